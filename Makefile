@@ -1,0 +1,74 @@
+# `make help` lists the targets. `make V=1` shows the commands.
+
+VERSION := 0.1.0
+BUILD   ?= build
+CLANG   ?= clang
+BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+
+LIBRARIES := libbpf libdw libelf capstone libzstd zlib ncursesw
+WARNINGS  := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wundef -Wvla -Wstrict-prototypes \
+	     -Wmissing-prototypes -Wno-unused-parameter
+
+CFLAGS ?= -O2 -g
+ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote user -iquote include \
+	       -isystem $(BUILD)/skeleton $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+ALL_CFLAGS   = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
+LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
+		    $(shell pkg-config --silence-errors --cflags $(LIBRARIES))))
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm
+
+BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_x86 \
+	      -Wall -Wextra -Werror -Wno-unused-parameter -iquote bpf -iquote include -isystem vmlinux
+
+Q   = $(if $(filter 1,$(V)),,@)
+say = @mkdir -p $(@D); $(if $(Q),printf '  %-8s %s\n' $(1) $@)
+
+SOURCES     := $(wildcard user/*/*.c)
+OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)
+BPF_SOURCES := $(wildcard bpf/*.bpf.c bpf/lib/*.bpf.c)
+BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
+SKELETON    := $(if $(BPF_SOURCES),$(BUILD)/skeleton/tracer.skel.h)
+PROGRAM     := $(BUILD)/pybpftrace
+# Everything but main(), for the program, the unit tests and the fuzzers to link against.
+ARCHIVE     := $(BUILD)/libpybpftrace.a
+
+.PHONY: all clean help
+.DELETE_ON_ERROR:
+
+all: $(PROGRAM) ## build build/pybpftrace
+
+$(PROGRAM): $(BUILD)/user/cmd/main.o $(ARCHIVE)
+	$(call say,LINK)
+	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS)
+
+$(ARCHIVE): $(filter-out %/cmd/main.o,$(OBJECTS))
+	$(call say,AR)
+	$(Q)rm -f $@ && $(AR) qcsT $@ $^
+
+$(BUILD)/%.o: %.c
+	$(call say,CC)
+	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.bpf.o: %.bpf.c
+	$(call say,BPF)
+	$(Q)$(CLANG) $(BPF_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/tracer.bpf.o: $(BPF_OBJECTS)
+	$(call say,BPFLINK)
+	$(Q)$(BPFTOOL) gen object $@ $^
+
+$(BUILD)/skeleton/tracer.skel.h: $(BUILD)/tracer.bpf.o
+	$(call say,SKELETON)
+	$(Q)$(BPFTOOL) gen skeleton $< name tracer_bpf > $@
+
+# The skeleton counts as a system header, so -MMD does not see it.
+$(filter $(BUILD)/user/capture/%,$(OBJECTS)): $(SKELETON)
+
+clean: ## remove what was built
+	rm -rf $(BUILD)
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-16s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+include $(wildcard tools/*.mk tests/*.mk)
+-include $(OBJECTS:.o=.d) $(BPF_OBJECTS:.o=.d)

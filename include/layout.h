@@ -1,0 +1,89 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Where one CPython build keeps what the BPF programs read. They see offsets and traits, never a
+ * version. Offsets are in bytes from the start of the struct that the name begins with.
+ */
+#pragma once
+
+#ifndef __bpf__
+#include <linux/types.h>
+#endif
+
+/* The offset of a field that this build does not have. */
+#define ABSENT 0xffff
+
+/* How a frame says where it is in its bytecode. */
+enum instr_form {
+	INSTR_BYTE_INDEX, /* an int, -1 before the first instruction */
+	INSTR_UNIT_INDEX, /* the same, counting two-byte units */
+	INSTR_POINTER,	  /* an address within the bytecode */
+};
+
+/* How a dict's entries are found. */
+enum dict_form {
+	DICT_TABLE,	/* dict_keys points at dict_mask + 1 slots of {hash, key, value} */
+	DICT_KEYS_SIZE, /* a keys object; keys_size is the number of indices before its entries */
+	DICT_KEYS_LOG2, /* a keys object; keys_size is a byte, log2 of the indices' size in bytes */
+};
+
+struct py_layout {
+	__u16 object_type;
+	__u16 type_name;
+	__u16 type_flags;
+
+	__u16 interp_next;
+	__u16 interp_threads;
+
+	__u16 tstate_next;
+	__u16 tstate_thread_id; /* pthread_self() */
+	__u16 tstate_frame;	/* the running frame, or the cframe that points at it */
+	__u16 cframe_frame;	/* ABSENT where there is no cframe */
+	__u16 tstate_exception; /* not NULL while an exception propagates */
+	__u16 tstate_status;	/* 32 bits; ABSENT where one global names the running thread */
+	__u32 status_active;	/* the bit set in the state that its thread is running right now */
+
+	__u16 frame_previous;
+	__u16 frame_code; /* the low three bits may be tags */
+	__u16 frame_globals;
+	__u16 frame_instr;
+	__u16 frame_owner;    /* a byte; ABSENT where the chain holds no shim frames */
+	__u16 frame_stacktop; /* not NULL in a frame that has yielded, or ABSENT */
+	__u16 frame_state;    /* a byte, state_suspended in a frame that has yielded, or ABSENT */
+	__u16 frame_copy;     /* 32 bits: which thread-local copy of the bytecode runs, or ABSENT */
+	__u8 owner_first_shim; /* frame_owner from this value up marks a shim, which has no code */
+	__u8 state_suspended;
+	__u8 instr_form;
+
+	__u8 dict_form;
+	__u16 dict_keys;
+	__u16 dict_mask;
+	__u16 keys_size;
+	__u16 keys_kind;  /* a byte; unless 0, entries are {key, value} with no hash; or ABSENT */
+	__u16 keys_count; /* entries in use */
+	__u16 keys_indices;
+
+	__u16 code_name; /* the qualified name where there is one */
+	__u16 code_file;
+	__u16 code_first_line;
+	__u16 code_flags;
+	__u16 code_line_table;	    /* a bytes object */
+	__u16 code_bytecode;	    /* where it begins inside the object, with INSTR_POINTER */
+	__u16 code_first_traceable; /* 32 bits: index of the first RESUME in units, or ABSENT */
+	__u16 code_copies;	    /* points at {size, addresses of the copies...}, or ABSENT */
+
+	__u16 bytes_size;
+	__u16 bytes_data;
+
+	/* str_state is ABSENT where names are bytes objects. */
+	__u16 str_length;
+	__u16 str_state; /* 32 bits: kind (3 bits), compact (1), ascii (1) from str_kind_shift */
+	__u16 str_ascii_data;	/* size of the header of a compact ASCII string */
+	__u16 str_compact_data; /* that of other compact strings; the rest keep a pointer there */
+	__u8 str_kind_shift;
+};
+
+/* The interpreter's globals, as addresses in its ELF file. */
+struct py_globals {
+	__u64 interp_head;    /* holds the newest interpreter state */
+	__u64 tstate_current; /* holds the state of the thread with the GIL; 0 if thread-local */
+};

@@ -1,0 +1,43 @@
+// SPDX-License-Identifier: MIT
+#include "base/intern.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+/* FNV-1a. */
+static u64 hash_of(const u8 *data, size_t size)
+{
+	u64 hash = 0xcbf29ce484222325;
+
+	for (size_t i = 0; i < size; i++)
+		hash = (hash ^ data[i]) * 0x100000001b3;
+	return hash;
+}
+
+u32 intern__add(struct intern *table, const void *data, size_t size)
+{
+	struct hashmap_entry *entry;
+	u64 key = hash_of(data, size);
+	char *copy;
+
+	/* Bytes whose hash is taken by other bytes get the next free key. */
+	for (; (entry = hashmap__find(&table->by_hash, key)); key++) {
+		const struct interned *known = &table->all.items[entry->value];
+
+		if (known->size == size && !memcmp(known->data, data, size))
+			return entry->value;
+	}
+	copy = memcpy(xcalloc(1, size + 1), data, size);
+	hashmap__slot(&table->by_hash, key)->value = table->all.len;
+	vec__push(&table->all, (struct interned){ copy, size });
+	return table->all.len - 1;
+}
+
+void intern__free(struct intern *table)
+{
+	vec__for_each(&table->all, item)
+		free(item->data);
+	vec__free(&table->all);
+	hashmap__free(&table->by_hash);
+}

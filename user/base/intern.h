@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT */
+/* Gives each distinct run of bytes a number, counting from 0. Zeroed, the table is empty. */
+#pragma once
+
+#include "base/hashmap.h"
+#include "base/vec.h"
+
+struct interned {
+	char *data; /* followed by a NUL; never moves */
+	size_t size;
+};
+
+struct intern {
+	VEC(struct interned) all;
+	struct hashmap by_hash;
+};
+
+u32 intern__add(struct intern *table, const void *data, size_t size);
+void intern__free(struct intern *table);

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Names from a target may hold any bytes. These functions make them valid UTF-8 once, on the way
+ * in, and safe for a terminal on the way out.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+
+/* One character as UTF-8. What UTF-8 or a C string cannot hold is spelt out: \x00, \udc80. */
+void text__put_codepoint(struct strbuf *out, u32 codepoint);
+
+/* Bytes that are meant to be UTF-8; each one that is not becomes \xNN. */
+void text__put_bytes(struct strbuf *out, const void *bytes, size_t size);
+
+/* Like text__put_bytes(), and also spells out whatever would steer a terminal: \n, \x1b, \u202e. */
+void text__put_printable(struct strbuf *out, const char *text);
+
+/* Decodes the first character; returns its size in bytes, or 0 if it is not valid UTF-8. */
+size_t text__decode(const char *text, size_t size, u32 *codepoint);
+
+/* Levenshtein distance, for suggesting what was meant. */
+size_t text__distance(const char *a, const char *b);
+
+bool text__starts_with(const char *text, const char *prefix);
+bool text__ends_with(const char *text, const char *suffix);

@@ -1,0 +1,59 @@
+// SPDX-License-Identifier: MIT
+#include "model/catalog.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+static function_ref add_mark(struct catalog *catalog, const char *name)
+{
+	struct function mark = { .name = name, .origin = ORIGIN_LIBRARY };
+
+	return catalog__add_function(catalog, &mark);
+}
+
+struct catalog *catalog__new(void)
+{
+	struct catalog *catalog = xnew(struct catalog);
+
+	add_mark(catalog, "<unknown>");
+	catalog__add_stack(catalog, NULL, 0);
+	return catalog;
+}
+
+void catalog__free(struct catalog *catalog)
+{
+	intern__free(&catalog->strings);
+	intern__free(&catalog->functions);
+	intern__free(&catalog->stacks);
+	free(catalog);
+}
+
+const char *catalog__add_string(struct catalog *catalog, const char *text)
+{
+	u32 index = intern__add(&catalog->strings, text ?: "", text ? strlen(text) : 0);
+
+	return catalog->strings.all.items[index].data;
+}
+
+function_ref catalog__add_function(struct catalog *catalog, const struct function *function)
+{
+	/* With its strings interned, and no padding, a function's bytes are its identity. */
+	struct function copy = *function;
+
+	copy.name = catalog__add_string(catalog, function->name);
+	copy.module = catalog__add_string(catalog, function->module);
+	copy.file = catalog__add_string(catalog, function->file);
+	return intern__add(&catalog->functions, &copy, sizeof(copy));
+}
+
+stack_ref catalog__add_stack(struct catalog *catalog, const struct frame *frames, size_t len)
+{
+	return intern__add(&catalog->stacks, len ? (const void *)frames : "",
+			   len * sizeof(*frames));
+}
+
+function_ref catalog__cut_mark(struct catalog *catalog)
+{
+	return add_mark(catalog, "<stack cut>");
+}

@@ -1,0 +1,237 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The one stream that a capture produces and a recording stores. It opens with EVENT_START, closes
+ * with EVENT_END, and never goes back in time. All that is known of a run is in it, also what was
+ * lost and what was not traced.
+ *
+ * Something that lasts is one event at its end, with its duration; only calls have two.
+ * Strings are valid UTF-8, NULL where they do not apply, and live only until the sink returns.
+ */
+#pragma once
+
+#include "model/catalog.h"
+
+/* Recordings hold the values of every enum in this file: add at the end. */
+enum event_kind {
+	EVENT_START,
+	EVENT_END,
+	EVENT_CALL,
+	EVENT_RETURN,
+	EVENT_SCHED_OUT,
+	EVENT_SCHED_IN,
+	EVENT_FORK,
+	EVENT_EXEC,
+	EVENT_EXIT,
+	EVENT_PROCESS,
+	EVENT_NAME,
+	EVENT_LOST,
+	EVENT_GAP,
+	EVENT_NOTE,
+	EVENT_SAMPLE,
+	EVENT_SYSCALL,
+	EVENT_GIL_WAIT,
+	EVENT_GC,
+	EVENT_IMPORT,
+	EVENT_EXCEPTION,
+	EVENT_CRASH,
+	NR_EVENT_KINDS,
+};
+
+/* How a capture looks at Python calls. */
+enum call_mode {
+	CALLS_EXACT,
+	CALLS_SAMPLED,
+	CALLS_NONE,
+};
+
+/* What -e adds. */
+enum extra_events {
+	EXTRA_SYSCALL = 1 << 0,
+	EXTRA_GIL = 1 << 1,
+	EXTRA_GC = 1 << 2,
+	EXTRA_IMPORT = 1 << 3,
+	EXTRA_EXCEPTION = 1 << 4,
+};
+
+enum call_flags {
+	CALL_RESUME = 1 << 0,	 /* a generator or coroutine continues */
+	CALL_CONTEXT = 1 << 1,	 /* found running: it is not counted and its start is not known */
+	CALL_INHERITED = 1 << 2, /* context that a forked child took over from its parent */
+};
+
+enum return_how {
+	HOW_RETURN,
+	HOW_YIELD,
+	HOW_EXCEPTION,
+	HOW_UNKNOWN, /* the end was not seen: the thread died in the call, or events are missing */
+};
+
+enum wait_reason {
+	WAIT_OTHER,
+	WAIT_PREEMPTED,
+	WAIT_SLEEP,
+	WAIT_DISK,
+	WAIT_SOCKET, /* or a pipe, or polling for either */
+	WAIT_LOCK,
+	WAIT_GIL,
+	WAIT_FAULT,
+	WAIT_CHILD,
+	NR_WAIT_REASONS,
+};
+
+enum name_owner {
+	NAME_PROCESS,
+	NAME_THREAD,
+	NAME_TASK,
+};
+
+struct start_event {
+	const char *host, *kernel;
+	const char *command; /* the tracer's own command line */
+	u64 unix_time_ns;    /* the wall clock at `ts` */
+	u32 call_mode;
+	u32 sample_hz;
+	u32 extra_events;
+};
+
+/*
+ * A call or a return. A strand is one stack of frames: a thread has one, and one more for each
+ * greenlet or subinterpreter. Its number is unique in the stream; JSON calls it stack_id.
+ *
+ * A source gives a return its strand, depth and `how`; the pairing stage fills in the rest.
+ */
+struct call_event {
+	u32 strand;
+	u32 depth; /* 0 for the outermost frame */
+	function_ref function;
+	u8 flags;
+	u8 how;
+	/*
+	 * How long before `ts` the call began. On a call this is 0 unless the event was held back,
+	 * by -t or a full buffer. It means nothing with CALL_CONTEXT.
+	 */
+	u64 duration_ns;
+};
+
+struct sched_event {
+	u32 cpu;
+	u32 reason;
+	/* The rest is for EVENT_SCHED_IN. */
+	u32 waker_tid;	 /* 0 for an interrupt, or a task outside the tracer's namespace */
+	u64 duration_ns; /* off the CPU */
+	u64 runnable_ns; /* the last part of that: awake, but waiting for a CPU */
+};
+
+/* A new thread if child_pid is the event's own pid, else a new process. */
+struct fork_event {
+	u32 child_pid, child_tid;
+};
+
+/* Words that follow one another, each ended by a NUL. */
+struct word_list {
+	const char *data;
+	u32 size;
+};
+
+struct exec_event {
+	struct word_list argv;
+};
+
+struct exit_event {
+	u32 status;
+	u32 signal;	  /* 0 unless it was killed */
+	bool last_thread; /* so the process is gone */
+};
+
+/* A process was taken in, or has a new program. It is traced unless it has a `reason`. */
+struct process_event {
+	u32 parent_pid;
+	const char *command, *executable, *cgroup;
+	const char *version; /* NULL if it is not Python */
+	const char *method;
+	const char *reason;
+};
+
+struct name_event {
+	u32 owner;
+	const char *name;
+};
+
+/* EVENT_LOST: so many events are missing here. EVENT_NOTE: so many times, something fell short. */
+struct loss_event {
+	u64 count;
+	const char *cause;
+};
+
+/* The process's calls went unseen for this long, up to now. */
+struct gap_event {
+	u64 duration_ns;
+	const char *cause;
+};
+
+struct sample_event {
+	u64 weight_ns; /* the time that it stands for: one period, or one stay off the CPU */
+	bool idle;
+};
+
+struct syscall_event {
+	const char *name;
+	const char *path; /* file or peer */
+	s64 result;
+	u64 duration_ns;
+};
+
+struct gil_event {
+	u64 duration_ns;
+	u32 holder_tid;
+	stack_ref holder_stack;
+};
+
+struct gc_event {
+	u64 duration_ns;
+	s64 generation, collected; /* -1 where the build does not tell */
+};
+
+struct import_event {
+	const char *module;
+	u32 depth; /* imports that are under way around this one */
+	u64 duration_ns;
+	u64 compile_ns; /* part of its own time */
+	bool failed;
+};
+
+struct exception_event {
+	const char *type;
+};
+
+struct crash_event {
+	u32 signal;
+	u64 address;
+	bool out_of_memory;
+};
+
+struct event {
+	enum event_kind kind;
+	u32 pid, tid;	 /* in the tracer's namespace; 0 where it concerns no one in particular */
+	stack_ref stack; /* where it happened, if that was asked for */
+	u64 ts;		 /* CLOCK_MONOTONIC */
+	union {
+		struct start_event start;
+		struct call_event call;
+		struct sched_event sched;
+		struct fork_event fork;
+		struct exec_event exec;
+		struct exit_event exit;
+		struct process_event process;
+		struct name_event name;
+		struct loss_event loss;
+		struct gap_event gap;
+		struct sample_event sample;
+		struct syscall_event syscall;
+		struct gil_event gil;
+		struct gc_event gc;
+		struct import_event import;
+		struct exception_event exception;
+		struct crash_event crash;
+	};
+};

@@ -1,0 +1,64 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The merged call tree of each process, built from events or from a snapshot of the BPF maps.
+ * Every table, graph and aggregate export reads it.
+ */
+#pragma once
+
+#include "latency.h"
+#include "model/event.h"
+
+typedef u32 node_ref; /* 0: no node. A parent's number is lower than its children's. */
+
+/* All of it includes what the function called. */
+struct node_stats {
+	u64 calls, resumes;
+	u64 total_ns, off_cpu_ns; /* in a sampled profile, estimates */
+	u64 min_ns, max_ns;	  /* of calls that were seen to end; 0 if none was */
+	u64 samples;
+};
+
+struct node {
+	function_ref function; /* means nothing in a root */
+	u32 line;	       /* 0 unless the profile tells lines apart */
+	node_ref parent, first_child, next_sibling;
+	struct node_stats stats;
+	u64 *latency; /* LATENCY_BUCKETS counts, or NULL */
+};
+
+/* The top of one tree. Its node stands for the process or thread, not for a function. */
+struct profile_root {
+	node_ref node;
+	u32 pid;
+	u32 tid;	   /* 0 unless the profile tells threads apart */
+	const char *label; /* the process's command line; in the catalog */
+};
+
+struct profile {
+	struct catalog *catalog;
+	enum call_mode mode;
+	VEC(struct node) nodes;
+	VEC(struct profile_root) roots;
+	struct hashmap children, roots_by_id; /* private */
+};
+
+struct profile *profile__new(struct catalog *catalog);
+void profile__free(struct profile *profile);
+DEFINE_CLEANUP(struct profile *, profile__free)
+
+/* Both add what is missing, which moves the others. */
+struct profile_root *profile__root(struct profile *profile, u32 pid, u32 tid);
+node_ref profile__child(struct profile *profile, node_ref parent, function_ref function, u32 line);
+
+/* Merges figures into one node; `latency` may be NULL. */
+void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
+		  const u64 *latency);
+
+static inline struct node *profile__node(const struct profile *profile, node_ref ref)
+{
+	return &profile->nodes.items[ref];
+}
+
+/* The node's share that is not its children's. */
+u64 profile__self_ns(const struct profile *profile, node_ref ref);
+u64 profile__self_samples(const struct profile *profile, node_ref ref);

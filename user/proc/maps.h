@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The files whose code a process has mapped, and a safe way to open them. */
+#pragma once
+
+#include "base/vec.h"
+
+/* Which file it is, whatever its path. */
+struct file_id {
+	u64 device, inode;
+};
+
+/* One executable mapping of a file. */
+struct mapping {
+	u64 start, end, offset;
+	struct file_id id;
+	char *path; /* as the kernel gives it, without " (deleted)" */
+	bool deleted;
+};
+
+typedef VEC(struct mapping) mapping_list;
+
+/* In order of address. Works also when the main thread has exited. */
+int maps__read(u32 pid, mapping_list *maps);
+void maps__free(mapping_list *maps);
+
+/*
+ * Opens the very file that is mapped, for reading: also one that was deleted or replaced, or lies
+ * in another root. Anything but that regular file is refused, without blocking. Returns the
+ * descriptor.
+ */
+int mapping__open(u32 pid, const struct mapping *mapping);
+
+/* Opens a regular file by a path that is resolved inside the process's root. */
+int proc__open_in_root(u32 pid, const char *path);

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: MIT */
+/* What /proc says about a process. Pids are those of the tracer's namespace. */
+#pragma once
+
+#include "base/strbuf.h"
+#include "base/vec.h"
+
+typedef VEC(u32) pid_list;
+
+struct proc_status {
+	u32 pid; /* of the process, also when a thread was asked about */
+	u32 parent_pid;
+	u32 threads;
+	char state;
+	bool kernel_thread;
+};
+
+/* All of these fail with -ESRCH once the process is gone. */
+int proc__status(u32 pid, struct proc_status *status);
+int proc__threads(u32 pid, pid_list *tids);
+int proc__argv(u32 pid, struct strbuf *words); /* raw bytes; each word ends in a NUL */
+int proc__executable(u32 pid, struct strbuf *path);
+int proc__cgroup(u32 pid, struct strbuf *path); /* in the v2 hierarchy */
+
+/* Each appends. */
+int proc__all(pid_list *pids);
+int proc__descendants(u32 pid, pid_list *pids); /* parents before their children */
+int proc__in_cgroup(const char *directory, pid_list *pids);
+
+/* Fails, with a remedy, unless /proc shows the PID namespace that the tracer is in. */
+int proc__check_namespace(void);

@@ -1,0 +1,60 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The probe plan of an interpreter: its version, its struct layout, and where to put probes to see
+ * every call. It is a pure function of one ELF file, an executable or a libpython.
+ */
+#pragma once
+
+#include "base/vec.h"
+#include "layout.h"
+#include "site.h"
+
+struct elf_file;
+
+enum probe_source {
+	SOURCE_NONE, /* as a wish: whichever is best. In a plan: calls cannot be traced. */
+	SOURCE_USDT,
+	SOURCE_EVAL_LOOP,
+	SOURCE_OPCODES,
+	NR_SOURCES,
+};
+
+struct py_version {
+	u8 major, minor;
+	bool free_threaded;
+	bool debug;
+	char text[24]; /* "3.11.2", "3.14.0t" */
+};
+
+struct probe_site {
+	struct site_meaning meaning;
+	u64 address;	   /* in the ELF file's address space */
+	u64 offset;	   /* in the file */
+	u64 semaphore;	   /* file offset of a USDT semaphore, or 0 */
+	bool emulated;	   /* the kernel needs no second trap for this instruction */
+	const char *label; /* a constant: "RESUME_CHECK", "function__entry" */
+};
+
+struct plan {
+	struct py_version version;
+	struct py_layout layout;
+	struct py_globals globals;
+
+	enum probe_source source;
+	VEC(struct probe_site) sites; /* no two at one address */
+	char *rejected[NR_SOURCES];   /* why each source was not taken, or NULL */
+};
+
+/* A quick look at the symbols: does the file hold a CPython interpreter, of whatever version? */
+bool plan__is_interpreter(struct elf_file *elf);
+
+/*
+ * Fails with -ENOEXEC if the file holds no interpreter, and with -ENOTSUP for an unknown version.
+ * A plan without a source is no failure: its stacks can still be read.
+ */
+int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **plan);
+void plan__free(struct plan *plan);
+DEFINE_CLEANUP(struct plan *, plan__free)
+
+/* "usdt", "eval-loop", "opcodes" */
+const char *probe_source__name(enum probe_source source);
