@@ -7,6 +7,7 @@
 
 #include "base/vec.h"
 #include "layout.h"
+#include "python/offsets.h"
 #include "site.h"
 
 struct elf_file;
@@ -20,9 +21,10 @@ enum probe_source {
 };
 
 struct py_version {
-	u8 major, minor;
+	u8 major, minor, micro;
 	bool free_threaded;
 	bool debug;
+	bool trace_refs; /* Py_TRACE_REFS: before 3.13, two more words open every object */
 	char text[24]; /* "3.11.2", "3.14.0t" */
 };
 
@@ -38,6 +40,7 @@ struct probe_site {
 struct plan {
 	struct py_version version;
 	struct py_layout layout;
+	struct py_offsets offsets;
 	struct py_globals globals;
 
 	enum probe_source source;
