@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Struct layouts and opcode numbers of every supported CPython. The tables behind this header are
- * written by tools/gen_layouts.py from each version's own headers.
+ * written by tools/layouts/generate.py from each version's own headers.
  */
 #pragma once
 

@@ -8,7 +8,61 @@
 #include "base/base.h"
 #include "layout.h"
 
+/* Where the attributes of an instance are while it has no dict of its own. */
+enum values_form {
+	VALUES_NONE,	/* it always has one */
+	VALUES_POINTER, /* behind a pointer in the word before that to the dict */
+	VALUES_TAGGED,	/* behind the pointer to the dict, if that is odd */
+	VALUES_INLINE,	/* right after the object */
+};
+
 struct py_offsets {
 	u16 runtime_interp_head;    /* within _PyRuntime, which 3.7 brought */
 	u16 runtime_tstate_current; /* ABSENT where that is thread-local */
+
+	u16 interp_id;
+	u16 interp_modules;
+	u16 interp_gil; /* a pointer; ABSENT where all interpreters share one GIL */
+	/* These lie hundreds of kilobytes in, so 0 stands for absent. */
+	u32 interp_optimizer;
+	u32 interp_jit; /* a bool */
+
+	u16 gil_locked;
+	u16 gil_holder;
+
+	u16 tstate_size;
+	u16 tstate_native_id; /* the tid in the process's own PID namespace */
+	u16 tstate_dict;
+	u16 tstate_running_loop;
+	u16 tstate_running_task;
+
+	u16 frame_locals;
+	u16 code_args;	       /* 32 bits: how many are positional */
+	u16 code_keyword_args; /* 32 bits: how many are keyword-only */
+	u16 code_local_names;
+	u16 code_local_kinds; /* bytes, with `kind_cell` set for a local that holds a cell */
+	u16 code_cell_names;  /* where cells have slots of their own, after the locals */
+	u8 kind_cell;
+
+	u16 object_size; /* of the header; a cell's content and a module's dict come next */
+	u16 object_managed_dict; /* how far before the object the pointer to its dict is */
+	u16 sequence_length;
+	u16 tuple_items;
+	u16 float_value;
+	u16 int_tag; /* sign and length; ABSENT where sequence_length has the sign */
+	u16 int_digits;
+	u8 int_digit_bits;
+
+	u16 type_basic_size;
+	u16 type_dict_offset;
+	u16 type_shared_keys;
+	u32 flag_managed_dict;
+	u32 flag_inline_values;
+
+	u16 dict_values;
+	u16 values_items;
+	u16 values_valid; /* a byte, or ABSENT */
+	u8 values_form;
+
+	u16 task_name; /* in _asyncio.Task */
 };

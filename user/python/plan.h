@@ -28,6 +28,11 @@ struct py_version {
 	char text[24]; /* "3.11.2", "3.14.0t" */
 };
 
+static inline bool py_version__since(const struct py_version *version, u8 minor_of_3)
+{
+	return version->major >= 3 && version->minor >= minor_of_3;
+}
+
 struct probe_site {
 	struct site_meaning meaning;
 	u64 address;	   /* in the ELF file's address space */
