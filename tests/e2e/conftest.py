@@ -1,0 +1,71 @@
+"""Fixtures of the end-to-end tests. docs/testing.md shows them in use."""
+
+import shlex
+import subprocess
+import textwrap
+
+import pytest
+from harness import interpreters
+from harness.process import Process
+from harness.tracer import Tracer
+
+
+@pytest.fixture
+def python(request):
+    """Debian's python3, or each of the interpreters that @on names."""
+    return interpreters.find(getattr(request, "param", "debian"))
+
+
+@pytest.fixture(scope="session")
+def find_python():
+    """find_python(name), for a test that needs a second interpreter."""
+    return interpreters.find
+
+
+@pytest.fixture
+def spawn(tmp_path, tmp_path_factory):
+    """spawn(*argv, env={...}) starts a Process in tmp_path. It ends with the test."""
+    streams = tmp_path_factory.mktemp("streams")
+    processes = []
+
+    def start(*argv, **options):
+        processes.append(Process(argv, streams, **{"cwd": tmp_path, **options}))
+        return processes[-1]
+
+    yield start
+    for process in reversed(processes):
+        process.kill()
+        # pytest shows this only for a test that failed.
+        print("$", shlex.join(map(str, process.argv))[:1000])
+        print(process.stderr[-4000:])
+
+
+@pytest.fixture
+def tracer(spawn):
+    return Tracer(spawn)
+
+
+@pytest.fixture
+def script(tmp_path):
+    """script(source) writes the dedented source into tmp_path and returns its path."""
+
+    def write(source, name="script.py"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(textwrap.dedent(source).lstrip("\n"), encoding="utf-8")
+        return path
+
+    return write
+
+
+@pytest.fixture
+def compile_c(tmp_path, script):
+    """compile_c(source, *flags) builds C, given as text or as a Path, into tmp_path/name."""
+
+    def build(source, *flags, name="helper"):
+        if isinstance(source, str):
+            source = script(source, f"{name}.c")
+        subprocess.run(["gcc", "-O2", "-g", "-o", tmp_path / name, source, *flags], check=True)
+        return tmp_path / name
+
+    return build

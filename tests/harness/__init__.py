@@ -1,0 +1,19 @@
+"""What the end-to-end tests import. Their fixtures are in e2e/conftest.py."""
+
+from .interpreters import EVERY, PYTHON3, on
+from .paths import BUILD, PROGRAM, ROOT, WORKLOADS
+from .process import wait_until
+from .sandbox import NEW_PID_NAMESPACE, make_private
+
+__all__ = [
+    "BUILD",
+    "EVERY",
+    "NEW_PID_NAMESPACE",
+    "PROGRAM",
+    "PYTHON3",
+    "ROOT",
+    "WORKLOADS",
+    "make_private",
+    "on",
+    "wait_until",
+]

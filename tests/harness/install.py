@@ -1,0 +1,77 @@
+"""python3 -m harness.install [NAME...]: fills the cache that all checkouts share.
+
+Without names it installs the interpreters of `make test`. A failure is only reported: the tests
+that need the missing thing then say so.
+"""
+
+import fcntl
+import shutil
+import subprocess
+import sys
+
+from . import debian
+from .interpreters import RELEASES
+from .paths import CACHE
+
+
+def conda(destination, *packages):
+    if not shutil.which("micromamba"):
+        raise OSError("micromamba is not on PATH")
+    create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
+    subprocess.run([*create, "-p", destination, *packages], check=True, stdout=subprocess.DEVNULL)
+
+
+def unpack(destination, suite, *packages):
+    debian.unpack(suite, packages, destination)
+
+
+def release(name):
+    if name.endswith("t"):
+        return conda, f"python-freethreading={name[:-1]}"
+    return conda, f"python={name}", *(["python-gil"] if name in ("3.13", "3.14") else [])
+
+
+def debian_python(version):
+    return f"python{version}-minimal", f"libpython{version}-minimal", f"libpython{version}-stdlib"
+
+
+LIBRARIES = "greenlet gevent gunicorn flask numpy sqlalchemy coverage pyinstaller".split()
+
+# Each entry is a function and its arguments. Changing the arguments installs it anew.
+FOR_TESTS = {
+    **{name: release(name) for name in RELEASES},
+    "libs": (conda, "python=3.12", *LIBRARIES),
+    "greenlet-3.8": (conda, "python=3.8", "greenlet", "gevent"),
+    "greenlet-3.14": (conda, "python=3.14", "python-gil", "greenlet", "gevent"),
+    "bullseye": (unpack, "bullseye", *debian_python("3.9")),
+}
+RECIPES = {
+    **FOR_TESTS,
+    "ruff": (conda, "ruff"),
+}
+
+
+def install(name):
+    function, *arguments = RECIPES[name]
+    destination = CACHE / name
+    stamp = destination / ".installed"
+    wanted = " ".join(arguments)
+    with open(CACHE / f".{name}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if stamp.exists() and stamp.read_text() == wanted:
+            return
+        shutil.rmtree(destination, ignore_errors=True)
+        try:
+            function(destination, *arguments)
+        except (OSError, subprocess.CalledProcessError) as error:
+            shutil.rmtree(destination, ignore_errors=True)
+            print(f"Not installed: {name}: {error}", file=sys.stderr)
+            return
+        stamp.write_text(wanted)
+        print(f"Installed {destination}", file=sys.stderr)
+
+
+if __name__ == "__main__":
+    CACHE.mkdir(parents=True, exist_ok=True)
+    for argument in sys.argv[1:] or FOR_TESTS:
+        install(argument)

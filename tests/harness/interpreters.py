@@ -1,0 +1,79 @@
+"""The interpreters that tests run on, by name, and where each is found."""
+
+import functools
+import os
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from .paths import CACHE
+from .sandbox import make_private
+
+RELEASES = ("2.7", *(f"3.{minor}" for minor in range(6, 16)), "3.13t", "3.14t")
+EVERY = ("debian", "debian-dbg", "bullseye", *RELEASES)
+PYTHON3 = tuple(name for name in EVERY if name != "2.7")
+TAIL_CALLING = ("sid-3.14", "sid-3.15")
+
+PYENV = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")) / "versions"
+# Whichever there are. Unlike the others, these usually keep the interpreter in libpython.
+FROM_PYENV = tuple(sorted(f"pyenv-{path.name}" for path in PYENV.glob("[23].*")))
+
+_FIXED_PATHS = {
+    "debian": Path("/usr/bin/python3"),
+    "debian-dbg": Path("/usr/bin/python3.11-dbg"),
+    "bullseye": CACHE / "bullseye/usr/bin/python3.9",
+    **{name: CACHE / "sid/usr/bin" / name.replace("sid-", "python") for name in TAIL_CALLING},
+    **{name: PYENV / name.removeprefix("pyenv-") / "bin/python" for name in FROM_PYENV},
+}
+
+
+class Python(os.PathLike):
+    """An interpreter. It stands for its own path in a command line."""
+
+    def __init__(self, name, path):
+        self.name = name
+        self.path = path
+        self.prefix = path.parents[1]
+
+    def __fspath__(self):
+        return str(self.path)
+
+    __str__ = __fspath__
+
+    @functools.cached_property
+    def version(self):
+        """(major, minor)"""
+        code = "import sys; print('%d %d' % sys.version_info[:2])"
+        return tuple(map(int, subprocess.check_output([self, "-Sc", code]).split()))
+
+    def program(self, name):
+        """Another program of the same environment, such as gunicorn."""
+        return self.path.with_name(name)
+
+
+def _candidates(name):
+    if name in _FIXED_PATHS:
+        yield _FIXED_PATHS[name]
+        return
+    yield CACHE / name / "bin/python"
+    yield from PYENV.glob(f"{name}.*[0-9]/bin/python")
+    on_path = shutil.which(f"python{name}")
+    if on_path and "shims" not in Path(on_path).parts:
+        yield Path(on_path)
+
+
+@functools.cache
+def find(name):
+    """The interpreter of that name, made safe to probe. Skips the test if there is none."""
+    path = next(filter(Path.exists, _candidates(name)), None)
+    if not path:
+        pytest.skip(f"no Python '{name}' here; see docs/testing.md")
+    make_private(path, *path.resolve().parents[1].glob("lib/libpython*.so*"))
+    return Python(name, path)
+
+
+def on(*names):
+    """Runs a test once for each of these interpreters, as its `python` fixture."""
+    return pytest.mark.parametrize("python", names, indirect=True)

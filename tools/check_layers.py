@@ -1,0 +1,82 @@
+"""check_layers.py FILE...: checks that every #include respects the layers of the design."""
+
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+
+# What each folder of user/ may include besides itself and base. "include" is the top-level one.
+MAY_USE: dict[str, set[str]] = {
+    "base": set(),
+    "elf": set(),
+    "proc": set(),
+    "model": set(),
+    "python": {"elf", "proc", "include"},
+    "native": {"elf", "model"},
+    "capture": {"proc", "python", "native", "model", "include"},
+    "store": {"model"},
+    "view": {"model"},
+    "export": {"model"},
+    "tui": {"model", "view"},
+}
+MAY_USE["cmd"] = {*MAY_USE, "include"}
+
+# The only folders that may include a library's headers.
+SOLE_USERS: dict[str, set[str]] = {
+    r"libelf\.h|gelf\.h|capstone.*": {"elf"},
+    r"elfutils/.*|dwarf\.h|(libiberty/)?demangle\.h|libiberty.*": {"native"},
+    r"bpf/.*|.*\.skel\.h": {"capture"},
+    r"zstd.*": {"store"},
+    r"zlib\.h": {"view", "export"},
+    r"(ncursesw/)?(n?curses|term|panel)\.h": {"tui"},
+    r"getopt\.h": {"cmd"},
+}
+
+INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
+
+
+def is_in(folder: str, header: str) -> bool:
+    return ".." not in header and (ROOT / folder / header).is_file()
+
+
+def user_fault(layer: str, header: str, quoted: bool) -> str | None:
+    for pattern, users in SOLE_USERS.items():
+        if re.fullmatch(pattern, header):
+            return None if layer in users else f"only {' and '.join(sorted(users))} may include it"
+    if not quoted:
+        return None
+    if is_in("include", header):
+        used = "include"
+    elif is_in("user", header):
+        used = header.split("/")[0]
+    else:
+        return 'write it as "layer/file.h"'
+    if used in {layer, "base", *MAY_USE.get(layer, ())}:
+        return None
+    return f"{layer} may not use {used}"
+
+
+def fault(path: Path, header: str, quoted: bool) -> str | None:
+    top = path.parts[0]
+    if top == "user":
+        return user_fault(path.parts[1], header, quoted)
+    if top == "include" and quoted and not is_in("include", header):
+        return "include/ stands alone"
+    if top == "bpf" and not header.startswith("bpf/"):
+        if not any(is_in(place, header) for place in (str(path.parent), top, "include", "vmlinux")):
+            return "BPF code uses only bpf/, include/, vmlinux/ and libbpf's headers"
+    return None
+
+
+def faults(path: Path) -> Iterator[str]:
+    for number, line in enumerate((ROOT / path).read_text().splitlines(), 1):
+        if match := INCLUDE.match(line):
+            if reason := fault(path, match[2], match[1] == '"'):
+                yield f"{path}:{number}: {match[2]}: {reason}"
+
+
+if __name__ == "__main__":
+    found = [text for name in sys.argv[1:] for text in faults(Path(name))]
+    sys.exit("\n".join(found) or None)
