@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: MIT */
+/* What the files of this folder know about an elf_file. */
+#pragma once
+
+#include <gelf.h>
+
+#include "base/vec.h"
+#include "elf/elf.h"
+
+struct elf_section {
+	const char *name;
+	GElf_Shdr header;
+};
+
+struct elf_file {
+	int fd;
+	u64 size;
+	u8 *image;    /* address space for the whole file */
+	bool *copied; /* which of its chunks have been read */
+	bool relocated;
+	VEC(GElf_Phdr) segments;
+	VEC(struct elf_section) sections;
+	const GElf_Shdr *symbol_tables[2]; /* .dynsym and .symtab, or NULL */
+};
+
+/* Exactly these bytes of the file, or a reader that has failed. */
+struct reader elf_file__bytes(struct elf_file *elf, u64 offset, u64 size);
+
+/* The first of its type, or NULL. */
+const GElf_Phdr *elf_file__find_segment(const struct elf_file *elf, u32 type);
+
+/* The loaded segment that holds the address, or NULL. */
+const GElf_Phdr *elf_file__segment_at(const struct elf_file *elf, u64 address);
+
+const GElf_Shdr *elf_file__find_section(const struct elf_file *elf, const char *name);
+
+/* The string at `index` of a string table, or "". */
+const char *elf_file__string(struct elf_file *elf, const GElf_Shdr *table, u64 index);
+
+/* Entry `index` of a symbol table; false if there is none, or another file defines it. */
+bool elf_file__defined_symbol(struct elf_file *elf, const GElf_Shdr *table, u64 index,
+			      Elf64_Sym *symbol);

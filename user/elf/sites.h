@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Where to probe native code. Sites are added to the caller's vector as file offsets, which is
+ * what uprobes take, and lie on instructions that the kernel emulates wherever there is a choice.
+ */
+#pragma once
+
+#include "elf/insn.h"
+
+/*
+ * The site for the entry of the function at `address`, where its arguments and the stack pointer
+ * are still as the caller left them. Fails with -ENOTSUP if the kernel cannot probe it.
+ */
+int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset);
+
+/*
+ * Every return of the function at `address` and every jump out of it, its cold part included. At
+ * each, the stack pointer is what it was on entry. Fails with -ENOTSUP unless all were found.
+ */
+int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets);
+
+/* In a libc or a static executable: fork() is about to fork. Fails with -ENOENT without one. */
+int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets);
+
+/*
+ * In the dynamic loader of glibc or musl: it is telling debuggers that the list of libraries is
+ * about to change, or has changed and none of their code has run. Fails with -ENOENT in others.
+ */
+int elf_file__loader_sites(struct elf_file *elf, address_vec *offsets);

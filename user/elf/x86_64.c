@@ -1,0 +1,257 @@
+// SPDX-License-Identifier: MIT
+#include <capstone.h>
+
+#include "base/alloc.h"
+#include "elf/insn.h"
+
+#define MAX_INSN_SIZE 15
+
+enum {
+	R15,
+	R14,
+	R13,
+	R12,
+	RBP,
+	RBX,
+	R11,
+	R10,
+	R9,
+	R8,
+	RAX,
+	RCX,
+	RDX,
+	RSI,
+	RDI,
+	RSP = 19
+};
+
+#define CALL_CLOBBERS                                                                          \
+	(1 << RAX | 1 << RCX | 1 << RDX | 1 << RSI | 1 << RDI | 1 << R8 | 1 << R9 | 1 << R10 | \
+	 1 << R11)
+
+/* Each part of a register stands for the whole. The table holds index + 1, and 0 for the rest. */
+#define PARTS(reg, dword, word, byte)                                   \
+	[X86_REG_##reg] = ((reg) + 1), [X86_REG_##dword] = ((reg) + 1), \
+	[X86_REG_##word] = ((reg) + 1), [X86_REG_##byte] = ((reg) + 1)
+#define NUMBERED(reg) PARTS(reg, reg##D, reg##W, reg##B)
+
+static const u8 registers[X86_REG_ENDING] = {
+	PARTS(RAX, EAX, AX, AL),
+	PARTS(RBX, EBX, BX, BL),
+	PARTS(RCX, ECX, CX, CL),
+	PARTS(RDX, EDX, DX, DL),
+	PARTS(RSI, ESI, SI, SIL),
+	PARTS(RDI, EDI, DI, DIL),
+	PARTS(RBP, EBP, BP, BPL),
+	PARTS(RSP, ESP, SP, SPL),
+	NUMBERED(R8),
+	NUMBERED(R9),
+	NUMBERED(R10),
+	NUMBERED(R11),
+	NUMBERED(R12),
+	NUMBERED(R13),
+	NUMBERED(R14),
+	NUMBERED(R15),
+	[X86_REG_AH] = RAX + 1,
+	[X86_REG_BH] = RBX + 1,
+	[X86_REG_CH] = RCX + 1,
+	[X86_REG_DH] = RDX + 1,
+};
+
+struct decoder {
+	struct elf_file *elf;
+	csh capstone;
+	cs_insn *scratch; /* NULL if capstone was built without x86: then nothing decodes */
+};
+
+struct decoder *decoder__new(struct elf_file *elf)
+{
+	struct decoder *decoder = xnew(struct decoder);
+
+	decoder->elf = elf;
+	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->capstone) == CS_ERR_OK) {
+		cs_option(decoder->capstone, CS_OPT_DETAIL, CS_OPT_ON);
+		decoder->scratch = cs_malloc(decoder->capstone);
+	}
+	return decoder;
+}
+
+void decoder__free(struct decoder *decoder)
+{
+	if (!decoder)
+		return;
+	if (decoder->scratch)
+		cs_free(decoder->scratch, 1);
+	cs_close(&decoder->capstone);
+	free(decoder);
+}
+
+static u8 register_index(unsigned int reg)
+{
+	return reg < ARRAY_SIZE(registers) && registers[reg] ? registers[reg] - 1 : INSN_NO_REG;
+}
+
+static u32 register_bit(unsigned int reg)
+{
+	return register_index(reg) == INSN_NO_REG ? 0 : 1U << register_index(reg);
+}
+
+static struct operand convert_operand(const cs_x86_op *from, u64 next)
+{
+	struct operand operand = { .reg = INSN_NO_REG, .size = from->size };
+
+	if (from->type == X86_OP_REG) {
+		operand.kind = OPERAND_REGISTER;
+		operand.reg = register_index(from->reg);
+	} else if (from->type == X86_OP_IMM) {
+		operand.kind = OPERAND_CONSTANT;
+		operand.value = from->imm;
+	} else if (from->mem.index || from->mem.segment) {
+		operand.kind = OPERAND_ELEMENT;
+	} else if (from->mem.base == X86_REG_RIP || !from->mem.base) {
+		operand.kind = OPERAND_GLOBAL;
+		operand.value = (s64)((from->mem.base ? next : 0) + from->mem.disp);
+	} else {
+		operand.kind = OPERAND_FIELD;
+		operand.reg = register_index(from->mem.base);
+		operand.value = from->mem.disp;
+	}
+	return operand;
+}
+
+static enum insn_operation operation_of(const cs_insn *from)
+{
+	switch (from->id) {
+	case X86_INS_NOP:
+	case X86_INS_ENDBR64:
+		return OP_NOTHING;
+	case X86_INS_MOV:
+	case X86_INS_MOVABS:
+		return OP_MOVE;
+	case X86_INS_LEA:
+		return OP_ADDRESS;
+	case X86_INS_ADD:
+		return OP_ADD;
+	case X86_INS_CMP:
+	case X86_INS_TEST:
+	case X86_INS_BT:
+		return OP_COMPARE;
+	default:
+		return OP_OTHER;
+	}
+}
+
+static enum insn_flow flow_of(const struct decoder *decoder, const struct insn *insn)
+{
+	switch (decoder->scratch->id) {
+	case X86_INS_CALL:
+		return FLOW_CALL;
+	case X86_INS_JMP:
+		return insn->source.kind == OPERAND_CONSTANT ? FLOW_JUMP : FLOW_INDIRECT;
+	case X86_INS_RET:
+		return FLOW_RETURN;
+	case X86_INS_UD2:
+	case X86_INS_HLT:
+	case X86_INS_INT3:
+	case X86_INS_LJMP:
+		return FLOW_TRAP;
+	default:
+		return cs_insn_group(decoder->capstone, decoder->scratch, CS_GRP_BRANCH_RELATIVE)
+			       ? FLOW_BRANCH
+			       : FLOW_NEXT;
+	}
+}
+
+/* Capstone's account of what is written has gaps, so the first operand is presumed to be. */
+static void find_writes(const cs_insn *from, struct insn *insn)
+{
+	const cs_detail *detail = from->detail;
+	bool writes_first = insn->flow == FLOW_NEXT && insn->operation != OP_COMPARE &&
+			    insn->operation != OP_NOTHING && from->id != X86_INS_PUSH;
+
+	insn->stores = writes_first && insn->destination.kind >= OPERAND_FIELD;
+	for (int i = 0; i < detail->x86.op_count; i++) {
+		const cs_x86_op *operand = &detail->x86.operands[i];
+
+		if (operand->type == X86_OP_REG &&
+		    (i ? operand->access & CS_AC_WRITE : writes_first))
+			insn->clobbers |= register_bit(operand->reg);
+	}
+	for (int i = 0; i < detail->regs_write_count; i++)
+		insn->clobbers |= register_bit(detail->regs_write[i]);
+	if (from->id == X86_INS_CMPXCHG)
+		insn->clobbers |= 1 << RAX;
+	if (insn->flow == FLOW_CALL || from->id == X86_INS_SYSCALL)
+		insn->clobbers = CALL_CLOBBERS;
+}
+
+/* The size of the displacement if these bytes begin a relative call, jump or branch; else 0. */
+static size_t displacement_size(u8 first, u8 second)
+{
+	if (first == 0xe8 || first == 0xe9 || (first == 0x0f && (second & 0xf0) == 0x80))
+		return 4;
+	return first == 0xeb || (first & 0xf0) == 0x70;
+}
+
+/* The rules are those of arch/x86/kernel/uprobes.c. Longer nops are emulated only after 6.1. */
+static void judge_for_uprobe(const cs_insn *from, struct insn *insn)
+{
+	const u8 *bytes = from->bytes, *prefixes = from->detail->x86.prefix;
+	bool pushes = (bytes[bytes[0] == 0x41] & 0xf8) == 0x50;
+	/* A linker that relaxes a call through the GOT pads it with an address-size prefix. */
+	const u8 *opcode = bytes + (bytes[0] == 0x67);
+	bool bad_segment =
+		prefixes[1] && prefixes[1] != X86_PREFIX_FS && prefixes[1] != X86_PREFIX_GS;
+	bool is_vex = bytes[0] == 0xc4 || bytes[0] == 0xc5 || bytes[0] == 0x62;
+	bool word_sized = bytes[0] == 0x66 && (insn->target || insn->operation == OP_NOTHING);
+
+	insn->probeable = prefixes[0] != X86_PREFIX_LOCK && !bad_segment && !is_vex &&
+			  !word_sized && insn->flow != FLOW_TRAP;
+	insn->emulated = bytes[0] == 0x90 || pushes || displacement_size(opcode[0], opcode[1]);
+}
+
+bool decoder__decode(struct decoder *decoder, u64 address, struct insn *insn)
+{
+	struct reader code = elf_file__read(decoder->elf, address, MAX_INSN_SIZE);
+	size_t size = reader__left(&code);
+	const cs_x86 *x86;
+	u64 next = address;
+
+	if (!size || !decoder->scratch || !elf_file__is_code(decoder->elf, address) ||
+	    !cs_disasm_iter(decoder->capstone, &code.at, &size, &next, decoder->scratch))
+		return false;
+	x86 = &decoder->scratch->detail->x86;
+	*insn = (struct insn){ .address = address, .next = next };
+	if (x86->op_count) {
+		insn->destination = convert_operand(&x86->operands[0], next);
+		insn->source = convert_operand(&x86->operands[x86->op_count > 1], next);
+	}
+	insn->operation = operation_of(decoder->scratch);
+	insn->flow = flow_of(decoder, insn);
+	if (insn->flow != FLOW_NEXT && insn->flow != FLOW_RETURN &&
+	    insn->source.kind == OPERAND_CONSTANT)
+		insn->target = insn->source.value;
+	find_writes(decoder->scratch, insn);
+	judge_for_uprobe(decoder->scratch, insn);
+	return true;
+}
+
+void insn__scan_branches(struct elf_file *elf, struct elf_range code, struct elf_range targets,
+			 address_vec *found)
+{
+	struct reader all = elf_file__read(elf, code.start, code.end - code.start);
+
+	for (u64 address = code.start; reader__left(&all) >= 2; address++, all.at++) {
+		size_t size = displacement_size(all.at[0], all.at[1]);
+		struct reader rest = all;
+		s64 displacement;
+
+		if (!size)
+			continue;
+		reader__bytes(&rest, all.at[0] == 0x0f ? 2 : 1);
+		displacement = size == 1 ? (int8_t)reader__u8(&rest) : (s32)reader__u32(&rest);
+		if (!rest.failed &&
+		    elf_range__has(targets, address + (rest.at - all.at) + displacement))
+			vec__push(found, address);
+	}
+}
