@@ -44,8 +44,8 @@ void *vec__grow(void *items, size_t *cap, size_t needed, size_t item_size);
 		    : (void)0)
 
 /* Declares `item`, a pointer to each in turn. */
-#define vec__for_each(vec, item)                                                                 \
-	for (typeof((vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->len; \
+#define vec__for_each(vec, item)                                                                   \
+	for (typeof(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->len; \
 	     item++)
 
 #define vec__free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->len = (vec)->cap = 0)

@@ -29,7 +29,7 @@ static u64 find_fde(struct elf_file *elf, u64 address, u64 *start)
 	form = reader__bytes(&header, sizeof(usual_form));
 	if (!form || memcmp(form, usual_form, sizeof(usual_form)) != 0)
 		return 0;
-	reader__u32(&header); /* where .eh_frame is */
+	reader__bytes(&header, sizeof(u32)); /* where .eh_frame is */
 	for (u64 low = 0, high = reader__u32(&header); low < high;) {
 		u64 middle = (low + high) / 2;
 		struct reader entry = elf_file__read(
@@ -63,7 +63,7 @@ static bool function_by_fde(struct elf_file *elf, u64 address, struct elf_functi
 	struct reader body = reader__slice(&bytes, MIN(length, reader__left(&bytes)));
 
 	/* If the start matches the index, the CIE names the usual encoding and need not be read. */
-	reader__u32(&body);
+	reader__bytes(&body, sizeof(u32)); /* where the CIE is */
 	if (!fde || read_relative(&body, fde + 2 * sizeof(u32)) != start)
 		return false;
 	function->range = (struct elf_range){ start, start + reader__u32(&body) };

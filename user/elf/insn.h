@@ -22,6 +22,8 @@ enum {
 	INSN_NO_REG = 0xff,
 };
 
+#define INSN_ARGUMENT_REGS 0x7b00 /* a bit for each: r9, r8, rcx, rdx, rsi and rdi */
+
 enum insn_flow {
 	FLOW_NEXT,
 	FLOW_CALL,   /* `target` is 0 if the call is indirect */
