@@ -111,6 +111,9 @@ struct call_event {
 	 * by -t or a full buffer. It means nothing with CALL_CONTEXT.
 	 */
 	u64 duration_ns;
+	/* Of a return's duration; no source sets these. */
+	u64 unseen_ns; /* the last part, when events were missing and the call may have been over */
+	u64 off_cpu_ns; /* while its thread was not running */
 };
 
 struct sched_event {
@@ -235,3 +238,17 @@ struct event {
 		struct crash_event crash;
 	};
 };
+
+/* A copy that keeps the event's strings, in one block to free(). */
+struct event *event__copy(const struct event *event);
+
+/* The duration of a wait, system call, collection or import; NULL for other events. */
+const u64 *event__duration(const struct event *event);
+
+/* Names as JSON has them. A value from a later version gets a neutral one. */
+const char *frame_kind__name(u32 kind);
+const char *return_how__name(u32 how);
+const char *wait_reason__name(u32 reason);
+
+/* The next word, or NULL after the last; start with `word` NULL. */
+const char *word_list__next(const struct word_list *list, const char *word);

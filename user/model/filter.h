@@ -1,7 +1,13 @@
 /* SPDX-License-Identifier: MIT */
-/* What -F, -N, -H, -D, -t, --tid and -r select. */
+/*
+ * What -F, -N, -H, -D, -t, --tid and -r select, in a stream, a stack or a profile.
+ *
+ * -N wins over -F, whichever is further out. Depth counts the levels that are shown: from the
+ * outermost -F match, and without those that -H hides. What is left out stays in its caller's time.
+ */
 #pragma once
 
+#include "model/profile.h"
 #include "model/sink.h"
 
 typedef VEC(const char *) pattern_list;
@@ -22,3 +28,22 @@ enum verdict {
 
 /* Which of the pattern lists match the function. */
 unsigned int filter__verdict(const struct filter *filter, const struct function *function);
+
+/* Whether it selects everything. */
+bool filter__is_empty(const struct filter *filter);
+
+/* A stage for paired events, which stay paired and in order. `filter` must outlive it. */
+struct sink *filter__new_stage(const struct filter *filter, struct catalog *catalog,
+			       struct sink *next);
+
+/*
+ * A new profile with the same selection, as far as sums allow: -t drops the nodes in which no call
+ * took that long, --tid needs a tree for each thread, and -r does nothing.
+ */
+struct profile *filter__profile(const struct filter *filter, const struct profile *profile);
+
+/* The part of the filter that leaves the callers of -F functions in. It shares the lists. */
+struct filter filter__keeping_callers(const struct filter *filter);
+
+/* Tells on stderr of each pattern that matches nothing in the catalog, with near names. */
+void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog);

@@ -39,7 +39,7 @@ struct profile {
 	enum call_mode mode;
 	VEC(struct node) nodes;
 	VEC(struct profile_root) roots;
-	struct hashmap children, roots_by_id; /* private */
+	struct hashmap children, lines, roots_by_id; /* private */
 };
 
 struct profile *profile__new(struct catalog *catalog);
@@ -50,7 +50,10 @@ DEFINE_CLEANUP(struct profile *, profile__free)
 struct profile_root *profile__root(struct profile *profile, u32 pid, u32 tid);
 node_ref profile__child(struct profile *profile, node_ref parent, function_ref function, u32 line);
 
-/* Merges figures into one node; `latency` may be NULL. */
+/*
+ * Merges figures into one node; `latency` may be NULL. A root has no figures of its own: this keeps
+ * its time and samples the sum of its children's.
+ */
 void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
 		  const u64 *latency);
 
@@ -62,3 +65,21 @@ static inline struct node *profile__node(const struct profile *profile, node_ref
 /* The node's share that is not its children's. */
 u64 profile__self_ns(const struct profile *profile, node_ref ref);
 u64 profile__self_samples(const struct profile *profile, node_ref ref);
+
+/* Adds all of another profile with the same catalog. */
+void profile__merge(struct profile *profile, const struct profile *other);
+
+/* Orders every node's children by total time, longest first. */
+void profile__sort(struct profile *profile);
+
+/*
+ * Walks the nodes below `top`, parents first, and returns 0 after the last. Start with `ref` at
+ * `top`; `depth` goes up and down with the walk. profile__skip() leaves out what is below `ref`.
+ */
+node_ref profile__next(const struct profile *profile, node_ref top, node_ref ref, u32 *depth);
+node_ref profile__skip(const struct profile *profile, node_ref top, node_ref ref, u32 *depth);
+
+void node_stats__add(struct node_stats *sum, const struct node_stats *stats);
+
+/* An estimate from a histogram, kept between the minimum and the maximum; 0 if it is empty. */
+u64 node_stats__percentile(const struct node_stats *stats, const u64 *latency, double percent);

@@ -1,0 +1,59 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The first stage of a pipeline: it counts what passes, and keeps what a user must know to trust
+ * the output. view/info.h prints it.
+ */
+#pragma once
+
+#include "model/profile.h"
+#include "model/sink.h"
+
+struct summary_cause {
+	const char *cause;
+	u64 count;
+	u64 duration_ns; /* of gaps */
+};
+
+typedef VEC(struct summary_cause) cause_list;
+
+struct summary_process {
+	u32 pid, parent_pid;
+	char *command, *executable, *cgroup, *version, *method, *reason; /* as in EVENT_PROCESS */
+	bool exited;
+	u32 status, signal;
+};
+
+struct summary {
+	struct sink sink; /* push here; sink__free() and summary__free() do the same */
+	struct start_event start;
+	u64 start_ts, last_ts;
+	bool ended; /* EVENT_END came */
+
+	u64 events; /* of the targets; not those that describe the capture */
+	u64 counts[NR_EVENT_KINDS];
+	u64 aggregated; /* calls that were counted in the kernel */
+	u64 lost;
+	cause_list losses, notes, gaps;
+
+	VEC(struct summary_process) processes;
+	u64 traced;		/* processes that were, at some time */
+	u64 forgotten_untraced; /* exited, and no longer in `processes` */
+
+	/* private */
+	struct sink *next;
+	bool keep_exited;
+	size_t exited_untraced;
+	struct hashmap running;
+	struct intern strings;
+};
+
+/*
+ * `next` may be NULL. With `keep_exited`, `processes` has every process, in order of appearance.
+ * Without, memory is bounded: of those that exited it has only the first thousand untraced ones.
+ */
+struct summary *summary__new(struct sink *next, bool keep_exited);
+void summary__free(struct summary *summary);
+DEFINE_CLEANUP(struct summary *, summary__free)
+
+/* Counts the calls of a profile that came from the kernel, and so passed as no events. */
+void summary__add_profile(struct summary *summary, const struct profile *profile);

@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* Prints a summary: in short at the end of a run, and in full for `info`. */
+#pragma once
+
+#include "model/summary.h"
+#include "view/output.h"
+
+/* On stderr: events, losses, gaps, notes, untraced processes, and why nothing was captured. */
+void info__notify(const struct summary *summary);
+
+/* The JSON `summary` line. Flushes. */
+int info__print_summary_line(const struct summary *summary, struct output *out);
+
+/* The `info` view, as text or as JSON lines that end with the summary line. Flushes. */
+int info__print(const struct summary *summary, struct output *out);

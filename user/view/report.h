@@ -1,0 +1,33 @@
+/* SPDX-License-Identifier: MIT */
+/* The tables of `report --by`. Each kind gathers paired events, or reads a profile. */
+#pragma once
+
+#include "model/profile.h"
+#include "model/sink.h"
+#include "view/table.h"
+
+struct report_kind {
+	const char *name;
+	u32 extra_events; /* that a capture must have */
+	bool needs_sched;
+
+	/* Either a table of a profile, for which see model/builder.h and capture__snapshot(), */
+	struct table *(*of_profile)(const struct profile *profile);
+
+	/* or a sink for events, and the table of what that sink has gathered. */
+	struct sink *(*new_sink)(struct catalog *catalog);
+	struct table *(*of_sink)(struct sink *sink);
+};
+
+/*
+ * Tables come in their default order. That of an empty profile or sink has its columns, so -s can
+ * be checked before a capture starts.
+ */
+extern const struct report_kind report_by_function, report_by_process, report_by_syscall,
+	report_by_wait, report_by_gil, report_by_gc, report_by_import;
+
+/* An unknown name is -EINVAL, with the choices as the remedy. */
+int report__find_kind(const char *name, const struct report_kind **kind);
+
+/* Fails, with the remedy, if a recording that began so cannot have what the table needs. */
+int report__check_source(const struct report_kind *kind, const struct start_event *start);

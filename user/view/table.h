@@ -1,0 +1,70 @@
+/* SPDX-License-Identifier: MIT */
+/* Rows of typed cells, which are sorted, compared, and printed as text or as JSON `row` lines. */
+#pragma once
+
+#include "base/intern.h"
+#include "view/output.h"
+
+enum column_type {
+	COLUMN_TEXT,
+	COLUMN_ID, /* a number that sorts upwards, such as a pid */
+	COLUMN_COUNT,
+	COLUMN_TIME,
+	COLUMN_SIZE,
+	COLUMN_PERCENT, /* in hundredths of a percent */
+};
+
+enum column_flags {
+	COLUMN_KEY = 1 << 0,	  /* tells rows apart in a diff */
+	COLUMN_SUM = 1 << 1,	  /* adds up, and is compared in a diff */
+	COLUMN_DELTA = 1 << 2,	  /* is signed, and sorts by magnitude */
+	COLUMN_SRCLINE = 1 << 3,  /* in text only with --srcline */
+	COLUMN_OPTIONAL = 1 << 4, /* in text only if some row has a value; 0 is left blank */
+	COLUMN_INDENTED = 1 << 5, /* by its row's depth, until the table is sorted */
+};
+
+struct column {
+	const char *key;   /* in JSON and for -s, which also takes it without "_ns" */
+	const char *title; /* NULL for a column that only JSON has */
+	enum column_type type;
+	unsigned int flags;
+};
+
+union cell {
+	u64 number;
+	const char *text; /* may be NULL */
+};
+
+struct table_row {
+	union cell *cells;
+	u32 depth;
+};
+
+struct table {
+	VEC(struct column) columns;
+	VEC(struct table_row) rows;
+	size_t limit; /* print at most so many rows; 0 for all */
+	struct intern strings;
+};
+
+struct table *table__new(const struct column *columns, size_t count);
+void table__free(struct table *table);
+DEFINE_CLEANUP(struct table *, table__free)
+
+/* Copies one cell for each column, and their texts. */
+struct table_row *table__add(struct table *table, const union cell *cells);
+
+/*
+ * `keys` names columns, by key or title, between commas. Amounts sort downwards and the rest
+ * upwards; ties keep their order. An unknown name is -EINVAL, with the choices as the remedy.
+ */
+int table__sort(struct table *table, const char *keys);
+
+/*
+ * For each summed column of two tables: before, after and the change, the greatest change first.
+ * Fails if their columns differ.
+ */
+int table__diff(const struct table *before, const struct table *after, struct table **diff);
+
+/* Prints and flushes. */
+int table__print(const struct table *table, struct output *out);
