@@ -9,6 +9,11 @@ struct file_id {
 	u64 device, inode;
 };
 
+static inline bool file_id__equal(struct file_id a, struct file_id b)
+{
+	return a.device == b.device && a.inode == b.inode;
+}
+
 /* One executable mapping of a file. */
 struct mapping {
 	u64 start, end, offset;

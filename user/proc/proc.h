@@ -15,12 +15,20 @@ struct proc_status {
 	bool kernel_thread;
 };
 
-/* All of these fail with -ESRCH once the process is gone. */
+/* All of these fail with -ESRCH once the process is gone, and append to what they are given. */
 int proc__status(u32 pid, struct proc_status *status);
 int proc__threads(u32 pid, pid_list *tids);
 int proc__argv(u32 pid, struct strbuf *words); /* raw bytes; each word ends in a NUL */
 int proc__executable(u32 pid, struct strbuf *path);
 int proc__cgroup(u32 pid, struct strbuf *path); /* in the v2 hierarchy */
+
+int proc__read(u32 pid, const char *name, struct strbuf *content); /* any file of /proc/PID */
+
+/*
+ * The pid itself, or one of its other threads once the main thread has exited: from then on the
+ * kernel shows the process's memory, root and command line only under their ids.
+ */
+u32 proc__live_thread(u32 pid);
 
 /* Each appends. */
 int proc__all(pid_list *pids);

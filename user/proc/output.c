@@ -1,0 +1,175 @@
+// SPDX-License-Identifier: MIT
+#include "proc/output.h"
+
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "proc/account.h"
+
+#define MAX_LINKS   40
+#define WRITE_FLAGS (O_WRONLY | O_NOCTTY | O_CLOEXEC)
+
+/* A path is resolved one name at a time, to see who owns each link. */
+struct walk {
+	const char *path;
+	int directory;
+	char *buffer, *rest; /* what is left to resolve; NULL at the last name */
+	int links;
+};
+
+static void walk__free(struct walk *walk)
+{
+	close_guard(&walk->directory);
+	free(walk->buffer);
+}
+
+static int fail_walk(const struct walk *walk)
+{
+	return fail_errno("cannot write %s", walk->path);
+}
+
+static bool is_trusted(uid_t owner)
+{
+	struct stat root;
+	uid_t uid;
+	gid_t gid;
+
+	/* Seen from a user namespace, the system's own files need not belong to uid 0. */
+	return !owner || owner == geteuid() || (account__sudo_user(&uid, &gid) && owner == uid) ||
+	       (!stat("/", &root) && owner == root.st_uid);
+}
+
+static int refuse(const struct walk *walk, const char *name, const char *what, uid_t owner)
+{
+	error__set("will not write %s: %s is a %s of user %u", walk->path, name, what, owner);
+	error__remedy("remove it, or choose another path");
+	return -EACCES;
+}
+
+static int enter(struct walk *walk, const char *name, int flags)
+{
+	int next = openat(walk->directory, name, O_PATH | O_DIRECTORY | O_CLOEXEC | flags);
+
+	if (next < 0)
+		return fail_walk(walk);
+	close_guard(&walk->directory);
+	walk->directory = next;
+	return 0;
+}
+
+/* Takes the path. */
+static int continue_with(struct walk *walk, char *path)
+{
+	free(walk->buffer);
+	walk->buffer = walk->rest = path;
+	return *path == '/' ? enter(walk, "/", 0) : 0;
+}
+
+static int follow(struct walk *walk, int link)
+{
+	char target[PATH_MAX];
+	int size = (int)readlinkat(link, "", target, sizeof(target));
+
+	if (size < 0)
+		return fail_walk(walk);
+	if (++walk->links > MAX_LINKS)
+		return fail(-ELOOP, "cannot write %s: %s", walk->path, strerror(ELOOP));
+	return continue_with(
+		walk, xasprintf("%.*s%s%s", size, target, walk->rest ? "/" : "", walk->rest ?: ""));
+}
+
+/* Sharing the descriptor keeps its offset and O_APPEND, and works for a socket too. */
+static int open_descriptor_link(const struct walk *walk, const char *name)
+{
+	int fd = (int)strtol(name, NULL, 10);
+	struct stat named, own;
+
+	if (!fstatat(walk->directory, name, &named, 0) && !fstat(fd, &own) &&
+	    named.st_dev == own.st_dev && named.st_ino == own.st_ino)
+		fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+	else
+		fd = openat(walk->directory, name, WRITE_FLAGS | O_APPEND);
+	return fd < 0 ? fail_walk(walk) : fd;
+}
+
+static int create(const struct walk *walk, const char *name, enum output_access access)
+{
+	int fd = openat(walk->directory, name, WRITE_FLAGS | O_CREAT | O_EXCL,
+			access == OUTPUT_PRIVATE ? 0600 : 0666);
+	uid_t uid;
+	gid_t gid;
+
+	if (fd < 0)
+		return fail_walk(walk);
+	if (account__sudo_user(&uid, &gid) && fchown(fd, uid, gid))
+		notify("%s stays root's: %s", walk->path, strerror(errno));
+	return fd;
+}
+
+static int reuse(const struct walk *walk, const char *name, int handle, const struct stat *file,
+		 enum output_access access)
+{
+	cleanup(free) char *path = xasprintf("/proc/self/fd/%d", handle);
+	cleanup(close) int fd = -1;
+	struct stat directory;
+
+	/* In a place like /tmp, it may have been put there to be read by its owner later. */
+	if (!fstat(walk->directory, &directory) && directory.st_mode & S_IWOTH &&
+	    !is_trusted(file->st_uid))
+		return refuse(walk, name, "file", file->st_uid);
+	fd = open(path, WRITE_FLAGS);
+	if (fd < 0)
+		return fail_walk(walk);
+	if (S_ISREG(file->st_mode) &&
+	    ((access == OUTPUT_PRIVATE && fchmod(fd, 0600)) || ftruncate(fd, 0)))
+		return fail_walk(walk);
+	return take_fd(&fd);
+}
+
+static bool is_in_proc(int fd)
+{
+	struct statfs system;
+
+	return !fstatfs(fd, &system) && system.f_type == PROC_SUPER_MAGIC;
+}
+
+/* Resolves one name. Returns the file's descriptor at the last, and -EINPROGRESS before. */
+static int step(struct walk *walk, enum output_access access)
+{
+	const char *part = strsep(&walk->rest, "/");
+	const char *name = *part ? part : ".";
+	cleanup(close) int handle = openat(walk->directory, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
+	struct stat file;
+
+	if (handle < 0 && errno == ENOENT && !walk->rest)
+		return create(walk, name, access);
+	if (handle < 0 || fstat(handle, &file))
+		return fail_walk(walk);
+	if (!S_ISLNK(file.st_mode))
+		return walk->rest ? enter(walk, name, O_NOFOLLOW) ?: -EINPROGRESS
+				  : reuse(walk, name, handle, &file, access);
+	if (!is_trusted(file.st_uid))
+		return refuse(walk, name, "symbolic link", file.st_uid);
+	/* The links of /proc lead to objects, which their text only describes. */
+	if (is_in_proc(handle))
+		return walk->rest ? enter(walk, name, 0) ?: -EINPROGRESS
+				  : open_descriptor_link(walk, name);
+	return follow(walk, handle) ?: -EINPROGRESS;
+}
+
+int output__open(const char *path, enum output_access access)
+{
+	scoped(walk__free) struct walk walk = { .path = path, .directory = AT_FDCWD };
+	int result = (*path == '/' ? 0 : enter(&walk, ".", 0))
+			     ?: continue_with(&walk, xstrdup(path)) ?: -EINPROGRESS;
+
+	while (result == -EINPROGRESS)
+		result = step(&walk, access);
+	return result;
+}

@@ -1,0 +1,261 @@
+// SPDX-License-Identifier: MIT
+#include "proc/proc.h"
+
+#include <dirent.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/hashmap.h"
+#include "base/text.h"
+
+#define PF_KTHREAD 0x00200000
+#define READ_CHUNK 16384
+
+DEFINE_CLEANUP(DIR *, closedir)
+
+static int read_file(const char *path, struct strbuf *content)
+{
+	cleanup(close) int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	if (fd < 0)
+		return -1;
+	for (;;) {
+		ssize_t size = read(fd, strbuf__reserve(content, READ_CHUNK), READ_CHUNK);
+
+		if (size <= 0)
+			return (int)size;
+		strbuf__truncate(content, content->len + size);
+	}
+}
+
+static int fail_reading(u32 pid, const char *path)
+{
+	if (errno == ENOENT || errno == ESRCH)
+		return fail(-ESRCH, "no process has pid %u", pid);
+	return fail_errno("cannot read %s", path);
+}
+
+int proc__read(u32 pid, const char *name, struct strbuf *content)
+{
+	cleanup(free) char *path = xasprintf("/proc/%u/%s", pid, name);
+
+	return read_file(path, content) ? fail_reading(pid, path) : 0;
+}
+
+/* Field `number` of a stat file, counted as in proc(5), from 3. The name may hold any byte. */
+static const char *stat_field(const struct strbuf *stat, int number)
+{
+	const char *at = strrchr(strbuf__str(stat), ')');
+
+	for (int i = 2; at && i < number; i++)
+		at = strchr(at + 1, ' ');
+	return at ? at + 1 : "";
+}
+
+static int read_stat(u32 pid, struct proc_status *status)
+{
+	scoped(strbuf__free) struct strbuf stat = {};
+	int err = proc__read(pid, "stat", &stat);
+
+	if (err)
+		return err;
+	*status = (struct proc_status){
+		.state = *stat_field(&stat, 3),
+		.parent_pid = strtoul(stat_field(&stat, 4), NULL, 10),
+		.kernel_thread = strtoul(stat_field(&stat, 9), NULL, 10) & PF_KTHREAD,
+		.threads = strtoul(stat_field(&stat, 20), NULL, 10),
+	};
+	return 0;
+}
+
+/* What follows `key` in a text of lines, or NULL. */
+static const char *after(const struct strbuf *text, const char *key)
+{
+	const char *at = strstr(strbuf__str(text), key);
+
+	return at ? at + strlen(key) : NULL;
+}
+
+int proc__status(u32 pid, struct proc_status *status)
+{
+	scoped(strbuf__free) struct strbuf text = {};
+	int err = read_stat(pid, status) ?: proc__read(pid, "status", &text);
+
+	if (err)
+		return err;
+	status->pid = strtoul(after(&text, "\nTgid:") ?: "", NULL, 10);
+	return status->pid ? 0 : fail(-ESRCH, "no process has pid %u", pid);
+}
+
+static int list_numbers(const char *path, pid_list *numbers)
+{
+	cleanup(closedir) DIR *directory = opendir(path);
+
+	if (!directory)
+		return -1;
+	for (struct dirent *entry; (entry = readdir(directory));)
+		if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
+			vec__push(numbers, strtoul(entry->d_name, NULL, 10));
+	return 0;
+}
+
+int proc__threads(u32 pid, pid_list *tids)
+{
+	cleanup(free) char *path = xasprintf("/proc/%u/task", pid);
+
+	return list_numbers(path, tids) ? fail_reading(pid, path) : 0;
+}
+
+static bool has_exited(u32 tid)
+{
+	cleanup(free) char *path = xasprintf("/proc/%u/exe", tid);
+	char first;
+
+	return readlink(path, &first, 1) < 0 && (errno == ENOENT || errno == ESRCH);
+}
+
+u32 proc__live_thread(u32 pid)
+{
+	scoped(vec__release) pid_list tids = {};
+
+	if (!has_exited(pid) || proc__threads(pid, &tids))
+		return pid;
+	vec__for_each(&tids, tid)
+		if (!has_exited(*tid))
+			return *tid;
+	return pid;
+}
+
+int proc__argv(u32 pid, struct strbuf *words)
+{
+	size_t start = words->len;
+	int err = proc__read(proc__live_thread(pid), "cmdline", words);
+
+	if (err || words->len == start)
+		return err;
+	/* A rewritten title is padded with NULs, or has none. */
+	while (words->len > start && !words->data[words->len - 1])
+		words->len--;
+	strbuf__putc(words, '\0');
+	return 0;
+}
+
+int proc__executable(u32 pid, struct strbuf *path)
+{
+	cleanup(free) char *link = xasprintf("/proc/%u/exe", proc__live_thread(pid));
+	ssize_t size = readlink(link, strbuf__reserve(path, PATH_MAX), PATH_MAX);
+
+	if (size < 0)
+		return fail_reading(pid, link);
+	strbuf__truncate(path, path->len + size);
+	return 0;
+}
+
+int proc__cgroup(u32 pid, struct strbuf *path)
+{
+	scoped(strbuf__free) struct strbuf text = {};
+	const char *group;
+	int err;
+
+	strbuf__putc(&text, '\n');
+	err = proc__read(proc__live_thread(pid), "cgroup", &text);
+	if (err)
+		return err;
+	group = after(&text, "\n0::");
+	if (!group)
+		return fail(-ENOENT, "process %u is in no cgroup v2 hierarchy", pid);
+	strbuf__put(path, group, strcspn(group, "\n"));
+	return 0;
+}
+
+int proc__all(pid_list *pids)
+{
+	return list_numbers("/proc", pids) ? fail_errno("cannot list /proc") : 0;
+}
+
+/* Moves the children of `pid` from `parents` to `pids`, so that a reused pid cannot make a loop. */
+static void take_children(struct hashmap *parents, u32 pid, pid_list *pids)
+{
+	hashmap__for_each(parents, entry) {
+		if (entry->value == pid) {
+			vec__push(pids, entry->key);
+			entry->value = UINT64_MAX;
+		}
+	}
+}
+
+/* The kernel's own lists of children are optional, and may skip some while others exit. */
+int proc__descendants(u32 pid, pid_list *pids)
+{
+	scoped(hashmap__free) struct hashmap parents = {};
+	scoped(vec__release) pid_list all = {};
+	struct proc_status status;
+	size_t next = pids->len;
+	int err = read_stat(pid, &status) ?: proc__all(&all);
+
+	if (err)
+		return err;
+	vec__for_each(&all, other)
+		if (*other != pid && !read_stat(*other, &status))
+			hashmap__slot(&parents, *other)->value = status.parent_pid;
+	take_children(&parents, pid, pids);
+	while (next < pids->len)
+		take_children(&parents, pids->items[next++], pids);
+	return 0;
+}
+
+static int add_members(const char *group, pid_list *pids)
+{
+	cleanup(free) char *path = xasprintf("%s/cgroup.procs", group);
+	scoped(strbuf__free) struct strbuf text = {};
+
+	/* A threaded cgroup refuses: its processes are listed by the root of its subtree. */
+	if (read_file(path, &text) && errno != EOPNOTSUPP)
+		return fail_errno("cannot read %s", path);
+	for (char *rest = text.data, *line; (line = strsep(&rest, "\n"));) {
+		u32 pid = strtoul(line, NULL, 10);
+
+		if (pid) /* 0 stands for a process outside this PID namespace */
+			vec__push(pids, pid);
+	}
+	return 0;
+}
+
+int proc__in_cgroup(const char *directory, pid_list *pids)
+{
+	scoped(vec__release) VEC(char *) pending = {};
+	int err = 0;
+
+	vec__push(&pending, xstrdup(directory));
+	for (size_t i = 0; i < pending.len; i++) {
+		cleanup(free) char *group = pending.items[i];
+		int failure = add_members(group, pids);
+		cleanup(closedir) DIR *listing = failure ? NULL : opendir(group);
+
+		/* Groups below may be removed at any moment. */
+		if (!i || (failure != -ENOENT && failure != -ENODEV))
+			err = err ?: failure;
+		for (struct dirent *entry; listing && (entry = readdir(listing));)
+			if (entry->d_type == DT_DIR && strcmp(entry->d_name, ".") != 0 &&
+			    strcmp(entry->d_name, "..") != 0)
+				vec__push(&pending, xasprintf("%s/%s", group, entry->d_name));
+	}
+	return err;
+}
+
+int proc__check_namespace(void)
+{
+	scoped(strbuf__free) struct strbuf text = {};
+	cleanup(free) char *expected = xasprintf("\t%d\n", getpid());
+
+	/* NSpid lists a pid for each namespace from that of /proc inwards. */
+	if (!read_file("/proc/self/status", &text) &&
+	    text__starts_with(after(&text, "\nNSpid:") ?: expected, expected))
+		return 0;
+	error__set("/proc does not show the PID namespace that pybpftrace runs in");
+	error__remedy("mount a fresh /proc there, as `unshare --mount-proc` does");
+	return -EXDEV;
+}
