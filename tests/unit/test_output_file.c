@@ -1,0 +1,102 @@
+// SPDX-License-Identifier: MIT
+#include <sys/stat.h>
+
+#include "proc/output.h"
+#include "scratch.h"
+
+static void put(const char *path, enum output_access access, const char *text)
+{
+	cleanup(close) int fd = output__open(path, access);
+
+	assert_int_equal(write(fd, text, strlen(text)), strlen(text));
+}
+
+static struct stat stat_of(const char *path)
+{
+	struct stat file;
+
+	assert_int_equal(stat(path, &file), 0);
+	return file;
+}
+
+static void private_file_is_emptied_and_closed_to_others(void **state)
+{
+	scratch__write("old", "a longer text", 0644);
+	put("old", OUTPUT_PRIVATE, "new");
+	scratch__assert_holds(open("old", O_RDONLY), "new");
+	assert_int_equal(stat_of("old").st_mode & 0777, 0600);
+	put(".//new", OUTPUT_PRIVATE, "");
+	assert_int_equal(stat_of("new").st_mode & 0777, 0600);
+}
+
+static void own_links_are_followed(void **state)
+{
+	assert_int_equal(symlink(*state, "here") ?: symlink("here/file", "link"), 0);
+	put("here/link", OUTPUT_SHARED, "text");
+	scratch__assert_holds(open("file", O_RDONLY), "text");
+	assert_int_equal(symlink("loop", "loop"), 0);
+	assert_int_equal(output__open("loop", OUTPUT_SHARED), -ELOOP);
+	assert_int_equal(output__open("here/", OUTPUT_SHARED), -EISDIR);
+	assert_int_equal(output__open("missing/file", OUTPUT_SHARED), -ENOENT);
+}
+
+static void what_another_user_placed_is_refused(void **state)
+{
+	scratch__need_root();
+	scratch__write("precious", "kept", 0644);
+	assert_int_equal(symlink("precious", "link") ?: lchown("link", NOBODY, NOBODY), 0);
+	assert_int_equal(symlink(".", "folder") ?: lchown("folder", NOBODY, NOBODY), 0);
+	assert_int_equal(output__open("link", OUTPUT_SHARED), -EACCES);
+	assert_int_equal(output__open("folder/precious", OUTPUT_SHARED), -EACCES);
+	assert_int_equal(chmod(".", 01777) ?: chown("precious", NOBODY, NOBODY), 0);
+	assert_int_equal(output__open("precious", OUTPUT_PRIVATE), -EACCES);
+	scratch__assert_holds(open("precious", O_RDONLY), "kept");
+}
+
+static void only_new_files_go_to_the_user_of_sudo(void **state)
+{
+	scratch__need_root();
+	scratch__write("old", "", 0644);
+	setenv("SUDO_UID", "1234", 1);
+	setenv("SUDO_GID", "5678", 1);
+	put("old", OUTPUT_SHARED, "");
+	put("new", OUTPUT_SHARED, "");
+	unsetenv("SUDO_UID");
+	assert_int_equal(stat_of("old").st_uid, 0);
+	assert_int_equal(stat_of("new").st_uid, 1234);
+	assert_int_equal(stat_of("new").st_gid, 5678);
+}
+
+static void fifos_and_descriptors_stay_as_they_are(void **state)
+{
+	cleanup(close) int log = open("log", O_WRONLY | O_CREAT, 0644);
+	cleanup(free) char *name = xasprintf("/dev/fd/%d", log);
+	int reader;
+
+	assert_int_equal(write(log, "1", 1), 1);
+	put(name, OUTPUT_PRIVATE, "2");
+	assert_int_equal(write(log, "3", 1), 1);
+	scratch__assert_holds(open("log", O_RDONLY), "123");
+
+	assert_int_equal(mkfifo("fifo", 0640), 0);
+	reader = open("fifo", O_RDONLY | O_NONBLOCK);
+	put("fifo", OUTPUT_PRIVATE, "through");
+	scratch__assert_holds(reader, "through");
+	assert_int_equal(stat_of("fifo").st_mode & 0777, 0640);
+	put("/dev/null", OUTPUT_SHARED, "gone");
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		scratch__test(private_file_is_emptied_and_closed_to_others),
+		scratch__test(own_links_are_followed),
+		scratch__test(what_another_user_placed_is_refused),
+		scratch__test(only_new_files_go_to_the_user_of_sudo),
+		scratch__test(fifos_and_descriptors_stay_as_they_are),
+	};
+
+	umask(022);
+	unsetenv("SUDO_UID");
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
