@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: MIT
+#include "cmd/command.h"
+
+#include <string.h>
+
+#include "base/error.h"
+
+extern const struct command completion_command;
+extern const struct command help_command;
+
+/* clang-format off */
+const struct command *const commands[] = {
+	&completion_command,
+	&help_command,
+	NULL,
+};
+/* clang-format on */
+
+const struct command *command__find(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (!strcmp((*command)->name, name))
+			return *command;
+	return NULL;
+}
+
+int command__failure(void)
+{
+	error__print();
+	return EXIT_FAILURE;
+}
+
+int command__misuse(const char *name)
+{
+	if (!*error__remedy_text())
+		error__remedy("see 'pybpftrace %s%s--help'", name ?: "", name ? " " : "");
+	error__print();
+	return EXIT_USAGE;
+}
