@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+#include "store/digest.h"
+
+#include "store/decode.h"
+#include "store/encode.h"
+
+#define MIN_EVENTS 1024
+#define MIN_SAVING 8 /* times fewer events */
+
+/* Marks an event that was kept at first. */
+#define LEFT_OUT NR_EVENT_KINDS
+
+struct kept_event {
+	struct event event;
+	u32 outer; /* for a call that may yet be left out: the same as its strand's `top` was */
+};
+
+/* The innermost open call of a strand, as far as this chunk tells. */
+struct strand_top {
+	u32 next_depth;
+	u32 top; /* its index in `kept` plus one, or 0 if it has to stay */
+};
+
+struct digester {
+	VEC(struct kept_event) kept;
+	struct hashmap strands; /* to a struct strand_top, in the entry's value */
+};
+
+static void save_top(struct hashmap_entry *entry, struct strand_top top)
+{
+	entry->value = hashmap__pair(top.next_depth + 1, top.top);
+}
+
+/* A strand that is new to the map gets a depth that no call has. */
+static struct strand_top load_top(const struct hashmap_entry *entry)
+{
+	return (struct strand_top){ (u32)(entry->value >> 32) - 1, (u32)entry->value };
+}
+
+/* A call or a return at an unexpected depth ends other calls too, and so has to stay. */
+static void take_call(struct digester *digester, const struct event *event)
+{
+	struct hashmap_entry *entry = hashmap__slot(&digester->strands, event->call.strand);
+	struct strand_top was = load_top(entry);
+	u32 depth = event->call.depth;
+
+	if (event->kind == EVENT_CALL) {
+		vec__push(&digester->kept, (struct kept_event){ *event, was.top });
+		save_top(entry,
+			 (struct strand_top){ depth + 1,
+					      depth == was.next_depth ? digester->kept.len : 0 });
+	} else if (was.top && depth + 1 == was.next_depth) {
+		struct kept_event *call = &digester->kept.items[was.top - 1];
+
+		save_top(entry, (struct strand_top){ depth, call->outer });
+		call->event.kind = LEFT_OUT;
+		digester->kept.len -= was.top == digester->kept.len;
+	} else {
+		vec__push(&digester->kept, (struct kept_event){ *event, 0 });
+		save_top(entry, (struct strand_top){ depth, 0 });
+	}
+}
+
+static void take_event(struct digester *digester, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_CALL:
+	case EVENT_RETURN:
+		take_call(digester, event);
+		return;
+	case EVENT_SCHED_OUT:
+	case EVENT_SCHED_IN:
+	case EVENT_SAMPLE:
+	case EVENT_SYSCALL:
+	case EVENT_GIL_WAIT:
+	case EVENT_GC:
+	case EVENT_IMPORT:
+	case EVENT_EXCEPTION:
+		return;
+	case EVENT_FORK:
+	case EVENT_EXEC:
+	case EVENT_EXIT:
+	case EVENT_LOST:
+	case EVENT_GAP:
+		/* These act on the calls that are open. */
+		hashmap__free(&digester->strands);
+		break;
+	default:
+		break;
+	}
+	vec__push(&digester->kept, (struct kept_event){ *event, 0 });
+}
+
+bool digest__make(const struct chunk *events, struct chunk *digest)
+{
+	scoped(encoder__free) struct encoder encoder = {};
+	struct decoder decoder = decoder__of(events, NULL);
+	struct digester digester = {};
+	struct event event;
+	int result;
+
+	if (events->header.events < MIN_EVENTS)
+		return false;
+	while ((result = decoder__next(&decoder, &event)) > 0)
+		take_event(&digester, &event);
+
+	vec__for_each(&digester.kept, kept)
+		if (kept->event.kind != LEFT_OUT)
+			encoder__put(&encoder, &kept->event);
+	vec__free(&digester.kept);
+	hashmap__free(&digester.strands);
+	if (result || encoder.events > events->header.events / MIN_SAVING)
+		return false;
+	encoder__seal(&encoder, CHUNK_DIGEST, digest);
+	return true;
+}
