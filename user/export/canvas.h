@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What a timeline is drawn with: tracks, and on them slices, instants and arrows. A format of
+ * timelines implements these operations and knows nothing of events.
+ */
+#pragma once
+
+#include "export/spool.h"
+#include "model/catalog.h"
+
+enum track_kind {
+	TRACK_PROCESS,
+	TRACK_THREAD,
+	TRACK_EXTRA, /* belongs to a thread, a process or, with pid 0, the machine */
+};
+
+struct track {
+	enum track_kind kind;
+	u64 id;
+	u64 process; /* the id of the process's track */
+	u32 pid, tid;
+};
+
+enum mark_shape {
+	MARK_BEGIN,
+	MARK_END, /* of the track's innermost open slice */
+	MARK_SPAN,
+	MARK_INSTANT,
+};
+
+enum arg_type {
+	ARG_TEXT, /* left out if NULL */
+	ARG_NUMBER, /* signed */
+	ARG_STACK, /* left out if empty */
+};
+
+struct arg {
+	const char *name;
+	enum arg_type type;
+	union {
+		const char *text;
+		s64 number;
+		stack_ref stack;
+	};
+};
+
+#define MAX_ARGS 4
+
+/* Marks come in no order of time, but the slices of one track always nest. */
+struct mark {
+	enum mark_shape shape;
+	u64 ts;
+	u64 duration_ns; /* of a span */
+	const char *category;
+	const char *name; /* NULL for the function's name */
+	function_ref function;
+	u64 arrow_out, arrow_in;   /* the two ends of an arrow share a number; 0 for none */
+	struct arg args[MAX_ARGS]; /* those that have a name */
+};
+
+struct canvas;
+
+struct canvas_ops {
+	/* Comes before the track's first mark, and again when its name changes. */
+	void (*name_track)(struct canvas *canvas, const struct track *track, const char *name);
+	void (*draw)(struct canvas *canvas, const struct track *track, const struct mark *mark);
+	void (*finish)(struct canvas *canvas); /* optional */
+	void (*free)(struct canvas *canvas);
+};
+
+struct canvas {
+	const struct canvas_ops *ops;
+	const struct catalog *catalog;
+	struct spool spool;
+};
+
+static inline struct arg text_arg(const char *name, const char *text)
+{
+	return (struct arg){ name, ARG_TEXT, .text = text };
+}
+
+static inline struct arg number_arg(const char *name, u64 number)
+{
+	return (struct arg){ name, ARG_NUMBER, .number = (s64)number };
+}
+
+static inline struct arg stack_arg(const char *name, stack_ref stack)
+{
+	return (struct arg){ name, ARG_STACK, .stack = stack };
+}
+
+static inline bool arg__is_shown(const struct arg *arg)
+{
+	if (!arg->name)
+		return false;
+	return arg->type == ARG_TEXT ? arg->text != NULL : arg->type == ARG_NUMBER || arg->stack;
+}
+
+/* A stack as the text of an argument: a frame a line, outermost first. */
+void canvas__put_stack(const struct canvas *canvas, struct strbuf *out, stack_ref ref);

@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: MIT */
+/* A profile as one SVG file: a flame graph, callers on top, that a browser can search and zoom. */
+#pragma once
+
+#include "model/profile.h"
+
+/* What a frame's width stands for. Like every figure of a node, it includes the callees'. */
+enum flame_unit {
+	FLAME_TIME,    /* stats.total_ns */
+	FLAME_SAMPLES, /* stats.samples */
+	FLAME_BYTES,   /* stats.samples, each of which is a byte */
+};
+
+struct flame_opts {
+	enum flame_unit unit;
+	const char *title;
+};
+
+/* Writes all of it and flushes the file. */
+int flamegraph__write(const struct profile *profile, const struct flame_opts *opts, FILE *out);

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: MIT
+#include "export/lanes.h"
+
+#include "base/alloc.h"
+
+/* A track's id is a number and, in the low bits, what it numbers. Lanes come first. */
+enum {
+	ID_STRAND = NR_LANES,
+	ID_PROCESS,
+	ID_GIL,
+	ID_LOSSES,
+	ID_CPU,
+};
+
+static u64 track_id(u64 number, unsigned int what)
+{
+	return number << 4 | what;
+}
+
+/* Another track that bears the same number. */
+static struct track beside(const struct track *track, unsigned int what)
+{
+	struct track other = *track;
+
+	other.kind = TRACK_EXTRA;
+	other.id = track_id(track->id >> 4, what);
+	return other;
+}
+
+static void announce(struct lanes *lanes, const struct track *track, const char *name)
+{
+	lanes->canvas->ops->name_track(lanes->canvas, track, name);
+}
+
+struct lane_process *lanes__process(struct lanes *lanes, u32 pid)
+{
+	struct lane_process *process = hashmap__get(&lanes->processes, pid);
+	u64 id;
+
+	if (process)
+		return process;
+	id = track_id(++lanes->serial, ID_PROCESS);
+	process = hashmap__slot(&lanes->processes, pid)->pointer = xnew(struct lane_process);
+	process->track =
+		(struct track){ .kind = TRACK_PROCESS, .id = id, .process = id, .pid = pid };
+	announce(lanes, &process->track, "");
+	return process;
+}
+
+struct lane_thread *lanes__thread(struct lanes *lanes, u32 pid, u32 tid, u64 now)
+{
+	struct lane_thread *thread = hashmap__get(&lanes->threads, tid);
+
+	if (thread)
+		return thread;
+	thread = hashmap__slot(&lanes->threads, tid)->pointer = xnew(struct lane_thread);
+	thread->track = lanes__process(lanes, pid)->track;
+	thread->track.kind = TRACK_THREAD;
+	thread->track.id = track_id(++lanes->serial, LANE_CALLS);
+	thread->track.tid = tid;
+	thread->current = thread->track;
+	thread->state_since = now;
+	thread->announced = 1 << LANE_CALLS;
+	announce(lanes, &thread->track, "");
+	return thread;
+}
+
+void lanes__name_process(struct lanes *lanes, u32 pid, const char *name)
+{
+	struct lane_process *process = lanes__process(lanes, pid);
+
+	if (!name)
+		return;
+	free(process->name);
+	process->name = xstrdup(name);
+	announce(lanes, &process->track, name);
+}
+
+void lanes__name_thread(struct lanes *lanes, struct lane_thread *thread, const char *name)
+{
+	if (!name)
+		return;
+	free(thread->name);
+	thread->name = xstrdup(name);
+	announce(lanes, &thread->track, name);
+}
+
+static void process__free(struct lane_process *process)
+{
+	if (process)
+		free(process->name);
+	free(process);
+}
+
+static void thread__free(struct lane_thread *thread)
+{
+	free(thread->name);
+	free(thread);
+}
+
+void lanes__forget_process(struct lanes *lanes, u32 pid)
+{
+	process__free(hashmap__remove(&lanes->processes, pid));
+}
+
+void lanes__forget_thread(struct lanes *lanes, struct lane_thread *thread)
+{
+	hashmap__remove(&lanes->threads, thread->track.tid);
+	thread__free(thread);
+}
+
+void lanes__free(struct lanes *lanes)
+{
+	hashmap__for_each(&lanes->processes, entry)
+		process__free(entry->pointer);
+	hashmap__for_each(&lanes->threads, entry)
+		thread__free(entry->pointer);
+	hashmap__free(&lanes->processes);
+	hashmap__free(&lanes->threads);
+	hashmap__free(&lanes->cpus);
+}
+
+/* Viewers sort tracks by name, so the name begins as that of the thread's own track does. */
+static void announce_under(struct lanes *lanes, const struct lane_thread *thread,
+			   const struct track *track, const char *title)
+{
+	cleanup(free) char *name =
+		xasprintf("%s %u %s", thread->name ?: "Thread", thread->track.tid, title);
+
+	announce(lanes, track, name);
+}
+
+struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum lane lane)
+{
+	static const char *const titles[NR_LANES] = {
+		[LANE_SAMPLES] = "samples",
+		[LANE_RUNTIME] = "runtime",
+		[LANE_STATE] = "state",
+	};
+	struct track track = lane == LANE_CALLS ? thread->track : beside(&thread->track, lane);
+
+	if (!(thread->announced & 1 << lane))
+		announce_under(lanes, thread, &track, titles[lane]);
+	thread->announced |= 1 << lane;
+	return track;
+}
+
+struct track lanes__of_strand(struct lanes *lanes, struct lane_thread *thread, u32 strand,
+			      bool outermost)
+{
+	struct track track = thread->track;
+	char title[32];
+
+	if (!thread->has_strand) {
+		thread->has_strand = true;
+		thread->first_strand = strand;
+	}
+	if (strand == thread->first_strand)
+		return track;
+	track.kind = TRACK_EXTRA;
+	track.id = track_id(strand, ID_STRAND);
+	if (outermost) {
+		snprintf(title, sizeof(title), "stack %u", strand);
+		announce_under(lanes, thread, &track, title);
+	}
+	return track;
+}
+
+struct track lanes__of_gil(struct lanes *lanes, struct lane_process *process)
+{
+	struct track track = beside(&process->track, ID_GIL);
+
+	if (!process->has_gil_track)
+		announce(lanes, &track, "GIL");
+	process->has_gil_track = true;
+	return track;
+}
+
+struct track lanes__of_cpu(struct lanes *lanes, u32 cpu)
+{
+	struct track track = { .kind = TRACK_EXTRA, .id = track_id(cpu, ID_CPU) };
+	char name[32];
+
+	if (!hashmap__find(&lanes->cpus, cpu)) {
+		hashmap__slot(&lanes->cpus, cpu);
+		snprintf(name, sizeof(name), "CPU %u", cpu);
+		announce(lanes, &track, name);
+	}
+	return track;
+}
+
+struct track lanes__of_losses(struct lanes *lanes, u32 pid)
+{
+	struct lane_process *process = pid ? lanes__process(lanes, pid) : NULL;
+	struct track track = beside(process ? &process->track : &(struct track){}, ID_LOSSES);
+	bool *announced = process ? &process->has_loss_track : &lanes->has_loss_track;
+
+	if (!*announced)
+		announce(lanes, &track, "Missing");
+	*announced = true;
+	return track;
+}

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+#include "export/marks.h"
+
+struct mark marks__of_call(const struct catalog *catalog, const struct event *event)
+{
+	const struct call_event *call = &event->call;
+	struct mark mark = {
+		.shape = event->kind == EVENT_CALL ? MARK_BEGIN : MARK_END,
+		.ts = event->ts,
+		.category = frame_kind__name(catalog__function(catalog, call->function)->kind),
+		.function = call->function,
+	};
+
+	if (event->kind == EVENT_RETURN) {
+		mark.ts = began_at(event->ts, call->unseen_ns);
+		if (call->how != HOW_RETURN)
+			mark.args[0] = text_arg("end", return_how__name(call->how));
+	} else if (call->flags & CALL_CONTEXT) {
+		mark.args[0] = text_arg("start", "unknown");
+	} else {
+		mark.ts = began_at(event->ts, call->duration_ns);
+		if (call->flags & CALL_RESUME)
+			mark.args[0] = text_arg("start", "resume");
+	}
+	return mark;
+}
+
+/* A NULL name would stand for a function's. */
+#define LOOK(its_category, its_name, ...) \
+	((struct mark){ .category = (its_category), .name = (its_name) ?: (its_category), .args = { __VA_ARGS__ } })
+
+/* What is -1 in an event is not known. */
+static struct arg known_arg(const char *name, s64 number)
+{
+	return number_arg(number < 0 ? NULL : name, number);
+}
+
+static struct mark look_of(const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_SYSCALL:
+		return LOOK("syscall", event->syscall.name, text_arg("path", event->syscall.path),
+			    number_arg("result", event->syscall.result));
+	case EVENT_GIL_WAIT:
+		return LOOK("gil", "GIL wait", number_arg("holder_tid", event->gil.holder_tid),
+			    stack_arg("holder_stack", event->gil.holder_stack));
+	case EVENT_GC:
+		return LOOK("gc", "gc", known_arg("generation", event->gc.generation),
+			    known_arg("collected", event->gc.collected));
+	case EVENT_IMPORT:
+		return LOOK("import", event->import.module,
+			    number_arg("compile_ns", event->import.compile_ns),
+			    number_arg("failed", event->import.failed));
+	case EVENT_EXCEPTION:
+		return LOOK("exception", event->exception.type);
+	case EVENT_CRASH:
+		return LOOK("crash", event->crash.out_of_memory ? "out of memory" : "crash",
+			    number_arg("signal", event->crash.signal),
+			    number_arg("address", event->crash.address));
+	case EVENT_FORK:
+		return LOOK("process", event->fork.child_pid == event->pid ? "new thread" : "fork",
+			    number_arg("child_pid", event->fork.child_pid),
+			    number_arg("child_tid", event->fork.child_tid));
+	case EVENT_EXEC:
+		return LOOK("process", "exec",
+			    text_arg("program", word_list__next(&event->exec.argv, NULL)));
+	case EVENT_EXIT:
+		return LOOK("process", "exit",
+			    event->exit.signal ? number_arg("signal", event->exit.signal)
+					       : number_arg("status", event->exit.status));
+	case EVENT_NAME:
+		return LOOK("task", event->name.name);
+	case EVENT_PROCESS:
+		return LOOK("missing", "not traced", text_arg("cause", event->process.reason));
+	case EVENT_GAP:
+		return LOOK("missing", "gap", text_arg("cause", event->gap.cause));
+	case EVENT_LOST:
+	case EVENT_NOTE:
+		return LOOK("missing", event->kind == EVENT_LOST ? "lost events" : "note",
+			    text_arg("cause", event->loss.cause),
+			    number_arg("count", event->loss.count));
+	default:
+		return LOOK("other", "event");
+	}
+}
+
+struct mark marks__of(const struct event *event)
+{
+	const u64 *duration_ns =
+		event->kind == EVENT_GAP ? &event->gap.duration_ns : event__duration(event);
+	struct mark mark = look_of(event);
+
+	mark.shape = duration_ns ? MARK_SPAN : MARK_INSTANT;
+	mark.ts = began_at(event->ts, duration_ns ? *duration_ns : 0);
+	mark.duration_ns = event->ts - mark.ts;
+	mark.args[MAX_ARGS - 1] = stack_arg("stack", event->stack);
+	return mark;
+}
