@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Questions about a running Python process, answered from its memory without pausing it. Thread
+ * ids are those of the tracer's namespace, and all text is valid UTF-8.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+#include "python/interpreters.h"
+
+struct thread_name {
+	u32 tid;
+	char *name;
+};
+
+typedef VEC(struct thread_name) thread_name_list;
+
+/* Appends the name of each thread that the threading module knows. */
+int py_process__thread_names(const struct py_process *process, thread_name_list *names);
+void thread_names__free(thread_name_list *names);
+
+/* Also answers for a process that has yet to initialise its interpreter, from its environment. */
+bool py_process__jit_enabled(const struct py_process *process);
+
+/* Appends the name of the asyncio task that the thread is running now; false if there is none. */
+bool py_process__task_name(const struct py_process *process, u32 tid, struct strbuf *name);
+
+/* Appends None, True, 12, 1.5, 'text' or b'bytes', cut short if long; for the rest, <TypeName>. */
+void py_process__repr(const struct py_process *process, u64 object, struct strbuf *out);
+
+struct argument {
+	char *name;
+	char *value; /* as py_process__repr() gives it */
+};
+
+typedef VEC(struct argument) argument_list;
+
+/*
+ * Appends the arguments, as they are now, of the innermost call of the code object at `code` on
+ * the thread's stack. Fails with -ENOENT if there is no such call.
+ */
+int py_process__arguments(const struct py_process *process, u32 tid, u64 code,
+			  argument_list *arguments);
+void arguments__free(argument_list *arguments);
