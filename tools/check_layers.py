@@ -29,7 +29,7 @@ SOLE_USERS: dict[str, set[str]] = {
     r"elfutils/.*|dwarf\.h|(libiberty/)?demangle\.h|libiberty.*": {"native"},
     r"bpf/.*|.*\.skel\.h": {"capture"},
     r"zstd.*": {"store"},
-    r"zlib\.h": {"view", "export"},
+    r"zlib\.h": {"view", "export", "native"},
     r"(ncursesw/)?(n?curses|term|panel)\.h": {"tui"},
     r"getopt\.h": {"cmd"},
 }

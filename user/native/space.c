@@ -1,0 +1,119 @@
+// SPDX-License-Identifier: MIT
+#include "native/space.h"
+
+#include "native/cfi.h"
+
+#define MAX_FRAMES  4096
+#define MAX_REGIONS 16384
+
+void space__map(struct space *space, struct region region)
+{
+	size_t kept = 0;
+
+	/* Nothing tells when code is unmapped, so a region stays until another covers it. */
+	vec__for_each(&space->regions, old) {
+		if (old->start >= region.start && old->end <= region.end)
+			binary__release(old->binary);
+		else
+			space->regions.items[kept++] = *old;
+	}
+	space->regions.len = kept;
+	if (kept < MAX_REGIONS)
+		vec__push(&space->regions, region);
+	else
+		binary__release(region.binary);
+}
+
+void space__copy(struct space *copy, const struct space *original)
+{
+	vec__for_each(&original->regions, region) {
+		binary__hold(region->binary);
+		vec__push(&copy->regions, *region);
+	}
+}
+
+void space__free(struct space *space)
+{
+	vec__for_each(&space->regions, region)
+		binary__release(region->binary);
+	vec__free(&space->regions);
+}
+
+static const struct region *find_region(const struct space *space, u64 pc)
+{
+	for (size_t i = space->regions.len; i--;)
+		if (pc >= space->regions.items[i].start && pc < space->regions.items[i].end)
+			return &space->regions.items[i];
+	return NULL;
+}
+
+/* Without rules this is a guess, taken only if it leads up the stack and into a file's code. */
+static bool return_from(const struct space *space, const struct snapshot *snapshot, u64 slot,
+			struct registers *registers)
+{
+	u64 pc;
+
+	if (slot < registers->value[REGISTER_STACK] || !snapshot__read(snapshot, slot, &pc) ||
+	    !find_region(space, pc))
+		return false;
+	registers->value[REGISTER_PC] = pc;
+	registers->value[REGISTER_STACK] = slot + sizeof(u64);
+	return true;
+}
+
+static enum step_result guess_step(const struct space *space, const struct snapshot *snapshot,
+				   bool interrupted, struct registers *registers)
+{
+	u64 *frame = &registers->value[REGISTER_FRAME];
+
+	/* A call through a bad pointer has pushed its return address and nothing else. */
+	if (interrupted &&
+	    return_from(space, snapshot, registers->value[REGISTER_STACK], registers))
+		return STEP_DONE;
+	if (return_from(space, snapshot, *frame + sizeof(u64), registers) &&
+	    snapshot__read(snapshot, *frame, frame))
+		return STEP_DONE;
+	return STEP_FAILED;
+}
+
+static Dwarf_Frame *locate(const struct space *space, u64 pc, struct native_frame *frame)
+{
+	const struct region *region = find_region(space, pc);
+	const struct place *place;
+
+	if (!region)
+		return NULL;
+	frame->binary = region->binary;
+	frame->address = binary__address(region->binary, pc - region->start + region->offset);
+	place = binary__place(region->binary, frame->address);
+	frame->role = place->role;
+	return place->rules;
+}
+
+void space__unwind(const struct space *space, const struct snapshot *snapshot,
+		   struct native_stack *stack)
+{
+	struct registers registers = snapshot->registers;
+	enum step_result result = STEP_INTERRUPTED;
+
+	stack->frames.len = 0;
+	while (stack->frames.len < MAX_FRAMES && result != STEP_OUTERMOST &&
+	       result != STEP_FAILED) {
+		struct native_frame frame = { .pc = registers.value[REGISTER_PC],
+					      .stack_pointer = registers.value[REGISTER_STACK] };
+		bool interrupted = result == STEP_INTERRUPTED;
+		/* A call may be the last instruction of its function. */
+		Dwarf_Frame *rules = locate(space, frame.pc - !interrupted, &frame);
+
+		vec__push(&stack->frames, frame);
+		result = rules ? cfi__step(rules, snapshot, &registers)
+			       : guess_step(space, snapshot, interrupted, &registers);
+		if (result != STEP_DONE)
+			continue;
+		if (!registers.value[REGISTER_PC])
+			result = STEP_OUTERMOST;
+		else if (registers.value[REGISTER_STACK] < frame.stack_pointer + !interrupted)
+			result = STEP_FAILED;
+	}
+	stack->complete = result == STEP_OUTERMOST;
+}
