@@ -5,7 +5,6 @@
 #include <setjmp.h>
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/text.h"
 
 /* Back references let a short symbol stand for a name of any length. */
@@ -55,12 +54,13 @@ static void cut_suffixes(char *symbol)
 
 void demangle__put(struct strbuf *out, const char *symbol)
 {
-	cleanup(free) char *plain = xstrdup(symbol);
+	scoped(strbuf__free) struct strbuf plain = {};
 	scoped(strbuf__free) struct strbuf text = {};
 
-	cut_suffixes(plain);
-	if (demangle(plain, &text))
+	strbuf__puts(&plain, symbol);
+	cut_suffixes(plain.data);
+	if (demangle(plain.data, &text))
 		text__put_bytes(out, text.data, text.len);
 	else
-		text__put_bytes(out, plain, strlen(plain));
+		text__put_bytes(out, plain.data, strlen(plain.data));
 }

@@ -47,9 +47,9 @@ static bool parse_line(char *at, struct mapping *mapping)
 	return executable && mapping->id.inode && mapping->path[0] == '/';
 }
 
-static void keep_path(struct mapping *mapping)
+void mapping__set_path(struct mapping *mapping, const char *listed)
 {
-	char *path = xstrdup(mapping->path);
+	char *path = xstrdup(listed);
 
 	mapping->deleted = text__ends_with(path, DELETED);
 	if (mapping->deleted)
@@ -91,7 +91,7 @@ int maps__read(u32 pid, mapping_list *maps)
 
 		if (!parse_line(line, &mapping))
 			continue;
-		keep_path(&mapping);
+		mapping__set_path(&mapping, mapping.path);
 		if (!major(mapping.id.device))
 			refine_id(tid, &mapping);
 		vec__push(maps, mapping);
@@ -129,18 +129,28 @@ static int open_path(const char *path)
 	return open_regular(open(path, O_PATH | O_CLOEXEC));
 }
 
-static int open_in_root(u32 tid, const char *path)
+static int open_below(int root, const char *path)
 {
-	cleanup(free) char *root_path = xasprintf("/proc/%u/root", tid);
-	cleanup(close) int root = open(root_path, O_PATH | O_CLOEXEC);
 	struct open_how how = {
 		.flags = O_PATH | O_CLOEXEC,
-		.resolve = RESOLVE_IN_ROOT | RESOLVE_NO_MAGICLINKS,
+		.resolve = RESOLVE_NO_MAGICLINKS | (root == AT_FDCWD ? 0 : RESOLVE_IN_ROOT),
 	};
 
-	if (root < 0)
-		return -1;
 	return open_regular((int)syscall(SYS_openat2, root, path, &how, sizeof(how)));
+}
+
+static int open_root(u32 tid)
+{
+	cleanup(free) char *path = xasprintf("/proc/%u/root", tid);
+
+	return open(path, O_PATH | O_CLOEXEC);
+}
+
+static int open_in_root(u32 tid, const char *path)
+{
+	cleanup(close) int root = open_root(tid);
+
+	return root < 0 ? -1 : open_below(root, path);
 }
 
 int proc__open_in_root(u32 pid, const char *path)
@@ -220,4 +230,31 @@ int mapping__open(u32 pid, const struct mapping *mapping)
 		error__remedy(
 			"reaching a deleted or replaced library needs CAP_CHECKPOINT_RESTORE");
 	return -ESTALE;
+}
+
+int root__hold(u32 pid)
+{
+	cleanup(close) int root = open_root(proc__live_thread(pid));
+	struct statx theirs, ours;
+
+	if (root < 0 || statx(root, "", AT_EMPTY_PATH, STATX_INO | STATX_MNT_ID, &theirs) ||
+	    statx(AT_FDCWD, "/", 0, STATX_INO | STATX_MNT_ID, &ours))
+		return fail_errno("cannot open the root of process %u", pid);
+	if (theirs.stx_mnt_id == ours.stx_mnt_id && theirs.stx_ino == ours.stx_ino)
+		return -EEXIST;
+	return take_fd(&root);
+}
+
+int root__open(int root, const char *path)
+{
+	int fd = open_below(root, path);
+
+	return fd < 0 ? fail_errno("cannot open %s", path) : fd;
+}
+
+int root__open_mapping(int root, const struct mapping *mapping)
+{
+	int fd = verified(open_below(root, mapping->path), mapping->id);
+
+	return fd < 0 ? fail_errno("cannot open %s", mapping->path) : fd;
 }

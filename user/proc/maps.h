@@ -22,6 +22,9 @@ struct mapping {
 	bool deleted;
 };
 
+/* Sets `deleted` and a newly allocated `path` from a path as the kernel lists it. */
+void mapping__set_path(struct mapping *mapping, const char *listed);
+
 typedef VEC(struct mapping) mapping_list;
 
 /* In order of address. Works also when the main thread has exited. */
@@ -37,3 +40,8 @@ int mapping__open(u32 pid, const struct mapping *mapping);
 
 /* Opens a regular file by a path that is resolved inside the process's root. */
 int proc__open_in_root(u32 pid, const char *path);
+
+/* A process's root, held so that its files can be reached after it has died. */
+int root__hold(u32 pid); /* -EEXIST if it is the tracer's own, which AT_FDCWD stands for below */
+int root__open(int root, const char *path);
+int root__open_mapping(int root, const struct mapping *mapping);
