@@ -43,7 +43,7 @@ static int parse_events(const struct option *option, const char *text, void *fie
 	char *rest = copy;
 
 	for (const char *name; (name = strsep(&rest, ","));) {
-		int index = option__choose(event_names, name);
+		int index = option__choose(option, name);
 
 		if (index < 0)
 			return index;

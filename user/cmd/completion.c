@@ -10,8 +10,8 @@ struct completion_args {
 
 static void print_choices(const struct option *option)
 {
-	for (size_t i = 0; option->choices[i]; i++)
-		printf("%s%s", i ? " " : "", option->choices[i]);
+	for (size_t i = 0; option__choice(option, i); i++)
+		printf("%s%s", i ? " " : "", option__choice(option, i));
 }
 
 static void print_bash_reply(const struct option *option)

@@ -57,8 +57,8 @@ static void print_option(FILE *out, const struct option *option)
 	else
 		fprintf(out, "%*s", HELP_COLUMN - width, "");
 	strbuf__puts(&help, option->help);
-	for (size_t i = 0; option->choices && option->choices[i]; i++)
-		strbuf__printf(&help, "%s%s", i ? ", " : ": ", option->choices[i]);
+	for (size_t i = 0; option__choice(option, i); i++)
+		strbuf__printf(&help, "%s%s", i ? ", " : ": ", option__choice(option, i));
 	print_wrapped(out, strbuf__str(&help), HELP_COLUMN);
 }
 

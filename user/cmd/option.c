@@ -51,14 +51,23 @@ void suggestion__offer(struct suggestion *suggestion, const char *candidate)
 	suggestion->distance = distance;
 }
 
-int option__choose(const char *const *choices, const char *text)
+const char *option__choice(const struct option *option, size_t index)
+{
+	size_t stride = option->choice_stride ?: sizeof(*option->choices);
+
+	if (!option->choices)
+		return NULL;
+	return *(const char *const *)((const char *)option->choices + index * stride);
+}
+
+int option__choose(const struct option *option, const char *text)
 {
 	scoped(strbuf__free) struct strbuf list = {};
 
-	for (int i = 0; choices[i]; i++) {
-		if (!strcmp(choices[i], text))
+	for (int i = 0; option__choice(option, i); i++) {
+		if (!strcmp(option__choice(option, i), text))
 			return i;
-		strbuf__printf(&list, "%s%s", i ? ", " : "", choices[i]);
+		strbuf__printf(&list, "%s%s", i ? ", " : "", option__choice(option, i));
 	}
 	return fail(-EINVAL, "'%s' is not one of %s", text, strbuf__str(&list));
 }
@@ -148,7 +157,7 @@ static int parse_size(const struct option *option, const char *text, void *field
 
 static int parse_choice(const struct option *option, const char *text, void *field)
 {
-	int index = option__choose(option->choices, text);
+	int index = option__choose(option, text);
 
 	if (index < 0)
 		return index;

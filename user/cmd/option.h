@@ -50,6 +50,7 @@ struct option {
 	const char *help;
 
 	const char *const *choices; /* ended by NULL */
+	size_t choice_stride;	    /* if they are a column of a table: the size of its rows */
 	u32 preset;
 	const char *implied;  /* makes the value optional, as in --sample[=HZ] */
 	bool operand;	      /* a plain word that is not introduced by its name */
@@ -90,7 +91,10 @@ static inline void *option_cursor__field(const struct option_cursor *at, void *a
 bool option__listed(const char *names, const char *name);
 
 /* The index of `text` among the choices; else -EINVAL, with a sentence that lists them. */
-int option__choose(const char *const *choices, const char *text);
+int option__choose(const struct option *option, const char *text);
+
+/* NULL after the last. */
+const char *option__choice(const struct option *option, size_t index);
 
 /* Keeps the candidate that a mistyped word most likely meant. Set `typed`, then offer each. */
 struct suggestion {

@@ -6,7 +6,6 @@
 #define ENUM(kind, member, count, unknown) \
 	{ FIELD_##kind, offsetof(struct event, member), .limit = (count), .fallback = (unknown) }
 
-#define HOW   ENUM(U8, call.how, HOW_UNKNOWN + 1, HOW_UNKNOWN)
 #define SCHED F(U32, sched.cpu), ENUM(U32, sched.reason, NR_WAIT_REASONS, WAIT_OTHER)
 #define LOSS  F(U64, loss.count), F(TEXT_OR_NULL, loss.cause)
 
@@ -18,10 +17,9 @@ const struct field schema[NR_EVENT_KINDS][SCHEMA_MAX_FIELDS + 1] = {
 			      F(U32, start.sample_hz), F(U32, start.extra_events) },
 	[EVENT_END]	  = {},
 	[EVENT_CALL]	  = { F(U32, call.strand), F(DEPTH, call.depth), F(FUNCTION, call.function),
-			      F(U8, call.flags), F(U64, call.duration_ns), HOW },
-	[EVENT_RETURN]	  = { F(U32, call.strand), F(DEPTH, call.depth), HOW,
-			      F(FUNCTION, call.function), F(U8, call.flags),
-			      F(U64, call.duration_ns) },
+			      F(U8, call.flags), F(U64, call.duration_ns) },
+	[EVENT_RETURN]	  = { F(U32, call.strand), F(DEPTH, call.depth),
+			      ENUM(U8, call.how, HOW_UNKNOWN + 1, HOW_UNKNOWN) },
 	[EVENT_SCHED_OUT] = { SCHED },
 	[EVENT_SCHED_IN]  = { SCHED, F(U64, sched.duration_ns), F(U64, sched.runnable_ns),
 			      F(U32, sched.waker_tid) },

@@ -1,0 +1,97 @@
+// SPDX-License-Identifier: MIT
+#include "export/export.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "cmd/command.h"
+#include "cmd/run.h"
+
+struct export_args {
+	struct run_opts run;
+	const struct export_format *format;
+};
+
+static int export(struct run *run)
+{
+	const struct export_format *format =
+		container_of(run->opts, struct export_args, run)->format;
+	int err = run__open_results(run);
+
+	if (err)
+		return err;
+	if (format->binary && results__go_to_terminal(&run->results)) {
+		error__set("will not write %s, a binary format, to a terminal", format->name);
+		error__remedy("name a file with -o");
+		return -EINVAL;
+	}
+	run->opts->output.no_pager = true;
+	run__begin_printing(run);
+	return run__start(run, format->open(run->catalog, run->results.out.file))
+		       ?: run__drain(run);
+}
+
+/* The longest suffix wins, since .speedscope.json ends in .json. */
+static const struct export_format *format_for(const char *path)
+{
+	const struct export_format *best = NULL;
+
+	for (const struct export_format *format = export_formats; path && format->name; format++)
+		if (text__ends_with(path, format->suffix) &&
+		    (!best || strlen(format->suffix) > strlen(best->suffix)))
+			best = format;
+	return best;
+}
+
+static int run_export(void *opaque, const char *command_line)
+{
+	struct export_args *args = opaque;
+
+	args->format = args->format ?: format_for(args->run.output.path);
+	if (!args->format) {
+		error__set("export needs --format, or -o with a suffix that tells the format");
+		return command__misuse("export");
+	}
+	return run__command(&args->run, command_line, export);
+}
+
+static int parse_format(const struct option *option, const char *text, void *field)
+{
+	*(const struct export_format **)field = export_format__find(text);
+	return option__choose(option, text) < 0 ? -EINVAL : 0;
+}
+
+static const struct option_type option_format = { .parse = parse_format };
+
+static const struct option export_options[] = {
+	{ OPTION("format", 'f', "FORMAT", format, struct export_args, format),
+	  .choices = &export_formats[0].name, .choice_stride = sizeof(*export_formats),
+	  .help = "The format, unless the suffix of -o tells it" },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ INPUT_GROUP(struct export_args, run.input) },
+	{ FILTER_GROUP(struct export_args, run.filter) },
+	{ "Output", .options = export_options },
+	{ GROUP(NULL, output_options, struct export_args, run.output), .only = "output" },
+	{},
+};
+
+static const struct example examples[] = {
+	{ "pybpftrace export --format perfetto -o run.pftrace", "A timeline for the Perfetto UI" },
+	{ "pybpftrace export -o flames.svg", "An interactive flame graph" },
+	{},
+};
+
+const struct command export_command = {
+	.name = "export",
+	.usage = "[OPTIONS]",
+	.summary = "Convert a recording for another viewer",
+	.description = "Writes a recording in the format of another tool, to stdout or to -o.",
+	.groups = groups,
+	.examples = examples,
+	.args_size = sizeof(struct export_args),
+	.run = run_export,
+};

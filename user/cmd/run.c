@@ -1,0 +1,264 @@
+// SPDX-License-Identifier: MIT
+#include "cmd/run.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "base/units.h"
+#include "cmd/first_error.h"
+#include "model/pairing.h"
+#include "view/info.h"
+
+#define SYSTEM_WIDE_OVERHEAD 10 /* percent */
+#define EXIT_TRACER_FAILED   125
+
+#define PROGRESS_DELAY_NS  (500 * NS_PER_MS)
+#define PROGRESS_PERIOD_NS (100 * NS_PER_MS)
+
+static const char *input_path(const struct run_opts *opts)
+{
+	if (!opts->input)
+		return DEFAULT_RECORDING;
+	return strcmp(opts->input, "-") ? opts->input : "/dev/stdin";
+}
+
+int run__open(struct run *run, struct run_opts *opts)
+{
+	int err;
+
+	*run = (struct run){ .opts = opts, .catalog = catalog__new(), .filter = opts->filter };
+	if (target__is_given(&opts->capture.target))
+		return 0;
+	err = recording__open(input_path(opts), run->catalog, &run->recording);
+	if (err == -ENOENT && !opts->input)
+		error__remedy("make one with 'pybpftrace record', or name one with -i");
+	return err;
+}
+
+int run__open_results(struct run *run)
+{
+	const struct run_opts *opts = run->opts;
+	int err = run->recording ? results__check_distinct(&opts->output, input_path(opts)) : 0;
+
+	return err ?: results__open(&run->results, &opts->output, &opts->display);
+}
+
+static void show_progress(struct run *run)
+{
+	struct recording_state state;
+
+	if (!run->next_progress || clock__now() < run->next_progress)
+		return;
+	state = recording__state(run->recording);
+	if (state.size)
+		fprintf(stderr, "\rpybpftrace: reading, %u%% of %s\033[K",
+			(unsigned int)MIN(100 * state.offset / state.size, 100),
+			units__size(state.size).text);
+	else
+		fprintf(stderr, "\rpybpftrace: reading, %s\033[K", units__size(state.offset).text);
+	run->next_progress = clock__now() + PROGRESS_PERIOD_NS;
+	run->progress_shown = true;
+}
+
+static void end_progress(struct run *run)
+{
+	if (run->progress_shown)
+		fputs("\r\033[K", stderr);
+	run->progress_shown = false;
+	run->next_progress = 0;
+}
+
+void run__begin_printing(struct run *run)
+{
+	end_progress(run);
+	/* A pager would take the terminal from a launched command, and Ctrl-C from a capture. */
+	if (!run->opts->output.no_pager &&
+	    (run->recording || (run->stopped && !run->opts->capture.target.command)))
+		results__page(&run->results);
+	run->printing = true;
+}
+
+static int start_capture(struct run *run)
+{
+	struct capture_opts *opts = &run->opts->capture;
+	bool system_wide = opts->target.all || opts->target.cgroup;
+	int err;
+
+	if (isinf(opts->max_overhead))
+		opts->max_overhead = 0;
+	else if (!opts->max_overhead && system_wide && opts->call_mode == CALLS_EXACT)
+		opts->max_overhead = SYSTEM_WIDE_OVERHEAD;
+	opts->filter = &run->filter;
+	err = capture__start(opts, run->catalog, &run->summary->sink, &run->capture);
+	run->start_failed = err;
+	return err;
+}
+
+int run__start(struct run *run, struct sink *sink)
+{
+	run->sink = sink;
+	if (sink && !run->unpaired) {
+		if (!filter__is_empty(&run->filter))
+			sink = run->filtering = filter__new_stage(&run->filter, run->catalog, sink);
+		sink = run->pairing = pairing__new(sink);
+	}
+	run->summary = summary__new(sink, run->own_summary);
+	if (!run->recording)
+		return start_capture(run);
+
+	recording__set_window(run->recording, run->filter.from_ns, run->filter.to_ns);
+	if (isatty(STDERR_FILENO) && (!run->printing || results__go_to_disk(&run->results)))
+		run->next_progress = clock__now() + PROGRESS_DELAY_NS;
+	return 0;
+}
+
+int run__stop(struct run *run)
+{
+	if (run->stopped)
+		return 0;
+	run->stopped = true;
+	end_progress(run);
+	if (run->recording)
+		run->summary->events += recording__state(run->recording).skipped;
+	return run->capture ? capture__stop(run->capture) : 0;
+}
+
+int run__step(struct run *run)
+{
+	int result;
+
+	if (run->stopped)
+		return 0;
+	if (run->recording) {
+		show_progress(run);
+		result = recording__read(run->recording, &run->summary->sink);
+	} else {
+		/* An idle target gives no write that would notice. */
+		result = results__check_reader(&run->results) ?: capture__poll(run->capture);
+	}
+	return result ?: run__stop(run);
+}
+
+int run__drain(struct run *run)
+{
+	int result;
+
+	while ((result = run__step(run)) > 0)
+		;
+	return result;
+}
+
+static int gather_in_kernel(struct run *run, struct profile **profile)
+{
+	cleanup(profile__free) struct profile *whole = profile__new(run->catalog);
+	struct filter rest = run->filter;
+	int err;
+
+	run->opts->capture.aggregate = true;
+	run->opts->capture.per_thread = rest.tids.len;
+	err = run__start(run, NULL) ?: run__drain(run) ?: capture__snapshot(run->capture, whole);
+	if (err)
+		return err;
+	summary__add_profile(run->summary, whole);
+	rest.min_duration_ns = 0;
+	*profile = filter__is_empty(&rest) ? take(whole) : filter__profile(&rest, whole);
+	return 0;
+}
+
+int run__gather_profile(struct run *run, struct profile **profile)
+{
+	bool has_window = run->filter.from_ns || run->filter.to_ns;
+	int err;
+
+	if (!run->recording && run->opts->capture.call_mode == CALLS_EXACT && !has_window)
+		return gather_in_kernel(run, profile);
+	*profile = profile__new(run->catalog);
+	err = run__start(run, builder__new(*profile, NULL)) ?: run__drain(run);
+	if (!run->summary->ended)
+		profile__free(take(*profile));
+	return err;
+}
+
+static void notify_about_file(const struct run *run)
+{
+	struct recording_state state = recording__state(run->recording);
+
+	if (state.cut_short)
+		notify("%s is cut short; this is what its first %s hold", input_path(run->opts),
+		       units__short_time(state.length_ns).text);
+	if (state.unknown)
+		notify("%s events are of kinds that only a newer version knows, and were left out",
+		       units__count(state.unknown).text);
+}
+
+void run__notify(struct run *run)
+{
+	if (!run->own_summary)
+		info__notify(run->summary);
+	filter__report_unmatched(&run->opts->filter, run->catalog);
+	if (run->recording)
+		notify_about_file(run);
+}
+
+void run__free(struct run *run)
+{
+	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL, run->pairing,
+				  run->filtering, run->sink };
+
+	end_progress(run);
+	capture__free_guard(&run->capture);
+	recording__free_guard(&run->recording);
+	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
+		sink__free_guard(&stages[i]);
+	catalog__free_guard(&run->catalog);
+}
+
+/* Ends the source and the output, and says what is left to say. Returns false after a failure. */
+static bool conclude(struct run *run, int err)
+{
+	scoped(first_error__free) struct first_error first = {};
+	bool complete;
+
+	first_error__keep(&first, err);
+	if (run->summary && !run->start_failed)
+		first_error__keep(&first, run__stop(run));
+	complete = run->summary && run->summary->ended;
+	if (complete && run->results.out.json && !run->own_summary)
+		first_error__keep(&first,
+				  info__print_summary_line(run->summary, &run->results.out));
+	first_error__keep(&first, results__close(&run->results));
+
+	if (first.err == -EPIPE)
+		return true;
+	if (complete)
+		run__notify(run);
+	if (!first_error__restore(&first))
+		return true;
+	error__print();
+	return false;
+}
+
+static int exit_status(struct run *run, bool succeeded)
+{
+	const struct target *target = &run->opts->capture.target;
+
+	if (target->command && run->start_failed)
+		return capture__launch_status();
+	if (target->command) {
+		int status = run->capture ? capture__wait(run->capture) : EXIT_SUCCESS;
+
+		return succeeded ? status : EXIT_TRACER_FAILED;
+	}
+	if (!succeeded || (target->pids.len && run->summary && !run->summary->traced))
+		return EXIT_FAILURE;
+	return EXIT_SUCCESS;
+}
+
+int run__command(struct run_opts *opts, const char *command_line, int (*body)(struct run *run))
+{
+	scoped(run__free) struct run run;
+
+	opts->capture.command_line = command_line;
+	return exit_status(&run, conclude(&run, run__open(&run, opts) ?: body(&run)));
+}

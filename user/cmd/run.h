@@ -1,0 +1,80 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * What every command that reads events shares: the source, live or recorded, the stages after it,
+ * the output, the closing summary and the exit status.
+ *
+ *	capture or recording -> summary -> pairing -> filter -> the command's sink
+ */
+#pragma once
+
+#include "cmd/groups.h"
+#include "cmd/results.h"
+#include "model/builder.h"
+#include "model/summary.h"
+#include "store/recording.h"
+
+/* The source is a capture if there is a target, else a recording. */
+struct run_opts {
+	struct capture_opts capture;
+	const char *input;
+	struct filter filter;
+	struct display_opts display;
+	struct output_opts output;
+};
+
+struct run {
+	struct run_opts *opts; /* a command may adjust them until run__start() */
+	struct catalog *catalog;
+	struct results results; /* views write to `results.out` */
+	struct summary *summary;
+	struct capture *capture;
+	struct recording *recording;
+
+	/* For a command to set before run__start(). */
+	struct filter filter; /* that the kernel and the stage apply; at first the options' */
+	bool unpaired;	      /* the sink takes events straight from the summary */
+	bool own_summary;     /* the command prints it, so keep every process, and add nothing */
+
+	struct sink *pairing, *filtering, *sink;
+
+	/* private */
+	bool stopped, start_failed, printing;
+	u64 next_progress;
+	bool progress_shown;
+};
+
+/*
+ * Opens the recording if there is one, calls `body`, reports how things went, waits for a launched
+ * command, and returns the exit status. `body` returns 0 or an error that is not yet printed.
+ */
+int run__command(struct run_opts *opts, const char *command_line, int (*body)(struct run *run));
+
+/* Opens -o or stdout. Call it before the start, so that a bad path wastes no capture. */
+int run__open_results(struct run *run);
+
+/* Call it before the first result: ends the progress line, and starts a pager where one fits. */
+void run__begin_printing(struct run *run);
+
+/* Starts the source. The run owns the sink from here on; NULL drops the events. */
+int run__start(struct run *run, struct sink *sink);
+
+/* Pushes some events. Returns 1 while there may be more, and 0 once EVENT_END was pushed. */
+int run__step(struct run *run);
+
+/* Steps to the end. */
+int run__drain(struct run *run);
+
+/* Ends a capture early, with its last events. */
+int run__stop(struct run *run);
+
+/*
+ * Starts and drains the source into a new, filtered profile: summed in the kernel where that gives
+ * the same result, else from events. After damage to a recording it gives both an error and the
+ * profile of what came before.
+ */
+int run__gather_profile(struct run *run, struct profile **profile);
+
+/* For a second recording within a command; run__command() does these for the first. */
+int run__open(struct run *run, struct run_opts *opts);
+void run__notify(struct run *run);
+void run__free(struct run *run);

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "cmd/trace.h"
+
+#include "cmd/command.h"
+#include "cmd/run.h"
+#include "view/jsonl.h"
+#include "view/tree.h"
+
+static struct sink *new_view(struct run *run)
+{
+	const struct run_opts *opts = run->opts;
+	struct tree_opts tree = { .focused = opts->filter.only.len };
+
+	if (opts->output.json)
+		return jsonl__new(run->catalog, &run->results.out);
+	if (opts->display.nest_libcall)
+		tree.libcalls = LIBCALLS_NEST;
+	if (opts->display.no_libcall)
+		tree.libcalls = LIBCALLS_NONE;
+	return tree__new(run->catalog, &tree, &run->results.out);
+}
+
+static int print_events(struct run *run)
+{
+	int err = run__open_results(run);
+
+	if (err)
+		return err;
+	run__begin_printing(run);
+	return run__start(run, new_view(run)) ?: run__drain(run);
+}
+
+int trace__run(void *args, const char *command_line)
+{
+	return run__command(args, command_line, print_events);
+}
+
+static const struct option_group groups[] = {
+	{ TARGET_GROUP(struct run_opts, capture.target), .required = ANY_TARGET },
+	{ CAPTURE_GROUP(struct run_opts, capture) },
+	{ FILTER_GROUP(struct run_opts, filter) },
+	{ DISPLAY_GROUP(struct run_opts, display) },
+	{ OUTPUT_GROUP(struct run_opts, output), .except = "no-pager" },
+	{},
+};
+
+static const struct example examples[] = {
+	{ "sudo pybpftrace -- python3 script.py", "Trace a script from its first call" },
+	{ "sudo pybpftrace -p 4120 -d 2s -F handle_request -t 1ms",
+	  "Two seconds of the slow calls under one function of a running process" },
+	{ "sudo pybpftrace -a --no-calls -e exception --json",
+	  "Every exception on the machine, with its stack" },
+	{},
+};
+
+const struct command trace_command = {
+	.name = "trace",
+	.usage = "[OPTIONS] TARGET",
+	.summary = "Print the call tree live",
+	.description = "Prints every Python call of the target as it happens, with its duration, "
+		       "among context switches, forks and exits. Ctrl-C ends it.",
+	.groups = groups,
+	.examples = examples,
+	.args_size = sizeof(struct run_opts),
+	.run = trace__run,
+};
