@@ -142,11 +142,14 @@ int run__step(struct run *run)
 
 int run__drain(struct run *run)
 {
+	scoped(first_error__free) struct first_error first = {};
 	int result;
 
 	while ((result = run__step(run)) > 0)
 		;
-	return result;
+	first_error__keep(&first, result);
+	first_error__keep(&first, run__stop(run));
+	return first_error__restore(&first);
 }
 
 static int gather_in_kernel(struct run *run, struct profile **profile)

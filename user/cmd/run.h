@@ -61,7 +61,7 @@ int run__start(struct run *run, struct sink *sink);
 /* Pushes some events. Returns 1 while there may be more, and 0 once EVENT_END was pushed. */
 int run__step(struct run *run);
 
-/* Steps to the end. */
+/* Steps to the end. Afterwards nothing more is pushed, whatever the result. */
 int run__drain(struct run *run);
 
 /* Ends a capture early, with its last events. */
