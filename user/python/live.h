@@ -22,22 +22,22 @@ void thread_names__free(thread_name_list *names);
 /* Also answers for a process that has yet to initialise its interpreter, from its environment. */
 bool py_process__jit_enabled(const struct py_process *process);
 
-/* Appends the name of the asyncio task that the thread is running now; false if there is none. */
+/*
+ * Appends the name of the asyncio task that the thread is running now; false if there is none.
+ * Before 3.8, where tasks have no names, it is that of the task's coroutine.
+ */
 bool py_process__task_name(const struct py_process *process, u32 tid, struct strbuf *name);
-
-/* Appends None, True, 12, 1.5, 'text' or b'bytes', cut short if long; for the rest, <TypeName>. */
-void py_process__repr(const struct py_process *process, u64 object, struct strbuf *out);
 
 struct argument {
 	char *name;
-	char *value; /* as py_process__repr() gives it */
+	char *value; /* as repr__put() gives it */
 };
 
 typedef VEC(struct argument) argument_list;
 
 /*
- * Appends the arguments, as they are now, of the innermost call of the code object at `code` on
- * the thread's stack. Fails with -ENOENT if there is no such call.
+ * Fills an empty list with the arguments, as they are now, of the innermost call of the code object
+ * at `code` on the thread's stack. Fails with -ENOENT if there is no such call.
  */
 int py_process__arguments(const struct py_process *process, u32 tid, u64 code,
 			  argument_list *arguments);

@@ -1,0 +1,106 @@
+// SPDX-License-Identifier: MIT
+#include "base/error.h"
+#include "python/frames.h"
+#include "python/live.h"
+#include "python/objects.h"
+#include "python/repr.h"
+
+#define MAX_ARGUMENTS 256
+
+/* CO_VARARGS and CO_VARKEYWORDS: each adds one argument. */
+#define CODE_STARRED 0xc
+
+/* From 3.14 the low bits of a slot say whether it owns its reference. */
+#define TAG_BITS UINT64_C(3)
+
+static u64 local_at(struct remote *remote, const struct raw_frame *frame, u64 index)
+{
+	return remote__item(remote, frame->address, remote->offsets->frame_locals, index) &
+	       ~TAG_BITS;
+}
+
+/* The cell that has taken in the argument because an inner function uses it, or 0. */
+static u64 cell_of(struct remote *remote, const struct raw_frame *frame, u64 names, u64 index)
+{
+	const struct py_offsets *offsets = remote->offsets;
+	u64 kinds = remote__word(remote, frame->code, offsets->code_local_kinds);
+	u64 cell_names = remote__word(remote, frame->code, offsets->code_cell_names);
+	u64 cell_count = MIN(tuple__length(remote, cell_names), UINT16_MAX);
+
+	if (kinds &&
+	    remote__u8(remote, kinds + index, remote->layout->bytes_data) & offsets->kind_cell)
+		return local_at(remote, frame, index);
+	/* Names are interned, so equal ones are one object. */
+	for (u64 i = 0; i < cell_count; i++)
+		if (tuple__item(remote, cell_names, i) == tuple__item(remote, names, index))
+			return local_at(remote, frame, tuple__length(remote, names) + i);
+	return 0;
+}
+
+static void read_arguments(struct remote *remote, const struct raw_frame *frame, argument_list *out)
+{
+	const struct py_offsets *offsets = remote->offsets;
+	u64 names = remote__word(remote, frame->code, offsets->code_local_names);
+	u32 flags = remote__u32(remote, frame->code, remote->layout->code_flags);
+	u32 count = remote__u32(remote, frame->code, offsets->code_args) +
+		    remote__u32(remote, frame->code, offsets->code_keyword_args) +
+		    __builtin_popcount(flags & CODE_STARRED);
+
+	for (u32 i = 0; i < MIN(count, MAX_ARGUMENTS); i++) {
+		u64 cell = cell_of(remote, frame, names, i);
+		u64 object = object__is(remote, cell, "cell")
+				     ? remote__word(remote, cell, offsets->object_size)
+				     : local_at(remote, frame, i);
+		struct strbuf name = {}, value = {};
+
+		string__put(remote, tuple__item(remote, names, i), &name);
+		repr__put(remote, object, &value);
+		vec__push(out, (struct argument){ strbuf__detach(&name), strbuf__detach(&value) });
+	}
+}
+
+static bool find_call(struct remote *remote, const py_thread_list *threads, u32 tid, u64 code,
+		      struct raw_frame *call)
+{
+	scoped(vec__release) raw_frame_list frames = {};
+
+	remote__refresh(remote);
+	frames__walk_thread(remote, threads, tid, &frames);
+	vec__for_each(&frames, frame) {
+		if (frame->code == code) {
+			*call = *frame;
+			return true;
+		}
+	}
+	return false;
+}
+
+int py_process__arguments(const struct py_process *process, u32 tid, u64 code,
+			  argument_list *arguments)
+{
+	scoped(remote__close) struct remote remote = remote__open(process);
+	scoped(vec__release) py_thread_list threads = {};
+	struct raw_frame before, after;
+	int err = threads__list(&remote, &threads);
+
+	if (err)
+		return err;
+	if (find_call(&remote, &threads, tid, code, &before)) {
+		read_arguments(&remote, &before, arguments);
+		/* Had the call ended meanwhile, the values might be anybody's. */
+		if (find_call(&remote, &threads, tid, code, &after) &&
+		    after.address == before.address)
+			return 0;
+	}
+	arguments__free(arguments);
+	return fail(-ENOENT, "thread %u is not in that call", tid);
+}
+
+void arguments__free(argument_list *arguments)
+{
+	vec__for_each(arguments, argument) {
+		free(argument->name);
+		free(argument->value);
+	}
+	vec__free(arguments);
+}
