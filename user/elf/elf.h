@@ -50,6 +50,9 @@ struct reader elf_file__read_relocated(struct elf_file *elf, u64 address, u64 si
 /* One such pointer. It is 0 if it cannot be read, or leads to another file. */
 u64 elf_file__pointer(struct elf_file *elf, u64 address);
 
+/* The name of the symbol whose address the loader puts in a slot of the GOT, or "". */
+const char *elf_file__import_at(struct elf_file *elf, u64 slot);
+
 /* The addresses of a section; empty if there is none of that name. */
 struct elf_range elf_file__section(const struct elf_file *elf, const char *name);
 

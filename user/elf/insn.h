@@ -36,7 +36,8 @@ enum insn_flow {
 
 enum insn_operation {
 	OP_OTHER,
-	OP_NOTHING,
+	OP_PADDING,
+	OP_LANDING, /* marks where an indirect jump may lead */
 	OP_MOVE,
 	OP_ADDRESS, /* the destination gets the address of the source */
 	OP_ADD,

@@ -37,6 +37,8 @@ const GElf_Shdr *elf_file__find_section(const struct elf_file *elf, const char *
 /* The string at `index` of a string table, or "". */
 const char *elf_file__string(struct elf_file *elf, const GElf_Shdr *table, u64 index);
 
-/* Entry `index` of a symbol table; false if there is none, or another file defines it. */
-bool elf_file__defined_symbol(struct elf_file *elf, const GElf_Shdr *table, u64 index,
-			      Elf64_Sym *symbol);
+/* False if there is no such table, or no such entry in it. */
+bool elf_file__symbol_entry(struct elf_file *elf, const GElf_Shdr *table, u64 index,
+			    Elf64_Sym *symbol);
+const char *elf_file__symbol_name(struct elf_file *elf, const GElf_Shdr *table,
+				  const Elf64_Sym *symbol);

@@ -6,6 +6,8 @@
 #include "elf/insn.h"
 #include "elf/internal.h"
 
+static const char *const tables[] = { ".rela.plt", ".rela.dyn" };
+
 static void store_pointer(struct elf_file *elf, u64 address, u64 value)
 {
 	const GElf_Phdr *segment = elf_file__segment_at(elf, address);
@@ -19,40 +21,64 @@ static void store_pointer(struct elf_file *elf, u64 address, u64 value)
 		memcpy(elf->image + (slot.at - elf->image), &value, sizeof(value));
 }
 
-static void apply_table(struct elf_file *elf, const char *name)
+static struct reader read_table(struct elf_file *elf, const char *name)
 {
 	const GElf_Shdr *section = elf_file__find_section(elf, name);
-	const GElf_Shdr *symbols = elf->symbol_tables[0];
-	struct reader table;
 
-	if (!section)
-		return;
-	table = elf_file__bytes(elf, section->sh_offset, section->sh_size);
-	while (reader__left(&table) >= sizeof(Elf64_Rela)) {
-		u64 address = reader__u64(&table);
-		u64 info = reader__u64(&table);
-		u64 addend = reader__u64(&table);
-		Elf64_Sym symbol;
+	return section ? elf_file__bytes(elf, section->sh_offset, section->sh_size)
+		       : (struct reader){};
+}
 
-		if (ELF64_R_TYPE(info) == INSN_RELOC_RELATIVE)
-			store_pointer(elf, address, addend);
-		else if (symbols &&
-			 elf_file__defined_symbol(elf, symbols, ELF64_R_SYM(info), &symbol) &&
-			 ELF64_ST_TYPE(symbol.st_info) != STT_TLS)
-			store_pointer(elf, address, symbol.st_value + addend);
-		else if (ELF64_R_TYPE(info))
-			store_pointer(elf, address, 0);
-	}
+static bool next_relocation(struct reader *table, Elf64_Rela *relocation)
+{
+	relocation->r_offset = reader__u64(table);
+	relocation->r_info = reader__u64(table);
+	relocation->r_addend = (s64)reader__u64(table);
+	return !table->failed;
+}
+
+static bool symbol_of(struct elf_file *elf, const Elf64_Rela *relocation, Elf64_Sym *symbol)
+{
+	return elf_file__symbol_entry(elf, elf->symbol_tables[0], ELF64_R_SYM(relocation->r_info),
+				      symbol);
+}
+
+static void apply(struct elf_file *elf, const Elf64_Rela *relocation)
+{
+	u64 type = ELF64_R_TYPE(relocation->r_info);
+	Elf64_Sym symbol;
+
+	if (type == INSN_RELOC_RELATIVE)
+		store_pointer(elf, relocation->r_offset, relocation->r_addend);
+	else if (symbol_of(elf, relocation, &symbol) && symbol.st_shndx != SHN_UNDEF)
+		store_pointer(elf, relocation->r_offset, symbol.st_value + relocation->r_addend);
+	else if (type)
+		store_pointer(elf, relocation->r_offset, 0);
 }
 
 struct reader elf_file__read_relocated(struct elf_file *elf, u64 address, u64 size)
 {
-	if (!elf->relocated) {
-		apply_table(elf, ".rela.dyn");
-		apply_table(elf, ".rela.plt");
-		elf->relocated = true;
-	}
+	Elf64_Rela relocation;
+
+	for (size_t i = 0; !elf->relocated && i < ARRAY_SIZE(tables); i++)
+		for (struct reader table = read_table(elf, tables[i]);
+		     next_relocation(&table, &relocation);)
+			apply(elf, &relocation);
+	elf->relocated = true;
 	return elf_file__read(elf, address, size);
+}
+
+const char *elf_file__import_at(struct elf_file *elf, u64 slot)
+{
+	Elf64_Rela relocation;
+	Elf64_Sym symbol;
+
+	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
+		for (struct reader table = read_table(elf, tables[i]);
+		     next_relocation(&table, &relocation);)
+			if (relocation.r_offset == slot && symbol_of(elf, &relocation, &symbol))
+				return elf_file__symbol_name(elf, elf->symbol_tables[0], &symbol);
+	return "";
 }
 
 u64 elf_file__pointer(struct elf_file *elf, u64 address)

@@ -4,37 +4,29 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "elf/listing.h"
 
 #define MAX_FUNCTION_SIZE (1 << 20)
-#define MAX_PARTS	  16
+#define MAX_EPILOGUE	  8
 #define MAX_PROLOGUE	  8 /* instructions */
 #define MAX_LOADER_SITES  64
 
-/* A sweep through a function and the cold parts that it jumps to. */
-struct exit_search {
-	struct elf_file *elf;
-	struct decoder *decoder;
-	struct elf_range parts[MAX_PARTS];
-	size_t nr_parts;
-	bool has_frame;	  /* the stack pointer moves somewhere */
-	bool stack_moved; /* it has since the last branch */
-	address_vec *offsets;
-};
+static int site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
+{
+	if (!insn->probeable || !elf_file__offset_of(elf, insn->address, offset))
+		return fail(-ENOTSUP, "the kernel cannot probe the instruction at %#" PRIx64,
+			    insn->address);
+	return 0;
+}
 
 static int add_site(struct elf_file *elf, const struct insn *insn, address_vec *offsets)
 {
 	u64 offset;
+	int err = site_of(elf, insn, &offset);
 
-	if (!insn->probeable || !elf_file__offset_of(elf, insn->address, &offset))
-		return fail(-ENOTSUP, "the kernel cannot probe the instruction at %#" PRIx64,
-			    insn->address);
-	vec__push(offsets, offset);
-	return 0;
-}
-
-static int undecodable(u64 address)
-{
-	return fail(-ENOTSUP, "the instruction at %#" PRIx64 " cannot be decoded", address);
+	if (!err)
+		vec__push(offsets, offset);
+	return err;
 }
 
 /* Does the function branch to anywhere in `targets`, as a loop would? */
@@ -64,112 +56,83 @@ static void skip_to_emulated(struct elf_file *elf, struct decoder *decoder, stru
 		*first = insn;
 }
 
-int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset)
+int elf_file__entry_insn(struct elf_file *elf, u64 address, struct insn *insn)
 {
 	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
-	scoped(vec__release) address_vec site = {};
-	struct insn insn;
-	int err;
 
-	if (!decoder__decode(decoder, address, &insn))
-		return undecodable(address);
-	skip_to_emulated(elf, decoder, &insn);
-	err = add_site(elf, &insn, &site);
-	if (!err)
-		*offset = site.items[0];
-	return err;
-}
-
-static bool is_inside(const struct exit_search *search, u64 address)
-{
-	for (size_t i = 0; i < search->nr_parts; i++)
-		if (elf_range__has(search->parts[i], address))
-			return true;
-	return false;
-}
-
-static bool is_plt_entry(struct decoder *decoder, u64 address)
-{
-	struct insn insn;
-
-	if (!decoder__decode(decoder, address, &insn) ||
-	    (insn.operation == OP_NOTHING && !decoder__decode(decoder, insn.next, &insn)))
-		return false;
-	return insn.flow == FLOW_INDIRECT && insn.source.kind == OPERAND_GLOBAL;
-}
-
-/* A jump that leaves the parts known so far is a tail call, or leads to one more of them. */
-static int follow_jump(struct exit_search *search, const struct insn *insn)
-{
-	struct elf_function other;
-	bool is_call = is_plt_entry(search->decoder, insn->target);
-
-	if (!is_call && !elf_file__function_at(search->elf, insn->target, &other))
-		return fail(-ENOTSUP, "the jump at %#" PRIx64 " leads to no known function",
-			    insn->address);
-	if (insn->flow == FLOW_JUMP &&
-	    (is_call || (!other.is_fragment && other.range.start == insn->target)))
-		return add_site(search->elf, insn, search->offsets);
-	/* A probe on a branch cannot tell whether it is taken, so look for the exits beyond it. */
-	if (is_call || search->nr_parts == MAX_PARTS)
-		return fail(-ENOTSUP,
-			    "the branch at %#" PRIx64 " may or may not leave the function",
-			    insn->address);
-	search->parts[search->nr_parts++] = other.range;
+	if (!decoder__decode(decoder, address, insn))
+		return fail(-ENOTSUP, "there is no known instruction at %#" PRIx64, address);
+	skip_to_emulated(elf, decoder, insn);
 	return 0;
 }
 
-/* A switch adds its table's base, or indexes it. A tail call comes after the frame is gone. */
-static bool is_tail_call(const struct exit_search *search, const struct insn *jump,
-			 const struct insn *previous)
+int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset)
 {
-	if (search->has_frame && search->stack_moved)
-		return true;
-	if (jump->source.kind == OPERAND_ELEMENT ||
-	    (jump->source.kind == OPERAND_REGISTER && previous->operation == OP_ADD))
-		return false;
-	return !search->has_frame || jump->source.kind != OPERAND_REGISTER;
+	struct insn insn;
+
+	return elf_file__entry_insn(elf, address, &insn) ?: site_of(elf, &insn, offset);
 }
 
-static int sweep(struct exit_search *search, struct elf_range part)
+/* Does the stack pointer move in the straight run of code that ends at the instruction? */
+static bool follows_epilogue(struct listing *listing, const struct insn *insn)
 {
-	struct insn insn = { .next = part.start };
-	int err = 0;
-
-	if (part.end - part.start > MAX_FUNCTION_SIZE)
-		return fail(-ENOTSUP, "the function is larger than %d bytes", MAX_FUNCTION_SIZE);
-	while (!err && insn.next < part.end) {
-		struct insn previous = insn;
-
-		if (!decoder__decode(search->decoder, previous.next, &insn))
-			return undecodable(previous.next);
-		if (insn.flow == FLOW_RETURN ||
-		    (insn.flow == FLOW_INDIRECT && is_tail_call(search, &insn, &previous)))
-			err = add_site(search->elf, &insn, search->offsets);
-		else if ((insn.flow == FLOW_JUMP || insn.flow == FLOW_BRANCH) &&
-			 !is_inside(search, insn.target))
-			err = follow_jump(search, &insn);
-		if (insn.flow != FLOW_NEXT)
-			search->stack_moved = false;
-		else if (insn.clobbers & 1 << INSN_REG_STACK)
-			search->has_frame = search->stack_moved = true;
+	for (int i = 0; i < MAX_EPILOGUE; i++) {
+		insn = listing__sole_predecessor(listing, insn);
+		if (!insn || insn->flow != FLOW_NEXT)
+			return false;
+		if (insn->clobbers & 1 << INSN_REG_STACK)
+			return true;
 	}
-	return err;
+	return false;
+}
+
+/* A tail call comes after the frame is gone. A switch indexes its table, or adds the base. */
+static bool is_indirect_tail_call(struct listing *listing, const struct insn *jump, bool has_frame)
+{
+	const struct insn *previous;
+
+	if (jump->flow != FLOW_INDIRECT)
+		return false;
+	if (has_frame && follows_epilogue(listing, jump))
+		return true;
+	if (jump->source.kind != OPERAND_REGISTER)
+		return jump->source.kind == OPERAND_FIELD;
+	previous = listing__sole_predecessor(listing, jump);
+	return !has_frame && (!previous || previous->operation != OP_ADD);
+}
+
+static int add_exits(struct elf_file *elf, struct listing *listing, address_vec *offsets)
+{
+	bool has_frame = false;
+	int err;
+
+	listing__for_each(listing, insn)
+	{
+		has_frame |= insn->flow == FLOW_NEXT && insn->clobbers & 1 << INSN_REG_STACK;
+		if (!listing__is_exit(listing, insn) &&
+		    !is_indirect_tail_call(listing, insn, has_frame))
+			continue;
+		if (insn->flow == FLOW_BRANCH)
+			return fail(-ENOTSUP,
+				    "the branch at %#" PRIx64 " may or may not leave the function",
+				    insn->address);
+		err = add_site(elf, insn, offsets);
+		if (err)
+			return err;
+	}
+	return 0;
 }
 
 int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
-	struct exit_search search = { .elf = elf, .decoder = decoder, .offsets = offsets };
+	cleanup(listing__free) struct listing *listing = listing__new(elf);
 	size_t len = offsets->len;
-	struct elf_function function;
-	int err = 0;
+	int err = listing__add(listing, address, LIST_FUNCTION);
 
-	if (!elf_file__function_at(elf, address, &function))
-		return fail(-ENOTSUP, "the file does not say where the function ends");
-	search.parts[search.nr_parts++] = (struct elf_range){ address, function.range.end };
-	for (size_t i = 0; !err && i < search.nr_parts; i++)
-		err = sweep(&search, search.parts[i]);
+	if (err)
+		return err;
+	listing__finish(listing);
+	err = add_exits(elf, listing, offsets);
 	if (err)
 		offsets->len = len;
 	return err;
@@ -177,12 +140,9 @@ int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets
 
 static int add_entry_site(struct elf_file *elf, u64 address, address_vec *offsets)
 {
-	u64 offset;
-	int err = elf_file__entry_site(elf, address, &offset);
+	struct insn insn;
 
-	if (!err)
-		vec__push(offsets, offset);
-	return err;
+	return elf_file__entry_insn(elf, address, &insn) ?: add_site(elf, &insn, offsets);
 }
 
 int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets)

@@ -13,6 +13,9 @@
  */
 int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset);
 
+/* The same site, as an instruction. */
+int elf_file__entry_insn(struct elf_file *elf, u64 address, struct insn *insn);
+
 /*
  * Every return of the function at `address` and every jump out of it, its cold part included. At
  * each, the stack pointer is what it was on entry. Fails with -ENOTSUP unless all were found.

@@ -7,18 +7,26 @@
 #define MAX_NOTES_SIZE (1 << 20)
 #define NT_STAPSDT     3
 
-bool elf_file__defined_symbol(struct elf_file *elf, const GElf_Shdr *table, u64 index,
-			      Elf64_Sym *symbol)
+bool elf_file__symbol_entry(struct elf_file *elf, const GElf_Shdr *table, u64 index,
+			    Elf64_Sym *symbol)
 {
 	struct reader entry;
 
-	if (index >= table->sh_size / sizeof(*symbol))
+	if (!table || index >= table->sh_size / sizeof(*symbol))
 		return false;
 	entry = elf_file__bytes(elf, table->sh_offset + index * sizeof(*symbol), sizeof(*symbol));
 	if (entry.failed)
 		return false;
 	memcpy(symbol, entry.at, sizeof(*symbol));
-	return symbol->st_shndx != SHN_UNDEF && symbol->st_shndx != SHN_ABS;
+	return true;
+}
+
+const char *elf_file__symbol_name(struct elf_file *elf, const GElf_Shdr *table,
+				  const Elf64_Sym *symbol)
+{
+	if (table->sh_link >= elf->sections.len)
+		return "";
+	return elf_file__string(elf, &elf->sections.items[table->sh_link].header, symbol->st_name);
 }
 
 static bool read_symbol(struct elf_file *elf, const GElf_Shdr *table, u64 index,
@@ -27,14 +35,14 @@ static bool read_symbol(struct elf_file *elf, const GElf_Shdr *table, u64 index,
 	Elf64_Sym entry;
 	int type;
 
-	if (!elf_file__defined_symbol(elf, table, index, &entry))
+	if (!elf_file__symbol_entry(elf, table, index, &entry) || entry.st_shndx == SHN_UNDEF ||
+	    entry.st_shndx == SHN_ABS)
 		return false;
 	type = ELF64_ST_TYPE(entry.st_info);
 	if (type != STT_FUNC && type != STT_GNU_IFUNC && type != STT_OBJECT)
 		return false;
 	*symbol = (struct elf_symbol){
-		.name = elf_file__string(elf, &elf->sections.items[table->sh_link].header,
-					 entry.st_name),
+		.name = elf_file__symbol_name(elf, table, &entry),
 		.address = entry.st_value,
 		.size = entry.st_size,
 		.is_function = type != STT_OBJECT,
@@ -52,7 +60,7 @@ bool elf_file__next_symbol(struct elf_file *elf, size_t *cursor, struct elf_symb
 		const GElf_Shdr *table = elf->symbol_tables[i];
 		size_t end;
 
-		if (!table || table->sh_link >= elf->sections.len)
+		if (!table)
 			continue;
 		end = first + MIN(table->sh_size / sizeof(Elf64_Sym), MAX_SYMBOLS);
 		while (*cursor < end)

@@ -123,8 +123,9 @@ static enum insn_operation operation_of(const cs_insn *from)
 {
 	switch (from->id) {
 	case X86_INS_NOP:
+		return OP_PADDING;
 	case X86_INS_ENDBR64:
-		return OP_NOTHING;
+		return OP_LANDING;
 	case X86_INS_MOV:
 	case X86_INS_MOVABS:
 		return OP_MOVE;
@@ -167,7 +168,7 @@ static void find_writes(const cs_insn *from, struct insn *insn)
 {
 	const cs_detail *detail = from->detail;
 	bool writes_first = insn->flow == FLOW_NEXT && insn->operation != OP_COMPARE &&
-			    insn->operation != OP_NOTHING && from->id != X86_INS_PUSH;
+			    insn->operation != OP_PADDING && from->id != X86_INS_PUSH;
 
 	insn->stores = writes_first && insn->destination.kind >= OPERAND_FIELD;
 	for (int i = 0; i < detail->x86.op_count; i++) {
@@ -203,7 +204,7 @@ static void judge_for_uprobe(const cs_insn *from, struct insn *insn)
 	bool bad_segment =
 		prefixes[1] && prefixes[1] != X86_PREFIX_FS && prefixes[1] != X86_PREFIX_GS;
 	bool is_vex = bytes[0] == 0xc4 || bytes[0] == 0xc5 || bytes[0] == 0x62;
-	bool word_sized = bytes[0] == 0x66 && (insn->target || insn->operation == OP_NOTHING);
+	bool word_sized = bytes[0] == 0x66 && (insn->target || insn->operation == OP_PADDING);
 
 	insn->probeable = prefixes[0] != X86_PREFIX_LOCK && !bad_segment && !is_vex &&
 			  !word_sized && insn->flow != FLOW_TRAP;

@@ -47,6 +47,7 @@ struct plan {
 	struct py_layout layout;
 	struct py_offsets offsets;
 	struct py_globals globals;
+	bool has_jit; /* built with the experimental JIT, which a process may have switched on */
 
 	enum probe_source source;
 	VEC(struct probe_site) sites; /* no two at one address */

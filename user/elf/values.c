@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+#include "elf/values.h"
+
+static bool is_pointer_register(const struct operand *operand)
+{
+	return operand->kind == OPERAND_REGISTER && operand->reg != INSN_NO_REG &&
+	       operand->size == sizeof(u64);
+}
+
+static bool is_field(const struct operand *operand)
+{
+	return operand->kind == OPERAND_FIELD && operand->reg != INSN_NO_REG &&
+	       operand->reg != INSN_REG_STACK;
+}
+
+static bool sets_register(const struct insn *insn)
+{
+	return insn->operation == OP_MOVE && is_pointer_register(&insn->destination);
+}
+
+struct values values__unknown(void)
+{
+	struct values values = {};
+
+	for (int reg = 0; reg < INSN_NR_REGS; reg++)
+		values.in[reg].id = ++values.last_id;
+	return values;
+}
+
+void values__run(struct values *values, const struct insn *insn)
+{
+	const struct operand *source = &insn->source;
+
+	if (sets_register(insn) && is_pointer_register(source)) {
+		values->in[insn->destination.reg] = values->in[source->reg];
+	} else if (sets_register(insn) && is_field(source)) {
+		values->in[insn->destination.reg] =
+			(struct value){ ++values->last_id, values->in[source->reg].id,
+					source->value };
+	} else {
+		for (int reg = 0; reg < INSN_NR_REGS; reg++)
+			if (insn->clobbers & 1U << reg)
+				values->in[reg] = (struct value){ .id = ++values->last_id };
+	}
+}
+
+u32 values__holders(const struct values *values, u32 id)
+{
+	u32 holders = 0;
+
+	for (int reg = 0; reg < INSN_NR_REGS; reg++)
+		if (values->in[reg].id == id)
+			holders |= 1U << reg;
+	return holders;
+}
+
+bool insn__loads_field(const struct insn *insn, s64 offset)
+{
+	return sets_register(insn) && is_field(&insn->source) && insn->source.value == offset;
+}
+
+bool insn__stores_register(const struct insn *insn)
+{
+	return insn->operation == OP_MOVE && insn->stores && is_pointer_register(&insn->source);
+}
+
+bool insn__stores_field(const struct insn *insn, s64 offset)
+{
+	return insn__stores_register(insn) && is_field(&insn->destination) &&
+	       insn->destination.value == offset;
+}

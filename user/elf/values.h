@@ -1,0 +1,32 @@
+/* SPDX-License-Identifier: MIT */
+/* Follows values through the registers along one path, to tell which of them hold the same. */
+#pragma once
+
+#include "elf/insn.h"
+
+struct value {
+	u32 id;
+	u32 base;   /* the id of the pointer through which it was loaded, or 0 */
+	s64 offset; /* and from where */
+};
+
+struct values {
+	struct value in[INSN_NR_REGS];
+	u32 last_id;
+};
+
+/* Each register holds something else. */
+struct values values__unknown(void);
+
+void values__run(struct values *values, const struct insn *insn);
+
+/* A bit for each register that holds the value. */
+u32 values__holders(const struct values *values, u32 id);
+
+/* Does the instruction load a whole register from this offset of some struct, or store one there?
+ */
+bool insn__loads_field(const struct insn *insn, s64 offset);
+bool insn__stores_field(const struct insn *insn, s64 offset);
+
+/* Does it store a whole register, wherever? */
+bool insn__stores_register(const struct insn *insn);
