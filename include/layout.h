@@ -47,6 +47,7 @@ struct py_layout {
 	__u16 frame_globals;
 	__u16 frame_instr;
 	__u16 frame_owner;    /* a byte; ABSENT where the chain holds no shim frames */
+	__u16 frame_is_entry; /* a byte, set where C code called the frame; or ABSENT */
 	__u16 frame_stacktop; /* not NULL in a frame that has yielded, or ABSENT */
 	__u16 frame_state;    /* a byte, state_suspended in a frame that has yielded, or ABSENT */
 	__u16 frame_copy;     /* 32 bits: which thread-local copy of the bytecode runs, or ABSENT */

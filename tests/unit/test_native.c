@@ -47,7 +47,7 @@ static noinline void handler(int number)
 
 static noinline void interrupted(void)
 {
-	signal(SIGUSR1, handler);
+	sigaction(SIGUSR1, &(struct sigaction){ .sa_handler = handler }, NULL);
 	raise(SIGUSR1);
 	asm volatile("");
 }

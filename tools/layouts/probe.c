@@ -132,6 +132,8 @@ static void frames(void)
 #endif
 #if SINCE(12)
 	AT(layout.frame_owner, _PyInterpreterFrame, owner);
+#else
+	AT(layout.frame_is_entry, _PyInterpreterFrame, is_entry);
 #endif
 #if SINCE(14)
 	SET(layout.owner_first_shim, FRAME_OWNED_BY_INTERPRETER);

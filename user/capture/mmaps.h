@@ -22,7 +22,7 @@ struct map_change {
 
 struct mmaps;
 
-int mmaps__open(struct mmaps **mmaps);
+int mmaps__open(struct mmaps **result);
 void mmaps__free(struct mmaps *mmaps);
 
 /* The oldest change from before `ts`, valid until the next call; NULL if there is none. */

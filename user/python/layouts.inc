@@ -196,7 +196,7 @@ static const struct setting changes_3_11[] = {
 	SET(layout.code_first_line, 72), SET(layout.code_first_traceable, 168),
 	SET(layout.code_flags, 48), SET(layout.code_line_table, 136), SET(layout.code_name, 128),
 	SET(layout.dict_form, DICT_KEYS_LOG2), SET(layout.frame_globals, 8),
-	SET(layout.frame_instr, 56), SET(layout.frame_previous, 48),
+	SET(layout.frame_instr, 56), SET(layout.frame_is_entry, 68), SET(layout.frame_previous, 48),
 	SET(layout.frame_stacktop, ABSENT), SET(layout.instr_form, INSTR_POINTER),
 	SET(layout.interp_threads, 16), SET(layout.keys_count, 24), SET(layout.keys_indices, 32),
 	SET(layout.keys_kind, 10), SET(layout.keys_size, 9), SET(layout.tstate_exception, 96),
@@ -308,7 +308,8 @@ static const struct build build_3_11_trace_refs = {
 static const struct setting changes_3_12[] = {
 	SET(layout.cframe_frame, 0), SET(layout.code_bytecode, 192),
 	SET(layout.code_first_line, 68), SET(layout.code_first_traceable, 176),
-	SET(layout.frame_code, 0), SET(layout.frame_globals, 24), SET(layout.frame_owner, 70),
+	SET(layout.frame_code, 0), SET(layout.frame_globals, 24),
+	SET(layout.frame_is_entry, ABSENT), SET(layout.frame_owner, 70),
 	SET(layout.frame_previous, 8), SET(layout.interp_threads, 72),
 	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
 	SET(layout.str_ascii_data, 40), SET(layout.str_compact_data, 56),
@@ -400,7 +401,8 @@ static const struct build build_3_12 = {
 static const struct setting changes_3_12_trace_refs[] = {
 	SET(layout.cframe_frame, 0), SET(layout.code_bytecode, 208),
 	SET(layout.code_first_line, 84), SET(layout.code_first_traceable, 192),
-	SET(layout.frame_code, 0), SET(layout.frame_globals, 24), SET(layout.frame_owner, 70),
+	SET(layout.frame_code, 0), SET(layout.frame_globals, 24),
+	SET(layout.frame_is_entry, ABSENT), SET(layout.frame_owner, 70),
 	SET(layout.frame_previous, 8), SET(layout.interp_threads, 72),
 	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
 	SET(layout.str_ascii_data, 56), SET(layout.str_compact_data, 72),
