@@ -4,6 +4,7 @@ import subprocess
 import tempfile
 from pathlib import Path
 
+APT = ("apt-get", "-qq", "-oAPT::Sandbox::User=root")
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 
 
@@ -14,7 +15,8 @@ def _mirror():
     return next((uri for uri in mirrors if uri.endswith("/debian/")), mirrors[0])
 
 
-def unpack(suite, packages, destination):
+def unpack(destination, suite, *packages):
+    """Unpacks packages of the release called `suite`."""
     with tempfile.TemporaryDirectory() as directory:
         state = Path(directory)
         (state / "lists/partial").mkdir(parents=True)
@@ -26,10 +28,15 @@ def unpack(suite, packages, destination):
             "Dir::State::Status": "/dev/null",
             "Dir::Cache": state,
             "Acquire::Languages": "none",
-            "APT::Sandbox::User": "root",
         }
-        apt = ["apt-get", "-qq", *(f"-o{key}={value}" for key, value in settings.items())]
-        subprocess.run([*apt, "update"], check=True)
-        subprocess.run([*apt, "download", *packages], cwd=state, check=True)
-        for package in state.glob("*.deb"):
+        options = [f"-o{key}={value}" for key, value in settings.items()]
+        subprocess.run([*APT, *options, "update"], check=True)
+        download(destination, *packages, options=options)
+
+
+def download(destination, *packages, options=()):
+    """Unpacks packages of this machine's release, unless apt's options say otherwise."""
+    with tempfile.TemporaryDirectory() as directory:
+        subprocess.run([*APT, *options, "download", *packages], cwd=directory, check=True)
+        for package in Path(directory).glob("*.deb"):
             subprocess.run(["dpkg-deb", "-x", package, destination], check=True)

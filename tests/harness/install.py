@@ -9,7 +9,7 @@ import shutil
 import subprocess
 import sys
 
-from . import debian
+from . import debian, kernel
 from .interpreters import RELEASES
 from .paths import CACHE
 
@@ -19,10 +19,6 @@ def conda(destination, *packages):
         raise OSError("micromamba is not on PATH")
     create = ["micromamba", "create", "-qy", "--override-channels", "-c", "conda-forge"]
     subprocess.run([*create, "-p", destination, *packages], check=True, stdout=subprocess.DEVNULL)
-
-
-def unpack(destination, suite, *packages):
-    debian.unpack(suite, packages, destination)
 
 
 def release(name):
@@ -43,11 +39,13 @@ FOR_TESTS = {
     "libs": (conda, "python=3.12", *LIBRARIES),
     "greenlet-3.8": (conda, "python=3.8", "greenlet", "gevent"),
     "greenlet-3.14": (conda, "python=3.14", "python-gil", "greenlet", "gevent"),
-    "bullseye": (unpack, "bullseye", *debian_python("3.9")),
+    "bullseye": (debian.unpack, "bullseye", *debian_python("3.9")),
 }
 RECIPES = {
     **FOR_TESTS,
     "ruff": (conda, "ruff"),
+    "linux-6.1": (kernel.prepare, "linux-image-amd64"),
+    "linux-6.12": (kernel.prepare, "linux-image-6.12-amd64"),
 }
 
 
