@@ -31,7 +31,15 @@ u32 intern__add(struct intern *table, const void *data, size_t size)
 	copy = memcpy(xcalloc(1, size + 1), data, size);
 	hashmap__slot(&table->by_hash, key)->value = table->all.len;
 	vec__push(&table->all, (struct interned){ copy, size });
+	table->size += size + sizeof(struct interned) + 2 * sizeof(*entry);
 	return table->all.len - 1;
+}
+
+const char *intern__text(struct intern *table, const char *text)
+{
+	u32 index = intern__add(table, text ?: "", text ? strlen(text) : 0);
+
+	return table->all.items[index].data;
 }
 
 void intern__free(struct intern *table)
@@ -40,4 +48,5 @@ void intern__free(struct intern *table)
 		free(item->data);
 	vec__free(&table->all);
 	hashmap__free(&table->by_hash);
+	table->size = 0;
 }

@@ -13,7 +13,12 @@ struct interned {
 struct intern {
 	VEC(struct interned) all;
 	struct hashmap by_hash;
+	size_t size; /* about the memory that it takes */
 };
 
 u32 intern__add(struct intern *table, const void *data, size_t size);
+
+/* The table's copy of a string; "" for NULL. */
+const char *intern__text(struct intern *table, const char *text);
+
 void intern__free(struct intern *table);

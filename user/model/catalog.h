@@ -86,3 +86,9 @@ static inline size_t catalog__stack_count(const struct catalog *catalog)
 {
 	return catalog->stacks.all.len;
 }
+
+/* About the memory that it takes. */
+static inline size_t catalog__size(const struct catalog *catalog)
+{
+	return catalog->strings.size + catalog->functions.size + catalog->stacks.size;
+}
