@@ -11,10 +11,6 @@ pytest.register_assert_rewrite("harness")
 from harness import sandbox  # noqa: E402
 
 
-def pytest_addoption(parser):
-    parser.addoption("--long", action="store_true", help="also run the tests marked long")
-
-
 @pytest.hookimpl(tryfirst=True)
 def pytest_cmdline_main(config):
     if os.geteuid() == 0 and not sandbox.inside():
@@ -31,11 +27,6 @@ def pytest_xdist_setupnodes(specs):
     if sandbox.inside():
         for spec in specs:
             spec.python = f"{sandbox.SCRIPT} {sys.executable} -B"
-
-
-def pytest_collection_modifyitems(config, items):
-    if not config.getoption("long"):
-        items[:] = [item for item in items if not item.get_closest_marker("long")]
 
 
 @pytest.hookimpl(hookwrapper=True)

@@ -47,6 +47,6 @@ test-unit: $(UNIT_TESTS) ## run the unit tests, which need no root
 	$(Q)$(PYTEST) tests/unit
 
 test-long: ## run the tests that are too slow for `make test`
-	$(Q)$(SUBMAKE) test T='tests/e2e --long -m long' JOBS=2
+	$(Q)$(SUBMAKE) test T='tests/e2e -m long' JOBS=2
 
 -include $(UNIT_TESTS:=.d) $(UNIT_HELPERS:.o=.d)

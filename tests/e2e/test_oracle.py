@@ -1,0 +1,65 @@
+"""The tracer and sys.setprofile must give the same sequence of calls, returns and depths."""
+
+import pytest
+from harness import EVERY, ROOT, on, oracle, programs
+from harness.interpreters import FROM_PYENV, TAIL_CALLING
+
+LIBRARY = ROOT / "tests/oracle/library.py"
+
+
+@pytest.fixture
+def check(tracer, spawn, python, tmp_path):
+    def compare(paths):
+        expected = oracle.profiled(spawn, python, paths, tmp_path / "profile.json")
+        seen = oracle.traced(tracer, python, paths)
+        assert len(seen) == len(expected) == len(paths)
+        assert all(len(steps) > 20 for steps in expected)
+        faults = [
+            f"{path}: {fault}"
+            for path, fault in zip(paths, map(oracle.difference, expected, seen))
+            if fault
+        ]
+        if faults:
+            pytest.fail(f"{len(faults)} programs differ\n" + "\n".join(faults), pytrace=False)
+
+    return compare
+
+
+@pytest.fixture
+def singles(python, script):
+    bodies = programs.constructs(python.version)
+    return [script(programs.single(body), f"only_{name}.py") for name, body in bodies.items()]
+
+
+@pytest.fixture
+def mixtures(python, script):
+    return lambda seeds: [script(programs.mixed(python.version, n), f"seed_{n}.py") for n in seeds]
+
+
+@on(*EVERY)
+def test_library_code_and_each_construct(check, singles):
+    check([LIBRARY, *singles])
+
+
+@on(*EVERY)
+def test_generated_programs(check, mixtures):
+    check(mixtures(range(8)))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("first", range(100, 200, 25))
+@on(*EVERY)
+def test_more_generated_programs(check, mixtures, first):
+    check(mixtures(range(first, first + 25)))
+
+
+@pytest.mark.long
+@on(*FROM_PYENV)
+def test_other_builds(check, singles, mixtures):
+    check([LIBRARY, *singles, *mixtures(range(8))])
+
+
+@pytest.mark.sid
+@on(*TAIL_CALLING)
+def test_tail_calling_builds(check, singles, mixtures):
+    check([LIBRARY, *singles, *mixtures(range(25))])
