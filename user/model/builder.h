@@ -18,5 +18,5 @@ struct builder_opts {
 /* `opts` is copied, and may be NULL. */
 struct sink *builder__new(struct profile *profile, const struct builder_opts *opts);
 
-/* Goes on in another profile with the same catalog, which gets the mode. The old may be freed. */
+/* Goes on in another profile with the same catalog, which gets the mode. Then free the old. */
 void builder__switch(struct sink *builder, struct profile *profile);

@@ -57,3 +57,8 @@ function_ref catalog__cut_mark(struct catalog *catalog)
 {
 	return add_mark(catalog, "<stack cut>");
 }
+
+function_ref catalog__outside_mark(struct catalog *catalog)
+{
+	return add_mark(catalog, "<no Python frame>");
+}

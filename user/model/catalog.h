@@ -64,6 +64,9 @@ stack_ref catalog__add_stack(struct catalog *catalog, const struct frame *frames
 /* The function that stands for the outer frames of a stack that could not be read to its end. */
 function_ref catalog__cut_mark(struct catalog *catalog);
 
+/* The function that stands for an empty stack, where a table or a tree needs a name for it. */
+function_ref catalog__outside_mark(struct catalog *catalog);
+
 static inline const struct function *catalog__function(const struct catalog *catalog,
 						       function_ref ref)
 {

@@ -239,6 +239,14 @@ struct event {
 	};
 };
 
+/* When the call of an EVENT_CALL began; for a context frame, when it was found. */
+static inline u64 call__start_ns(const struct event *event)
+{
+	if (event->call.flags & CALL_CONTEXT)
+		return event->ts;
+	return event->ts - MIN(event->call.duration_ns, event->ts);
+}
+
 /* A copy that keeps the event's strings, in one block to free(). */
 struct event *event__copy(const struct event *event);
 
@@ -249,6 +257,7 @@ const u64 *event__duration(const struct event *event);
 const char *frame_kind__name(u32 kind);
 const char *return_how__name(u32 how);
 const char *wait_reason__name(u32 reason);
+const char *name_owner__name(u32 owner);
 
 /* The next word, or NULL after the last; start with `word` NULL. */
 const char *word_list__next(const struct word_list *list, const char *word);

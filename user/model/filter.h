@@ -32,6 +32,8 @@ unsigned int filter__verdict(const struct filter *filter, const struct function 
 /* Whether it selects everything. */
 bool filter__is_empty(const struct filter *filter);
 
+bool filter__wants_thread(const struct filter *filter, u32 tid);
+
 /* A stage for paired events, which stay paired and in order. `filter` must outlive it. */
 struct sink *filter__new_stage(const struct filter *filter, struct catalog *catalog,
 			       struct sink *next);

@@ -66,6 +66,10 @@ static inline struct node *profile__node(const struct profile *profile, node_ref
 u64 profile__self_ns(const struct profile *profile, node_ref ref);
 u64 profile__self_samples(const struct profile *profile, node_ref ref);
 
+/* Add another profile's root with its label, and one of its nodes with its figures. */
+node_ref profile__copy_root(struct profile *profile, const struct profile_root *other);
+node_ref profile__copy_node(struct profile *profile, node_ref parent, const struct node *other);
+
 /* Adds all of another profile with the same catalog. */
 void profile__merge(struct profile *profile, const struct profile *other);
 
@@ -80,6 +84,9 @@ node_ref profile__next(const struct profile *profile, node_ref top, node_ref ref
 node_ref profile__skip(const struct profile *profile, node_ref top, node_ref ref, u32 *depth);
 
 void node_stats__add(struct node_stats *sum, const struct node_stats *stats);
+
+/* Adds a histogram, if there is one, to `*sum`, which is allocated when first needed. */
+void latency__add(u64 **sum, const u64 *latency);
 
 /* An estimate from a histogram, kept between the minimum and the maximum; 0 if it is empty. */
 u64 node_stats__percentile(const struct node_stats *stats, const u64 *latency, double percent);

@@ -31,7 +31,7 @@ struct strand {
 struct thread {
 	u32 pid, tid;
 	struct strand *current; /* of its last call or return; NULL before the first */
-	TAILQ_HEAD(, strand) strands;
+	TAILQ_HEAD(strand_list, strand) strands; /* the current one is last */
 	TAILQ_ENTRY(thread) link;
 };
 
@@ -93,7 +93,6 @@ static inline void *strand__top(const struct strand *strand)
 /* Opens the call's frame. What follows its `struct open_frame` is for the caller to set. */
 static inline void *strand__push(struct strand *strand, const struct event *event)
 {
-	u64 late_ns = event->call.flags & CALL_CONTEXT ? 0 : event->call.duration_ns;
 	struct open_frame *frame;
 
 	if (strand->depth == strand->cap)
@@ -102,7 +101,7 @@ static inline void *strand__push(struct strand *strand, const struct event *even
 	frame = strand__frame(strand, strand->depth++);
 	frame->function = event->call.function;
 	frame->flags = event->call.flags;
-	frame->start_ns = event->ts - MIN(late_ns, event->ts);
+	frame->start_ns = call__start_ns(event);
 	return frame;
 }
 

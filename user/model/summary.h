@@ -19,7 +19,7 @@ typedef VEC(struct summary_cause) cause_list;
 struct summary_process {
 	u32 pid, parent_pid;
 	char *command, *executable, *cgroup, *version, *method, *reason; /* as in EVENT_PROCESS */
-	bool exited;
+	bool was_traced, exited;
 	u32 status, signal;
 };
 
@@ -31,7 +31,8 @@ struct summary {
 
 	u64 events; /* of the targets; not those that describe the capture */
 	u64 counts[NR_EVENT_KINDS];
-	u64 aggregated; /* calls that were counted in the kernel */
+	u64 context_frames; /* the calls among them that were found running */
+	u64 aggregated;	    /* calls that were counted in the kernel */
 	u64 lost;
 	cause_list losses, notes, gaps;
 
@@ -54,6 +55,11 @@ struct summary {
 struct summary *summary__new(struct sink *next, bool keep_exited);
 void summary__free(struct summary *summary);
 DEFINE_CLEANUP(struct summary *, summary__free)
+
+static inline u64 summary__duration_ns(const struct summary *summary)
+{
+	return summary->last_ts - MIN(summary->start_ts, summary->last_ts);
+}
 
 /* Counts the calls of a profile that came from the kernel, and so passed as no events. */
 void summary__add_profile(struct summary *summary, const struct profile *profile);

@@ -1,0 +1,209 @@
+// SPDX-License-Identifier: MIT
+#include "model/builder.h"
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "model/pairing.h"
+#include "model/strands.h"
+
+struct built_frame {
+	struct open_frame frame;
+	node_ref node;
+	node_ref last_child; /* loops and recursion call the same function again */
+};
+
+struct builder {
+	struct sink sink;
+	struct profile *profile;
+	struct builder_opts opts;
+	struct strands strands;
+	struct hashmap labels; /* of running processes, by pid */
+	u64 period_ns;
+	u64 spare_idle_ns; /* less than a period, so not yet counted as a sample */
+};
+
+static node_ref root_of(struct builder *builder, u32 pid, u32 tid)
+{
+	struct profile_root *root =
+		profile__root(builder->profile, pid, builder->opts.by_thread ? tid : 0);
+
+	root->label = hashmap__get(&builder->labels, pid) ?: root->label;
+	return root->node;
+}
+
+static void add_call(struct builder *builder, const struct event *event)
+{
+	struct strand *strand = strands__enter(&builder->strands, event);
+	struct built_frame *caller = strand__top(strand), *frame;
+	struct profile *profile = builder->profile;
+	function_ref function = event->call.function;
+	node_ref ref = caller ? caller->last_child : 0;
+
+	if (!caller)
+		ref = profile__child(profile, root_of(builder, event->pid, event->tid), function,
+				     0);
+	else if (!ref || profile__node(profile, ref)->function != function)
+		ref = caller->last_child = profile__child(profile, caller->node, function, 0);
+
+	frame = strand__push(strand, event);
+	frame->node = ref;
+	frame->last_child = profile__node(profile, ref)->first_child;
+	if (event->call.flags & CALL_CONTEXT)
+		return;
+	if (event->call.flags & CALL_RESUME)
+		profile__node(profile, ref)->stats.resumes++;
+	else
+		profile__node(profile, ref)->stats.calls++;
+}
+
+static void add_return(struct builder *builder, const struct event *event)
+{
+	struct strand *strand = strands__enter(&builder->strands, event);
+	const struct built_frame *frame = strand__pop(strand);
+	u64 duration = call__seen_ns(&event->call), off_cpu = event->call.off_cpu_ns;
+	struct node *node;
+
+	if (!frame)
+		return;
+	node = profile__node(builder->profile, frame->node);
+	node->stats.total_ns += duration;
+	node->stats.off_cpu_ns += off_cpu;
+	if (!strand->depth) {
+		profile__node(builder->profile, node->parent)->stats.total_ns += duration;
+		profile__node(builder->profile, node->parent)->stats.off_cpu_ns += off_cpu;
+	}
+	if (!call__is_whole(&event->call))
+		return;
+
+	node->stats.min_ns = node->stats.max_ns ? MIN(node->stats.min_ns, duration) : duration;
+	node->stats.max_ns = MAX(node->stats.max_ns, duration);
+	if (builder->opts.no_latency)
+		return;
+	if (!node->latency)
+		node->latency = xcalloc(LATENCY_BUCKETS, sizeof(*node->latency));
+	node->latency[latency__bucket(duration)]++;
+}
+
+/* A stay off the CPU counts as the samples that would have fallen into it. */
+static u64 idle_samples(struct builder *builder, u64 weight_ns)
+{
+	u64 ns = builder->spare_idle_ns + weight_ns;
+
+	if (!builder->period_ns)
+		return 1;
+	builder->spare_idle_ns = ns % builder->period_ns;
+	return ns / builder->period_ns;
+}
+
+static void add_sample(struct builder *builder, const struct event *event)
+{
+	struct profile *profile = builder->profile;
+	struct stack stack = catalog__stack(profile->catalog, event->stack);
+	struct node_stats stats = { .total_ns = event->sample.weight_ns, .samples = 1 };
+	node_ref ref = root_of(builder, event->pid, event->tid);
+	struct frame outside = {};
+
+	if (event->sample.idle) {
+		stats.off_cpu_ns = stats.total_ns;
+		stats.samples = idle_samples(builder, stats.total_ns);
+	}
+	if (!stack.len) {
+		outside.function = catalog__outside_mark(profile->catalog);
+		stack = (struct stack){ &outside, 1 };
+	}
+	for (size_t i = 0; i < stack.len; i++) {
+		ref = profile__child(profile, ref, stack.frames[i].function,
+				     builder->opts.by_line ? stack.frames[i].line : 0);
+		profile__add(profile, ref, &stats, NULL);
+	}
+}
+
+static void set_label(struct builder *builder, u32 pid, const char *label)
+{
+	struct profile *profile = builder->profile;
+
+	if (!label)
+		return;
+	hashmap__slot(&builder->labels, pid)->pointer = (void *)label;
+	if (hashmap__find(&profile->roots_by_id, hashmap__pair(pid, 0)))
+		profile__root(profile, pid, 0)->label = label;
+}
+
+static void follow_processes(struct builder *builder, const struct event *event)
+{
+	if (event->kind == EVENT_START) {
+		builder->profile->mode = event->start.call_mode;
+		builder->period_ns =
+			event->start.sample_hz ? NS_PER_SEC / event->start.sample_hz : 0;
+	} else if (event->kind == EVENT_PROCESS && !event->process.reason) {
+		set_label(builder, event->pid,
+			  catalog__add_string(builder->profile->catalog, event->process.command));
+	} else if (event->kind == EVENT_FORK && event->fork.child_pid != event->pid &&
+		   !hashmap__find(&builder->labels, event->fork.child_pid)) {
+		set_label(builder, event->fork.child_pid,
+			  hashmap__get(&builder->labels, event->pid));
+	} else if (event->kind == EVENT_EXIT && event->exit.last_thread) {
+		hashmap__remove(&builder->labels, event->pid);
+	}
+	strands__end(&builder->strands, event, NULL, NULL);
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct builder *builder = container_of(sink, struct builder, sink);
+	bool sampled = builder->profile->mode == CALLS_SAMPLED;
+
+	if (event->kind == EVENT_CALL && !sampled)
+		add_call(builder, event);
+	else if (event->kind == EVENT_RETURN && !sampled)
+		add_return(builder, event);
+	else if (event->kind != EVENT_SAMPLE)
+		follow_processes(builder, event);
+	else if (sampled && !(event->sample.idle && builder->opts.no_idle))
+		add_sample(builder, event);
+	return 0;
+}
+
+static void find_nodes(struct builder *builder, const struct strand *strand)
+{
+	node_ref ref = root_of(builder, strand->thread->pid, strand->thread->tid);
+
+	for (u32 depth = 0; depth < strand->depth; depth++) {
+		struct built_frame *frame = strand__frame(strand, depth);
+
+		ref = frame->node = profile__child(builder->profile, ref, frame->frame.function, 0);
+		frame->last_child = 0;
+	}
+}
+
+void builder__switch(struct sink *sink, struct profile *profile)
+{
+	struct builder *builder = container_of(sink, struct builder, sink);
+
+	profile->mode = builder->profile->mode;
+	builder->profile = profile;
+	hashmap__for_each(&builder->strands.by_id, entry)
+		find_nodes(builder, entry->pointer);
+}
+
+static void release(struct sink *sink)
+{
+	struct builder *builder = container_of(sink, struct builder, sink);
+
+	strands__free(&builder->strands);
+	hashmap__free(&builder->labels);
+	free(builder);
+}
+
+struct sink *builder__new(struct profile *profile, const struct builder_opts *opts)
+{
+	static const struct sink_ops ops = { .push = push, .free = release };
+	struct builder *builder = xnew(struct builder);
+
+	builder->sink.ops = &ops;
+	builder->profile = profile;
+	if (opts)
+		builder->opts = *opts;
+	strands__init(&builder->strands, sizeof(struct built_frame), 0);
+	return &builder->sink;
+}

@@ -1,0 +1,158 @@
+// SPDX-License-Identifier: MIT
+#include "model/filter.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/text.h"
+
+#define NEAR_NAMES 3
+
+static const char *next_suffix(const char *name)
+{
+	const char *dot = strchr(name, '.');
+
+	return dot ? dot + 1 : NULL;
+}
+
+static bool glob_matches(const char *pattern, const char *name)
+{
+	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
+}
+
+static bool matches(const char *pattern, const struct function *function)
+{
+	size_t len = strlen(function->module);
+
+	for (const char *suffix = function->name; suffix; suffix = next_suffix(suffix))
+		if (glob_matches(pattern, suffix))
+			return true;
+
+	/* The main script's module must be spelt out, or "_*" would match all of its functions. */
+	return len && !strncmp(pattern, function->module, len) && pattern[len] == '.' &&
+	       !text__starts_with(function->name, function->module) &&
+	       glob_matches(pattern + len + 1, function->name);
+}
+
+static bool any_matches(const pattern_list *patterns, const struct function *function)
+{
+	vec__for_each(patterns, pattern)
+		if (matches(*pattern, function))
+			return true;
+	return false;
+}
+
+unsigned int filter__verdict(const struct filter *filter, const struct function *function)
+{
+	return (any_matches(&filter->only, function) ? VERDICT_ONLY : 0) |
+	       (any_matches(&filter->drop, function) ? VERDICT_DROP : 0) |
+	       (any_matches(&filter->hide, function) ? VERDICT_HIDE : 0);
+}
+
+bool filter__is_empty(const struct filter *filter)
+{
+	return !filter->only.len && !filter->drop.len && !filter->hide.len && !filter->max_depth &&
+	       !filter->min_duration_ns && !filter->tids.len && !filter->from_ns && !filter->to_ns;
+}
+
+bool filter__wants_thread(const struct filter *filter, u32 tid)
+{
+	vec__for_each(&filter->tids, wanted)
+		if (*wanted == tid)
+			return true;
+	return !filter->tids.len;
+}
+
+struct filter filter__keeping_callers(const struct filter *filter)
+{
+	struct filter wider = *filter;
+
+	/* Depth counts from the -F match, and a hidden match could not be found again. */
+	if (filter->only.len) {
+		wider.only = wider.hide = (pattern_list){};
+		wider.max_depth = 0;
+	}
+	return wider;
+}
+
+struct near_name {
+	const char *name;
+	size_t distance;
+	bool own;
+};
+
+/* SIZE_MAX if the name is nothing like the pattern. */
+static size_t distance_to(const char *pattern, const char *name)
+{
+	size_t len = strlen(pattern), limit = len / 3 + 1, best = SIZE_MAX;
+	const char *last = strrchr(pattern, '.');
+
+	/* The right function in the wrong module, or a part of a name. */
+	if ((last && text__ends_with(name, last)) || (last && !strcmp(name, last + 1)) ||
+	    (len > 2 && strcasestr(name, pattern)))
+		best = limit;
+	for (const char *suffix = name; suffix; suffix = next_suffix(suffix)) {
+		size_t distance =
+			strlen(suffix) > len + limit ? SIZE_MAX : text__distance(pattern, suffix);
+
+		if (distance <= limit)
+			best = MIN(best, distance);
+	}
+	return best;
+}
+
+static int nearest_first(const void *left, const void *right)
+{
+	const struct near_name *a = left, *b = right;
+
+	return COMPARE(a->distance, b->distance) ?: COMPARE(b->own, a->own) ?: strcmp(a->name, b->name);
+}
+
+static void put_near_names(struct strbuf *out, const char *pattern, const struct catalog *catalog)
+{
+	scoped(vec__release) VEC(struct near_name) near = {};
+	size_t shown = 0;
+
+	for (function_ref ref = 1; ref < catalog__function_count(catalog); ref++) {
+		const struct function *function = catalog__function(catalog, ref);
+		struct near_name name = { function->name, distance_to(pattern, function->name),
+					  function->origin == ORIGIN_OWN };
+
+		if (name.distance != SIZE_MAX)
+			vec__push(&near, name);
+	}
+	vec__sort(&near, nearest_first);
+	for (size_t i = 0; i < near.len && shown < NEAR_NAMES; i++)
+		if (!i || near.items[i].name != near.items[i - 1].name)
+			strbuf__printf(out, "%s%s",
+				       shown++ ? ", " : "; near names: ", near.items[i].name);
+}
+
+static bool matches_any_function(const char *pattern, const struct catalog *catalog)
+{
+	for (function_ref ref = 0; ref < catalog__function_count(catalog); ref++)
+		if (matches(pattern, catalog__function(catalog, ref)))
+			return true;
+	return false;
+}
+
+static void report_unmatched(const pattern_list *patterns, char option,
+			     const struct catalog *catalog)
+{
+	vec__for_each(patterns, pattern) {
+		scoped(strbuf__free) struct strbuf near = {};
+
+		if (matches_any_function(*pattern, catalog))
+			continue;
+		put_near_names(&near, *pattern, catalog);
+		notify("-%c '%s' matched no function%s", option, *pattern, strbuf__str(&near));
+	}
+}
+
+void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog)
+{
+	report_unmatched(&filter->only, 'F', catalog);
+	report_unmatched(&filter->drop, 'N', catalog);
+	report_unmatched(&filter->hide, 'H', catalog);
+}

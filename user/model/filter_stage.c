@@ -1,0 +1,179 @@
+// SPDX-License-Identifier: MIT
+/* The filter as a stage: the window of -r, then the threshold of -t, then the selection below. */
+#include "base/alloc.h"
+#include "model/filter.h"
+#include "model/selector.h"
+#include "model/strands.h"
+#include "model/threshold.h"
+#include "model/window.h"
+
+struct selected_frame {
+	struct open_frame frame;
+	struct position position;
+};
+
+struct selected_thread {
+	struct thread thread;
+	enum {
+		OUT_UNSEEN,
+		OUT_SHOWN,
+		OUT_HIDDEN
+	} sched_out;
+};
+
+struct filter_stage {
+	struct sink sink, *first;
+	struct sink *window, *threshold;
+	struct sink selection, *next;
+	struct selector selector;
+	struct strands strands;
+};
+
+static struct position position_of(const struct strand *strand)
+{
+	const struct selected_frame *top = strand__top(strand);
+
+	return top ? top->position : (struct position){};
+}
+
+static bool select_call(struct filter_stage *stage, struct event *event)
+{
+	struct strand *strand = strands__enter(&stage->strands, event);
+	struct position position = position_of(strand);
+
+	if (event->kind == EVENT_CALL) {
+		position = selector__step(&stage->selector, position, event->call.function);
+		((struct selected_frame *)strand__push(strand, event))->position = position;
+	} else {
+		strand__pop(strand);
+	}
+	event->call.depth = position.depth - 1;
+	return position.shown;
+}
+
+/* Where the event happened. Leaves it with the shown part of its stack. */
+static struct position locate(struct filter_stage *stage, struct event *event)
+{
+	struct selected_stack selected;
+
+	if (!event->stack)
+		return position_of(strands__current(&stage->strands, event->tid));
+	selected = selector__stack(&stage->selector, event->stack);
+	event->stack = selected.stack;
+	return selected.innermost;
+}
+
+/* Of a sched-out and its sched-in, perhaps only one has a stack to be judged by. */
+static bool select_sched(struct filter_stage *stage, struct event *event)
+{
+	struct selected_thread *thread = (void *)strands__thread(&stage->strands, event);
+	bool has_stack = event->stack;
+	struct position position = locate(stage, event);
+	bool shown =
+		selector__covers(&stage->selector, position) && (has_stack || !position.too_deep);
+
+	if (event->kind == EVENT_SCHED_OUT) {
+		thread->sched_out = shown ? OUT_SHOWN : OUT_HIDDEN;
+		return shown;
+	}
+	if (!has_stack && thread->sched_out != OUT_UNSEEN)
+		shown = thread->sched_out == OUT_SHOWN;
+	thread->sched_out = OUT_UNSEEN;
+	return shown;
+}
+
+/* A sample in a dropped function stays with its caller, as the time of a dropped call does. */
+static bool select_sample(struct filter_stage *stage, struct event *event)
+{
+	if (!event->stack)
+		return !stage->selector.filter->only.len;
+	return locate(stage, event).depth;
+}
+
+static bool select_event(struct filter_stage *stage, struct event *event)
+{
+	const struct filter *filter = stage->selector.filter;
+	bool wanted = filter__wants_thread(filter, event->tid);
+
+	switch (event->kind) {
+	case EVENT_CALL:
+	case EVENT_RETURN:
+		return wanted && select_call(stage, event);
+	case EVENT_SCHED_OUT:
+	case EVENT_SCHED_IN:
+		return wanted && select_sched(stage, event);
+	case EVENT_SAMPLE:
+		return wanted && select_sample(stage, event);
+	case EVENT_SYSCALL:
+	case EVENT_GIL_WAIT:
+	case EVENT_GC:
+	case EVENT_IMPORT:
+	case EVENT_EXCEPTION:
+		return wanted && selector__covers(&stage->selector, locate(stage, event));
+	case EVENT_FORK:
+		return wanted || filter__wants_thread(filter, event->fork.child_tid);
+	default:
+		strands__end(&stage->strands, event, NULL, NULL);
+		return event->kind != EVENT_EXIT || wanted || event->exit.last_thread;
+	}
+}
+
+static int push_selected(struct sink *sink, const struct event *event)
+{
+	struct filter_stage *stage = container_of(sink, struct filter_stage, selection);
+	struct event selected = *event;
+
+	return select_event(stage, &selected) ? sink__push(stage->next, &selected) : 0;
+}
+
+static int flush_selected(struct sink *sink, u64 now)
+{
+	return sink__flush(container_of(sink, struct filter_stage, selection)->next, now);
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	return sink__push(container_of(sink, struct filter_stage, sink)->first, event);
+}
+
+static int flush(struct sink *sink, u64 now)
+{
+	return sink__flush(container_of(sink, struct filter_stage, sink)->first, now);
+}
+
+static void release(struct sink *sink)
+{
+	struct filter_stage *stage = container_of(sink, struct filter_stage, sink);
+
+	if (stage->window)
+		sink__free(stage->window);
+	if (stage->threshold)
+		sink__free(stage->threshold);
+	selector__free(&stage->selector);
+	strands__free(&stage->strands);
+	free(stage);
+}
+
+struct sink *filter__new_stage(const struct filter *filter, struct catalog *catalog,
+			       struct sink *next)
+{
+	static const struct sink_ops ops = { push, flush, release };
+	static const struct sink_ops selection_ops = { push_selected, .flush = flush_selected };
+	struct filter_stage *stage = xnew(struct filter_stage);
+
+	stage->sink.ops = &ops;
+	stage->selection.ops = &selection_ops;
+	stage->next = next;
+	stage->selector = (struct selector){ filter, .catalog = catalog };
+	strands__init(&stage->strands, sizeof(struct selected_frame),
+		      sizeof(struct selected_thread));
+
+	stage->first = filter__is_empty(filter) ? next : &stage->selection;
+	if (filter->min_duration_ns)
+		stage->first = stage->threshold =
+			threshold__new(filter->min_duration_ns, stage->first);
+	if (filter->from_ns || filter->to_ns)
+		stage->first = stage->window =
+			window__new(filter->from_ns, filter->to_ns, stage->first);
+	return &stage->sink;
+}

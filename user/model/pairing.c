@@ -1,0 +1,246 @@
+// SPDX-License-Identifier: MIT
+#include "model/pairing.h"
+
+#include "base/alloc.h"
+#include "model/strands.h"
+
+/* Far beyond any program's recursion; it bounds what a damaged source can ask for. */
+#define MAX_OPEN_FRAMES (1 << 20)
+#define RECENT_WAITS	32
+
+struct paired_frame {
+	struct open_frame frame;
+	u32 source_depth;
+	u64 off_cpu_base; /* the thread's time off the CPU when the call began */
+};
+
+struct paired_thread {
+	struct thread thread;
+	u64 off_cpu_ns;
+	u64 out_since; /* 0 while it runs */
+	u64 called_ns; /* when its latest call began */
+	u64 lost_ns;   /* when events of it were last reported missing */
+
+	/* For calls that the kernel held back until after their waits. */
+	struct wait {
+		u64 end_ns, duration_ns;
+	} waits[RECENT_WAITS];
+	u64 wait_count;
+};
+
+struct pairing {
+	struct sink sink, *next;
+	struct strands strands;
+	u64 end_ns; /* of the threads that are being closed */
+};
+
+static struct paired_thread *thread_of(const struct strand *strand)
+{
+	return (struct paired_thread *)strand->thread;
+}
+
+static inline u64 off_cpu_until(const struct paired_thread *thread, u64 ts)
+{
+	u64 sum = thread->off_cpu_ns;
+
+	if (thread->out_since && ts > thread->out_since)
+		return sum + ts - thread->out_since;
+	for (u64 age = 1; age <= MIN(thread->wait_count, RECENT_WAITS); age++) {
+		const struct wait *wait = &thread->waits[(thread->wait_count - age) % RECENT_WAITS];
+
+		if (wait->end_ns <= ts)
+			break;
+		sum -= MIN(wait->duration_ns, wait->end_ns - ts);
+	}
+	return sum;
+}
+
+static void end_wait(struct paired_thread *thread, const struct event *event)
+{
+	u64 duration = event->sched.duration_ns;
+
+	/* A wait that began before the trace counts from when the thread's frames were found. */
+	if (!thread->out_since)
+		duration = MIN(duration, event->ts - thread->called_ns);
+	thread->waits[thread->wait_count++ % RECENT_WAITS] = (struct wait){ event->ts, duration };
+	thread->off_cpu_ns += duration;
+	thread->out_since = 0;
+}
+
+/* `alive_ns` is the last moment at which the call is known to have been running. */
+static inline int close_frame(struct pairing *pairing, struct strand *strand, u64 ts, u64 alive_ns,
+			      u8 how)
+{
+	const struct paired_frame *top = strand__pop(strand);
+	u64 start = MIN(top->frame.start_ns, ts), alive = MIN(MAX(alive_ns, start), ts);
+	u64 off_cpu = off_cpu_until(thread_of(strand), alive);
+	struct event event;
+
+	event.kind = EVENT_RETURN;
+	event.pid = strand->thread->pid;
+	event.tid = strand->thread->tid;
+	event.stack = 0;
+	event.ts = ts;
+	event.call = (struct call_event){
+		.strand = strand->id,
+		.depth = strand->depth,
+		.function = top->frame.function,
+		.flags = top->frame.flags,
+		.how = how,
+		.duration_ns = ts - start,
+		.unseen_ns = ts - alive,
+		.off_cpu_ns = MIN(off_cpu - MIN(top->off_cpu_base, off_cpu), alive - start),
+	};
+	return sink__push(pairing->next, &event);
+}
+
+static inline bool is_open_at(const struct strand *strand, u64 source_depth)
+{
+	const struct paired_frame *top = strand__top(strand);
+
+	return top && top->source_depth >= source_depth;
+}
+
+static int close_from(struct pairing *pairing, struct strand *strand, u64 source_depth, u64 ts,
+		      u64 alive_ns)
+{
+	int err = 0;
+
+	while (!err && is_open_at(strand, source_depth))
+		err = close_frame(pairing, strand, ts, alive_ns, HOW_UNKNOWN);
+	return err;
+}
+
+/* Calls that no return has ended are running still, unless that return may have been lost. */
+static u64 alive_until(const struct strand *strand, u64 ts)
+{
+	return thread_of(strand)->lost_ns >= strand->seen_ns ? strand->seen_ns : ts;
+}
+
+static int pair_call(struct pairing *pairing, const struct event *event)
+{
+	struct strand *strand = strands__enter(&pairing->strands, event);
+	struct paired_thread *thread = thread_of(strand);
+	struct paired_frame *frame;
+	struct event renumbered;
+	int err = 0;
+
+	if (is_open_at(strand, event->call.depth))
+		err = close_from(pairing, strand, event->call.depth, event->ts, strand->seen_ns);
+	if (err || strand->depth == MAX_OPEN_FRAMES)
+		return err;
+	if (!(event->call.flags & CALL_CONTEXT) && !event->call.duration_ns)
+		thread->out_since = 0;
+
+	frame = strand__push(strand, event);
+	frame->source_depth = event->call.depth;
+	frame->off_cpu_base = off_cpu_until(thread, frame->frame.start_ns);
+	thread->called_ns = frame->frame.start_ns;
+	strand->seen_ns = event->ts;
+	if (event->call.depth == strand->depth - 1)
+		return sink__push(pairing->next, event);
+
+	renumbered = *event;
+	renumbered.call.depth = strand->depth - 1;
+	return sink__push(pairing->next, &renumbered);
+}
+
+static int pair_return(struct pairing *pairing, const struct event *event)
+{
+	struct strand *strand = strands__enter(&pairing->strands, event);
+	u64 depth = event->call.depth, ts = event->ts;
+	int err = 0;
+
+	if (is_open_at(strand, depth + 1))
+		err = close_from(pairing, strand, depth + 1, ts, strand->seen_ns);
+	if (err || !is_open_at(strand, depth))
+		return err;
+	if (event->call.how >= HOW_UNKNOWN)
+		return close_frame(pairing, strand, ts, alive_until(strand, ts), HOW_UNKNOWN);
+	strand->seen_ns = ts;
+	thread_of(strand)->out_since = 0;
+	return close_frame(pairing, strand, ts, ts, event->call.how);
+}
+
+static int close_thread(void *context, struct thread *thread)
+{
+	struct pairing *pairing = context;
+	u64 ts = pairing->end_ns;
+	struct strand *strand;
+	int err = 0;
+
+	/* Backwards, so that the strand that was running comes first. */
+	TAILQ_FOREACH_REVERSE(strand, &thread->strands, strand_list, link)
+		err = err ?: close_from(pairing, strand, 0, ts, alive_until(strand, ts));
+	return err;
+}
+
+static void note_loss(struct pairing *pairing, const struct event *event)
+{
+	struct thread *thread;
+
+	TAILQ_FOREACH(thread, &pairing->strands.threads, link)
+		if (!event->pid || thread->pid == event->pid)
+			((struct paired_thread *)thread)->lost_ns = event->ts;
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct pairing *pairing = container_of(sink, struct pairing, sink);
+	struct strands *strands = &pairing->strands;
+	int err = 0;
+
+	switch (event->kind) {
+	case EVENT_CALL:
+		return pair_call(pairing, event);
+	case EVENT_RETURN:
+		return pair_return(pairing, event);
+	case EVENT_SCHED_OUT:
+		((struct paired_thread *)strands__thread(strands, event))->out_since = event->ts;
+		break;
+	case EVENT_SCHED_IN:
+		end_wait((struct paired_thread *)strands__thread(strands, event), event);
+		break;
+	case EVENT_LOST:
+	case EVENT_GAP:
+		note_loss(pairing, event);
+		break;
+	default:
+		pairing->end_ns = event->ts;
+		err = strands__end(strands, event, close_thread, pairing);
+	}
+	return err ?: sink__push(pairing->next, event);
+}
+
+int pairing__close_all(struct sink *sink, u64 ts)
+{
+	struct pairing *pairing = container_of(sink, struct pairing, sink);
+
+	pairing->end_ns = ts;
+	return strands__end(&pairing->strands, &(struct event){ .kind = EVENT_END }, close_thread,
+			    pairing);
+}
+
+static int flush(struct sink *sink, u64 now)
+{
+	return sink__flush(container_of(sink, struct pairing, sink)->next, now);
+}
+
+static void release(struct sink *sink)
+{
+	struct pairing *pairing = container_of(sink, struct pairing, sink);
+
+	strands__free(&pairing->strands);
+	free(pairing);
+}
+
+struct sink *pairing__new(struct sink *next)
+{
+	static const struct sink_ops ops = { push, flush, release };
+	struct pairing *pairing = xnew(struct pairing);
+
+	pairing->sink.ops = &ops;
+	pairing->next = next;
+	strands__init(&pairing->strands, sizeof(struct paired_frame), sizeof(struct paired_thread));
+	return &pairing->sink;
+}

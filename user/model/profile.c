@@ -1,0 +1,237 @@
+// SPDX-License-Identifier: MIT
+#include "model/profile.h"
+
+#include "base/alloc.h"
+
+/* Sets the number of a function's line apart from the numbers of functions. */
+#define LINE_KEY (1U << 31)
+
+struct profile *profile__new(struct catalog *catalog)
+{
+	struct profile *profile = xnew(struct profile);
+
+	profile->catalog = catalog;
+	vec__push(&profile->nodes, (struct node){});
+	return profile;
+}
+
+void profile__free(struct profile *profile)
+{
+	vec__for_each(&profile->nodes, node)
+		free(node->latency);
+	vec__free(&profile->nodes);
+	vec__free(&profile->roots);
+	hashmap__free(&profile->children);
+	hashmap__free(&profile->lines);
+	hashmap__free(&profile->roots_by_id);
+	free(profile);
+}
+
+struct profile_root *profile__root(struct profile *profile, u32 pid, u32 tid)
+{
+	struct hashmap_entry *entry = hashmap__slot(&profile->roots_by_id, hashmap__pair(pid, tid));
+
+	if (!entry->value) {
+		vec__push(&profile->roots,
+			  (struct profile_root){ profile->nodes.len, pid, tid, .label = "" });
+		vec__push(&profile->nodes, (struct node){});
+		entry->value = profile->roots.len;
+	}
+	return &profile->roots.items[entry->value - 1];
+}
+
+static u32 line_key(struct profile *profile, function_ref function, u32 line)
+{
+	struct hashmap_entry *entry = hashmap__slot(&profile->lines, hashmap__pair(function, line));
+
+	if (!entry->value)
+		entry->value = LINE_KEY | profile->lines.len;
+	return entry->value;
+}
+
+node_ref profile__child(struct profile *profile, node_ref parent, function_ref function, u32 line)
+{
+	u64 key = hashmap__pair(parent, line ? line_key(profile, function, line) : function);
+	const struct hashmap_entry *entry = hashmap__find(&profile->children, key);
+	node_ref ref = profile->nodes.len;
+
+	if (entry)
+		return entry->value;
+	vec__push(&profile->nodes,
+		  (struct node){
+			  .function = function,
+			  .line = line,
+			  .parent = parent,
+			  .next_sibling = profile__node(profile, parent)->first_child,
+		  });
+	profile__node(profile, parent)->first_child = ref;
+	hashmap__slot(&profile->children, key)->value = ref;
+	return ref;
+}
+
+void latency__add(u64 **sum, const u64 *latency)
+{
+	if (!latency)
+		return;
+	if (!*sum)
+		*sum = xcalloc(LATENCY_BUCKETS, sizeof(**sum));
+	for (size_t i = 0; i < LATENCY_BUCKETS; i++)
+		(*sum)[i] += latency[i];
+}
+
+void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
+		  const u64 *latency)
+{
+	struct node *node = profile__node(profile, ref);
+	struct node *parent = profile__node(profile, node->parent);
+
+	if (!node->parent)
+		return;
+	node_stats__add(&node->stats, stats);
+	latency__add(&node->latency, latency);
+	if (!parent->parent) {
+		parent->stats.total_ns += stats->total_ns;
+		parent->stats.off_cpu_ns += stats->off_cpu_ns;
+		parent->stats.samples += stats->samples;
+	}
+}
+
+static struct node_stats sum_of_children(const struct profile *profile, node_ref ref)
+{
+	struct node_stats sum = {};
+
+	for (node_ref child = profile__node(profile, ref)->first_child; child;
+	     child = profile__node(profile, child)->next_sibling)
+		node_stats__add(&sum, &profile__node(profile, child)->stats);
+	return sum;
+}
+
+u64 profile__self_ns(const struct profile *profile, node_ref ref)
+{
+	u64 total = profile__node(profile, ref)->stats.total_ns;
+	u64 below = sum_of_children(profile, ref).total_ns;
+
+	return total - MIN(total, below);
+}
+
+u64 profile__self_samples(const struct profile *profile, node_ref ref)
+{
+	u64 total = profile__node(profile, ref)->stats.samples;
+	u64 below = total ? sum_of_children(profile, ref).samples : 0;
+
+	return total - MIN(total, below);
+}
+
+node_ref profile__copy_root(struct profile *profile, const struct profile_root *other)
+{
+	struct profile_root *root = profile__root(profile, other->pid, other->tid);
+
+	if (other->label && other->label[0])
+		root->label = other->label;
+	return root->node;
+}
+
+node_ref profile__copy_node(struct profile *profile, node_ref parent, const struct node *other)
+{
+	node_ref ref = profile__child(profile, parent, other->function, other->line);
+
+	profile__add(profile, ref, &other->stats, other->latency);
+	return ref;
+}
+
+void profile__merge(struct profile *profile, const struct profile *other)
+{
+	cleanup(free) node_ref *copies = xcalloc(other->nodes.len, sizeof(*copies));
+
+	vec__for_each(&other->roots, root)
+		copies[root->node] = profile__copy_root(profile, root);
+	for (node_ref ref = 1; ref < other->nodes.len; ref++) {
+		const struct node *node = profile__node(other, ref);
+
+		if (node->parent)
+			copies[ref] = profile__copy_node(profile, copies[node->parent], node);
+	}
+}
+
+struct ranked_node {
+	u64 total_ns;
+	node_ref ref;
+};
+
+static int shortest_first(const void *left, const void *right)
+{
+	const struct ranked_node *a = left, *b = right;
+
+	return COMPARE(a->total_ns, b->total_ns) ?: COMPARE(b->ref, a->ref);
+}
+
+void profile__sort(struct profile *profile)
+{
+	scoped(vec__release) VEC(struct ranked_node) ranking = {};
+
+	for (node_ref ref = 1; ref < profile->nodes.len; ref++) {
+		struct node *node = profile__node(profile, ref);
+
+		node->first_child = 0;
+		if (node->parent)
+			vec__push(&ranking, (struct ranked_node){ node->stats.total_ns, ref });
+	}
+	vec__sort(&ranking, shortest_first);
+	vec__for_each(&ranking, ranked) {
+		struct node *node = profile__node(profile, ranked->ref);
+		struct node *parent = profile__node(profile, node->parent);
+
+		node->next_sibling = parent->first_child;
+		parent->first_child = ranked->ref;
+	}
+}
+
+node_ref profile__skip(const struct profile *profile, node_ref top, node_ref ref, u32 *depth)
+{
+	for (; ref != top; ref = profile__node(profile, ref)->parent, --*depth)
+		if (profile__node(profile, ref)->next_sibling)
+			return profile__node(profile, ref)->next_sibling;
+	return 0;
+}
+
+node_ref profile__next(const struct profile *profile, node_ref top, node_ref ref, u32 *depth)
+{
+	node_ref child = profile__node(profile, ref)->first_child;
+
+	if (!child)
+		return profile__skip(profile, top, ref, depth);
+	++*depth;
+	return child;
+}
+
+void node_stats__add(struct node_stats *sum, const struct node_stats *stats)
+{
+	sum->calls += stats->calls;
+	sum->resumes += stats->resumes;
+	sum->total_ns += stats->total_ns;
+	sum->off_cpu_ns += stats->off_cpu_ns;
+	sum->samples += stats->samples;
+	if (stats->max_ns) {
+		sum->min_ns = sum->max_ns ? MIN(sum->min_ns, stats->min_ns) : stats->min_ns;
+		sum->max_ns = MAX(sum->max_ns, stats->max_ns);
+	}
+}
+
+u64 node_stats__percentile(const struct node_stats *stats, const u64 *latency, double percent)
+{
+	double rank = 0;
+
+	for (u32 i = 0; latency && i < LATENCY_BUCKETS; i++)
+		rank += (double)latency[i] * percent / 100;
+	for (u32 i = 0; rank > 0 && i < LATENCY_BUCKETS; rank -= (double)latency[i++]) {
+		u64 ceiling = i + 1 < LATENCY_BUCKETS ? latency__floor(i + 1) : UINT64_MAX;
+		u64 high = MAX(MIN(ceiling, stats->max_ns), stats->min_ns);
+		u64 low = MIN(MAX(latency__floor(i), stats->min_ns), high);
+
+		if (rank < (double)latency[i])
+			return low + (u64)((double)(high - low) * (rank / (double)latency[i]));
+		if (rank == (double)latency[i])
+			return high;
+	}
+	return rank > 0 ? stats->max_ns : 0;
+}

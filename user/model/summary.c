@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: MIT
+#include "model/summary.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+
+#define MAX_CAUSES	    64
+#define MAX_EXITED_UNTRACED 1000
+
+static const char *keep(struct summary *summary, const char *text)
+{
+	u32 index = intern__add(&summary->strings, text ?: "", text ? strlen(text) : 0);
+
+	return summary->strings.all.items[index].data;
+}
+
+static struct summary_cause *find_cause(struct summary *summary, cause_list *causes,
+					const char *cause)
+{
+	vec__for_each(causes, known)
+		if (!strcmp(known->cause, cause ?: ""))
+			return known;
+	if (causes->len == MAX_CAUSES)
+		cause = "other causes";
+	if (causes->len <= MAX_CAUSES)
+		vec__push(causes, (struct summary_cause){ .cause = keep(summary, cause) });
+	return vec__last(causes);
+}
+
+static void set_text(char **field, const char *text)
+{
+	free(*field);
+	*field = text ? xstrdup(text) : NULL;
+}
+
+static void describe(struct summary_process *process, const struct process_event *event)
+{
+	set_text(&process->command, event->command);
+	set_text(&process->executable, event->executable);
+	set_text(&process->cgroup, event->cgroup);
+	set_text(&process->version, event->version);
+	set_text(&process->method, event->method);
+	set_text(&process->reason, event->reason);
+}
+
+static void add_process(struct summary *summary, const struct event *event)
+{
+	struct hashmap_entry *entry = hashmap__slot(&summary->running, event->pid);
+	struct summary_process *process;
+
+	if (!entry->value) {
+		vec__push(&summary->processes, (struct summary_process){ .pid = event->pid });
+		entry->value = summary->processes.len;
+	}
+	process = &summary->processes.items[entry->value - 1];
+	process->parent_pid = process->parent_pid ?: event->process.parent_pid;
+	describe(process, &event->process);
+	if (!process->reason && !process->was_traced) {
+		process->was_traced = true;
+		summary->traced++;
+	}
+}
+
+static void forget(struct summary *summary, struct summary_process *process)
+{
+	summary->forgotten_untraced += !!process->reason;
+	describe(process, &(struct process_event){});
+	*process = summary->processes.items[--summary->processes.len];
+	if (!process->exited)
+		hashmap__slot(&summary->running, process->pid)->value =
+			process - summary->processes.items + 1;
+}
+
+static void end_process(struct summary *summary, const struct event *event)
+{
+	const struct hashmap_entry *entry = hashmap__find(&summary->running, event->pid);
+	struct summary_process *process;
+
+	if (!entry)
+		return;
+	process = &summary->processes.items[entry->value - 1];
+	hashmap__remove(&summary->running, event->pid);
+	process->exited = true;
+	process->status = event->exit.status;
+	process->signal = event->exit.signal;
+	if (summary->keep_exited)
+		return;
+	if (process->reason && summary->exited_untraced < MAX_EXITED_UNTRACED)
+		summary->exited_untraced++;
+	else
+		forget(summary, process);
+}
+
+static void start(struct summary *summary, const struct event *event)
+{
+	summary->start = event->start;
+	summary->start.host = keep(summary, event->start.host);
+	summary->start.kernel = keep(summary, event->start.kernel);
+	summary->start.command = keep(summary, event->start.command);
+	summary->start_ts = event->ts;
+}
+
+static void add_gap(struct summary *summary, const struct gap_event *gap)
+{
+	struct summary_cause *cause = find_cause(summary, &summary->gaps, gap->cause);
+
+	cause->count++;
+	cause->duration_ns += gap->duration_ns;
+}
+
+static void tally(struct summary *summary, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_START:
+		start(summary, event);
+		break;
+	case EVENT_END:
+		summary->ended = true;
+		break;
+	case EVENT_PROCESS:
+		add_process(summary, event);
+		break;
+	case EVENT_NAME:
+		break;
+	case EVENT_LOST:
+		summary->lost += event->loss.count;
+		find_cause(summary, &summary->losses, event->loss.cause)->count +=
+			event->loss.count;
+		break;
+	case EVENT_NOTE:
+		find_cause(summary, &summary->notes, event->loss.cause)->count += event->loss.count;
+		break;
+	case EVENT_GAP:
+		add_gap(summary, &event->gap);
+		break;
+	default:
+		summary->events++;
+		if (event->kind == EVENT_EXIT && event->exit.last_thread)
+			end_process(summary, event);
+	}
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct summary *summary = container_of(sink, struct summary, sink);
+
+	summary->counts[event->kind]++;
+	summary->last_ts = event->ts;
+	summary->context_frames += event->kind == EVENT_CALL && event->call.flags & CALL_CONTEXT;
+	if (event->kind == EVENT_CALL || event->kind == EVENT_RETURN)
+		summary->events++;
+	else
+		tally(summary, event);
+	return summary->next ? sink__push(summary->next, event) : 0;
+}
+
+static int flush(struct sink *sink, u64 now)
+{
+	struct summary *summary = container_of(sink, struct summary, sink);
+
+	return summary->next ? sink__flush(summary->next, now) : 0;
+}
+
+static void release(struct sink *sink)
+{
+	summary__free(container_of(sink, struct summary, sink));
+}
+
+struct summary *summary__new(struct sink *next, bool keep_exited)
+{
+	static const struct sink_ops ops = { push, flush, release };
+	struct summary *summary = xnew(struct summary);
+
+	summary->sink.ops = &ops;
+	summary->next = next;
+	summary->keep_exited = keep_exited;
+	summary->start.host = summary->start.kernel = summary->start.command = "";
+	return summary;
+}
+
+void summary__free(struct summary *summary)
+{
+	vec__for_each(&summary->processes, process)
+		describe(process, &(struct process_event){});
+	vec__free(&summary->processes);
+	vec__free(&summary->losses);
+	vec__free(&summary->notes);
+	vec__free(&summary->gaps);
+	hashmap__free(&summary->running);
+	intern__free(&summary->strings);
+	free(summary);
+}
+
+void summary__add_profile(struct summary *summary, const struct profile *profile)
+{
+	vec__for_each(&profile->nodes, node)
+		summary->aggregated += node->stats.calls + node->stats.resumes;
+}

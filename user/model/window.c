@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: MIT
+#include "model/window.h"
+
+#include "base/alloc.h"
+#include "model/pairing.h"
+#include "model/strands.h"
+
+struct window {
+	struct sink sink;
+	struct sink *pairing; /* measures the calls anew, within the window */
+	u64 start_ts, from_ns, to_ns;
+	enum {
+		BEFORE,
+		WITHIN,
+		AFTER
+	} phase;
+	struct strands strands; /* until the window opens */
+};
+
+struct waiting_thread {
+	struct thread thread;
+	struct sched_event sched_out;
+	bool is_out;
+};
+
+static int send_context(struct window *window, const struct waiting_thread *waiting)
+{
+	const struct thread *thread = &waiting->thread;
+	struct event event = { EVENT_CALL, thread->pid, thread->tid,
+			       .ts = window->start_ts + window->from_ns };
+	const struct strand *strand;
+	int err = 0;
+
+	TAILQ_FOREACH(strand, &thread->strands, link) {
+		for (u32 depth = 0; depth < strand->depth && !err; depth++) {
+			const struct open_frame *frame = strand__frame(strand, depth);
+
+			event.call = (struct call_event){ strand->id, depth, frame->function,
+							  .flags = CALL_CONTEXT };
+			err = sink__push(window->pairing, &event);
+		}
+	}
+	if (err || !waiting->is_out)
+		return err;
+	event.kind = EVENT_SCHED_OUT;
+	event.sched = waiting->sched_out;
+	return sink__push(window->pairing, &event);
+}
+
+static int advance(struct window *window, u64 ts)
+{
+	u64 elapsed = ts - MIN(ts, window->start_ts);
+	const struct thread *thread;
+	int err = 0;
+
+	if (window->phase == BEFORE && elapsed >= window->from_ns) {
+		window->phase = WITHIN;
+		TAILQ_FOREACH(thread, &window->strands.threads, link)
+			err = err ?: send_context(window, (const struct waiting_thread *)thread);
+	}
+	if (!err && window->phase == WITHIN && window->to_ns && elapsed > window->to_ns) {
+		window->phase = AFTER;
+		err = pairing__close_all(window->pairing, window->start_ts + window->to_ns);
+	}
+	return err;
+}
+
+static void wait_for_window(struct window *window, const struct event *event)
+{
+	struct waiting_thread *thread;
+
+	strands__track(&window->strands, event);
+	if (event->kind != EVENT_SCHED_OUT && event->kind != EVENT_SCHED_IN)
+		return;
+	thread = (struct waiting_thread *)strands__thread(&window->strands, event);
+	thread->sched_out = event->sched;
+	thread->is_out = event->kind == EVENT_SCHED_OUT;
+}
+
+/* What happens within the window cannot be told without these. */
+static bool is_timeless(enum event_kind kind)
+{
+	return kind == EVENT_START || kind == EVENT_END || kind == EVENT_PROCESS ||
+	       kind == EVENT_NAME;
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct window *window = container_of(sink, struct window, sink);
+	int err;
+
+	if (event->kind == EVENT_START)
+		window->start_ts = event->ts;
+	err = advance(window, event->ts);
+	if (window->phase == BEFORE)
+		wait_for_window(window, event);
+	if (err || (window->phase != WITHIN && !is_timeless(event->kind)))
+		return err;
+	return sink__push(window->pairing, event);
+}
+
+static int flush(struct sink *sink, u64 now)
+{
+	struct window *window = container_of(sink, struct window, sink);
+
+	return advance(window, now) ?: sink__flush(window->pairing, now);
+}
+
+static void release(struct sink *sink)
+{
+	struct window *window = container_of(sink, struct window, sink);
+
+	sink__free(window->pairing);
+	strands__free(&window->strands);
+	free(window);
+}
+
+struct sink *window__new(u64 from_ns, u64 to_ns, struct sink *next)
+{
+	static const struct sink_ops ops = { push, flush, release };
+	struct window *window = xnew(struct window);
+
+	window->sink.ops = &ops;
+	window->pairing = pairing__new(next);
+	window->from_ns = from_ns;
+	window->to_ns = to_ns;
+	strands__init(&window->strands, 0, sizeof(struct waiting_thread));
+	return &window->sink;
+}

@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: MIT
+#include "view/describe.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/units.h"
+
+#define MAX_ERRNO 4095
+/* Any wake-up takes a little while to reach a CPU. */
+#define NOTABLE_RUNNABLE_NS NS_PER_MS
+
+void describe__signal(struct strbuf *out, u32 signal)
+{
+	const char *name = sigabbrev_np((int)signal);
+
+	if (name)
+		strbuf__printf(out, "SIG%s", name);
+	else
+		strbuf__printf(out, "signal %u", signal);
+}
+
+void describe__location(struct strbuf *out, const struct function *function, u32 line)
+{
+	strbuf__puts(out, function->file);
+	if (function->file[0] && (line || function->line))
+		strbuf__printf(out, ":%u", line ?: function->line);
+}
+
+void describe__frame(struct strbuf *out, const struct catalog *catalog, struct frame frame)
+{
+	const struct function *function = catalog__function(catalog, frame.function);
+
+	strbuf__puts(out, function->name);
+	if (function->file[0]) {
+		strbuf__puts(out, " (");
+		describe__location(out, function, frame.line);
+		strbuf__putc(out, ')');
+	}
+}
+
+const struct function *describe__culprit(const struct catalog *catalog, stack_ref ref)
+{
+	struct stack stack = catalog__stack(catalog, ref);
+	const struct function *innermost = NULL;
+
+	for (size_t i = stack.len; i--;) {
+		const struct function *function =
+			catalog__function(catalog, stack.frames[i].function);
+
+		if (function->kind == FRAME_PYTHON && function->origin == ORIGIN_OWN)
+			return function;
+		if (function->kind == FRAME_PYTHON && !innermost)
+			innermost = function;
+	}
+	return innermost;
+}
+
+static void put_exec(struct strbuf *out, const struct word_list *argv)
+{
+	const char *separator = "";
+
+	strbuf__puts(out, "linux:exec (");
+	for (const char *word = NULL; (word = word_list__next(argv, word)); separator = " ")
+		strbuf__printf(out, "%s%s", separator, word);
+	strbuf__putc(out, ')');
+}
+
+static void put_syscall(struct strbuf *out, const struct syscall_event *syscall)
+{
+	bool failed = syscall->result < 0 && syscall->result >= -MAX_ERRNO;
+	const char *error = failed ? strerrorname_np((int)-syscall->result) : NULL;
+
+	strbuf__printf(out, "syscall:%s(%s) = ", syscall->name ?: "?", syscall->path ?: "");
+	if (error)
+		strbuf__printf(out, "-%s", error);
+	else if (syscall->result > UINT32_MAX)
+		strbuf__printf(out, "%#" PRIx64, (u64)syscall->result);
+	else
+		strbuf__printf(out, "%" PRId64, syscall->result);
+}
+
+static void put_gil_wait(struct strbuf *out, const struct catalog *catalog,
+			 const struct gil_event *gil)
+{
+	const struct function *running = describe__culprit(catalog, gil->holder_stack);
+
+	strbuf__puts(out, "python:gil-wait");
+	if (gil->holder_tid)
+		strbuf__printf(out, " (held by %u%s%s)", gil->holder_tid, running ? " in " : "",
+			       running ? running->name : "");
+}
+
+static void put_gc(struct strbuf *out, const struct gc_event *gc)
+{
+	strbuf__puts(out, "python:gc");
+	if (gc->generation >= 0)
+		strbuf__printf(out, " (generation %" PRId64 ")", gc->generation);
+	if (gc->collected >= 0)
+		strbuf__printf(out, " collected %" PRId64, gc->collected);
+}
+
+static void put_import(struct strbuf *out, const struct import_event *import)
+{
+	strbuf__printf(out, "python:import %s", import->module ?: "?");
+	if (import->failed)
+		strbuf__puts(out, " (failed)");
+	if (import->compile_ns)
+		strbuf__printf(out, " (%s compiling)", units__short_time(import->compile_ns).text);
+}
+
+static void put_crash(struct strbuf *out, const struct crash_event *crash)
+{
+	u32 signal = crash->signal;
+
+	strbuf__puts(out, "crash: ");
+	describe__signal(out, signal);
+	if (crash->out_of_memory)
+		strbuf__puts(out, ", out of memory");
+	else if (signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE)
+		strbuf__printf(out, " at address 0x%" PRIx64, crash->address);
+}
+
+static void put_task_event(struct strbuf *out, const struct event *event)
+{
+	const struct name_event *name = &event->name;
+
+	if (event->kind == EVENT_SCHED_OUT)
+		strbuf__printf(out, "linux:sched-out%s",
+			       event->sched.reason == WAIT_PREEMPTED ? " (pre-empted)" : "");
+	else if (event->kind == EVENT_SCHED_IN)
+		strbuf__puts(out, "linux:sched-in");
+	else if (event->kind == EVENT_FORK && event->fork.child_pid == event->pid)
+		strbuf__printf(out, "linux:task-new (tid=%u)", event->fork.child_tid);
+	else if (event->kind == EVENT_FORK)
+		strbuf__printf(out, "linux:task-new (pid=%u)", event->fork.child_pid);
+	else if (event->kind == EVENT_EXEC)
+		put_exec(out, &event->exec.argv);
+	else if (event->kind == EVENT_EXIT)
+		strbuf__puts(out, "linux:task-exit");
+	else if (event->kind == EVENT_NAME)
+		strbuf__printf(out, "python:%s %s", name_owner__name(name->owner),
+			       name->name ?: "?");
+}
+
+void describe__event(struct strbuf *out, const struct catalog *catalog, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_LOST:
+		strbuf__printf(out, "lost %s events: %s", units__count(event->loss.count).text,
+			       event->loss.cause ?: "cause unknown");
+		break;
+	case EVENT_GAP:
+		strbuf__printf(out, "gap, calls were not traced: %s",
+			       event->gap.cause ?: "cause unknown");
+		break;
+	case EVENT_SAMPLE:
+		strbuf__puts(out, event->sample.idle ? "sample (off CPU)" : "sample");
+		break;
+	case EVENT_SYSCALL:
+		put_syscall(out, &event->syscall);
+		break;
+	case EVENT_GIL_WAIT:
+		put_gil_wait(out, catalog, &event->gil);
+		break;
+	case EVENT_GC:
+		put_gc(out, &event->gc);
+		break;
+	case EVENT_IMPORT:
+		put_import(out, &event->import);
+		break;
+	case EVENT_EXCEPTION:
+		strbuf__printf(out, "python:exception %s", event->exception.type ?: "?");
+		break;
+	case EVENT_CRASH:
+		put_crash(out, &event->crash);
+		break;
+	default:
+		put_task_event(out, event);
+	}
+}
+
+static void put_wait(struct strbuf *out, const struct sched_event *sched)
+{
+	if (sched->reason != WAIT_OTHER)
+		strbuf__puts(out, wait_reason__name(sched->reason));
+	if (sched->waker_tid)
+		strbuf__printf(out, "%swoken by %u", out->len ? ", " : "", sched->waker_tid);
+	if (sched->runnable_ns >= NOTABLE_RUNNABLE_NS)
+		strbuf__printf(out, "%srunnable for %s", out->len ? ", " : "",
+			       units__short_time(sched->runnable_ns).text);
+}
+
+void describe__details(struct strbuf *out, const struct event *event)
+{
+	if (event->kind == EVENT_SCHED_IN && event->sched.reason != WAIT_PREEMPTED) {
+		put_wait(out, &event->sched);
+	} else if (event->kind == EVENT_EXIT && event->exit.signal) {
+		strbuf__puts(out, "killed by ");
+		describe__signal(out, event->exit.signal);
+	} else if (event->kind == EVENT_EXIT && event->exit.status) {
+		strbuf__printf(out, "status %u", event->exit.status);
+	}
+}

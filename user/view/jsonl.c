@@ -1,0 +1,287 @@
+// SPDX-License-Identifier: MIT
+#include "view/jsonl.h"
+
+#include "base/alloc.h"
+#include "model/pairing.h"
+#include "model/strands.h"
+
+struct jsonl {
+	struct sink sink;
+	struct catalog *catalog;
+	struct output *out;
+	struct strands strands;
+	VEC(char *) frames; /* each function's members, ready to be copied */
+};
+
+void jsonl__put_frame(struct json *json, const struct catalog *catalog, struct frame frame)
+{
+	const struct function *function = catalog__function(catalog, frame.function);
+
+	json__string(json, "function", function->name);
+	json__string(json, "file", function->file);
+	json__uint(json, "line", frame.line ?: function->line);
+	json__string(json, "kind", frame_kind__name(function->kind));
+}
+
+void jsonl__put_stack(struct json *json, const char *key, const struct catalog *catalog,
+		      stack_ref ref)
+{
+	struct stack stack = catalog__stack(catalog, ref);
+
+	json__open_array(json, key);
+	for (size_t i = 0; i < stack.len; i++) {
+		json__open_object(json, NULL);
+		jsonl__put_frame(json, catalog, stack.frames[i]);
+		json__close_object(json);
+	}
+	json__close_array(json);
+}
+
+static void put_known(struct json *json, const char *key, const char *text)
+{
+	if (text)
+		json__string(json, key, text);
+}
+
+void jsonl__put_process(struct json *json, const struct process_event *process)
+{
+	json__uint(json, "parent_pid", process->parent_pid);
+	json__string(json, "command", process->command);
+	json__string(json, "executable", process->executable);
+	json__string(json, "version", process->version);
+	put_known(json, "cgroup", process->cgroup);
+	if (process->reason)
+		json__string(json, "reason", process->reason);
+	else
+		json__string(json, "method", process->method);
+}
+
+static const char *members_of(struct jsonl *jsonl, function_ref function)
+{
+	char **members = vec__slot(&jsonl->frames, function);
+
+	if (!*members) {
+		struct strbuf buf = {};
+
+		jsonl__put_frame(&(struct json){ .out = &buf }, jsonl->catalog,
+				 (struct frame){ .function = function });
+		*members = strbuf__detach(&buf);
+	}
+	return *members;
+}
+
+static void put_call(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	const struct call_event *call = &event->call;
+
+	json__raw(json, NULL, members_of(jsonl, call->function));
+	json__uint(json, "depth", call->depth);
+	json__uint(json, "stack_id", call->strand);
+	if (call->flags & CALL_CONTEXT)
+		json__bool(json, "context", true);
+	if (event->kind == EVENT_CALL) {
+		json__bool(json, "resume", call->flags & CALL_RESUME);
+		return;
+	}
+	if (call->flags & CALL_CONTEXT)
+		json__raw(json, "duration_ns", "null");
+	else
+		json__uint(json, "duration_ns", call__seen_ns(call));
+	json__string(json, "how", return_how__name(call->how));
+}
+
+static void put_sched(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "cpu", event->sched.cpu);
+	json__string(json, "reason", wait_reason__name(event->sched.reason));
+	if (event->kind == EVENT_SCHED_OUT) {
+		json__bool(json, "preempted", event->sched.reason == WAIT_PREEMPTED);
+		return;
+	}
+	json__uint(json, "runnable_ns", event->sched.runnable_ns);
+	json__uint(json, "waker_tid", event->sched.waker_tid);
+}
+
+static void put_fork(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "child_pid", event->fork.child_pid);
+	json__uint(json, "child_tid", event->fork.child_tid);
+}
+
+static void put_exec(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__open_array(json, "argv");
+	for (const char *word = NULL; (word = word_list__next(&event->exec.argv, word));)
+		json__string(json, NULL, word);
+	json__close_array(json);
+}
+
+static void put_exit(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	if (event->exit.signal)
+		json__uint(json, "signal", event->exit.signal);
+	else
+		json__uint(json, "status", event->exit.status);
+}
+
+static void put_process(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	jsonl__put_process(json, &event->process);
+}
+
+static void put_name(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__string(json, "of", name_owner__name(event->name.owner));
+	json__string(json, "name", event->name.name);
+}
+
+static void put_loss(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "count", event->loss.count);
+	json__string(json, "cause", event->loss.cause);
+}
+
+static void put_gap(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "duration_ns", event->gap.duration_ns);
+	json__string(json, "cause", event->gap.cause);
+}
+
+static void put_sample(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "weight_ns", event->sample.weight_ns);
+	json__bool(json, "idle", event->sample.idle);
+}
+
+static void put_syscall(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__string(json, "name", event->syscall.name);
+	json__int(json, "result", event->syscall.result);
+	put_known(json, "path", event->syscall.path);
+}
+
+static void put_gil_wait(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "holder_tid", event->gil.holder_tid);
+	jsonl__put_stack(json, "holder_stack", jsonl->catalog, event->gil.holder_stack);
+}
+
+static void put_gc(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	if (event->gc.generation >= 0)
+		json__int(json, "generation", event->gc.generation);
+	if (event->gc.collected >= 0)
+		json__int(json, "collected", event->gc.collected);
+}
+
+static void put_import(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__string(json, "module", event->import.module);
+	json__uint(json, "depth", event->import.depth);
+	json__uint(json, "compile_ns", event->import.compile_ns);
+	json__bool(json, "failed", event->import.failed);
+}
+
+static void put_exception(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__string(json, "exception", event->exception.type);
+}
+
+static void put_crash(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__uint(json, "signal", event->crash.signal);
+	json__uint(json, "address", event->crash.address);
+	json__bool(json, "out_of_memory", event->crash.out_of_memory);
+}
+
+static const struct line_type {
+	const char *name;
+	void (*put)(struct jsonl *jsonl, struct json *json, const struct event *event);
+	bool needs_stack;
+} line_types[NR_EVENT_KINDS] = {
+	[EVENT_CALL] = { "call", put_call, false },
+	[EVENT_RETURN] = { "return", put_call, false },
+	[EVENT_SCHED_OUT] = { "sched_out", put_sched, false },
+	[EVENT_SCHED_IN] = { "sched_in", put_sched, false },
+	[EVENT_FORK] = { "fork", put_fork, false },
+	[EVENT_EXEC] = { "exec", put_exec, false },
+	[EVENT_EXIT] = { "exit", put_exit, false },
+	[EVENT_PROCESS] = { "process", put_process, false },
+	[EVENT_NAME] = { "name", put_name, false },
+	[EVENT_LOST] = { "lost", put_loss, false },
+	[EVENT_GAP] = { "gap", put_gap, false },
+	[EVENT_NOTE] = { "note", put_loss, false },
+	[EVENT_SAMPLE] = { "sample", put_sample, true },
+	[EVENT_SYSCALL] = { "syscall", put_syscall, true },
+	[EVENT_GIL_WAIT] = { "gil_wait", put_gil_wait, true },
+	[EVENT_GC] = { "gc", put_gc, true },
+	[EVENT_IMPORT] = { "import", put_import, true },
+	[EVENT_EXCEPTION] = { "exception", put_exception, true },
+	[EVENT_CRASH] = { "crash", put_crash, true },
+};
+
+/* "fork" and "exit" are kept for processes. */
+static const char *type_of(const struct event *event)
+{
+	if (event->kind == EVENT_FORK && event->fork.child_pid == event->pid)
+		return "thread_start";
+	if (event->kind == EVENT_EXIT && !event->exit.last_thread)
+		return "thread_exit";
+	return line_types[event->kind].name;
+}
+
+static void put_line(struct jsonl *jsonl, const struct event *event)
+{
+	const struct line_type *type = &line_types[event->kind];
+	struct json json = json__open_line(&jsonl->out->buf, type_of(event));
+	const u64 *duration = event__duration(event);
+
+	json__uint(&json, "ts_ns", event->kind == EVENT_CALL ? call__start_ns(event) : event->ts);
+	json__uint(&json, "pid", event->pid);
+	json__uint(&json, "tid", event->tid);
+	type->put(jsonl, &json, event);
+	if (duration)
+		json__uint(&json, "duration_ns", *duration);
+	if (type->needs_stack || event->stack)
+		jsonl__put_stack(&json, "stack", jsonl->catalog,
+				 strands__stack(&jsonl->strands, jsonl->catalog, event));
+	json__close_line(&json);
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct jsonl *jsonl = container_of(sink, struct jsonl, sink);
+
+	if (line_types[event->kind].put)
+		put_line(jsonl, event);
+	strands__track(&jsonl->strands, event);
+	return event->kind == EVENT_END ? output__flush(jsonl->out) : output__commit(jsonl->out);
+}
+
+static int flush(struct sink *sink, u64 now)
+{
+	return output__flush(container_of(sink, struct jsonl, sink)->out);
+}
+
+static void release(struct sink *sink)
+{
+	struct jsonl *jsonl = container_of(sink, struct jsonl, sink);
+
+	vec__for_each(&jsonl->frames, members)
+		free(*members);
+	vec__free(&jsonl->frames);
+	strands__free(&jsonl->strands);
+	free(jsonl);
+}
+
+struct sink *jsonl__new(struct catalog *catalog, struct output *out)
+{
+	static const struct sink_ops ops = { push, flush, release };
+	struct jsonl *jsonl = xnew(struct jsonl);
+
+	jsonl->sink.ops = &ops;
+	jsonl->catalog = catalog;
+	jsonl->out = out;
+	strands__init(&jsonl->strands, 0, 0);
+	return &jsonl->sink;
+}

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: MIT */
+/* How each line of the text tree looks. view/tree.c decides which lines there are, and when. */
+#pragma once
+
+#include "model/event.h"
+#include "view/output.h"
+
+/* Fill in the first two, and zero the rest. Lines gather in `out`, uncommitted. */
+struct lines {
+	const struct catalog *catalog;
+	struct output *out;
+	bool has_header;
+	VEC(const char *) names; /* printable, by function */
+	struct intern strings;
+	struct strbuf text;
+};
+
+/* Where a line goes. */
+struct place {
+	u32 tid, depth;
+};
+
+/* `f() {` */
+void lines__open(struct lines *lines, struct place place, const struct call_event *call);
+
+/* For a return: the closing brace, or all of `f();` if the call was not printed. */
+void lines__close(struct lines *lines, struct place place, const struct call_event *call,
+		  bool opened);
+
+/* Any other event, as a comment. A `title` replaces the usual words. */
+void lines__event(struct lines *lines, struct place place, const struct event *event,
+		  const char *title);
+
+/* `at f (file:line)` */
+void lines__frame(struct lines *lines, struct place place, struct frame frame);
+
+/* The thread goes on in another strand, in `function` if that is not NULL. */
+void lines__switch(struct lines *lines, struct place place, u32 strand,
+		   const struct function *function);
+
+void lines__free(struct lines *lines);
