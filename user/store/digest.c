@@ -24,6 +24,8 @@ struct strand_top {
 struct digester {
 	VEC(struct kept_event) kept;
 	struct hashmap strands; /* to a struct strand_top, in the entry's value */
+	struct hashmap switches; /* from a tid to an index in `kept` plus one */
+	bool seen[NR_EVENT_KINDS];
 };
 
 static void save_top(struct hashmap_entry *entry, struct strand_top top)
@@ -61,6 +63,17 @@ static void take_call(struct digester *digester, const struct event *event)
 	}
 }
 
+/* A thread's last switch tells whether it is waiting when the chunk ends. */
+static void take_switch(struct digester *digester, const struct event *event)
+{
+	struct hashmap_entry *latest = hashmap__slot(&digester->switches, event->tid);
+
+	if (latest->value)
+		digester->kept.items[latest->value - 1].event.kind = LEFT_OUT;
+	vec__push(&digester->kept, (struct kept_event){ *event, 0 });
+	latest->value = digester->kept.len;
+}
+
 static void take_event(struct digester *digester, const struct event *event)
 {
 	switch (event->kind) {
@@ -70,13 +83,19 @@ static void take_event(struct digester *digester, const struct event *event)
 		return;
 	case EVENT_SCHED_OUT:
 	case EVENT_SCHED_IN:
+		take_switch(digester, event);
+		return;
 	case EVENT_SAMPLE:
 	case EVENT_SYSCALL:
 	case EVENT_GIL_WAIT:
 	case EVENT_GC:
 	case EVENT_IMPORT:
 	case EVENT_EXCEPTION:
-		return;
+		/* One stays, or a reader would think that nothing of the kind was captured. */
+		if (digester->seen[event->kind])
+			return;
+		digester->seen[event->kind] = true;
+		break;
 	case EVENT_FORK:
 	case EVENT_EXEC:
 	case EVENT_EXIT:
@@ -109,6 +128,7 @@ bool digest__make(const struct chunk *events, struct chunk *digest)
 			encoder__put(&encoder, &kept->event);
 	vec__free(&digester.kept);
 	hashmap__free(&digester.strands);
+	hashmap__free(&digester.switches);
 	if (result || encoder.events > events->header.events / MIN_SAVING)
 		return false;
 	encoder__seal(&encoder, CHUNK_DIGEST, digest);

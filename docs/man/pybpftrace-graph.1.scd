@@ -1,0 +1,33 @@
+pybpftrace-graph(1)
+
+# NAME
+
+pybpftrace-graph - print the merged call tree of Python processes
+
+# SYNOPSIS
+
+*pybpftrace graph* [_OPTIONS_] [_TARGET_]
+
+# DESCRIPTION
+
+Prints each process's calls merged into one tree, with counts and times. With a
+target they are summed in the kernel until it ends or Ctrl-C. Without, a
+recording is read.
+
+With *-F* it prints the callers of those functions first, then their callees.
+
+# OPTIONS
+
+The targets, filters and input and output options of *pybpftrace*(1), and its
+capture options except *-e* and *--no-calls*.
+
+# EXAMPLES
+
+```
+sudo pybpftrace graph -p 4120 -d 10s -D 6
+pybpftrace graph -F execute
+```
+
+# SEE ALSO
+
+*pybpftrace*(1), *pybpftrace-report*(1), *pybpftrace-record*(1)

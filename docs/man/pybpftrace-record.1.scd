@@ -1,0 +1,37 @@
+pybpftrace-record(1)
+
+# NAME
+
+pybpftrace-record - write the events of Python processes to a file
+
+# SYNOPSIS
+
+*pybpftrace record* [_OPTIONS_] _TARGET_
+
+# DESCRIPTION
+
+Writes one self-contained, compressed file that can be read on any machine
+without privileges. A crash of the target, SIGKILL of the tracer or a full disk
+loses at most the last second.
+
+The file is readable by its owner alone. Under sudo it belongs to the user who
+ran sudo.
+
+# OPTIONS
+
+The targets, capture options and filters of *pybpftrace*(1), and:
+
+*-o*, *--output* _FILE_
+	The file to write. The default is pybpftrace.data, and - is stdout. Once
+	the capture has started, an earlier file becomes _FILE_.old.
+
+# EXAMPLES
+
+```
+sudo pybpftrace record -- python3 script.py
+sudo pybpftrace record -p 4120 --sample -d 5m -o api.data
+```
+
+# SEE ALSO
+
+*pybpftrace*(1), *pybpftrace-replay*(1), *pybpftrace-report*(1)

@@ -1,0 +1,33 @@
+pybpftrace-replay(1)
+
+# NAME
+
+pybpftrace-replay - print the call tree of a recording
+
+# SYNOPSIS
+
+*pybpftrace replay* [_OPTIONS_]
+
+# DESCRIPTION
+
+Prints a recording as *pybpftrace-trace*(1) would have printed it. With *-r* it
+skips the parts of the file outside that stretch.
+
+A file that was cut short gives what is whole in it, with a warning. A damaged
+one gives what precedes the damage, and status 1.
+
+# OPTIONS
+
+The filters and the input and output options of *pybpftrace*(1), and
+*--nest-libcall* and *--no-libcall* as for *pybpftrace-trace*(1).
+
+# EXAMPLES
+
+```
+pybpftrace replay -t 5ms
+pybpftrace replay -i night.data -r 90s~91s
+```
+
+# SEE ALSO
+
+*pybpftrace*(1), *pybpftrace-record*(1), *pybpftrace-trace*(1)
