@@ -52,15 +52,16 @@ static void add_node(struct summing *sum, u32 index, node_ref ref)
 {
 	const struct node *node = profile__node(sum->profile, ref);
 	struct flat_row *row = &sum->flat->rows.items[index];
-	struct node_stats stats = node->stats;
+	struct node_stats stats = node->stats, self = profile__self(sum->profile, ref);
 
 	/* An outer call of the same function has this time already. */
 	if ((*vec__slot(&sum->on_path, index))++)
 		stats.total_ns = stats.off_cpu_ns = stats.samples = 0;
 	node_stats__add(&row->stats, &stats);
 	latency__add(&row->latency, node->latency);
-	row->self_ns += profile__self_ns(sum->profile, ref);
-	row->self_samples += profile__self_samples(sum->profile, ref);
+	row->self_ns += self.total_ns;
+	row->self_off_cpu_ns += self.off_cpu_ns;
+	row->self_samples += self.samples;
 }
 
 static void shorten_path(struct summing *sum, size_t len)

@@ -23,7 +23,7 @@ struct flat_row {
 	u32 line, pid, tid; /* 0 unless rows are told apart by it */
 	const char *label;  /* of the process, where there is a pid */
 	struct node_stats stats;
-	u64 self_ns, self_samples;
+	u64 self_ns, self_off_cpu_ns, self_samples;
 	u64 *latency; /* LATENCY_BUCKETS counts, or NULL */
 };
 

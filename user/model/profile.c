@@ -96,30 +96,19 @@ void profile__add(struct profile *profile, node_ref ref, const struct node_stats
 	}
 }
 
-static struct node_stats sum_of_children(const struct profile *profile, node_ref ref)
+struct node_stats profile__self(const struct profile *profile, node_ref ref)
 {
-	struct node_stats sum = {};
+	struct node_stats self = profile__node(profile, ref)->stats;
 
 	for (node_ref child = profile__node(profile, ref)->first_child; child;
-	     child = profile__node(profile, child)->next_sibling)
-		node_stats__add(&sum, &profile__node(profile, child)->stats);
-	return sum;
-}
+	     child = profile__node(profile, child)->next_sibling) {
+		const struct node_stats *below = &profile__node(profile, child)->stats;
 
-u64 profile__self_ns(const struct profile *profile, node_ref ref)
-{
-	u64 total = profile__node(profile, ref)->stats.total_ns;
-	u64 below = sum_of_children(profile, ref).total_ns;
-
-	return total - MIN(total, below);
-}
-
-u64 profile__self_samples(const struct profile *profile, node_ref ref)
-{
-	u64 total = profile__node(profile, ref)->stats.samples;
-	u64 below = total ? sum_of_children(profile, ref).samples : 0;
-
-	return total - MIN(total, below);
+		self.total_ns -= MIN(self.total_ns, below->total_ns);
+		self.off_cpu_ns -= MIN(self.off_cpu_ns, below->off_cpu_ns);
+		self.samples -= MIN(self.samples, below->samples);
+	}
+	return self;
 }
 
 node_ref profile__copy_root(struct profile *profile, const struct profile_root *other)

@@ -62,9 +62,18 @@ static inline struct node *profile__node(const struct profile *profile, node_ref
 	return &profile->nodes.items[ref];
 }
 
-/* The node's share that is not its children's. */
-u64 profile__self_ns(const struct profile *profile, node_ref ref);
-u64 profile__self_samples(const struct profile *profile, node_ref ref);
+/* The node's figures, less its children's share of the times and samples. */
+struct node_stats profile__self(const struct profile *profile, node_ref ref);
+
+static inline u64 profile__self_ns(const struct profile *profile, node_ref ref)
+{
+	return profile__self(profile, ref).total_ns;
+}
+
+static inline u64 profile__self_samples(const struct profile *profile, node_ref ref)
+{
+	return profile__self(profile, ref).samples;
+}
 
 /* Add another profile's root with its label, and one of its nodes with its figures. */
 node_ref profile__copy_root(struct profile *profile, const struct profile_root *other);

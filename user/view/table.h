@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "base/json.h"
 #include "view/output.h"
 
 enum column_type {
@@ -16,7 +17,7 @@ enum column_type {
 
 enum column_flags {
 	COLUMN_KEY = 1 << 0,	  /* tells rows apart in a diff */
-	COLUMN_SUM = 1 << 1,	  /* adds up, and is compared in a diff */
+	COLUMN_SUM = 1 << 1,	  /* is added up and compared in a diff */
 	COLUMN_DELTA = 1 << 2,	  /* is signed, and sorts by magnitude */
 	COLUMN_SRCLINE = 1 << 3,  /* in text only with --srcline */
 	COLUMN_OPTIONAL = 1 << 4, /* in text only if some row has a value; 0 is left blank */
@@ -30,6 +31,9 @@ struct column {
 	unsigned int flags;
 };
 
+/* In a COLUMN_ID: blank in text, null in JSON. */
+#define CELL_UNKNOWN UINT64_MAX
+
 union cell {
 	u64 number;
 	const char *text; /* may be NULL */
@@ -38,6 +42,7 @@ union cell {
 struct table_row {
 	union cell *cells;
 	u32 depth;
+	u32 rank; /* private */
 };
 
 struct table {
@@ -46,6 +51,16 @@ struct table {
 	size_t limit; /* print at most so many rows; 0 for all */
 	struct intern strings;
 };
+
+static inline bool column__is_negative(const struct column *column, union cell cell)
+{
+	return column->flags & COLUMN_DELTA && (s64)cell.number < 0;
+}
+
+static inline u64 column__magnitude(const struct column *column, union cell cell)
+{
+	return column__is_negative(column, cell) ? -cell.number : cell.number;
+}
 
 struct table *table__new(const struct column *columns, size_t count);
 void table__free(struct table *table);
@@ -68,3 +83,11 @@ int table__diff(const struct table *before, const struct table *after, struct ta
 
 /* Prints and flushes. */
 int table__print(const struct table *table, struct output *out);
+
+/* One cell for each column, as the members of a JSON object. */
+void table__put_json(const struct table *table, const union cell *cells, struct json *json);
+
+static inline union cell cell__percent(u64 part, u64 whole)
+{
+	return (union cell){ whole ? ((unsigned __int128)part * 10000 + whole / 2) / whole : 0 };
+}

@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: MIT
+#include "view/groups.h"
+
+#include "base/alloc.h"
+#include "view/describe.h"
+
+/* Temporary files and peers' ports never stop being new. */
+#define MAX_DETAILED_GROUPS 20000
+
+static const struct column common_columns[] = {
+	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },
+	{ "count", "COUNT", COLUMN_COUNT, COLUMN_SUM },
+	{ "p50_ns", "P50", COLUMN_TIME, 0 },
+	{ "p99_ns", NULL, COLUMN_TIME, 0 },
+	{ "max_ns", "MAX", COLUMN_TIME, 0 },
+};
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct groups *groups = container_of(sink, struct groups, sink);
+
+	if (event->kind == EVENT_NAME && event->name.owner == NAME_THREAD)
+		hashmap__slot(&groups->thread_names, event->tid)->pointer =
+			(void *)catalog__add_string(groups->catalog, event->name.name);
+	else if (event->kind == EVENT_EXIT)
+		hashmap__remove(&groups->thread_names, event->tid);
+	if (event->kind != EVENT_CALL && event->kind != EVENT_RETURN)
+		groups->gather(groups, event);
+	strands__track(&groups->strands, event);
+	return 0;
+}
+
+static void release(struct sink *sink)
+{
+	struct groups *groups = container_of(sink, struct groups, sink);
+
+	vec__for_each(&groups->all, group)
+		free(group->latency);
+	vec__free(&groups->all);
+	intern__free(&groups->keys);
+	hashmap__free(&groups->thread_names);
+	strands__free(&groups->strands);
+	free(groups);
+}
+
+struct sink *groups__new(struct catalog *catalog, size_t thread_size,
+			 void (*gather)(struct groups *groups, const struct event *event))
+{
+	static const struct sink_ops ops = { .push = push, .free = release };
+	struct groups *groups = xnew(struct groups);
+
+	groups->sink.ops = &ops;
+	groups->catalog = catalog;
+	groups->gather = gather;
+	strands__init(&groups->strands, 0, thread_size);
+	return &groups->sink;
+}
+
+struct group *groups__add(struct groups *groups, struct group_key key, u64 duration_ns)
+{
+	struct group *group =
+		vec__slot(&groups->all, intern__add(&groups->keys, &key, sizeof(key)));
+
+	if (!group->latency) {
+		group->key = key;
+		group->latency = xcalloc(LATENCY_BUCKETS, sizeof(*group->latency));
+	}
+	group->latency[latency__bucket(duration_ns)]++;
+	node_stats__add(&group->stats, &(struct node_stats){ .calls = 1,
+							     .total_ns = duration_ns,
+							     .min_ns = duration_ns,
+							     .max_ns = duration_ns });
+	return group;
+}
+
+const struct function *groups__culprit(struct groups *groups, const struct event *event)
+{
+	return describe__culprit(groups->catalog,
+				 strands__stack(&groups->strands, groups->catalog, event));
+}
+
+const char *groups__detail(struct groups *groups, const char *text)
+{
+	if (!text)
+		return NULL;
+	return catalog__add_string(groups->catalog,
+				   groups->all.len < MAX_DETAILED_GROUPS ? text : "<others>");
+}
+
+const char *groups__thread_name(const struct groups *groups, u32 tid)
+{
+	return hashmap__get(&groups->thread_names, tid);
+}
+
+struct table *groups__table(struct sink *sink, const struct column *columns, size_t count,
+			    void (*fill)(const struct group *group, union cell *cells))
+{
+	const struct groups *groups = container_of(sink, struct groups, sink);
+	struct table *table = table__new(common_columns, ARRAY_SIZE(common_columns));
+	cleanup(free) union cell *cells =
+		xcalloc(ARRAY_SIZE(common_columns) + count, sizeof(*cells));
+
+	for (size_t i = 0; i < count; i++)
+		vec__push(&table->columns, columns[i]);
+	vec__for_each(&groups->all, group) {
+		cells[0].number = group->stats.total_ns;
+		cells[1].number = group->stats.calls;
+		cells[2].number = node_stats__percentile(&group->stats, group->latency, 50);
+		cells[3].number = node_stats__percentile(&group->stats, group->latency, 99);
+		cells[4].number = group->stats.max_ns;
+		fill(group, cells + ARRAY_SIZE(common_columns));
+		table__add(table, cells);
+	}
+	table__sort(table, "total");
+	return table;
+}

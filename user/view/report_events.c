@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+/* The tables that sum events by the function they happened in: syscall, wait, gil and gc. */
+#include "view/describe.h"
+#include "view/groups.h"
+#include "view/report.h"
+
+static const char *name_of(const struct function *function)
+{
+	return function ? function->name : NULL;
+}
+
+static void gather_syscalls(struct groups *groups, const struct event *event)
+{
+	const struct syscall_event *syscall = &event->syscall;
+	struct group_key key = {};
+
+	if (event->kind != EVENT_SYSCALL)
+		return;
+	key.name = catalog__add_string(groups->catalog, syscall->name);
+	key.detail = groups__detail(groups, syscall->path);
+	key.function = groups__culprit(groups, event);
+	groups__add(groups, key, syscall->duration_ns)->amount += syscall->result < 0;
+}
+
+static void fill_syscall(const struct group *group, union cell *cells)
+{
+	cells[0].number = group->amount;
+	cells[1].text = group->key.name;
+	cells[2].text = name_of(group->key.function);
+	cells[3].text = group->key.detail;
+}
+
+static struct sink *new_syscalls(struct catalog *catalog)
+{
+	return groups__new(catalog, 0, gather_syscalls);
+}
+
+static struct table *by_syscall(struct sink *sink)
+{
+	static const struct column columns[] = {
+		{ "errors", "ERRORS", COLUMN_COUNT, COLUMN_OPTIONAL },
+		{ "name", "SYSCALL", COLUMN_TEXT, COLUMN_KEY },
+		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
+		{ "path", "PATH", COLUMN_TEXT, 0 },
+	};
+
+	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_syscall);
+}
+
+struct waiter {
+	struct thread thread;
+	u64 out_since; /* 0 while it runs */
+	u32 reason;
+	const struct function *function;
+};
+
+static void add_wait(struct groups *groups, const struct function *function,
+		     const struct sched_event *sched)
+{
+	struct group_key key = { .function = function };
+	struct group *group;
+
+	key.name = catalog__add_string(groups->catalog, wait_reason__name(sched->reason));
+	group = groups__add(groups, key, sched->duration_ns);
+	group->amount += sched->runnable_ns;
+	if (sched->duration_ns == group->stats.max_ns)
+		group->waker_tid = sched->waker_tid;
+}
+
+/* A thread that is stuck would otherwise be missing from the table that should show it. */
+static void add_unfinished_waits(struct groups *groups, u64 now)
+{
+	const struct thread *thread;
+
+	TAILQ_FOREACH(thread, &groups->strands.threads, link) {
+		const struct waiter *waiter = (const struct waiter *)thread;
+		struct sched_event sched = { .reason = waiter->reason,
+					     .duration_ns = now - waiter->out_since };
+
+		if (waiter->out_since)
+			add_wait(groups, waiter->function, &sched);
+	}
+}
+
+static void gather_waits(struct groups *groups, const struct event *event)
+{
+	struct waiter *waiter;
+
+	if (event->kind == EVENT_END)
+		add_unfinished_waits(groups, event->ts);
+	if (event->kind != EVENT_SCHED_OUT && event->kind != EVENT_SCHED_IN)
+		return;
+	waiter = (struct waiter *)strands__thread(&groups->strands, event);
+	if (event->kind == EVENT_SCHED_OUT || !waiter->out_since || !waiter->function ||
+	    event->stack)
+		waiter->function = groups__culprit(groups, event);
+	waiter->reason = event->sched.reason;
+	waiter->out_since = event->kind == EVENT_SCHED_OUT ? event->ts : 0;
+	if (event->kind == EVENT_SCHED_IN)
+		add_wait(groups, waiter->function, &event->sched);
+}
+
+static void fill_wait(const struct group *group, union cell *cells)
+{
+	cells[0].number = group->amount;
+	cells[1].number = group->waker_tid;
+	cells[2].text = group->key.name;
+	cells[3].text = name_of(group->key.function);
+}
+
+static struct sink *new_waits(struct catalog *catalog)
+{
+	return groups__new(catalog, sizeof(struct waiter), gather_waits);
+}
+
+static struct table *by_wait(struct sink *sink)
+{
+	static const struct column columns[] = {
+		{ "runnable_ns", "RUNNABLE", COLUMN_TIME, COLUMN_OPTIONAL },
+		{ "waker_tid", "WAKER", COLUMN_ID, COLUMN_OPTIONAL },
+		{ "reason", "REASON", COLUMN_TEXT, COLUMN_KEY },
+		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
+	};
+
+	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_wait);
+}
+
+static void gather_gil_waits(struct groups *groups, const struct event *event)
+{
+	struct group_key key = { .tid = event->tid };
+	struct group *group;
+
+	if (event->kind != EVENT_GIL_WAIT)
+		return;
+	key.other_tid = event->gil.holder_tid;
+	key.function = groups__culprit(groups, event);
+	key.detail = name_of(describe__culprit(groups->catalog, event->gil.holder_stack));
+	group = groups__add(groups, key, event->gil.duration_ns);
+	group->thread = groups__thread_name(groups, key.tid) ?: group->thread;
+	group->other_thread = groups__thread_name(groups, key.other_tid) ?: group->other_thread;
+}
+
+static void fill_gil_wait(const struct group *group, union cell *cells)
+{
+	cells[0].number = group->key.tid;
+	cells[1].text = group->thread;
+	cells[2].text = name_of(group->key.function);
+	cells[3].number = group->key.other_tid;
+	cells[4].text = group->other_thread;
+	cells[5].text = group->key.detail;
+}
+
+static struct sink *new_gil_waits(struct catalog *catalog)
+{
+	return groups__new(catalog, 0, gather_gil_waits);
+}
+
+static struct table *by_gil(struct sink *sink)
+{
+	static const struct column columns[] = {
+		{ "tid", "TID", COLUMN_ID, 0 },
+		{ "thread", "THREAD", COLUMN_TEXT, COLUMN_OPTIONAL },
+		{ "function", "WAITS IN", COLUMN_TEXT, COLUMN_KEY },
+		{ "holder_tid", "HOLDER", COLUMN_ID, COLUMN_OPTIONAL },
+		{ "holder_thread", "THREAD", COLUMN_TEXT, COLUMN_OPTIONAL },
+		{ "holder_function", "RUNS", COLUMN_TEXT, COLUMN_KEY },
+	};
+
+	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_gil_wait);
+}
+
+static void gather_collections(struct groups *groups, const struct event *event)
+{
+	const struct gc_event *gc = &event->gc;
+	struct group_key key = {};
+
+	if (event->kind != EVENT_GC)
+		return;
+	key.number = gc->generation < 0 ? CELL_UNKNOWN : (u64)gc->generation;
+	key.function = groups__culprit(groups, event);
+	groups__add(groups, key, gc->duration_ns)->amount += MAX(gc->collected, 0);
+}
+
+static void fill_collection(const struct group *group, union cell *cells)
+{
+	cells[0].number = group->amount;
+	cells[1].number = group->key.number;
+	cells[2].text = name_of(group->key.function);
+}
+
+static struct sink *new_collections(struct catalog *catalog)
+{
+	return groups__new(catalog, 0, gather_collections);
+}
+
+static struct table *by_gc(struct sink *sink)
+{
+	static const struct column columns[] = {
+		{ "collected", "COLLECTED", COLUMN_COUNT, COLUMN_OPTIONAL },
+		{ "generation", "GENERATION", COLUMN_ID, COLUMN_KEY },
+		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
+	};
+
+	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_collection);
+}
+
+const struct report_kind report_by_syscall = { "syscall", EXTRA_SYSCALL, .new_sink = new_syscalls,
+					       .of_sink = by_syscall };
+const struct report_kind report_by_wait = { "wait", .needs_sched = true, .new_sink = new_waits,
+					    .of_sink = by_wait };
+const struct report_kind report_by_gil = { "gil", EXTRA_GIL, .new_sink = new_gil_waits,
+					   .of_sink = by_gil };
+const struct report_kind report_by_gc = { "gc", EXTRA_GC, .new_sink = new_collections,
+					  .of_sink = by_gc };

@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+/* The tables that read a profile: by function and by process. */
+#include "model/flat.h"
+#include "view/report.h"
+
+static const struct column exact_columns[] = {
+	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },
+	{ "self_ns", "SELF", COLUMN_TIME, COLUMN_SUM },
+	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "calls", "CALLS", COLUMN_COUNT, COLUMN_SUM },
+	{ "resumes", "RESUMES", COLUMN_COUNT, COLUMN_OPTIONAL },
+	{ "min_ns", "MIN", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "p50_ns", "P50", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "p99_ns", "P99", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "max_ns", "MAX", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
+	{ "file", "FILE", COLUMN_TEXT, COLUMN_SRCLINE },
+	{ "line", "LINE", COLUMN_ID, COLUMN_SRCLINE },
+};
+
+static const struct column sampled_columns[] = {
+	{ "self_percent", "SELF%", COLUMN_PERCENT, 0 },
+	{ "total_percent", "TOTAL%", COLUMN_PERCENT, 0 },
+	{ "self_ns", "SELF", COLUMN_TIME, COLUMN_SUM },
+	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },
+	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "self_samples", "SAMPLES", COLUMN_COUNT, 0 },
+	{ "total_samples", NULL, COLUMN_COUNT, 0 },
+	{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
+	{ "file", "FILE", COLUMN_TEXT, COLUMN_SRCLINE },
+	{ "line", "LINE", COLUMN_ID, COLUMN_SRCLINE },
+};
+
+static void add_exact(struct table *table, const struct flat_row *row,
+		      const struct function *function)
+{
+	const struct node_stats *stats = &row->stats;
+	const union cell cells[ARRAY_SIZE(exact_columns)] = {
+		{ stats->total_ns },
+		{ row->self_ns },
+		{ stats->off_cpu_ns },
+		{ stats->calls },
+		{ stats->resumes },
+		{ stats->min_ns },
+		{ node_stats__percentile(stats, row->latency, 50) },
+		{ node_stats__percentile(stats, row->latency, 99) },
+		{ stats->max_ns },
+		{ .text = function->name },
+		{ .text = function->file },
+		{ function->line },
+	};
+
+	table__add(table, cells);
+}
+
+static void add_sampled(struct table *table, const struct flat_row *row,
+			const struct function *function, u64 whole_ns)
+{
+	const union cell cells[ARRAY_SIZE(sampled_columns)] = {
+		cell__percent(row->self_ns, whole_ns),
+		cell__percent(row->stats.total_ns, whole_ns),
+		{ row->self_ns },
+		{ row->stats.total_ns },
+		{ row->stats.off_cpu_ns },
+		{ row->self_samples },
+		{ row->stats.samples },
+		{ .text = function->name },
+		{ .text = function->file },
+		{ function->line },
+	};
+
+	table__add(table, cells);
+}
+
+static struct table *by_function(const struct profile *profile)
+{
+	bool sampled = profile->mode == CALLS_SAMPLED;
+	cleanup(flat__free) struct flat *flat = flat__new(profile, NULL);
+	struct table *table = sampled ? table__new(sampled_columns, ARRAY_SIZE(sampled_columns))
+				      : table__new(exact_columns, ARRAY_SIZE(exact_columns));
+
+	vec__for_each(&flat->rows, row) {
+		const struct function *function =
+			catalog__function(profile->catalog, row->function);
+
+		if (sampled)
+			add_sampled(table, row, function, flat->total_ns);
+		else
+			add_exact(table, row, function);
+	}
+	table__sort(table, sampled ? "self,total,function" : "total,self,function");
+	return table;
+}
+
+static const struct column process_columns[] = {
+	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },
+	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME, COLUMN_OPTIONAL },
+	{ "calls", "CALLS", COLUMN_COUNT, COLUMN_SUM | COLUMN_OPTIONAL },
+	{ "resumes", "RESUMES", COLUMN_COUNT, COLUMN_OPTIONAL },
+	{ "total_samples", "SAMPLES", COLUMN_COUNT, COLUMN_OPTIONAL },
+	{ "pid", "PID", COLUMN_ID, 0 },
+	{ "tid", "TID", COLUMN_ID, COLUMN_OPTIONAL },
+	{ "command", "COMMAND", COLUMN_TEXT, COLUMN_KEY },
+};
+
+static void add_process(struct table *table, const struct profile *profile,
+			const struct profile_root *root)
+{
+	const struct node_stats *top = &profile__node(profile, root->node)->stats;
+	struct node_stats all = {};
+	u32 depth = 0;
+
+	for (node_ref ref = root->node; (ref = profile__next(profile, root->node, ref, &depth));)
+		node_stats__add(&all, &profile__node(profile, ref)->stats);
+	table__add(table, (union cell[ARRAY_SIZE(process_columns)]){
+				  { top->total_ns },
+				  { top->off_cpu_ns },
+				  { all.calls },
+				  { all.resumes },
+				  { top->samples },
+				  { root->pid },
+				  { root->tid },
+				  { .text = root->label },
+			  });
+}
+
+static struct table *by_process(const struct profile *profile)
+{
+	struct table *table = table__new(process_columns, ARRAY_SIZE(process_columns));
+
+	vec__for_each(&profile->roots, root)
+		if (profile__node(profile, root->node)->first_child)
+			add_process(table, profile, root);
+	table__sort(table, "total,pid");
+	return table;
+}
+
+const struct report_kind report_by_function = { "function", .of_profile = by_function };
+const struct report_kind report_by_process = { "process", .of_profile = by_process };

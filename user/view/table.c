@@ -1,0 +1,214 @@
+// SPDX-License-Identifier: MIT
+#include "view/table.h"
+
+#include <string.h>
+#include <strings.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "base/text.h"
+
+struct table *table__new(const struct column *columns, size_t count)
+{
+	struct table *table = xnew(struct table);
+
+	for (size_t i = 0; i < count; i++)
+		vec__push(&table->columns, columns[i]);
+	return table;
+}
+
+void table__free(struct table *table)
+{
+	vec__for_each(&table->rows, row)
+		free(row->cells);
+	vec__free(&table->rows);
+	vec__free(&table->columns);
+	intern__free(&table->strings);
+	free(table);
+}
+
+static const char *keep(struct table *table, const char *text)
+{
+	u32 index = intern__add(&table->strings, text, strlen(text));
+
+	return table->strings.all.items[index].data;
+}
+
+struct table_row *table__add(struct table *table, const union cell *cells)
+{
+	union cell *copy = xmemdup(cells, table->columns.len * sizeof(*cells));
+
+	for (size_t i = 0; i < table->columns.len; i++)
+		if (table->columns.items[i].type == COLUMN_TEXT && cells[i].text)
+			copy[i].text = keep(table, cells[i].text);
+	vec__push(&table->rows, (struct table_row){ .cells = copy });
+	return vec__last(&table->rows);
+}
+
+struct order {
+	const struct table *table;
+	VEC(size_t) columns;
+};
+
+static int compare_cells(const struct column *column, union cell a, union cell b)
+{
+	if (column->type == COLUMN_TEXT)
+		return strcmp(a.text ?: "", b.text ?: "");
+	if (column->type == COLUMN_ID)
+		return COMPARE(a.number, b.number);
+	return COMPARE(column__magnitude(column, b), column__magnitude(column, a));
+}
+
+static int compare_rows(const void *left, const void *right, void *context)
+{
+	const struct table_row *a = left, *b = right;
+	const struct order *order = context;
+
+	vec__for_each(&order->columns, i) {
+		int result =
+			compare_cells(&order->table->columns.items[*i], a->cells[*i], b->cells[*i]);
+
+		if (result)
+			return result;
+	}
+	return COMPARE(a->rank, b->rank);
+}
+
+static int short_key_len(const struct column *column)
+{
+	return (int)strlen(column->key) - (text__ends_with(column->key, "_ns") ? 3 : 0);
+}
+
+static bool is_called(const struct column *column, const char *name)
+{
+	int len = short_key_len(column);
+
+	return !strcasecmp(name, column->key) ||
+	       (!strncasecmp(name, column->key, len) && !name[len]);
+}
+
+static int find_column(const struct table *table, const char *name)
+{
+	scoped(strbuf__free) struct strbuf choices = {};
+
+	vec__for_each(&table->columns, column)
+		if (is_called(column, name))
+			return (int)(column - table->columns.items);
+	vec__for_each(&table->columns, column) {
+		if (column->title && !strcasecmp(name, column->title))
+			return (int)(column - table->columns.items);
+		strbuf__printf(&choices, "%s%.*s", choices.len ? ", " : "", short_key_len(column),
+			       column->key);
+	}
+	error__set("this table has no column '%s' to sort by", name);
+	error__remedy("its columns are %s", strbuf__str(&choices));
+	return -EINVAL;
+}
+
+int table__sort(struct table *table, const char *keys)
+{
+	cleanup(free) char *copy = xstrdup(keys);
+	struct order order = { .table = table };
+
+	for (char *rest = copy; rest;) {
+		int index = find_column(table, strsep(&rest, ","));
+
+		if (index < 0) {
+			vec__free(&order.columns);
+			return index;
+		}
+		vec__push(&order.columns, index);
+	}
+	vec__for_each(&table->rows, row) {
+		row->rank = row - table->rows.items;
+		row->depth = 0;
+	}
+	if (table->rows.len)
+		qsort_r(table->rows.items, table->rows.len, sizeof(*table->rows.items),
+			compare_rows, &order);
+	vec__free(&order.columns);
+	return 0;
+}
+
+/* Three columns for each summed one, then the keys. */
+static struct table *new_diff(const struct table *table)
+{
+	struct table *diff = table__new(NULL, 0);
+
+	vec__for_each(&table->columns, column) {
+		cleanup(free) char *before = xasprintf("before_%s", column->key);
+		cleanup(free) char *delta = xasprintf("delta_%s", column->key);
+		cleanup(free) char *title = xasprintf("%s WAS", column->title);
+
+		if (!(column->flags & COLUMN_SUM))
+			continue;
+		vec__push(&diff->columns, (struct column){ keep(diff, before), keep(diff, title),
+							   column->type, 0 });
+		vec__push(&diff->columns, (struct column){ column->key, "NOW", column->type, 0 });
+		vec__push(&diff->columns, (struct column){ keep(diff, delta), "CHANGE",
+							   column->type, COLUMN_DELTA });
+	}
+	vec__for_each(&table->columns, column)
+		if (column->flags & COLUMN_KEY)
+			vec__push(&diff->columns, *column);
+	return diff;
+}
+
+/* The diff's row for one of `table`; `keys` numbers them alike. */
+static union cell *diff_cells(struct table *diff, struct intern *keys, const struct table *table,
+			      const union cell *cells)
+{
+	cleanup(free) union cell *blank = xcalloc(diff->columns.len, sizeof(*blank));
+	size_t at = diff->columns.len;
+	u32 index;
+
+	for (size_t i = table->columns.len; i--;) {
+		if (!(table->columns.items[i].flags & COLUMN_KEY))
+			continue;
+		blank[--at] = cells[i];
+		if (table->columns.items[i].type == COLUMN_TEXT && cells[i].text)
+			blank[at].text = keep(diff, cells[i].text);
+	}
+	index = intern__add(keys, blank, diff->columns.len * sizeof(*blank));
+	if (index == diff->rows.len)
+		table__add(diff, blank);
+	return diff->rows.items[index].cells;
+}
+
+static void add_side(struct table *diff, struct intern *keys, const struct table *table, bool after)
+{
+	vec__for_each(&table->rows, row) {
+		union cell *triple = diff_cells(diff, keys, table, row->cells);
+
+		for (size_t i = 0; i < table->columns.len; i++) {
+			if (!(table->columns.items[i].flags & COLUMN_SUM))
+				continue;
+			triple[after].number += row->cells[i].number;
+			triple[2].number = triple[1].number - triple[0].number;
+			triple += 3;
+		}
+	}
+}
+
+static bool have_same_columns(const struct table *a, const struct table *b)
+{
+	for (size_t i = 0; i < MIN(a->columns.len, b->columns.len); i++)
+		if (strcmp(a->columns.items[i].key, b->columns.items[i].key) != 0)
+			return false;
+	return a->columns.len == b->columns.len;
+}
+
+int table__diff(const struct table *before, const struct table *after, struct table **diff)
+{
+	scoped(intern__free) struct intern keys = {};
+
+	if (!have_same_columns(before, after))
+		return fail(-EINVAL, "a sampled recording cannot be compared with an exact one");
+	*diff = new_diff(after);
+	add_side(*diff, &keys, before, false);
+	add_side(*diff, &keys, after, true);
+	vec__for_each(&(*diff)->columns, column)
+		if (column->flags & COLUMN_DELTA)
+			return table__sort(*diff, column->key);
+	return 0;
+}
