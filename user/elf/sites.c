@@ -8,7 +8,7 @@
 
 #define MAX_FUNCTION_SIZE (1 << 20)
 #define MAX_EPILOGUE	  8
-#define MAX_PROLOGUE	  8 /* instructions */
+#define MAX_PROLOGUE	  32 /* instructions */
 #define MAX_LOADER_SITES  64
 
 static int site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
@@ -41,14 +41,15 @@ static bool branches_into(struct elf_file *elf, struct elf_range targets)
 	return found.len;
 }
 
-/* Moves on from a function's first instruction to an emulated one, if all else stays the same. */
-static void skip_to_emulated(struct elf_file *elf, struct decoder *decoder, struct insn *first)
+/* Moves on from a function's first instruction to an emulated one, if the registers keep their
+ * values. */
+static void skip_to_emulated(struct elf_file *elf, struct decoder *decoder, u32 kept,
+			     struct insn *first)
 {
 	struct insn insn = *first;
 
 	for (int i = 0; !insn.emulated; i++)
-		if (i == MAX_PROLOGUE || insn.flow != FLOW_NEXT ||
-		    insn.clobbers & (INSN_ARGUMENT_REGS | 1 << INSN_REG_STACK) ||
+		if (i == MAX_PROLOGUE || insn.flow != FLOW_NEXT || insn.clobbers & kept ||
 		    !decoder__decode(decoder, insn.next, &insn))
 			return;
 	if (insn.address != first->address &&
@@ -56,13 +57,13 @@ static void skip_to_emulated(struct elf_file *elf, struct decoder *decoder, stru
 		*first = insn;
 }
 
-int elf_file__entry_insn(struct elf_file *elf, u64 address, struct insn *insn)
+int elf_file__entry_insn(struct elf_file *elf, u64 address, u32 kept, struct insn *insn)
 {
 	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 
 	if (!decoder__decode(decoder, address, insn))
 		return fail(-ENOTSUP, "there is no known instruction at %#" PRIx64, address);
-	skip_to_emulated(elf, decoder, insn);
+	skip_to_emulated(elf, decoder, kept, insn);
 	return 0;
 }
 
@@ -70,7 +71,8 @@ int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset)
 {
 	struct insn insn;
 
-	return elf_file__entry_insn(elf, address, &insn) ?: site_of(elf, &insn, offset);
+	return elf_file__entry_insn(elf, address, INSN_ARGUMENT_REGS | 1 << INSN_REG_STACK, &insn)
+		       ?: site_of(elf, &insn, offset);
 }
 
 /* Does the stack pointer move in the straight run of code that ends at the instruction? */
@@ -142,7 +144,7 @@ static int add_entry_site(struct elf_file *elf, u64 address, address_vec *offset
 {
 	struct insn insn;
 
-	return elf_file__entry_insn(elf, address, &insn) ?: add_site(elf, &insn, offsets);
+	return elf_file__entry_insn(elf, address, 0, &insn) ?: add_site(elf, &insn, offsets);
 }
 
 int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets)

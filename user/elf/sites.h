@@ -13,8 +13,8 @@
  */
 int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset);
 
-/* The same site, as an instruction. */
-int elf_file__entry_insn(struct elf_file *elf, u64 address, struct insn *insn);
+/* Such a site as an instruction, where only the registers with a bit in `kept` matter. */
+int elf_file__entry_insn(struct elf_file *elf, u64 address, u32 kept, struct insn *insn);
 
 /*
  * Every return of the function at `address` and every jump out of it, its cold part included. At

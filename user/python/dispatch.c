@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "python/planner.h"
 
-#define MAX_SECTION_SIZE (64 << 20)
-#define MAX_ATTEMPTS	 4096
+#define MAX_SECTION_SIZE (16 << 20)
+#define MAX_ATTEMPTS	 65536
 #define MIN_OWN_PERCENT	 90
 
 struct search {
@@ -30,15 +30,18 @@ static bool has_shape(struct search *search, const u8 *table)
 {
 	scoped(hashmap__free) struct hashmap distinct = {};
 	u64 unknown = entry_at(table, search->unused[0]);
-	size_t nr_used = NR_OPCODES - search->nr_unused;
+	size_t max_shared = (NR_OPCODES - search->nr_unused) * (100 - MIN_OWN_PERCENT) / 100;
+	size_t shared = 0;
 
 	for (size_t i = search->nr_unused; i-- > 1;)
 		if (entry_at(table, search->unused[i]) != unknown)
 			return false;
 	search->attempts++;
 	for (size_t opcode = 0; opcode < NR_OPCODES; opcode++)
-		hashmap__slot(&distinct, entry_at(table, opcode));
-	return distinct.len * 100 > nr_used * MIN_OWN_PERCENT;
+		if (hashmap__slot(&distinct, entry_at(table, opcode))->value++ &&
+		    ++shared > search->nr_unused + max_shared)
+			return false;
+	return true;
 }
 
 static void search_section(struct search *search, const char *name)

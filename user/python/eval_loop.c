@@ -108,6 +108,11 @@ static int add_leave_site(struct planner *planner, const struct insn *load,
 	const struct insn *site = planner__next_emulated(planner, store);
 	u32 holders = 0;
 
+	/* _Py_CheckFunctionResult() may come next, called through the GOT. It frees no frame. */
+	for (int i = 0; !site && store && i < MAX_DISTANCE; i++) {
+		store = listing__onward(planner->code, store);
+		site = planner__next_emulated(planner, store);
+	}
 	if (!site)
 		return planner__add_site(
 			planner, load, (struct site_meaning){ ROLE_LEAVE, load->source.reg, false },

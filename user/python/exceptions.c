@@ -55,55 +55,57 @@ static bool must_lead_to(struct listing *code, const struct insn *insn, const st
 	return other && other->flow == FLOW_CALL && !listing__onward(code, other);
 }
 
-/* 3.11 has no shim between the frame and its caller: it is current until its cframe is dropped. */
-static bool is_still_linked(struct planner *planner, const struct insn *insn)
+/* `if (frame->is_entry)`: in 3.11 the one test of a byte on the way out. */
+static bool tests_byte(struct listing *code, const struct insn *insn)
 {
-	if (py_version__since(&planner->plan->version, 12))
-		return false;
-	for (int i = 0; insn && i < MAX_EPILOGUE; i++, insn = listing__onward(planner->code, insn))
-		if (insn__stores_field(insn, planner->plan->layout.tstate_frame))
-			return true;
-	return false;
+	for (int i = 0; insn && insn->operation != OP_COMPARE && i < MAX_EPILOGUE; i++)
+		insn = listing__sole_predecessor(code, insn);
+	return insn && insn->destination.kind == OPERAND_FIELD && insn->destination.size == 1;
 }
 
-/* `last` runs only on the way to returning NULL. Looks just before it for a cheaper place. */
-static int add_unwind_site(struct planner *planner, const struct insn *last)
+/*
+ * Can a site at `next` move back to `insn`? The branch that asks whether the caller is C code will
+ * do, though it also runs when it is not: either way the frame is lost.
+ */
+static bool can_move_back(struct unwinding *unwinding, const struct insn *insn,
+			  const struct insn *next)
 {
-	const struct insn *site = last;
+	struct planner *planner = unwinding->planner;
 
-	for (int i = 0; site && !site->emulated; i++) {
-		const struct insn *before = listing__sole_predecessor(planner->code, site);
-
-		site = before && i < MAX_EPILOGUE && must_lead_to(planner->code, before, site)
-			       ? before
-			       : NULL;
-	}
-	site = site ?: last;
-	return planner__add_site(
-		planner, site,
-		(struct site_meaning){ ROLE_UNWIND, NO_REG, !is_still_linked(planner, site) },
-		"exit_unwind");
+	if (must_lead_to(planner->code, insn, next))
+		return true;
+	return insn->flow == FLOW_BRANCH && !is_in(&unwinding->normal, insn) &&
+	       (py_version__since(&planner->plan->version, 12) || tests_byte(planner->code, insn));
 }
 
-/* Walks back from a return, through the code that plain returns share, to where failure joins. */
+/* Walks back from a return to the last emulated instruction on each path that only failure takes.
+ */
 // NOLINTNEXTLINE(misc-no-recursion): MAX_EPILOGUE bounds it
-static int cover(struct unwinding *unwinding, const struct insn *insn, int depth)
+static int cover(struct unwinding *unwinding, const struct insn *insn, bool unlinked, int depth)
 {
-	struct listing *code = unwinding->planner->code;
+	struct planner *planner = unwinding->planner;
 	scoped(vec__release) insn_vec before = {};
+	bool here;
 	int err = 0;
 
 	if (!is_in(&unwinding->failing, insn) || !first_visit(&unwinding->visited, insn))
 		return 0;
-	if (!is_in(&unwinding->normal, insn) || depth == MAX_EPILOGUE)
-		return add_unwind_site(unwinding->planner, insn);
-	listing__predecessors(code, insn, &before);
-	vec__for_each(&before, predecessor)
-		if (is_in(&unwinding->failing, *predecessor) &&
-		    !must_lead_to(code, *predecessor, insn))
-			return add_unwind_site(unwinding->planner, insn);
+	/* Later versions pop the frame first. In 3.11 it is current until its cframe is dropped. */
+	if (!py_version__since(&planner->plan->version, 12) &&
+	    insn__stores_field(insn, planner->plan->layout.tstate_frame))
+		unlinked = false;
+	listing__predecessors(planner->code, insn, &before);
+	here = (insn->emulated && !is_in(&unwinding->normal, insn)) || depth == MAX_EPILOGUE ||
+	       !before.len;
+	vec__for_each(&before, other)
+		here |= is_in(&unwinding->failing, *other) &&
+			!can_move_back(unwinding, *other, insn);
+	if (here)
+		return planner__add_site(planner, insn,
+					 (struct site_meaning){ ROLE_UNWIND, NO_REG, unlinked },
+					 "exit_unwind");
 	for (size_t i = 0; !err && i < before.len; i++)
-		err = cover(unwinding, before.items[i], depth + 1);
+		err = cover(unwinding, before.items[i], unlinked, depth + 1);
 	return err;
 }
 
@@ -120,7 +122,7 @@ static int add_unwind_sites(struct unwinding *unwinding)
 	reach(planner->code, exit ?: planner__handler(planner, "YIELD_VALUE"), false,
 	      &unwinding->normal);
 	listing__for_each(planner->code, insn) if (!err && insn->flow == FLOW_RETURN) err =
-		cover(unwinding, insn, 0);
+		cover(unwinding, insn, true, 0);
 	if (!err && planner->plan->sites.len == nr_sites)
 		return fail(-ENOTSUP,
 			    "no way was found by which an exception leaves the interpreter");

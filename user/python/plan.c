@@ -71,7 +71,8 @@ int planner__add_entry_site(struct planner *planner, u64 function, struct site_m
 			    const char *label)
 {
 	struct insn insn;
-	int err = elf_file__entry_insn(planner->elf, function, &insn);
+	int err = elf_file__entry_insn(planner->elf, function,
+				       meaning.reg == NO_REG ? 0 : 1U << meaning.reg, &insn);
 
 	return err ? fail_within(err, "%s", label)
 		   : planner__add_site(planner, &insn, meaning, label);
