@@ -32,4 +32,10 @@ run-fuzzer/%: $(BUILD)/tests/fuzz/fuzz_%
 		{ tail -n 60 $(BUILD)/corpus/$*.log; exit 1; }
 	@echo "fuzz_$*: $$(tail -n 1 $(BUILD)/corpus/$*.log)"
 
+run-fuzzer/plan: $(BUILD)/corpus/plan/toy-3.10 $(BUILD)/corpus/plan/toy-3.11
+
+$(BUILD)/corpus/plan/toy-3.%: tests/fuzz/toy_interpreter.S
+	$(call say,AS)
+	$(Q)$(CC) -shared -nostdlib -s -Wl,-z,noseparate-code,-z,norelro -DMINOR=$* -o $@ $<
+
 -include $(FUZZ_SOURCES:%.c=$(BUILD)/%.d)

@@ -6,10 +6,12 @@
 #include "base/error.h"
 
 extern const struct command completion_command;
+extern const struct command doctor_command;
 extern const struct command help_command;
 
 /* clang-format off */
 const struct command *const commands[] = {
+	&doctor_command,
 	&completion_command,
 	&help_command,
 	NULL,

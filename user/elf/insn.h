@@ -74,6 +74,9 @@ struct insn {
 
 typedef VEC(u64) address_vec;
 
+/* NULL for INSN_NO_REG. */
+const char *insn__register_name(u8 reg);
+
 struct decoder;
 
 /* The decoder borrows the file. */

@@ -64,6 +64,16 @@ struct decoder {
 	cs_insn *scratch; /* NULL if capstone was built without x86: then nothing decodes */
 };
 
+const char *insn__register_name(u8 reg)
+{
+	static const char *const names[INSN_NR_REGS] = {
+		"r15", "r14", "r13", "r12", "rbp", "rbx", "r11", "r10",
+		"r9",  "r8",  "rax", "rcx", "rdx", "rsi", "rdi", [RSP] = "rsp",
+	};
+
+	return reg < ARRAY_SIZE(names) ? names[reg] : NULL;
+}
+
 struct decoder *decoder__new(struct elf_file *elf)
 {
 	struct decoder *decoder = xnew(struct decoder);

@@ -1,0 +1,62 @@
+// SPDX-License-Identifier: MIT
+#include "cmd/command.h"
+#include "cmd/doctor_plan.h"
+#include "cmd/first_error.h"
+#include "cmd/results.h"
+
+struct doctor_args {
+	const char *elf;
+	struct capture_opts capture;
+	struct output_opts output;
+};
+
+static int examine(const struct doctor_args *args, struct output *out)
+{
+	return doctor__print_plan(args->elf, args->capture.source, out);
+}
+
+static int run_doctor(void *opaque, const char *command_line)
+{
+	scoped(first_error__free) struct first_error first = {};
+	const struct doctor_args *args = opaque;
+	struct results results = {};
+
+	if ((args->elf && results__check_distinct(&args->output, args->elf)) ||
+	    results__open(&results, &args->output, NULL))
+		return command__failure();
+	first_error__keep(&first, examine(args, &results.out));
+	first_error__keep(&first, results__close(&results));
+	return first_error__restore(&first) ? command__failure() : EXIT_SUCCESS;
+}
+
+static const struct option doctor_options[] = {
+	{ OPTION("elf", 0, "ELF", path, struct doctor_args, elf), .operand = true,
+	  .help = "An interpreter or a libpython, to print its probe plan" },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ "Arguments", .options = doctor_options, .required = "elf" },
+	{ CAPTURE_GROUP(struct doctor_args, capture), .only = "source", .needs = "elf" },
+	{ OUTPUT_GROUP(struct doctor_args, output), .only = "output json" },
+	{},
+};
+
+static const struct example examples[] = {
+	{ "pybpftrace doctor /usr/bin/python3",
+	  "See where the probes would go in this interpreter" },
+	{},
+};
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.usage = "[OPTIONS] [ELF]",
+	.summary = "Say what can be traced here, and how",
+	.description =
+		"For an interpreter, prints its version and its probe plan: the method, each "
+		"probe site, and why the other methods are not used. It only reads the file.",
+	.groups = groups,
+	.examples = examples,
+	.args_size = sizeof(struct doctor_args),
+	.run = run_doctor,
+};
