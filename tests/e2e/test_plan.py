@@ -89,7 +89,7 @@ def test_the_dead_probe_of_3_11_is_explained(tracer, python):
 
 
 @pytest.mark.parametrize(
-    "flags", [(), ("-Wl,-z,pack-relative-relocs",), ("-Wl,-z,noseparate-code",)]
+    "flags", [(), ("-DTAIL_CALLS",), ("-Wl,-z,pack-relative-relocs",), ("-Wl,-z,noseparate-code",)]
 )
 def test_opcode_sites(tracer, toy, flags):
     file = toy(*flags)

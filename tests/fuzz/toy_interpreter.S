@@ -7,6 +7,7 @@
  *   MERGED_TAIL	another handler jumps into the middle of RETURN_VALUE
  *   NO_TRACEBACK	PyTraceBack_Here is never called
  *   TWO_TABLES		a second array looks like the dispatch table
+ *   TAIL_CALLS		each handler and each shared label is a function
  *   HIDDEN_LINK	the eval function of 3.10 links its frame by way of the stack
  */
 #ifndef MINOR
@@ -22,6 +23,15 @@
 .macro end name
 	.cfi_endproc
 	.size \name, . - \name
+.endm
+
+/* Code that is reached only by jumps. */
+.macro block name
+#ifdef TAIL_CALLS
+	.cfi_endproc
+	.cfi_startproc
+#endif
+\name:
 .endm
 
 .macro object name
@@ -83,9 +93,10 @@ unlinked:
 #else
 	dispatch
 
-resume:	mov %r13, 0x38(%rbx)
+block resume
+	mov %r13, 0x38(%rbx)
 	jmp .Lresumed
-resume_quick:
+block resume_quick
 	mov %r13, 0x38(%rbx)
 .Lresumed:
 	test %eax, %eax
@@ -93,7 +104,7 @@ resume_branch:
 	jne .Lerror
 	dispatch
 
-return_value:
+block return_value
 	mov %r13, 0x38(%rbx)
 .Lreturning:
 	cmpb $0, 0x44(%rbx)
@@ -101,7 +112,7 @@ return_branch:
 	jne .Lto_c
 	dispatch
 
-yield_value:
+block yield_value
 	mov %r13, 0x38(%rbx)
 	mov %rbx, %rbp
 	mov 0x30(%rbx), %rbx
@@ -109,11 +120,14 @@ yield_value:
 yield_jump:
 	jmp .Lto_c
 
-.Lerror:
+block .Lerror
 #ifndef NO_TRACEBACK
 	call PyTraceBack_Here@PLT
 #endif
-reraise:
+#ifdef TAIL_CALLS
+	jmp reraise
+#endif
+block reraise
 	cmpb $0, 0x44(%rbx)
 unwind_branch:
 	jne .Lfailed
@@ -125,14 +139,14 @@ unwind_branch:
 	ret
 
 /* Each of the other opcodes gets two bytes. */
-.Lothers:
+block .Lothers
 #ifdef MERGED_TAIL
 	jmp .Lreturning
 #endif
 	.rept 256
 	jmp *%rax
 	.endr
-.Lunknown:
+block .Lunknown
 	ud2
 #endif
 end _PyEval_EvalFrameDefault

@@ -18,6 +18,12 @@ struct unwinding {
 	struct hashmap visited;
 };
 
+/* A tail-calling eval function calls the labels, whose own returns tell what happened. */
+static bool stops_at(const struct listing *code, const struct insn *insn, bool past_calls)
+{
+	return insn->flow == FLOW_CALL && (!past_calls || listing__at(code, insn->target));
+}
+
 static void reach(struct listing *code, const struct insn *start, bool past_calls,
 		  struct hashmap *reached)
 {
@@ -27,8 +33,7 @@ static void reach(struct listing *code, const struct insn *start, bool past_call
 	while (pending.len) {
 		const struct insn *insn = pending.items[--pending.len];
 
-		while (insn && first_visit(reached, insn) &&
-		       (past_calls || insn->flow != FLOW_CALL)) {
+		while (insn && first_visit(reached, insn) && !stops_at(code, insn, past_calls)) {
 			if (insn->flow == FLOW_BRANCH)
 				vec__push(&pending, listing__taken(code, insn));
 			insn = listing__onward(code, insn);

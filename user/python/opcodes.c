@@ -181,7 +181,8 @@ int planner__use_opcodes(struct planner *planner)
 
 	if (!py_version__since(version, 11))
 		return fail(-ENOTSUP, "before 3.11 no opcode marks the start of a frame");
-	err = planner__find_handlers(planner);
+	err = planner__find_handlers(planner)
+		      ?: listing__add(planner->code, planner->eval, LIST_FUNCTION);
 	/* In a tail-calling build each handler is a function, as is each label that they share. */
 	for (int opcode = 0; !err && opcode < NR_OPCODES; opcode++)
 		err = listing__add(planner->code, planner->handlers[opcode], LIST_TAIL_CALLS);
