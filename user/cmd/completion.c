@@ -171,7 +171,7 @@ static void print_zsh(void)
 	     "\tif [[ $CURRENT == 2 && $words[2] != -* || $words[2] == help ]]; then\n"
 	     "\t\t_describe command subcommands\n"
 	     "\t\treturn\n"
-	     "\telif (( ${${subcommands%%:*}[(Ie)$words[2]]} )); then\n"
+	     "\telif [[ -n ${subcommands[(r)${(b)words[2]}:*]} ]]; then\n"
 	     "\t\tcommand=$words[2]\n"
 	     "\t\tshift words\n"
 	     "\t\t(( CURRENT-- ))\n"
