@@ -1,0 +1,275 @@
+// SPDX-License-Identifier: MIT
+#include "tui/activity.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "model/builder.h"
+
+struct stretch {
+	u64 from, to;
+};
+
+struct process {
+	char *command, *cgroup, *version, *reason;
+	bool exited;
+	bool in_window;
+	VEC(struct stretch) gaps;
+	struct hashmap thread_names;
+};
+
+struct interval {
+	struct profile *profile;
+	u64 from;
+};
+
+struct activity {
+	struct sink sink;
+	size_t max_intervals;
+	const struct filter *filter;
+	struct catalog *catalog;
+	struct sink *builder;
+	u32 sample_hz;
+	VEC(struct interval) intervals; /* the last is under way */
+	struct hashmap processes;
+};
+
+static void free_labels(struct process *process)
+{
+	free(process->command);
+	free(process->cgroup);
+	free(process->version);
+	free(process->reason);
+}
+
+static void free_process(struct process *process)
+{
+	if (!process)
+		return;
+	hashmap__for_each(&process->thread_names, name)
+		free(name->pointer);
+	hashmap__free(&process->thread_names);
+	vec__free(&process->gaps);
+	free_labels(process);
+	free(process);
+}
+
+static struct process *process_of(struct activity *activity, u32 pid)
+{
+	struct hashmap_entry *entry = hashmap__slot(&activity->processes, pid);
+
+	if (!entry->pointer)
+		entry->pointer = xnew(struct process);
+	return entry->pointer;
+}
+
+static void label_process(struct process *process, const struct process_event *event)
+{
+	free_labels(process);
+	process->command = xstrdup(event->command ?: "");
+	process->cgroup = xstrdup(event->cgroup ?: "");
+	process->version = event->version ? xstrdup(event->version) : NULL;
+	process->reason = xstrdup(event->reason ?: "");
+	process->exited = false;
+}
+
+static void on_process_event(struct process *process, const struct event *event)
+{
+	if (event->kind == EVENT_EXIT) {
+		free(hashmap__remove(&process->thread_names, event->tid));
+		process->exited |= event->exit.last_thread;
+	} else if (event->kind == EVENT_NAME && event->name.owner == NAME_THREAD) {
+		struct hashmap_entry *entry = hashmap__slot(&process->thread_names, event->tid);
+
+		free(entry->pointer);
+		entry->pointer = xstrdup(event->name.name ?: "");
+	} else if (event->kind == EVENT_GAP) {
+		u64 length = MIN(event->gap.duration_ns, event->ts);
+
+		vec__push(&process->gaps, (struct stretch){ event->ts - length, event->ts });
+	}
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct activity *activity = container_of(sink, struct activity, sink);
+	struct process *process;
+
+	switch (event->kind) {
+	case EVENT_START:
+		activity->sample_hz = event->start.sample_hz;
+		vec__last(&activity->intervals)->from = event->ts;
+		return sink__push(activity->builder, event);
+	case EVENT_SAMPLE:
+		return sink__push(activity->builder, event);
+	case EVENT_PROCESS:
+		/* Not for the builder, which would keep every command line in the catalog. */
+		label_process(process_of(activity, event->pid), &event->process);
+		return 0;
+	default:
+		process = hashmap__get(&activity->processes, event->pid);
+		if (process)
+			on_process_event(process, event);
+		return 0;
+	}
+}
+
+static void keep_intervals(struct activity *activity, size_t count)
+{
+	struct interval *items = activity->intervals.items;
+
+	while (activity->intervals.len > count) {
+		profile__free(items[0].profile);
+		memmove(items, items + 1, --activity->intervals.len * sizeof(*items));
+	}
+}
+
+static void forget_all(struct activity *activity)
+{
+	if (activity->builder)
+		sink__free(take(activity->builder));
+	keep_intervals(activity, 0);
+	hashmap__for_each(&activity->processes, entry)
+		free_process(entry->pointer);
+	hashmap__free(&activity->processes);
+}
+
+static void free_sink(struct sink *sink)
+{
+	struct activity *activity = container_of(sink, struct activity, sink);
+
+	forget_all(activity);
+	vec__free(&activity->intervals);
+	free(activity);
+}
+
+struct activity *activity__new(size_t intervals, const struct filter *filter)
+{
+	static const struct sink_ops ops = { .push = push, .free = free_sink };
+	struct activity *activity = xnew(struct activity);
+
+	activity->sink.ops = &ops;
+	activity->max_intervals = intervals;
+	activity->filter = filter;
+	return activity;
+}
+
+struct sink *activity__sink(struct activity *activity)
+{
+	return &activity->sink;
+}
+
+void activity__begin(struct activity *activity, struct catalog *catalog)
+{
+	static const struct builder_opts opts = { .by_thread = true, .by_line = true };
+
+	forget_all(activity);
+	activity->catalog = catalog;
+	vec__push(&activity->intervals, (struct interval){ .profile = profile__new(catalog) });
+	activity->builder = builder__new(activity__interval(activity), &opts);
+}
+
+struct profile *activity__interval(struct activity *activity)
+{
+	return vec__last(&activity->intervals)->profile;
+}
+
+void activity__reset(struct activity *activity)
+{
+	keep_intervals(activity, 1);
+}
+
+static struct profile *merge_intervals(struct activity *activity)
+{
+	cleanup(profile__free) struct profile *merged = profile__new(activity->catalog);
+
+	merged->mode = activity__interval(activity)->mode;
+	vec__for_each(&activity->intervals, interval)
+		profile__merge(merged, interval->profile);
+	if (filter__is_empty(activity->filter))
+		return take(merged);
+	return filter__profile(activity->filter, merged);
+}
+
+/* Also drops the gaps that the window has left behind. */
+static u64 seen_within(struct process *process, struct stretch window)
+{
+	u64 seen_ns = window.to - window.from;
+	size_t kept = 0;
+
+	vec__for_each(&process->gaps, gap) {
+		u64 from = MAX(gap->from, window.from), to = MIN(gap->to, window.to);
+
+		if (from < to)
+			seen_ns -= MIN(to - from, seen_ns);
+		if (gap->to > window.from)
+			process->gaps.items[kept++] = *gap;
+	}
+	process->gaps.len = kept;
+	return seen_ns;
+}
+
+static void add_process(struct scene *scene, u32 pid, struct process *process, u64 now)
+{
+	struct scene_process copy = {
+		.pid = pid,
+		.command = intern__text(&scene->strings, process->command),
+		.cgroup = intern__text(&scene->strings, process->cgroup),
+		.version = intern__text(&scene->strings, process->version),
+		.reason = intern__text(&scene->strings, process->reason),
+		.exited = process->exited,
+		.seen_ns = seen_within(process, (struct stretch){ now - scene->span_ns, now }),
+	};
+
+	vec__push(&scene->processes, copy);
+	hashmap__for_each(&process->thread_names, name)
+		hashmap__slot(&scene->thread_names, name->key)->pointer =
+			(void *)intern__text(&scene->strings, name->pointer);
+}
+
+static int compare_processes(const void *a, const void *b)
+{
+	return COMPARE(((const struct scene_process *)a)->pid,
+		       ((const struct scene_process *)b)->pid);
+}
+
+static void take_roll(struct activity *activity, struct scene *scene, u64 now)
+{
+	scoped(vec__release) VEC(u32) gone = {};
+
+	vec__for_each(&scene->profile->roots, root) {
+		struct process *process = process_of(activity, root->pid);
+
+		/* One that was never announced, or is forgotten already, has no exit to wait for.
+		 */
+		process->exited |= !process->command;
+		process->in_window = true;
+	}
+	hashmap__for_each(&activity->processes, entry) {
+		struct process *process = entry->pointer;
+
+		if (process->in_window || (!process->exited && process->version))
+			add_process(scene, entry->key, process, now);
+		else if (process->exited)
+			vec__push(&gone, entry->key);
+		process->in_window = false;
+	}
+	vec__for_each(&gone, pid)
+		free_process(hashmap__remove(&activity->processes, *pid));
+	vec__sort(&scene->processes, compare_processes);
+}
+
+struct scene *activity__cut(struct activity *activity, u64 now)
+{
+	struct scene *scene = xnew(struct scene);
+
+	scene->profile = merge_intervals(activity);
+	scene->span_ns = now - MIN(activity->intervals.items[0].from, now);
+	scene->sample_hz = activity->sample_hz;
+	take_roll(activity, scene, now);
+
+	vec__push(&activity->intervals, (struct interval){ profile__new(activity->catalog), now });
+	builder__switch(activity->builder, activity__interval(activity));
+	keep_intervals(activity, activity->max_intervals);
+	return scene;
+}

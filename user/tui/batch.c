@@ -1,0 +1,141 @@
+// SPDX-License-Identifier: MIT
+#include "tui/batch.h"
+
+#include <string.h>
+
+#include "base/json.h"
+#include "base/units.h"
+#include "view/table.h"
+
+#define BAR "####################"
+
+/* What a frame must be for a column to be in it. */
+enum trait {
+	TEXT = 1 << 0,
+	EXACT = 1 << 1,
+	SAMPLED = 1 << 2,
+	IDLE = 1 << 3,
+	FUNCTIONS = 1 << 4,
+	THREADS = 1 << 5,
+};
+
+struct entry {
+	unsigned int needs;
+	struct column column;
+	union cell cell;
+};
+
+struct sheet {
+	VEC(struct column) columns;
+	VEC(union cell) cells;
+};
+
+static unsigned int traits_of(const struct scene *scene, const struct query *query, bool json)
+{
+	return (json ? 0 : TEXT) | (scene->profile->mode == CALLS_EXACT ? EXACT : SAMPLED) |
+	       (scene->has_idle ? IDLE : 0) | (query->view == VIEW_FUNCTIONS ? FUNCTIONS : 0) |
+	       (query->view == VIEW_THREADS ? THREADS : 0);
+}
+
+/* clang-format off */
+#define NUMBER(needs, key, title, type, value) { needs, { key, title, type, 0 }, { .number = (value) } }
+#define STRING(needs, key, title, value) { needs, { key, title, COLUMN_TEXT, 0 }, { .text = (value) } }
+/* clang-format on */
+
+/* The columns of a frame, beside their values in one row. */
+static void fill(struct sheet *sheet, unsigned int traits, const struct scene *scene,
+		 const struct reading *reading, const char *name)
+{
+	const struct flat_row *row = &reading->row;
+	const struct scene_process *process = reading->process;
+	const struct function *function = catalog__function(scene->profile->catalog, row->function);
+	const u64 *of = reading->metrics.of;
+	size_t bar = MIN(of[METRIC_SELF_SHARE], SHARE_WHOLE) * strlen(BAR) / SHARE_WHOLE;
+	const struct entry entries[] = {
+		NUMBER(FUNCTIONS, "self_percent", "SELF%", COLUMN_PERCENT, of[METRIC_SELF_SHARE]),
+		NUMBER(0, "total_percent", "TOTAL%", COLUMN_PERCENT, of[METRIC_TOTAL_SHARE]),
+		NUMBER(IDLE, "idle_percent", "IDLE%", COLUMN_PERCENT, of[METRIC_IDLE_SHARE]),
+		NUMBER(EXACT, "calls_per_second", "CALLS/S", COLUMN_COUNT,
+		       (of[METRIC_RATE] + 50) / 100),
+		NUMBER(EXACT | FUNCTIONS, "mean_ns", "MEAN", COLUMN_TIME, of[METRIC_MEAN]),
+		NUMBER(EXACT | FUNCTIONS, "p99_ns", "P99", COLUMN_TIME, of[METRIC_P99]),
+		NUMBER(EXACT | FUNCTIONS, "max_ns", "MAX", COLUMN_TIME, of[METRIC_MAX]),
+		NUMBER(EXACT, "calls", NULL, COLUMN_COUNT, row->stats.calls),
+		NUMBER(EXACT, "resumes", NULL, COLUMN_COUNT, row->stats.resumes),
+		NUMBER(SAMPLED, "self_samples", NULL, COLUMN_COUNT, row->self_samples),
+		NUMBER(SAMPLED, "total_samples", NULL, COLUMN_COUNT, row->stats.samples),
+		NUMBER(0, "self_ns", NULL, COLUMN_TIME, row->self_ns),
+		NUMBER(0, "total_ns", NULL, COLUMN_TIME, row->stats.total_ns),
+		NUMBER(IDLE, "off_cpu_ns", NULL, COLUMN_TIME, row->stats.off_cpu_ns),
+		NUMBER(0, "seen_ns", NULL, COLUMN_TIME, process->seen_ns),
+		STRING(TEXT, "bar", "", &BAR[strlen(BAR) - bar]),
+		STRING(0, "function", traits & FUNCTIONS ? "FUNCTION" : "BUSIEST IN",
+		       traits & TEXT			     ? name
+		       : row->function || traits & FUNCTIONS ? function->name
+							     : NULL),
+		STRING(0, "file", NULL, function->file),
+		NUMBER(0, "line", NULL, COLUMN_ID, row->line ?: function->line),
+		NUMBER(0, "pid", "PID", COLUMN_ID, row->pid),
+		NUMBER(THREADS, "tid", "TID", COLUMN_ID, row->tid),
+		STRING(THREADS, "thread", "THREAD", hashmap__get(&scene->thread_names, row->tid)),
+		STRING(0, "version", NULL, process->version),
+		STRING(0, "cgroup", "CGROUP", process->cgroup),
+		STRING(0, "command", "COMMAND", process->command),
+	};
+
+	sheet->columns.len = sheet->cells.len = 0;
+	for (size_t i = 0; i < ARRAY_SIZE(entries); i++) {
+		if (entries[i].needs & ~traits)
+			continue;
+		vec__push(&sheet->columns, entries[i].column);
+		vec__push(&sheet->cells, entries[i].cell);
+	}
+}
+
+static void put_json_header(const struct scene *scene, u32 number, struct output *out)
+{
+	struct scene_totals totals = scene__totals(scene);
+	struct json json = json__open_line(&out->buf, "frame");
+
+	json__uint(&json, "number", number);
+	json__uint(&json, "duration_ns", scene->span_ns);
+	json__string(&json, "mode", scene->profile->mode == CALLS_EXACT ? "exact" : "sampled");
+	json__uint(&json, "processes", totals.traced);
+	json__uint(&json, "untraced", totals.untraced);
+	json__double(&json, "overhead_percent", scene->overhead);
+	json__uint(&json, "lost", scene->lost);
+	json__close_line(&json);
+}
+
+static void put_text_header(const struct scene *scene, u32 number, struct output *out)
+{
+	strbuf__printf(&out->buf, "%s# frame %u, %s: ", number > 1 ? "\n" : "", number,
+		       units__short_time(scene->span_ns).text);
+	scene__describe(scene, &out->buf);
+	strbuf__puts(&out->buf, "; ");
+	scene__describe_load(scene, &out->buf);
+	strbuf__putc(&out->buf, '\n');
+}
+
+int batch__print(const struct scene *scene, const struct query *query, u32 number, size_t limit,
+		 struct output *out)
+{
+	scoped(readings__free) struct readings readings = readings__take(scene, query);
+	cleanup(ranking__free) struct ranking *ranking =
+		readings__rank(&readings, scene, query, NULL);
+	cleanup(table__free) struct table *table = NULL;
+	unsigned int traits = traits_of(scene, query, out->json);
+	struct sheet sheet = {};
+
+	(out->json ? put_json_header : put_text_header)(scene, number, out);
+	for (size_t i = 0; i < MIN(ranking->rows.len, limit ?: SIZE_MAX); i++) {
+		const struct rank *rank = &ranking->rows.items[i];
+
+		fill(&sheet, traits, scene, &readings.all.items[rank->source], rank->name);
+		table = table ?: table__new(sheet.columns.items, sheet.columns.len);
+		table__add(table, sheet.cells.items);
+	}
+	vec__free(&sheet.columns);
+	vec__free(&sheet.cells);
+	return table ? table__print(table, out) : output__flush(out);
+}

@@ -1,0 +1,223 @@
+// SPDX-License-Identifier: MIT
+#include "tui/pen.h"
+
+#include <curses.h>
+#include <stdarg.h>
+#include <string.h>
+#include <wchar.h>
+
+#include "base/alloc.h"
+#include "base/text.h"
+#include "base/vec.h"
+#include "tui/terminal.h"
+
+#define DEFAULT_COLOR (-1)
+
+static const struct {
+	short foreground, background;
+	attr_t with_color, without;
+} styles[NR_STYLES] = {
+	[STYLE_PLAIN] = { DEFAULT_COLOR, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
+	[STYLE_DIM] = { DEFAULT_COLOR, DEFAULT_COLOR, A_DIM, A_DIM },
+	[STYLE_BOLD] = { DEFAULT_COLOR, DEFAULT_COLOR, A_BOLD, A_BOLD },
+	[STYLE_ACCENT] = { COLOR_CYAN, DEFAULT_COLOR, A_NORMAL, A_BOLD },
+	[STYLE_WARM] = { COLOR_YELLOW, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
+	[STYLE_HOT] = { COLOR_RED, DEFAULT_COLOR, A_BOLD, A_BOLD },
+	[STYLE_BAR] = { COLOR_GREEN, DEFAULT_COLOR, A_NORMAL, A_NORMAL },
+	[STYLE_MATCH] = { COLOR_BLACK, COLOR_YELLOW, A_NORMAL, A_UNDERLINE },
+	[STYLE_HEADING] = { COLOR_BLACK, COLOR_GREEN, A_NORMAL, A_REVERSE },
+	[STYLE_SORTED] = { COLOR_BLACK, COLOR_YELLOW, A_NORMAL, A_BOLD | A_UNDERLINE },
+	[STYLE_SELECTED] = { COLOR_BLACK, COLOR_CYAN, A_NORMAL, A_REVERSE },
+};
+
+typedef VEC(wchar_t) wide_text;
+
+void pen__choose_colors(void)
+{
+	const char *refused = getenv("NO_COLOR");
+
+	if ((refused && *refused) || !has_colors() || start_color() == ERR)
+		return;
+	use_default_colors();
+	for (int style = STYLE_PLAIN + 1; style < NR_STYLES; style++)
+		init_pair(style, styles[style].foreground, styles[style].background);
+}
+
+static void use(enum style style)
+{
+	if (COLOR_PAIRS > 0)
+		attr_set(styles[style].with_color, style, NULL);
+	else
+		attr_set(styles[style].without, 0, NULL);
+}
+
+static void use_over_fill(const struct pen *pen, enum style style)
+{
+	use(pen->fill == STYLE_PLAIN || style == STYLE_SORTED ? style : pen->fill);
+}
+
+static void push_ascii(wide_text *wide, const char *text)
+{
+	while (*text)
+		vec__push(wide, *text++);
+}
+
+/* Returns the width. What the locale cannot show is spelt out, as control characters are. */
+static int widen(wide_text *wide, const char *text)
+{
+	scoped(strbuf__free) struct strbuf safe = {};
+	u32 codepoint;
+
+	text__put_printable(&safe, text);
+	for (size_t at = 0; at < safe.len;) {
+		char spelt[16];
+		int width;
+
+		at += text__decode(safe.data + at, safe.len - at, &codepoint);
+		width = wcwidth(codepoint);
+		/* A leading combining mark would join the cell before it. */
+		if (width > 0 || (!width && wide->len)) {
+			vec__push(wide, codepoint);
+			continue;
+		}
+		snprintf(spelt, sizeof(spelt), codepoint > 0xffff ? "\\U%08x" : "\\u%04x",
+			 codepoint);
+		push_ascii(wide, spelt);
+	}
+	return wide->len ? wcswidth(wide->items, wide->len) : 0;
+}
+
+int pen__measure(const char *text)
+{
+	scoped(vec__release) wide_text wide = {};
+
+	return widen(&wide, text);
+}
+
+const char *pen__glyph(const char *unicode, const char *ascii)
+{
+	return terminal__has_unicode() ? unicode : ascii;
+}
+
+static void blank(const struct pen *pen, int width)
+{
+	move(pen->y, pen->x);
+	for (int i = 0; i < width; i++)
+		addch(' ');
+}
+
+struct pen pen__line(int y, enum style fill)
+{
+	struct pen pen = { .y = y, .end = y >= 0 && y < LINES ? COLS : 0, .fill = fill };
+
+	use(fill);
+	blank(&pen, pen.end);
+	return pen;
+}
+
+/* Writes within `room` columns, without moving the pen, and returns how many it took. */
+static int put(const struct pen *pen, int room, enum fit fit, const char *text)
+{
+	scoped(vec__release) wide_text wide = {};
+	int width = widen(&wide, text);
+	size_t first = 0, end = wide.len;
+	bool cut = width > room;
+
+	if (room <= 0 || !width)
+		return 0;
+	while (cut && first < end && (width >= room || !wcwidth(wide.items[first])))
+		width -= wcwidth(wide.items[fit == FIT_TAIL ? first++ : --end]);
+
+	move(pen->y, pen->x + (fit == FIT_RIGHT ? room - width - cut : 0));
+	if (cut && fit == FIT_TAIL)
+		addstr(pen__glyph("…", "~"));
+	if (first < end)
+		addnwstr(wide.items + first, end - first);
+	if (cut && fit != FIT_TAIL)
+		addstr(pen__glyph("…", "~"));
+	return cut ? room : width;
+}
+
+void pen__text(struct pen *pen, enum style style, const char *text)
+{
+	use_over_fill(pen, style);
+	pen->x += put(pen, pen__room(pen), FIT_LEFT, text);
+}
+
+void pen__printf(struct pen *pen, enum style style, const char *format, ...)
+{
+	cleanup(free) char *text = NULL;
+	va_list args;
+
+	va_start(args, format);
+	if (vasprintf(&text, format, args) < 0)
+		text = NULL;
+	va_end(args);
+	pen__text(pen, style, text ?: "");
+}
+
+void pen__cell(struct pen *pen, enum style style, int width, enum fit fit, const char *text)
+{
+	int room = MIN(width, pen__room(pen));
+
+	use_over_fill(pen, style);
+	blank(pen, room);
+	put(pen, room, fit, text);
+	pen->x += width + 1;
+}
+
+void pen__bar(struct pen *pen, int width, double solid, double faint)
+{
+	static const char *const eighths[] = { " ", "▏", "▎", "▍", "▌", "▋", "▊", "▉", "█" };
+	int room = MIN(width, pen__room(pen));
+	int solid_eighths = MAX((int)(MIN(solid, 1) * width * 8), solid > 0);
+	int faint_cells = (int)(MIN(faint, 1) * width);
+
+	/* Never in the fill's colours: reversed, a bar reads as its opposite. */
+	use(STYLE_BAR);
+	move(pen->y, pen->x);
+	for (int cell = 0; cell < room; cell++) {
+		int part = MIN(MAX(solid_eighths - cell * 8, 0), 8);
+
+		if (part < 4 && cell < faint_cells && (cell || !part))
+			addstr(pen__glyph("░", "."));
+		else
+			addstr(pen__glyph(eighths[part], part >= 4 ? "#" : " "));
+	}
+	pen->x += width + 1;
+}
+
+void pen__aside(struct pen *pen, enum style style, const char *text)
+{
+	int width = pen__measure(text);
+
+	if (width >= pen__room(pen))
+		return;
+	use_over_fill(pen, style);
+	put(pen, pen__room(pen), FIT_RIGHT, text);
+	pen->end -= width + 1;
+}
+
+void pen__function(struct pen *pen, const struct function *function)
+{
+	cleanup(free) char *place = function->line
+					    ? xasprintf("%s:%u", function->file, function->line)
+					    : xstrdup(function->file);
+
+	pen__cell(pen, STYLE_BOLD, MIN(pen__measure(function->name), pen__room(pen) * 2 / 3),
+		  FIT_TAIL, function->name);
+	pen->x++;
+	pen__cell(pen, STYLE_DIM, pen__room(pen), FIT_TAIL, place);
+}
+
+void pen__hints(struct pen *pen, const char *hints)
+{
+	cleanup(free) char *copy = xstrdup(hints);
+	char *rest = copy;
+
+	for (char *hint; (hint = strsep(&rest, "|")) && pen__measure(hint) <= pen__room(pen);) {
+		pen__text(pen, STYLE_ACCENT, strsep(&hint, " "));
+		pen__printf(pen, STYLE_DIM, " %s", hint);
+		pen->x += 2;
+	}
+}

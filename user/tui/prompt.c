@@ -1,0 +1,61 @@
+// SPDX-License-Identifier: MIT
+#include "tui/prompt.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "tui/terminal.h"
+
+void prompt__open(struct prompt *prompt)
+{
+	strbuf__free(&prompt->text);
+	prompt->open = true;
+}
+
+static void erase_last(struct strbuf *text)
+{
+	size_t len = text->len;
+
+	if (!len)
+		return;
+	while (--len && (text->data[len] & 0xc0) == 0x80)
+		;
+	strbuf__truncate(text, len);
+}
+
+void prompt__key(struct prompt *prompt, int key)
+{
+	if (key == PRESS_ESCAPE || key == PRESS_CONTROL('U'))
+		strbuf__free(&prompt->text);
+	else if (key == PRESS_BACKSPACE)
+		erase_last(&prompt->text);
+	else if (key >= ' ' && key < PRESS_UP)
+		text__put_codepoint(&prompt->text, key);
+	prompt->open = key != PRESS_ENTER && key != PRESS_ESCAPE;
+}
+
+void prompt__draw(const struct prompt *prompt, struct pen *pen, const char *label)
+{
+	const char *text = strbuf__str(&prompt->text);
+
+	pen__text(pen, STYLE_ACCENT, label);
+	pen__cell(pen, STYLE_PLAIN, MIN(pen__measure(text), pen__room(pen) - 1), FIT_TAIL, text);
+	pen->x--;
+	pen__text(pen, STYLE_SELECTED, " ");
+}
+
+bool prompt__matches(const struct prompt *prompt, const char *text)
+{
+	if (!prompt->text.len)
+		return false;
+	for (const char *c = prompt->text.data; *c; c++)
+		if (isupper((u8)*c))
+			return strstr(text, prompt->text.data);
+	return strcasestr(text, prompt->text.data);
+}
+
+void prompt__free(struct prompt *prompt)
+{
+	strbuf__free(&prompt->text);
+}

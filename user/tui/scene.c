@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+#include "tui/scene.h"
+
+#include "base/units.h"
+#include "tui/metric.h"
+
+void scene__free(struct scene *scene)
+{
+	profile__free(scene->profile);
+	vec__free(&scene->processes);
+	hashmap__free(&scene->thread_names);
+	intern__free(&scene->strings);
+	free(scene);
+}
+
+static int compare_pid(const void *pid, const void *process)
+{
+	return COMPARE(*(const u32 *)pid, ((const struct scene_process *)process)->pid);
+}
+
+const struct scene_process *scene__process(const struct scene *scene, u32 pid)
+{
+	if (!scene->processes.len)
+		return NULL;
+	return bsearch(&pid, scene->processes.items, scene->processes.len,
+		       sizeof(struct scene_process), compare_pid);
+}
+
+struct scene_totals scene__totals(const struct scene *scene)
+{
+	struct scene_totals totals = {};
+
+	vec__for_each(&scene->processes, process) {
+		if (process->exited)
+			continue;
+		*(*process->reason ? &totals.untraced : &totals.traced) += 1;
+		totals.gap_ns = MAX(totals.gap_ns, scene->span_ns - process->seen_ns);
+	}
+	vec__for_each(&scene->profile->roots, root) {
+		const struct node_stats *stats = &profile__node(scene->profile, root->node)->stats;
+		const struct scene_process *process = scene__process(scene, root->pid);
+
+		if (process)
+			totals.busy_share += metric__busy_share(stats->total_ns, stats->off_cpu_ns,
+								process->seen_ns);
+	}
+	return totals;
+}
+
+void scene__describe(const struct scene *scene, struct strbuf *out)
+{
+	struct scene_totals totals = scene__totals(scene);
+
+	strbuf__printf(out, "%u process%s", totals.traced, totals.traced == 1 ? "" : "es");
+	if (totals.untraced)
+		strbuf__printf(out, " (%u more not traced)", totals.untraced);
+	if (scene->profile->mode == CALLS_SAMPLED)
+		strbuf__printf(out, ", sampled at %u Hz", scene->sample_hz);
+	else
+		strbuf__puts(out, ", exact");
+}
+
+bool scene__describe_load(const struct scene *scene, struct strbuf *out)
+{
+	struct scene_totals totals = scene__totals(scene);
+
+	strbuf__printf(out, "CPU %.0f%%, overhead %.*f%%, lost %s", (double)totals.busy_share / 100,
+		       scene->overhead < 10, scene->overhead, units__count(scene->lost).text);
+	if (totals.gap_ns)
+		strbuf__printf(out, ", probes lifted %.1f%% of the time",
+			       100.0 * totals.gap_ns / scene->span_ns);
+	if (scene->notes)
+		strbuf__printf(out, ", incomplete %s", units__count(scene->notes).text);
+	return scene->lost;
+}
