@@ -1,0 +1,325 @@
+"""Each export of a real recording, read back by a reader that is not ours."""
+
+import collections
+import gzip
+import json
+import pstats
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import jsonschema
+import pytest
+from google.protobuf import descriptor_pb2, message_factory
+from harness import WORKLOADS, on, viewers, wait_until
+from selenium.webdriver import Keys
+from selenium.webdriver.common.by import By
+
+PPROF_PROTO = Path("/usr/share/gocode/src/github.com/google/pprof/proto/profile.proto")
+SVG = "{http://www.w3.org/2000/svg}"
+
+HARD_NAME = 'a;b 1\n]]></script><img src=x onerror="document.title=1">&amp;\x1b\uffff\\é'
+DEPTH = 2000
+
+# With a path it also writes what cProfile makes of the same calls.
+CALLS = f"""
+    import sys
+
+    def leaf():
+        return sum(range(20000))
+
+    def fib(n):
+        return n if n < 2 else fib(n - 1) + fib(n - 2)
+
+    def ping(n):
+        return n and pong(n - 1)
+
+    def pong(n):
+        return n and ping(n - 1)
+
+    def numbers():
+        yield leaf()
+        yield leaf()
+
+    def deep(n):
+        return n and deep(n - 1)
+
+    def hard():
+        leaf()
+
+    def main():
+        fib(8), ping(5), list(numbers()), hard(), deep({DEPTH - 1})
+
+    hard.__code__ = hard.__code__.replace(co_name={HARD_NAME!r}, co_qualname={HARD_NAME!r})
+    sys.setrecursionlimit({2 * DEPTH})
+    if sys.argv[1:]:
+        import cProfile
+        cProfile.run("main()", sys.argv[1])
+    else:
+        main()
+"""
+# Generators count each time that they are entered.
+ENTRIES = {"fib": 67, "ping": 3, "pong": 3, "numbers": 3, "leaf": 3, "deep": DEPTH, HARD_NAME: 1}
+
+SPIN = """
+    import time
+
+    def spin():
+        end = time.thread_time() + 0.2
+        while time.thread_time() < end:
+            sum(range(1000))
+
+    def main():
+        spin()
+
+    main()
+"""
+
+
+class Recording:
+    """`rows` is its report, by function: the figures that every export must repeat."""
+
+    def __init__(self, tracer, directory, *arguments):
+        self._tracer, self._directory = tracer, directory
+        tracer.run("record", *arguments)
+        self.rows = {row["function"]: row for row in tracer.run("report", "--json").of("row")}
+
+    def export(self, kind, *options):
+        self._tracer.run("export", "--format", kind, "-o", f"out.{kind}", *options)
+        return self._directory / f"out.{kind}"
+
+    def events(self, *types, **fields):
+        return self._tracer.run("replay", "--json").of(*types, **fields)
+
+
+@pytest.fixture
+def record(tracer, tmp_path):
+    return lambda *arguments: Recording(tracer, tmp_path, *arguments)
+
+
+@pytest.fixture
+def exact(record, python, script):
+    return record("--", python, "-S", script(CALLS))
+
+
+@pytest.fixture
+def sampled(record, python, script):
+    return record("--sample=500", "--", python, "-S", script(SPIN))
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with viewers.chromium() as driver:
+        yield driver
+
+
+def need(path):
+    if not path.exists():
+        pytest.skip(f"{path} is not installed; see docs/testing.md")
+    return path
+
+
+def open_in_perfetto(browser, trace):
+    need(viewers.PERFETTO_UI)
+    ui = viewers.Perfetto(browser, trace)
+    assert ui.query("select name from stats where severity != 'info' and value > 0") == []
+    assert ui.query("select name from slice where dur < 0") == []
+    return ui
+
+
+def read_folded(path):
+    lines = [line.rsplit(" ", 1) for line in path.read_text().split("\n")[:-1]]
+    return [(stack.split(";"), int(weight)) for stack, weight in lines]
+
+
+def read_pprof(path):
+    """The names of the values, and each sample as (names, innermost first; values)."""
+    command = ["protoc", "-I", PPROF_PROTO.parent, "-o/dev/stdout", need(PPROF_PROTO)]
+    schema = descriptor_pb2.FileDescriptorSet.FromString(subprocess.check_output(command))
+    message = message_factory.GetMessages(schema.file)["perftools.profiles.Profile"]
+    profile = message.FromString(gzip.decompress(path.read_bytes()))
+    text = list(profile.string_table)
+    functions = {function.id: text[function.name] for function in profile.function}
+    names = {place.id: functions[place.line[0].function_id] for place in profile.location}
+    assert text[0] == ""
+    return [(text[value.type], text[value.unit]) for value in profile.sample_type], [
+        (list(map(names.get, sample.location_id)), sample.value) for sample in profile.sample
+    ]
+
+
+def read_speedscope(path):
+    document = json.loads(path.read_text())
+    schema = json.loads(need(viewers.SPEEDSCOPE / "file-format-schema.json").read_text())
+    jsonschema.validate(document, schema)
+    return [frame["name"] for frame in document["shared"]["frames"]], document["profiles"]
+
+
+def read_flame_graph(path):
+    """Each frame as (name, weight), callers first."""
+    frames = ElementTree.parse(path).find(f"{SVG}g[@id='frames']")
+    return [(frame.findtext(f"{SVG}text"), int(frame.get("data-weight"))) for frame in frames]
+
+
+def spelt_out(name):
+    return name.replace("\n", "\\n").replace("\x1b", "\\x1b")
+
+
+@pytest.mark.sanitize
+def test_pstats_agrees_with_cprofile(exact, python, spawn, tmp_path):
+    def counts(path):
+        return {
+            key: (entry[:2], {by: edge[:2] for by, edge in entry[4].items() if by[0] != "~"})
+            for key, entry in pstats.Stats(str(path)).stats.items()
+            if key[2] in ENTRIES
+        }
+
+    spawn(python, tmp_path / "script.py", "theirs").wait()
+    ours = exact.export("pstats")
+    assert counts(ours) == counts(tmp_path / "theirs")
+    times = {key[2]: entry[2:4] for key, entry in pstats.Stats(str(ours)).stats.items()}
+    for name in ENTRIES:
+        row = exact.rows[name]
+        assert times[name] == (row["self_ns"] / 1e9, row["total_ns"] / 1e9)
+
+
+def test_folded(exact):
+    stacks = read_folded(exact.export("folded"))
+    own_time = collections.Counter()
+    for stack, weight in stacks:
+        own_time[stack[-1]] += weight
+    for name in ENTRIES:
+        assert own_time[spelt_out(name).replace(";", "\\x3b")] == exact.rows[name]["self_ns"]
+    assert ["__main__.<module>", "main", *["deep"] * DEPTH] in [stack for stack, _ in stacks]
+
+
+def test_pprof(exact):
+    types, samples = read_pprof(exact.export("pprof"))
+    assert types == [("calls", "count"), ("wall", "nanoseconds")]
+    for name in ENTRIES:
+        row = exact.rows[name]
+        assert sum(values[0] for stack, values in samples if stack[0] == name) == row["calls"]
+        assert sum(values[1] for stack, values in samples if name in stack) == row["total_ns"]
+
+
+def test_speedscope(exact):
+    path = exact.export("speedscope")
+    names, (profile,) = read_speedscope(path)
+    stack, entries, leaf_ns = [], collections.Counter(), 0
+    for event in profile["events"]:
+        name = names[event["frame"]]
+        if event["type"] == "O":
+            stack.append((name, event["at"]))
+            entries[name] += 1
+        else:
+            opened, since = stack.pop()
+            assert opened == name
+            leaf_ns += (event["at"] - since) * (name == "leaf")
+    assert stack == []
+    assert {name: entries[name] for name in ENTRIES} == ENTRIES
+    assert leaf_ns == exact.rows["leaf"]["total_ns"]
+
+
+@pytest.mark.parametrize("kind", ["perfetto", "chrome"])
+def test_calls_on_a_timeline(exact, browser, kind):
+    ui = open_in_perfetto(browser, exact.export(kind))
+    slices = "select name, count(*), sum(dur) from slice where category = 'python' group by name"
+    found = {name: figures for name, *figures in ui.query(slices)}
+    assert {name: found[name][0] for name in ENTRIES} == ENTRIES
+    for name in ("main", "leaf"):
+        assert found[name][1] == pytest.approx(exact.rows[name]["total_ns"], abs=6)
+
+
+def test_flame_graph_zooms_and_searches(exact, browser, tmp_path):
+    path = exact.export("flamegraph").rename(tmp_path / "graph.svg")
+    frames = read_flame_graph(path)
+    assert ("main", exact.rows["main"]["total_ns"]) in frames
+    hard = spelt_out(HARD_NAME).replace("\uffff", "\\uffff")
+    assert (hard, exact.rows[HARD_NAME]["total_ns"]) in frames
+
+    def frame(name):
+        return browser.find_element(By.XPATH, f"//*[@data-weight][*[text()='{name}']]/*[2]")
+
+    with viewers.serve(tmp_path) as url:
+        browser.get(f"{url}/graph.svg")
+    full_width = frame("all").rect["width"]
+    frame("main").click()
+    assert frame("main").rect["width"] == pytest.approx(full_width)
+    frame("numbers").click()
+    assert frame("numbers").rect["width"] == pytest.approx(full_width)
+    assert not frame("fib").is_displayed()
+
+    search = browser.find_element(By.ID, "search")
+    search.send_keys("^fib$")
+    share = 100 * exact.rows["fib"]["total_ns"] / frames[0][1]
+    assert browser.find_element(By.ID, "matched").text == f"{share:.2f}% matched"
+    assert len(browser.find_elements(By.CLASS_NAME, "match")) == 8
+    search.send_keys(Keys.ESCAPE)
+    wait_until(frame("fib").is_displayed)
+    assert browser.find_elements(By.CSS_SELECTOR, ".match, img") == []
+
+
+@pytest.mark.sanitize
+def test_samples_in_every_profile_format(sampled):
+    count = sampled.rows["spin"]["total_samples"]
+    assert count > 20
+    assert sum(n for stack, n in read_folded(sampled.export("folded")) if "spin" in stack) == count
+    assert ("spin", count) in read_flame_graph(sampled.export("flamegraph"))
+
+    types, samples = read_pprof(sampled.export("pprof"))
+    assert types == [("samples", "count"), ("cpu", "nanoseconds")]
+    assert sum(values[0] for stack, values in samples if "spin" in stack) == count
+
+    stats = pstats.Stats(str(sampled.export("pstats"))).get_stats_profile().func_profiles
+    assert stats["spin"].ncalls == str(count)
+    assert stats["spin"].cumtime == pytest.approx(count / 500, abs=0.001)
+
+    names, (profile,) = read_speedscope(sampled.export("speedscope"))
+    assert sum(names.index("spin") in stack for stack in profile["samples"]) == count
+    assert sum(profile["weights"]) == profile["endValue"]
+
+
+def test_samples_on_a_timeline(sampled, browser):
+    stamps = [e["ts_ns"] for e in sampled.events("sample") if "'spin'" in str(e["stack"])]
+    ui = open_in_perfetto(browser, sampled.export("perfetto"))
+    spans = ui.query("select ts, ts + dur from slice where name = 'spin' and category = 'sample'")
+    assert stamps and all(any(start <= ts <= end for start, end in spans) for ts in stamps)
+
+
+def test_kernel_and_python_on_one_timeline(record, python, browser):
+    recording = record("-e", "all", "--", python, WORKLOADS / "timeline.py")
+    for kind in ("perfetto", "chrome"):
+        ui = open_in_perfetto(browser, recording.export(kind))
+        nested = ui.query("""
+            select caller.name, inner.name from slice inner
+            join slice caller on caller.id = inner.parent_id""")
+        assert {("save", "fsync"), ("heartbeat", "GIL wait")} <= set(nested)
+        arrows = ui.query("""
+            select source.name, target.name from flow
+            join slice source on source.id = slice_out join slice target on target.id = slice_in""")
+        assert set(arrows) == {("fork", "start"), ("new thread", "start"), ("wake", "running")}
+        names = {name for (name,) in ui.query("select distinct name from slice")}
+        assert {"running", "wait: sleep", "held by cruncher", "gc", "threading"} <= names
+        assert ("heartbeat",) in ui.query("select name from thread")
+        assert ui.query("select count(*) from slice where category = 'syscall'") == [
+            (len(recording.events("syscall")),)
+        ]
+        assert ui.query("select max(depth) from slice where category in ('cpu', 'state')") == [(0,)]
+
+
+@on("libs")
+def test_each_greenlet_has_a_track(record, python, script):
+    source = """
+        from greenlet import getcurrent, greenlet
+
+        def worker():
+            getcurrent().parent.switch()
+
+        for each in [greenlet(worker), greenlet(worker)] * 2:
+            each.switch()
+    """
+    recording = record("-F", "worker", "--", python, script(source))
+    events = json.loads(recording.export("chrome").read_text())["traceEvents"]
+    edges = [(event["ph"], event["tid"]) for event in events if event["ph"] in "BE"]
+    first, second = edges[0][1], edges[1][1]
+    assert first != second
+    assert edges == [("B", first), ("B", second), ("E", first), ("E", second)]
