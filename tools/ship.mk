@@ -54,5 +54,6 @@ $(STATIC): $(BUILD)/user/cmd/main.o $(BUILD)/tools/ship/static.o $(ARCHIVE)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections,--wrap=dlopen -o $@ $^ \
 		$(filter -l%,$(shell pkg-config --static --libs $(LIBRARIES)) $(LDLIBS))
 
-# The script of a flame graph is built in with .incbin, which -MMD does not see.
-$(BUILD)/user/export/flamegraph.o: user/export/flamegraph.js
+test-install: ## try each way of installing (or those in CHECKS=...), also in a fresh Debian 12
+	$(Q)tools/install-packages build install deb static test-install
+	$(Q)$(SUDO) env WITH_CACHE=$(WITH_CACHE) tools/ship/test-install $(CHECKS)
