@@ -11,7 +11,7 @@ const struct export_format export_formats[] = {
 	{ "flamegraph", "an SVG flame graph with search and zoom", ".svg", false,
 	  flamegraph__open },
 	{ "folded", "one stack a line, with its weight", ".folded", false, folded__open },
-	{ "speedscope", "each thread in time order, for speedscope", ".speedscope", false,
+	{ "speedscope", "each thread in time order, for speedscope", ".speedscope.json", false,
 	  speedscope__open },
 	{ "pprof", "a profile for pprof and continuous profilers", ".pb.gz", true, pprof__open },
 	{ "pstats", "what cProfile writes, for pstats and snakeviz", ".pstats", true,
