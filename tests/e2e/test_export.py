@@ -1,6 +1,7 @@
 """Each export of a real recording, read back by a reader that is not ours."""
 
 import collections
+import decimal
 import gzip
 import json
 import pstats
@@ -127,6 +128,19 @@ def open_in_perfetto(browser, trace):
     return ui
 
 
+def read_chrome(path):
+    """The (start, end) in nanoseconds of the slices that have two events, by name."""
+    stacks, slices = collections.defaultdict(list), collections.defaultdict(list)
+    for event in json.loads(path.read_text(), parse_float=decimal.Decimal)["traceEvents"]:
+        if event["ph"] == "B":
+            stacks[event["tid"]].append(event)
+        elif event["ph"] == "E":
+            begin = stacks[event["tid"]].pop()
+            slices[begin["name"]].append((begin["ts"] * 1000, event["ts"] * 1000))
+    assert not any(stacks.values())
+    return slices
+
+
 def read_folded(path):
     lines = [line.rsplit(" ", 1) for line in path.read_text().split("\n")[:-1]]
     return [(stack.split(";"), int(weight)) for stack, weight in lines]
@@ -219,14 +233,19 @@ def test_speedscope(exact):
     assert leaf_ns == exact.rows["leaf"]["total_ns"]
 
 
-@pytest.mark.parametrize("kind", ["perfetto", "chrome"])
-def test_calls_on_a_timeline(exact, browser, kind):
-    ui = open_in_perfetto(browser, exact.export(kind))
+def test_perfetto(exact, browser):
+    ui = open_in_perfetto(browser, exact.export("perfetto"))
     slices = "select name, count(*), sum(dur) from slice where category = 'python' group by name"
     found = {name: figures for name, *figures in ui.query(slices)}
     assert {name: found[name][0] for name in ENTRIES} == ENTRIES
     for name in ("main", "leaf"):
-        assert found[name][1] == pytest.approx(exact.rows[name]["total_ns"], abs=6)
+        assert found[name][1] == exact.rows[name]["total_ns"]
+
+
+def test_chrome(exact):
+    slices = read_chrome(exact.export("chrome"))
+    assert {name: len(slices[name]) for name in ENTRIES} == ENTRIES
+    assert sum(end - start for start, end in slices["leaf"]) == exact.rows["leaf"]["total_ns"]
 
 
 def test_flame_graph_zooms_and_searches(exact, browser, tmp_path):
@@ -278,32 +297,31 @@ def test_samples_in_every_profile_format(sampled):
     assert sum(profile["weights"]) == profile["endValue"]
 
 
-def test_samples_on_a_timeline(sampled, browser):
+def test_samples_on_a_timeline(sampled):
     stamps = [e["ts_ns"] for e in sampled.events("sample") if "'spin'" in str(e["stack"])]
-    ui = open_in_perfetto(browser, sampled.export("perfetto"))
-    spans = ui.query("select ts, ts + dur from slice where name = 'spin' and category = 'sample'")
+    spans = read_chrome(sampled.export("chrome"))["spin"]
     assert stamps and all(any(start <= ts <= end for start, end in spans) for ts in stamps)
 
 
-def test_kernel_and_python_on_one_timeline(record, python, browser):
+@pytest.mark.parametrize("kind", ["perfetto", pytest.param("chrome", marks=pytest.mark.long)])
+def test_kernel_and_python_on_one_timeline(record, python, browser, kind):
     recording = record("-e", "all", "--", python, WORKLOADS / "timeline.py")
-    for kind in ("perfetto", "chrome"):
-        ui = open_in_perfetto(browser, recording.export(kind))
-        nested = ui.query("""
-            select caller.name, inner.name from slice inner
-            join slice caller on caller.id = inner.parent_id""")
-        assert {("save", "fsync"), ("heartbeat", "GIL wait")} <= set(nested)
-        arrows = ui.query("""
-            select source.name, target.name from flow
-            join slice source on source.id = slice_out join slice target on target.id = slice_in""")
-        assert set(arrows) == {("fork", "start"), ("new thread", "start"), ("wake", "running")}
-        names = {name for (name,) in ui.query("select distinct name from slice")}
-        assert {"running", "wait: sleep", "held by cruncher", "gc", "threading"} <= names
-        assert ("heartbeat",) in ui.query("select name from thread")
-        assert ui.query("select count(*) from slice where category = 'syscall'") == [
-            (len(recording.events("syscall")),)
-        ]
-        assert ui.query("select max(depth) from slice where category in ('cpu', 'state')") == [(0,)]
+    ui = open_in_perfetto(browser, recording.export(kind))
+    nested = ui.query("""
+        select caller.name, inner.name from slice inner
+        join slice caller on caller.id = inner.parent_id""")
+    assert {("save", "fsync"), ("heartbeat", "GIL wait")} <= set(nested)
+    arrows = ui.query("""
+        select source.name, target.name from flow
+        join slice source on source.id = slice_out join slice target on target.id = slice_in""")
+    assert set(arrows) == {("fork", "start"), ("new thread", "start"), ("wake", "running")}
+    names = {name for (name,) in ui.query("select distinct name from slice")}
+    assert {"running", "wait: sleep", "held by cruncher", "gc", "threading"} <= names
+    assert ("heartbeat",) in ui.query("select name from thread")
+    assert ui.query("select count(*) from slice where category = 'syscall'") == [
+        (len(recording.events("syscall")),)
+    ]
+    assert ui.query("select max(depth) from slice where category in ('cpu', 'state')") == [(0,)]
 
 
 @on("libs")

@@ -61,12 +61,15 @@ static void story__nest(struct story *story, const char *name, u32 levels)
 
 static int story__tell(struct story *story, const char *format, FILE *out)
 {
-	cleanup(sink__free) struct sink *sink = export_format__find(format)->open(story->catalog, out);
+	cleanup(sink__free) struct sink *sink =
+		export_format__find(format)->open(story->catalog, out);
 	int err = 0;
 
 	vec__for_each(&story->events, event)
 		err = err ?: sink__push(sink, event);
-	return err ?: sink__push(sink, &(struct event){ EVENT_END, .ts = vec__last(&story->events)->ts });
+	return err
+		       ?: sink__push(sink, &(struct event){ EVENT_END,
+							    .ts = vec__last(&story->events)->ts });
 }
 
 static char *story__text(struct story *story, const char *format)
@@ -118,7 +121,8 @@ static void test_only_timelines_do_without_calls(void **state)
 	cleanup(fclose) FILE *null = fopen("/dev/null", "we");
 
 	for (const struct export_format *format = export_formats; format->name; format++) {
-		bool timeline = !strcmp(format->name, "perfetto") || !strcmp(format->name, "chrome");
+		bool timeline =
+			!strcmp(format->name, "perfetto") || !strcmp(format->name, "chrome");
 
 		assert_int_equal(story__tell(&story, format->name, null), timeline ? 0 : -EINVAL);
 	}
@@ -130,8 +134,10 @@ static void test_what_is_missing_is_marked(void **state)
 	cleanup(free) char *timeline = NULL;
 	cleanup(free) char *graph = NULL;
 
-	vec__push(&story.events, (struct event){ EVENT_LOST, .ts = 1000, .loss = { 1234, "full" } });
-	vec__push(&story.events, (struct event){ EVENT_GAP, THREAD, .ts = 9000, .gap = { 2000, "cost" } });
+	vec__push(&story.events,
+		  (struct event){ EVENT_LOST, .ts = 1000, .loss = { 1234, "full" } });
+	vec__push(&story.events,
+		  (struct event){ EVENT_GAP, THREAD, .ts = 9000, .gap = { 2000, "cost" } });
 	timeline = story__text(&story, "chrome");
 	assert_holds(timeline, "\"lost events\",\"args\":{\"cause\":\"full\",\"count\":1234}");
 	assert_holds(timeline, "\"ts\":7.000,\"dur\":2.000,\"cat\":\"missing\",\"name\":\"gap\"");
@@ -167,7 +173,8 @@ static void test_a_flame_graph_of_bytes(void **state)
 
 	profile__add(profile, profile__child(profile, root, function_named(&story, "load"), 9),
 		     &(struct node_stats){ .samples = 3 << 19 }, NULL);
-	assert_int_equal(flamegraph__write(profile, &(struct flame_opts){ FLAME_BYTES, "Peak" }, out), 0);
+	assert_int_equal(
+		flamegraph__write(profile, &(struct flame_opts){ FLAME_BYTES, "Peak" }, out), 0);
 	fclose(out);
 	assert_holds(text, "<title>load: 1.5 MiB, 100.00%, a.py:9</title>");
 }

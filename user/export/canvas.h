@@ -17,7 +17,7 @@ enum track_kind {
 struct track {
 	enum track_kind kind;
 	u64 id;
-	u64 process; /* the id of the process's track */
+	u64 parent; /* the id of the track that an extra one belongs to, or 0 */
 	u32 pid, tid;
 };
 
@@ -29,9 +29,9 @@ enum mark_shape {
 };
 
 enum arg_type {
-	ARG_TEXT, /* left out if NULL */
+	ARG_TEXT,   /* left out if NULL */
 	ARG_NUMBER, /* signed */
-	ARG_STACK, /* left out if empty */
+	ARG_STACK,  /* left out if empty */
 };
 
 struct arg {

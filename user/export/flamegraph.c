@@ -23,19 +23,18 @@ __asm__(".pushsection .rodata\n"
 	".byte 0\n"
 	".popsection");
 
-static const char style[] =
-	"<style>\n"
-	"text, input { font: 12px sans-serif }\n"
-	"#title { font-size: 15px; font-weight: bold }\n"
-	"#reset { fill: #0645ad }\n"
-	"#reset, #frames > svg { cursor: pointer }\n"
-	"#frames rect { stroke: white; stroke-width: 0.5 }\n"
-	"#frames rect:hover { stroke: black }\n"
-	"#frames text { pointer-events: none }\n"
-	".hidden, .narrow text { display: none }\n"
-	".caller { opacity: 0.55 }\n"
-	".match rect { fill: #e45ce4 }\n"
-	"</style>\n";
+static const char style[] = "<style>\n"
+			    "text, input { font: 12px sans-serif }\n"
+			    "#title { font-size: 15px; font-weight: bold }\n"
+			    "#reset { fill: #0645ad }\n"
+			    "#reset, #frames > svg { cursor: pointer }\n"
+			    "#frames rect { stroke: white; stroke-width: 0.5 }\n"
+			    "#frames rect:hover { stroke: black }\n"
+			    "#frames text { pointer-events: none }\n"
+			    ".hidden, .narrow text { display: none }\n"
+			    ".caller { opacity: 0.55 }\n"
+			    ".match rect { fill: #e45ce4 }\n"
+			    "</style>\n";
 
 static const char controls[] =
 	"<g id=\"controls\" class=\"hidden\">\n"
@@ -74,7 +73,8 @@ static struct box box_of(const struct flame *flame, node_ref ref, const struct p
 		.node = ref,
 		.root = root,
 		.weight = flame->unit == FLAME_TIME ? node->stats.total_ns : node->stats.samples,
-		.name = root ? "" : catalog__function(flame->profile->catalog, node->function)->name,
+		.name = root ? ""
+			     : catalog__function(flame->profile->catalog, node->function)->name,
 	};
 }
 
@@ -118,7 +118,8 @@ static void lay_out(struct flame *flame)
 		flame->max_depth = MAX(flame->max_depth, box.depth);
 		list_children(flame, box.node, &children);
 		vec__for_each(&children, child) {
-			/* After lost events, a caller may be known for less time than its callees. */
+			/* After lost events, a caller may be known for less time than its callees.
+			 */
 			child->weight = MIN(child->weight, box.weight - used);
 			child->start = box.start + used;
 			child->depth = box.depth + 1;
@@ -175,12 +176,14 @@ static void put_weight(struct strbuf *out, enum flame_unit unit, u64 weight)
 	if (unit == FLAME_SAMPLES)
 		strbuf__printf(out, "%s samples", units__count(weight).text);
 	else
-		strbuf__puts(out, (unit == FLAME_TIME ? units__short_time : units__size)(weight).text);
+		strbuf__puts(out,
+			     (unit == FLAME_TIME ? units__short_time : units__size)(weight).text);
 }
 
 static void put_box(struct strbuf *out, const struct flame *flame, const struct box *box)
 {
-	const struct node *node = box->node && !box->root ? profile__node(flame->profile, box->node) : NULL;
+	const struct node *node =
+		box->node && !box->root ? profile__node(flame->profile, box->node) : NULL;
 	const struct function *function =
 		node ? catalog__function(flame->profile->catalog, node->function) : NULL;
 	double whole = (double)MAX(flame->boxes.items[0].weight, 1);

@@ -3,9 +3,13 @@
 
 #include "base/alloc.h"
 
+/* Perfetto drops slices beyond 255 levels, and then gives their ends to the wrong ones. */
+#define LEVELS_PER_TRACK 250
+
 /* A track's id is a number and, in the low bits, what it numbers. Lanes come first. */
 enum {
 	ID_STRAND = NR_LANES,
+	ID_DEEP,
 	ID_PROCESS,
 	ID_GIL,
 	ID_LOSSES,
@@ -23,6 +27,7 @@ static struct track beside(const struct track *track, unsigned int what)
 	struct track other = *track;
 
 	other.kind = TRACK_EXTRA;
+	other.parent = track->id;
 	other.id = track_id(track->id >> 4, what);
 	return other;
 }
@@ -35,14 +40,13 @@ static void announce(struct lanes *lanes, const struct track *track, const char 
 struct lane_process *lanes__process(struct lanes *lanes, u32 pid)
 {
 	struct lane_process *process = hashmap__get(&lanes->processes, pid);
-	u64 id;
 
 	if (process)
 		return process;
-	id = track_id(++lanes->serial, ID_PROCESS);
 	process = hashmap__slot(&lanes->processes, pid)->pointer = xnew(struct lane_process);
-	process->track =
-		(struct track){ .kind = TRACK_PROCESS, .id = id, .process = id, .pid = pid };
+	process->track.kind = TRACK_PROCESS;
+	process->track.id = track_id(++lanes->serial, ID_PROCESS);
+	process->track.pid = pid;
 	announce(lanes, &process->track, "");
 	return process;
 }
@@ -118,6 +122,7 @@ void lanes__free(struct lanes *lanes)
 	hashmap__free(&lanes->processes);
 	hashmap__free(&lanes->threads);
 	hashmap__free(&lanes->cpus);
+	hashmap__free(&lanes->deep);
 }
 
 /* Viewers sort tracks by name, so the name begins as that of the thread's own track does. */
@@ -157,12 +162,32 @@ struct track lanes__of_strand(struct lanes *lanes, struct lane_thread *thread, u
 	}
 	if (strand == thread->first_strand)
 		return track;
-	track.kind = TRACK_EXTRA;
+	track = beside(&track, ID_STRAND);
 	track.id = track_id(strand, ID_STRAND);
 	if (outermost) {
 		snprintf(title, sizeof(title), "stack %u", strand);
 		announce_under(lanes, thread, &track, title);
 	}
+	return track;
+}
+
+struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thread,
+			     struct track top, size_t depth)
+{
+	u32 tier = depth / LEVELS_PER_TRACK;
+	struct track track = beside(&thread->track, ID_DEEP);
+	char title[32];
+	u64 *id;
+
+	if (!tier)
+		return top;
+	id = &hashmap__slot(&lanes->deep, hashmap__pair(top.id, tier))->value;
+	track.id = *id ?: track_id(++lanes->serial, ID_DEEP);
+	if (!*id) {
+		snprintf(title, sizeof(title), "from depth %5u", tier * LEVELS_PER_TRACK);
+		announce_under(lanes, thread, &track, title);
+	}
+	*id = track.id;
 	return track;
 }
 

@@ -38,7 +38,11 @@ struct lane_thread {
 	stack_ref sampled; /* the frames that are open in LANE_SAMPLES */
 	u64 sampled_until;
 
-	enum { STATE_UNKNOWN, STATE_ON_CPU, STATE_OFF_CPU } state;
+	enum {
+		STATE_UNKNOWN,
+		STATE_ON_CPU,
+		STATE_OFF_CPU
+	} state;
 	u64 state_since;
 	u32 cpu, reason;
 	stack_ref wait_stack;
@@ -49,6 +53,7 @@ struct lanes {
 	struct canvas *canvas;
 	struct hashmap processes, threads;
 	struct hashmap cpus; /* the time up to which each one is drawn */
+	struct hashmap deep; /* ids, by the track that they continue and how far down */
 	bool has_loss_track;
 	u64 serial; /* numbers processes, threads and arrows */
 };
@@ -68,6 +73,9 @@ struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, e
 /* `outermost`: the strand has no open slice, so its track may be new. */
 struct track lanes__of_strand(struct lanes *lanes, struct lane_thread *thread, u32 strand,
 			      bool outermost);
+/* `top` itself, or for a very deep slice a track that continues it. */
+struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thread,
+			     struct track top, size_t depth);
 struct track lanes__of_gil(struct lanes *lanes, struct lane_process *process);
 struct track lanes__of_cpu(struct lanes *lanes, u32 cpu);
 /* For what is missing from a process or, with pid 0, from the recording. */

@@ -26,8 +26,10 @@ struct mark marks__of_call(const struct catalog *catalog, const struct event *ev
 }
 
 /* A NULL name would stand for a function's. */
-#define LOOK(its_category, its_name, ...) \
-	((struct mark){ .category = (its_category), .name = (its_name) ?: (its_category), .args = { __VA_ARGS__ } })
+#define LOOK(its_category, its_name, ...)                     \
+	((struct mark){ .category = (its_category),           \
+			.name = (its_name) ?: (its_category), \
+			.args = { __VA_ARGS__ } })
 
 /* What is -1 in an event is not known. */
 static struct arg known_arg(const char *name, s64 number)

@@ -8,7 +8,9 @@
 #include "export/timeline.h"
 
 /* Field numbers and constants of perfetto_trace.proto, by message. */
-enum { TRACE_PACKET = 1 };
+enum {
+	TRACE_PACKET = 1
+};
 enum {
 	PACKET_TIMESTAMP = 8,
 	PACKET_SEQUENCE_ID = 10,
@@ -17,7 +19,9 @@ enum {
 	PACKET_SEQUENCE_FLAGS = 13,
 	PACKET_TRACK_DESCRIPTOR = 60,
 };
-enum { SEQUENCE_STATE_CLEARED = 1 };
+enum {
+	SEQUENCE_STATE_CLEARED = 1
+};
 enum {
 	DESCRIPTOR_UUID = 1,
 	DESCRIPTOR_NAME = 2,
@@ -25,8 +29,15 @@ enum {
 	DESCRIPTOR_THREAD = 4,
 	DESCRIPTOR_PARENT = 5,
 };
-enum { PROCESS_PID = 1, PROCESS_NAME = 6 };
-enum { THREAD_PID = 1, THREAD_TID = 2, THREAD_NAME = 5 };
+enum {
+	PROCESS_PID = 1,
+	PROCESS_NAME = 6
+};
+enum {
+	THREAD_PID = 1,
+	THREAD_TID = 2,
+	THREAD_NAME = 5
+};
 enum {
 	MARK_CATEGORY_IID = 3,
 	MARK_ANNOTATION = 4,
@@ -37,8 +48,17 @@ enum {
 	MARK_FLOW = 47,
 	MARK_TERMINATING_FLOW = 48,
 };
-enum mark_type { TYPE_BEGIN = 1, TYPE_END = 2, TYPE_INSTANT = 3 };
-enum { ANNOTATION_NAME_IID = 1, ANNOTATION_INT = 4, ANNOTATION_TEXT = 6, ANNOTATION_TEXT_IID = 17 };
+enum mark_type {
+	TYPE_BEGIN = 1,
+	TYPE_END = 2,
+	TYPE_INSTANT = 3
+};
+enum {
+	ANNOTATION_NAME_IID = 1,
+	ANNOTATION_INT = 4,
+	ANNOTATION_TEXT = 6,
+	ANNOTATION_TEXT_IID = 17
+};
 enum {
 	INTERNED_CATEGORY = 1,
 	INTERNED_NAME = 2,
@@ -46,7 +66,11 @@ enum {
 	INTERNED_LOCATION = 4,
 	INTERNED_TEXT = 29,
 };
-enum { ENTRY_IID = 1, ENTRY_TEXT = 2, LOCATION_LINE = 4 };
+enum {
+	ENTRY_IID = 1,
+	ENTRY_TEXT = 2,
+	LOCATION_LINE = 4
+};
 
 struct perfetto {
 	struct canvas canvas;
@@ -212,8 +236,8 @@ static void put_identity(struct strbuf *out, const struct track *track, const ch
 		break;
 	case TRACK_EXTRA:
 		protobuf__string(out, DESCRIPTOR_NAME, name);
-		if (track->process)
-			protobuf__uint(out, DESCRIPTOR_PARENT, track->process);
+		if (track->parent)
+			protobuf__uint(out, DESCRIPTOR_PARENT, track->parent);
 		break;
 	}
 }

@@ -24,12 +24,33 @@ enum {
 	PROFILE_COMMENT = 13,
 	PROFILE_DEFAULT_SAMPLE_TYPE = 14,
 };
-enum { VALUE_TYPE = 1, VALUE_UNIT = 2 };
-enum { SAMPLE_LOCATION = 1, SAMPLE_VALUE = 2, SAMPLE_LABEL = 3 };
-enum { LABEL_KEY = 1, LABEL_TEXT = 2 };
-enum { LOCATION_ID = 1, LOCATION_LINE = 4 };
-enum { LINE_FUNCTION = 1, LINE_NUMBER = 2 };
-enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4, FUNCTION_START_LINE = 5 };
+enum {
+	VALUE_TYPE = 1,
+	VALUE_UNIT = 2
+};
+enum {
+	SAMPLE_LOCATION = 1,
+	SAMPLE_VALUE = 2,
+	SAMPLE_LABEL = 3
+};
+enum {
+	LABEL_KEY = 1,
+	LABEL_TEXT = 2
+};
+enum {
+	LOCATION_ID = 1,
+	LOCATION_LINE = 4
+};
+enum {
+	LINE_FUNCTION = 1,
+	LINE_NUMBER = 2
+};
+enum {
+	FUNCTION_ID = 1,
+	FUNCTION_NAME = 2,
+	FUNCTION_FILE = 4,
+	FUNCTION_START_LINE = 5
+};
 
 #define GZIP_WINDOW_BITS (MAX_WBITS + 16)
 #define PIECE_SIZE	 (64 << 10)
@@ -170,7 +191,8 @@ static void put_tree(struct pprof *pprof, const struct profile_root *root)
 	aggregate__put_root(&process, root);
 	while (!compress_piece(pprof, Z_NO_FLUSH) &&
 	       (ref = profile__next(pprof->profile, root->node, ref, &depth))) {
-		*vec__slot(&path, depth - 1) = put_location(pprof, profile__node(pprof->profile, ref));
+		*vec__slot(&path, depth - 1) =
+			put_location(pprof, profile__node(pprof->profile, ref));
 		put_sample(pprof, ref, path.items, depth, strbuf__str(&process));
 	}
 }

@@ -23,7 +23,8 @@ static void draw_running(struct lanes *lanes, struct lane_thread *thread, u64 no
 	lanes__draw(lanes, lanes__of_thread(lanes, thread, LANE_STATE), &mark);
 	thread->wake_arrow = 0;
 
-	mark = marks__span("cpu", name_of(lanes, thread), MAX(thread->state_since, *drawn_until), now);
+	mark = marks__span("cpu", name_of(lanes, thread), MAX(thread->state_since, *drawn_until),
+			   now);
 	mark.args[0] = number_arg("pid", thread->track.pid);
 	mark.args[1] = number_arg("tid", thread->track.tid);
 	lanes__draw(lanes, cpu, &mark);
@@ -38,8 +39,7 @@ static void draw_wait(struct lanes *lanes, struct lane_thread *thread, u64 from,
 
 	mark.args[0] = stack_arg("stack", thread->wait_stack);
 	if (woken && woken->sched.waker_tid)
-		mark.args[1] =
-			number_arg("waker_tid", woken->sched.waker_tid);
+		mark.args[1] = number_arg("waker_tid", woken->sched.waker_tid);
 	lanes__draw(lanes, lanes__of_thread(lanes, thread, LANE_STATE), &mark);
 }
 
@@ -80,8 +80,8 @@ void schedule__in(struct lanes *lanes, struct lane_thread *thread, const struct 
 	thread->wait_stack = event->stack ?: thread->wait_stack;
 	if (woken > left)
 		draw_wait(lanes, thread, left, woken, event);
-	runnable = marks__span("state", sched->reason == WAIT_PREEMPTED ? "pre-empted" : "runnable", woken,
-			event->ts);
+	runnable = marks__span("state", sched->reason == WAIT_PREEMPTED ? "pre-empted" : "runnable",
+			       woken, event->ts);
 	if (runnable.duration_ns)
 		lanes__draw(lanes, lanes__of_thread(lanes, thread, LANE_STATE), &runnable);
 	draw_wake_up(lanes, thread, sched->waker_tid, woken);

@@ -6,9 +6,9 @@
 #include "base/alloc.h"
 #include "base/json.h"
 #include "base/reader.h"
+#include "export/aggregate.h"
 #include "export/formats.h"
 #include "export/marks.h"
-#include "export/aggregate.h"
 
 struct series {
 	u32 pid, tid;

@@ -19,6 +19,7 @@ static void draw_call(struct lanes *lanes, struct lane_thread *thread, const str
 	bool begins = event->kind == EVENT_CALL;
 	struct track track = lanes__of_strand(lanes, thread, call->strand, begins && !call->depth);
 
+	track = lanes__at_depth(lanes, thread, track, call->depth);
 	lanes__draw(lanes, track, &mark);
 	thread->current = begins || call->depth ? track : thread->track;
 	thread->last_edge = MAX(thread->last_edge, mark.ts);
@@ -46,17 +47,21 @@ static void switch_samples(struct lanes *lanes, struct lane_thread *thread, stac
 	struct stack old = catalog__stack(lanes->canvas->catalog, thread->sampled);
 	struct stack new = catalog__stack(lanes->canvas->catalog, ref);
 	struct mark mark = { .shape = MARK_END, .ts = ts, .category = "sample" };
+	struct track track;
 	size_t shared = 0;
 
 	while (shared < MIN(old.len, new.len) &&
 	       old.frames[shared].function == new.frames[shared].function)
 		shared++;
+	if (shared == MAX(old.len, new.len))
+		return;
+	track = lanes__of_thread(lanes, thread, LANE_SAMPLES);
 	for (size_t i = shared; i < old.len; i++)
-		lanes__draw(lanes, lanes__of_thread(lanes, thread, LANE_SAMPLES), &mark);
+		lanes__draw(lanes, lanes__at_depth(lanes, thread, track, i), &mark);
 	mark.shape = MARK_BEGIN;
 	for (size_t i = shared; i < new.len; i++) {
 		mark.function = new.frames[i].function;
-		lanes__draw(lanes, lanes__of_thread(lanes, thread, LANE_SAMPLES), &mark);
+		lanes__draw(lanes, lanes__at_depth(lanes, thread, track, i), &mark);
 	}
 	thread->sampled = ref;
 }
