@@ -30,3 +30,8 @@ struct quantity units__count(u64 count);
 
 /* "1234567", faster than printf(). */
 struct quantity units__decimal(u64 number);
+
+static inline const char *units__plural(u64 count)
+{
+	return count == 1 ? "" : "s";
+}

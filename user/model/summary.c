@@ -10,9 +10,7 @@
 
 static const char *keep(struct summary *summary, const char *text)
 {
-	u32 index = intern__add(&summary->strings, text ?: "", text ? strlen(text) : 0);
-
-	return summary->strings.all.items[index].data;
+	return intern__text(&summary->strings, text ?: "");
 }
 
 static struct summary_cause *find_cause(struct summary *summary, cause_list *causes,

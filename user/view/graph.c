@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "view/graph.h"
 
+#include "model/focus.h"
 #include "view/table.h"
 
 static const struct column columns[] = {
@@ -26,9 +27,9 @@ static const struct function *function_at(const struct profile *profile, node_re
 	return catalog__function(profile->catalog, profile__node(profile, ref)->function);
 }
 
-static bool is_match(const struct filter *filter, const struct profile *profile, node_ref ref)
+static bool is_match(const void *filter, const struct function *function)
 {
-	return filter__verdict(filter, function_at(profile, ref)) & VERDICT_ONLY;
+	return filter__verdict(filter, function) & VERDICT_ONLY;
 }
 
 static struct table *tabulate(const struct profile *profile, node_ref top)
@@ -52,33 +53,6 @@ static struct table *tabulate(const struct profile *profile, node_ref top)
 	return table;
 }
 
-/* A tree turned over: each outermost -F match, and below it who called it, with that share. */
-static struct profile *invert(const struct profile *profile, const struct filter *filter)
-{
-	struct profile *callers = profile__new(profile->catalog);
-
-	vec__for_each(&profile->roots, root) {
-		node_ref top = root->node, copy = profile__copy_root(callers, root);
-		u32 depth = 0;
-		node_ref ref = profile__next(profile, top, top, &depth);
-
-		while (ref) {
-			const struct node_stats *stats = &profile__node(profile, ref)->stats;
-			bool match = is_match(filter, profile, ref);
-
-			for (node_ref from = ref, to = copy; match && from != top;
-			     from = profile__node(profile, from)->parent) {
-				to = profile__child(callers, to,
-						    profile__node(profile, from)->function, 0);
-				profile__add(callers, to, stats, NULL);
-			}
-			ref = match ? profile__skip(profile, top, ref, &depth)
-				    : profile__next(profile, top, ref, &depth);
-		}
-	}
-	return callers;
-}
-
 /* With `matches`, only the outermost nodes that it matches are printed. */
 static int print_nodes(const struct profile *profile, const struct profile_root *root,
 		       const char *section, const struct filter *matches, struct output *out)
@@ -95,7 +69,9 @@ static int print_nodes(const struct profile *profile, const struct profile_root 
 		*vec__slot(&path, row->depth) = row->cells[FUNCTION_COLUMN].text;
 		if (matches && depth > matched_depth)
 			continue;
-		matched_depth = matches && is_match(matches, profile, ref) ? depth : UINT32_MAX;
+		matched_depth = matches && is_match(matches, function_at(profile, ref))
+					? depth
+					: UINT32_MAX;
 		if (matches && matched_depth != depth)
 			continue;
 
@@ -168,11 +144,13 @@ static int print_json(const struct graph *graph, const struct profile_root *root
 
 int graph__print(const struct profile *profile, const struct filter *filter, struct output *out)
 {
+	struct focus focus = { .chooses = is_match, .context = filter };
 	struct filter wider = filter__keeping_callers(filter);
 	cleanup(profile__free) struct profile *callees = filter__profile(filter, profile);
 	cleanup(profile__free) struct profile *whole =
 		filter->only.len ? filter__profile(&wider, profile) : NULL;
-	cleanup(profile__free) struct profile *callers = whole ? invert(whole, filter) : NULL;
+	cleanup(profile__free) struct profile *callers =
+		whole ? focus__callers(&focus, whole) : NULL;
 	struct graph graph = { filter, callees, whole, callers };
 	size_t printed = 0;
 	int err = 0;

@@ -13,3 +13,7 @@ int info__print_summary_line(const struct summary *summary, struct output *out);
 
 /* The `info` view, as text or as JSON lines that end with the summary line. Flushes. */
 int info__print(const struct summary *summary, struct output *out);
+
+/* Passes each loss, gap and note to `say`, along with `out`. */
+void info__say_shortfalls(const struct summary *summary, struct output *out,
+			  void (*say)(struct output *out, const char *heading, const char *text));

@@ -85,11 +85,9 @@ static const char *name_of(struct lines *lines, function_ref ref)
 
 	if (!*name) {
 		scoped(strbuf__free) struct strbuf printable = {};
-		u32 index;
 
 		text__put_printable(&printable, catalog__function(lines->catalog, ref)->name);
-		index = intern__add(&lines->strings, strbuf__str(&printable), printable.len);
-		*name = lines->strings.all.items[index].data;
+		*name = intern__text(&lines->strings, strbuf__str(&printable));
 	}
 	return *name;
 }

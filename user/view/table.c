@@ -27,20 +27,13 @@ void table__free(struct table *table)
 	free(table);
 }
 
-static const char *keep(struct table *table, const char *text)
-{
-	u32 index = intern__add(&table->strings, text, strlen(text));
-
-	return table->strings.all.items[index].data;
-}
-
 struct table_row *table__add(struct table *table, const union cell *cells)
 {
 	union cell *copy = xmemdup(cells, table->columns.len * sizeof(*cells));
 
 	for (size_t i = 0; i < table->columns.len; i++)
 		if (table->columns.items[i].type == COLUMN_TEXT && cells[i].text)
-			copy[i].text = keep(table, cells[i].text);
+			copy[i].text = intern__text(&table->strings, cells[i].text);
 	vec__push(&table->rows, (struct table_row){ .cells = copy });
 	return vec__last(&table->rows);
 }
@@ -142,11 +135,12 @@ static struct table *new_diff(const struct table *table)
 
 		if (!(column->flags & COLUMN_SUM))
 			continue;
-		vec__push(&diff->columns, (struct column){ keep(diff, before), keep(diff, title),
-							   column->type, 0 });
+		vec__push(&diff->columns,
+			  (struct column){ intern__text(&diff->strings, before),
+					   intern__text(&diff->strings, title), column->type, 0 });
 		vec__push(&diff->columns, (struct column){ column->key, "NOW", column->type, 0 });
-		vec__push(&diff->columns, (struct column){ keep(diff, delta), "CHANGE",
-							   column->type, COLUMN_DELTA });
+		vec__push(&diff->columns, (struct column){ intern__text(&diff->strings, delta),
+							   "CHANGE", column->type, COLUMN_DELTA });
 	}
 	vec__for_each(&table->columns, column)
 		if (column->flags & COLUMN_KEY)
@@ -167,7 +161,7 @@ static union cell *diff_cells(struct table *diff, struct intern *keys, const str
 			continue;
 		blank[--at] = cells[i];
 		if (table->columns.items[i].type == COLUMN_TEXT && cells[i].text)
-			blank[at].text = keep(diff, cells[i].text);
+			blank[at].text = intern__text(&diff->strings, cells[i].text);
 	}
 	index = intern__add(keys, blank, diff->columns.len * sizeof(*blank));
 	if (index == diff->rows.len)
