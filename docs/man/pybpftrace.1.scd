@@ -61,8 +61,9 @@ The default is *trace*. Each has a page of its own, such as
 *--cgroup* _PATH_
 	Every Python process in this cgroup v2 subtree.
 
-[*--*] _CMD_ _ARG_...
-	Launch a command and follow its descendants. Options end at _CMD_.
+*--* _CMD_ _ARG_...
+	Launch a command and follow its descendants. Options end at _CMD_, so
+	*--* may be left out.
 
 *--no-follow*
 	Leave descendants out.
