@@ -63,7 +63,9 @@ def probe(python: Python, trace_refs: bool) -> Build:
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch) / "probe"
         compiler = os.environ.get("CC", "cc").split()
-        subprocess.check_call([*compiler, "-std=gnu11", "-O1", *flags, HERE / "probe.c", "-o", program])
+        subprocess.check_call(
+            [*compiler, "-std=gnu11", "-O1", *flags, HERE / "probe.c", "-o", program]
+        )
         lines = subprocess.check_output([program], text=True).splitlines()
     found: dict[str, Members] = {"set": {}, "published": {}}
     for kind, member, value in map(str.split, lines):
@@ -113,7 +115,9 @@ def define_build(build: Build, earlier: list[Build]) -> Iterator[str]:
     python = build.python
     base = min(earlier, key=lambda b: len(changes(b.members, build.members)), default=None)
     yield f"/* From the headers of {'.'.join(map(str, python.version))}. */"
-    yield from settings(f"changes_{build.name}", changes(base.members if base else {}, build.members))
+    yield from settings(
+        f"changes_{build.name}", changes(base.members if base else {}, build.members)
+    )
 
     fields = [f".major = {python.version[0]}", f".minor = {python.version[1]}"]
     fields += [".free_threaded = true"] * python.free_threaded

@@ -7,11 +7,15 @@
 
 extern const struct command completion_command;
 extern const struct command doctor_command;
+extern const struct command dump_command;
 extern const struct command help_command;
+extern const struct command ps_command;
 
 /* clang-format off */
 const struct command *const commands[] = {
 	&doctor_command,
+	&dump_command,
+	&ps_command,
 	&completion_command,
 	&help_command,
 	NULL,

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
+#include "python/arguments.h"
+
 #include "base/error.h"
-#include "python/frames.h"
-#include "python/live.h"
 #include "python/objects.h"
 #include "python/repr.h"
 
@@ -37,7 +37,7 @@ static u64 cell_of(struct remote *remote, const struct raw_frame *frame, u64 nam
 	return 0;
 }
 
-static void read_arguments(struct remote *remote, const struct raw_frame *frame, argument_list *out)
+void arguments__read(struct remote *remote, const struct raw_frame *frame, argument_list *out)
 {
 	const struct py_offsets *offsets = remote->offsets;
 	u64 names = remote__word(remote, frame->code, offsets->code_local_names);
@@ -46,7 +46,7 @@ static void read_arguments(struct remote *remote, const struct raw_frame *frame,
 		    remote__u32(remote, frame->code, offsets->code_keyword_args) +
 		    __builtin_popcount(flags & CODE_STARRED);
 
-	for (u32 i = 0; i < MIN(count, MAX_ARGUMENTS); i++) {
+	for (u32 i = 0; i < MIN(count, MAX_ARGUMENTS) && remote->budget > 0; i++) {
 		u64 cell = cell_of(remote, frame, names, i);
 		u64 object = object__is(remote, cell, "cell")
 				     ? remote__word(remote, cell, offsets->object_size)
@@ -86,7 +86,7 @@ int py_process__arguments(const struct py_process *process, u32 tid, u64 code,
 	if (err)
 		return err;
 	if (find_call(&remote, &threads, tid, code, &before)) {
-		read_arguments(&remote, &before, arguments);
+		arguments__read(&remote, &before, arguments);
 		/* Had the call ended meanwhile, the values might be anybody's. */
 		if (find_call(&remote, &threads, tid, code, &after) &&
 		    after.address == before.address)

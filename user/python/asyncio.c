@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
+#include "python/asyncio.h"
+
 #include <inttypes.h>
 
-#include "python/frames.h"
 #include "python/live.h"
 #include "python/objects.h"
 
@@ -61,29 +62,32 @@ static bool put_task_name(struct remote *remote, u64 task, struct strbuf *out)
 	return true;
 }
 
-static bool put_outermost_coroutine(struct remote *remote, u64 tstate, struct strbuf *out)
+u64 asyncio__outermost_coroutine(struct remote *remote, const raw_frame_list *frames)
 {
-	scoped(vec__release) raw_frame_list frames = {};
-	const struct py_layout *layout = remote->layout;
+	for (size_t i = frames->len; i--;) {
+		u64 code = frames->items[i].code;
 
-	frames__walk(remote, tstate, &frames);
-	for (size_t i = frames.len; i--;) {
-		u64 code = frames.items[i].code;
-
-		if (remote__u32(remote, code, layout->code_flags) & CODE_COROUTINE)
-			return string__put(remote, remote__word(remote, code, layout->code_name),
-					   out);
+		if (remote__u32(remote, code, remote->layout->code_flags) & CODE_COROUTINE)
+			return code;
 	}
-	return false;
+	return 0;
 }
 
-static bool put_running(struct remote *remote, const struct py_thread *thread, struct strbuf *out)
+bool asyncio__put_task_name(struct remote *remote, const struct py_thread *thread,
+			    struct strbuf *out)
 {
+	scoped(vec__release) raw_frame_list frames = {};
+	u64 code;
+
 	if (remote->offsets->task_name != ABSENT)
 		return put_task_name(remote, running_task(remote, thread), out);
+
 	/* Before 3.8 tasks have no names, and go by that of their coroutine. */
-	return interp__module_global(remote, thread->interp, "asyncio.tasks", "Task") &&
-	       put_outermost_coroutine(remote, thread->tstate, out);
+	if (!interp__module_global(remote, thread->interp, "asyncio.tasks", "Task"))
+		return false;
+	frames__walk(remote, thread->tstate, &frames);
+	code = asyncio__outermost_coroutine(remote, &frames);
+	return string__put(remote, remote__word(remote, code, remote->layout->code_name), out);
 }
 
 bool py_process__task_name(const struct py_process *process, u32 tid, struct strbuf *name)
@@ -93,7 +97,8 @@ bool py_process__task_name(const struct py_process *process, u32 tid, struct str
 
 	threads__list(&remote, &threads);
 	for (size_t i = threads.len; i--;)
-		if (threads.items[i].tid == tid && put_running(&remote, &threads.items[i], name))
+		if (threads.items[i].tid == tid &&
+		    asyncio__put_task_name(&remote, &threads.items[i], name))
 			return true;
 	return false;
 }

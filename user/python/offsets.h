@@ -44,7 +44,7 @@ struct py_offsets {
 	u16 code_cell_names;  /* where cells have slots of their own, after the locals */
 	u8 kind_cell;
 
-	u16 object_size; /* of the header; a cell's content and a module's dict come next */
+	u16 object_size;	 /* of the header; a cell's content and a module's dict come next */
 	u16 object_managed_dict; /* how far before the object the pointer to its dict is */
 	u16 sequence_length;
 	u16 tuple_items;

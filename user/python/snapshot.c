@@ -4,9 +4,9 @@
 #include "base/alloc.h"
 #include "proc/proc.h"
 #include "proc/thread.h"
-#include "python/frames.h"
+#include "python/arguments.h"
+#include "python/asyncio.h"
 #include "python/lines.h"
-#include "python/live.h"
 #include "python/names.h"
 #include "python/objects.h"
 
@@ -96,6 +96,8 @@ static struct source_frame resolve(struct reading *reading, const struct raw_fra
 		read_code(reading, frame, code);
 	found.function = code->function;
 	found.file = code->file;
+	if (reading->snapshot->with_arguments)
+		arguments__read(&reading->remote, frame, &found.arguments);
 
 	reading->remote.budget -= (s64)code->line_table.len / 16;
 	if (reading->remote.budget > 0)
@@ -105,12 +107,34 @@ static struct source_frame resolve(struct reading *reading, const struct raw_fra
 	return found;
 }
 
+static void clear_stack(struct thread_snapshot *thread)
+{
+	vec__for_each(&thread->stack, frame)
+		arguments__free(&frame->arguments);
+	vec__free(&thread->stack);
+	thread->task = NULL;
+}
+
+static void find_task(struct reading *reading, struct thread_snapshot *thread)
+{
+	/* This spares most threads a search of sys.modules. */
+	if (!asyncio__outermost_coroutine(&reading->remote, &reading->frames))
+		return;
+	vec__for_each(&reading->states, state) {
+		scoped(strbuf__free) struct strbuf name = {};
+
+		if (state->tid == thread->tid &&
+		    asyncio__put_task_name(&reading->remote, state, &name))
+			thread->task = keep(reading->snapshot, strbuf__str(&name));
+	}
+}
+
 /* Takes the outermost `count` of the frames just walked. */
 static void resolve_stack(struct reading *reading, struct thread_snapshot *thread, size_t count)
 {
 	const raw_frame_list *frames = &reading->frames;
 
-	thread->stack.len = 0;
+	clear_stack(thread);
 	for (size_t i = 1; i <= count; i++)
 		vec__push(&thread->stack, resolve(reading, &frames->items[frames->len - i]));
 }
@@ -134,6 +158,7 @@ static bool read_in_lull(struct reading *reading, struct thread_snapshot *thread
 			continue;
 		}
 		resolve_stack(reading, thread, reading->frames.len);
+		find_task(reading, thread);
 		if (lull__lasted(lull))
 			return true;
 	}
@@ -165,7 +190,7 @@ static void read_while_busy(struct reading *reading, struct thread_snapshot *thr
 	int agreed = 0;
 
 	thread->extent = STACK_OUTER;
-	thread->stack.len = 0;
+	clear_stack(thread);
 	for (int attempt = 0; attempt < BUSY_READINGS * 4; attempt++) {
 		raw_frame_list spare = previous;
 
@@ -207,7 +232,7 @@ static void add_thread(struct reading *reading, u32 tid, const thread_name_list 
 	if (lull.state)
 		vec__push(&reading->snapshot->threads, thread);
 	else
-		vec__free(&thread.stack);
+		clear_stack(&thread);
 }
 
 int snapshot__take(struct snapshot *snapshot, const struct py_process *process)
@@ -231,7 +256,7 @@ int snapshot__take(struct snapshot *snapshot, const struct py_process *process)
 void snapshot__free(struct snapshot *snapshot)
 {
 	vec__for_each(&snapshot->threads, thread)
-		vec__free(&thread->stack);
+		clear_stack(thread);
 	vec__free(&snapshot->threads);
 	intern__free(&snapshot->strings);
 }

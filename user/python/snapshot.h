@@ -6,12 +6,13 @@
 #pragma once
 
 #include "base/intern.h"
-#include "python/interpreters.h"
+#include "python/live.h"
 
 struct source_frame {
 	const char *function; /* as shown */
 	const char *file;
 	u32 line; /* 0 if not known */
+	argument_list arguments;
 };
 
 enum stack_extent {
@@ -23,6 +24,7 @@ enum stack_extent {
 struct thread_snapshot {
 	u32 tid;
 	const char *name; /* NULL if Python has none for it */
+	const char *task; /* the asyncio task that it runs, or NULL */
 	const char *state;
 	bool runs_python;
 	bool holds_gil;
@@ -32,6 +34,8 @@ struct thread_snapshot {
 
 /* Zeroed, it is empty. */
 struct snapshot {
+	bool with_arguments; /* for the caller to set */
+
 	VEC(struct thread_snapshot) threads;
 	struct intern strings;
 };

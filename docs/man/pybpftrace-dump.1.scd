@@ -1,0 +1,42 @@
+pybpftrace-dump(1)
+
+# NAME
+
+pybpftrace-dump - print every thread's stack, now
+
+# SYNOPSIS
+
+*pybpftrace dump* [_OPTIONS_] *-p* _PID_,... | *-a* | *--cgroup* _PATH_
+
+# DESCRIPTION
+
+Prints each Python thread's name, its state, whether it holds the GIL, the
+asyncio task that it runs, and its stack with lines, the innermost call last.
+
+The target is not paused, and nothing is attached to it. A stack is read while
+its thread is off its CPU, so its frames were there together. If a thread never
+holds still, the outer frames that stayed in place are printed, with a note.
+
+# OPTIONS
+
+*--args*
+	Show each call's arguments: None, bool, int, float, and the start of str and
+	bytes. Any other value shows as the name of its type.
+
+*-p*, *-a*, *--cgroup*, *--no-follow*, *-o*, *--json*, *--color* and
+*--no-pager*, as in *pybpftrace*(1).
+
+# EXIT STATUS
+
+0 if at least one process was dumped, 1 if none was, and 2 on bad usage.
+
+# EXAMPLES
+
+```
+sudo pybpftrace dump -p 1200
+sudo pybpftrace dump -a --json
+```
+
+# SEE ALSO
+
+*pybpftrace*(1), *pybpftrace-ps*(1)
