@@ -1,0 +1,205 @@
+"""The main job: an exact call tree of a launched or a running program."""
+
+import collections
+import re
+import signal
+
+import pytest
+from harness import EVERY, WORKLOADS, job, on
+from harness.calls import assert_complete, calls, counts, named, path
+
+# Depth below main, name, whether it is a resumption, and how it is left.
+ONE_ITERATION = [
+    (1, "identity", False, "return"),
+    (1, "constant", False, "return"),
+    (1, "__init__", False, "return"),
+    (1, "value", False, "return"),
+    (1, "__getitem__", False, "return"),
+    (1, "two_values", False, "yield"),
+    (1, "two_values", True, "yield"),
+    (1, "two_values", True, "return"),
+    (1, "pass_failure_on", False, "exception"),
+    (2, "fail", False, "exception"),
+    (1, "identity", False, "return"),
+]
+
+FOUR_THREADS = """
+    import threading
+
+    go = threading.Event()
+    parked = threading.Semaphore(0)
+
+    def inner(times):
+        parked.release()
+        go.wait()
+        for _ in range(times):
+            work()
+
+    def outer(times):
+        inner(times)
+
+    threads = [threading.Thread(target=outer, args=(n,)) for n in (10, 20, 30, 40)]
+    for thread in threads:
+        thread.start()
+        parked.acquire()
+    pause()
+    go.set()
+    for thread in threads:
+        thread.join()
+"""
+
+# The kernel plants a breakpoint in a private copy of the page, so memory and file then differ.
+BUSY_THEN_SELF_CHECK = """
+    import select
+
+    def changed_files():
+        with open("/proc/self/maps") as maps, open("/proc/self/mem", "rb", 0) as memory:
+            for span, mode, offset, _, _, name in (m.split() for m in maps if " /" in m):
+                start, end = (int(number, 16) for number in span.split("-"))
+                if "x" in mode:
+                    with open(name, "rb") as file:
+                        original = os.pread(file.fileno(), end - start, int(offset, 16))
+                    if os.pread(memory.fileno(), len(original), start) != original:
+                        yield name
+
+    print("busy", flush=True)
+    while not select.select([0], [], [], 0.001)[0]:
+        work()
+    print("changed:", list(changed_files()))
+"""
+
+
+def assert_shapes(result, iterations):
+    below = [call for call in calls(result) if "main" in path(call)[:-1]]
+    seen = [(c.depth - 1, c.function.rpartition(".")[2], c.resume, c.how) for c in below]
+    assert seen == ONE_ITERATION * iterations
+    assert_complete(result)
+
+
+@on(*EVERY)
+def test_every_way_into_a_frame(tracer, python):
+    assert_shapes(tracer.run("--json", "--", python, WORKLOADS / "shapes.py", 50), 50)
+
+
+@pytest.mark.kernel
+@pytest.mark.sanitize
+def test_the_stock_interpreter_through_perf_uprobes_and_by_default(tracer, python):
+    for options in ([], ["--link", "perf"]):
+        command = [python, "-S", WORKLOADS / "shapes.py", 20]
+        assert_shapes(tracer.run("--json", *options, "--", *command), 20)
+
+
+@on("bullseye")
+def test_working_usdt_probes_are_used(tracer, python):
+    result = tracer.run("--json", "--", python, WORKLOADS / "shapes.py", 1)
+    assert re.search(r"^pybpftrace: ready.*3\.9.*usdt", result.stderr, re.I | re.M)
+
+
+@pytest.mark.kernel
+def test_a_child_runs_at_its_parents_depth_while_the_parent_waits(tracer, python):
+    result = tracer.run("--json", "--", python, "-S", WORKLOADS / "fork_tree.py")
+    (fork,) = result.of("fork")
+    child, parent = named(result, "inner")
+    assert (child.pid, parent.pid) == (fork["child_pid"], fork["pid"])
+    assert path(child) == path(parent) == ["__main__.<module>", "main", "outer", "middle", "inner"]
+
+    switches = result.of("sched_out", "sched_in", pid=parent.pid)
+    before = [switch for switch in switches if switch["ts_ns"] < child.ts_ns]
+    after = switches[len(before) :]
+    assert (before[-1]["type"], after[0]["type"]) == ("sched_out", "sched_in")
+    assert after[0]["ts_ns"] < parent.ts_ns
+    times = [record["ts_ns"] for record in result.records if "ts_ns" in record]
+    assert times == sorted(times)
+
+
+@pytest.mark.sanitize
+@on(pytest.param("debian", marks=pytest.mark.kernel), "bullseye", "3.10", "3.13", "3.14t")
+def test_attaching_shows_each_threads_stack_and_exact_counts(tracer, spawn, python, script):
+    result = job.attach(tracer, spawn(python, script(job.source(FOUR_THREADS))))
+    job.assert_traced(result, times=100)
+    works = named(result, "work")
+    assert sorted(collections.Counter(call.tid for call in works).values()) == [10, 20, 30, 40]
+    stacks = {tuple(name.rpartition(".")[2] for name in path(call)) for call in works}
+    assert stacks == {("_bootstrap", "_bootstrap_inner", "run", "outer", "inner", "work")}
+    assert all(call.parent.context and call.parent.duration_ns is None for call in works)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)
+@pytest.mark.parametrize("link", ["multi", "perf"])
+def test_the_target_runs_on_with_no_breakpoint_left(tracer, spawn, python, script, number, link):
+    target = spawn(python, script(job.source(BUSY_THEN_SELF_CHECK)))
+    assert target.readline() == "busy"
+    tracing = tracer.start("--json", "--link", link, "-p", target.pid)
+    tracing.expect('"leaf"')
+    tracing.stop(number, status=0 if number == signal.SIGINT else -number)
+    assert target.wait().stdout == "busy\nchanged: []\n"
+
+
+@on("debian", "bullseye", "2.7", "3.10", "3.13")
+def test_a_call_lasts_as_long_as_it_slept(tracer, python, script):
+    program = script("""
+        import time
+
+        def returns():
+            time.sleep(0.05)
+
+        def raises():
+            time.sleep(0.05)
+            raise ValueError
+
+        class Swallowed(object):
+            def __getattr__(self, name):
+                time.sleep(0.05)
+                raise AttributeError
+
+        def mark():
+            pass
+
+        returns()
+        time.sleep(0.05)
+        mark()
+        try:
+            raises()
+        except ValueError:
+            time.sleep(0.05)
+        mark()
+        hasattr(Swallowed(), "name")
+        time.sleep(0.05)
+        mark()
+    """)
+    result = tracer.run("--json", "--", python, program)
+    sleepers = [c for c in calls(result) if c.file == str(program) and c.line in (3, 6, 11)]
+    assert [call.how for call in sleepers] == ["return", "exception", "exception"]
+    for call, mark in zip(sleepers, named(result, "mark"), strict=True):
+        assert call.duration_ns >= 50_000_000
+        assert mark.ts_ns - (call.ts_ns + call.duration_ns) >= 50_000_000
+
+
+def test_a_full_ring_is_reported_and_the_tree_is_right_afterwards(tracer, spawn, python, script):
+    program = """
+        def flood():
+            for _ in range(100000):
+                leaf()
+
+        def main():
+            pause()
+            flood()
+            pause()
+            work()
+
+        main()
+    """
+    target = spawn(python, script(job.source(program)))
+    assert target.readline() == "paused"
+    tracing = tracer.start("--json", "--buffer-size", "64k", "-p", target.pid)
+    tracing.send_signal(signal.SIGSTOP)
+    target.send()
+    assert target.readline() == "paused"
+    tracing.send_signal(signal.SIGCONT)
+    tracing.expect('"leaf"')
+    target.send()
+    result = tracing.wait()
+
+    assert result.summary["lost"] == sum(loss["count"] for loss in result.of("lost")) > 100000
+    assert counts(result, "work") == {"work": 1, "work > leaf": 3}
+    assert path(*named(result, "work")) == ["__main__.<module>", "main", "work"]

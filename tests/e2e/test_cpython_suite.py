@@ -1,0 +1,34 @@
+"""CPython's own tests must not notice the tracer."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+SLOW = ("test_array", "test_exceptions", "test_threading", "test_subprocess")
+
+
+def outcomes(report):
+    cases = ElementTree.parse(report).iter("testcase")
+    verdicts = ("skipped", "failure", "error")
+    return sorted((c.get("name"), [v.tag for v in c if v.tag in verdicts]) for c in cases)
+
+
+@pytest.mark.timeout(1800)
+@pytest.mark.parametrize(
+    "name",
+    [
+        "test_uuid",
+        "test_generators",
+        *(pytest.param(name, marks=pytest.mark.long) for name in SLOW),
+    ],
+)
+def test_same_results_traced_as_untraced(tracer, spawn, python, tmp_path, name):
+    command = [python, "-m", "test", name, "--junit-xml"]
+    untraced = spawn(*command, tmp_path / "untraced.xml").wait(status=None, timeout=600)
+    traced = [*command, tmp_path / "traced.xml"]
+    tracer.run("record", "--", *traced, status=untraced.status, timeout=1200)
+
+    expected = outcomes(tmp_path / "untraced.xml")
+    assert sum(not verdicts for _, verdicts in expected) > 10
+    assert outcomes(tmp_path / "traced.xml") == expected
+    assert f"test.{name}." in tracer.run("report", "--json", timeout=600).stdout
