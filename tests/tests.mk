@@ -21,7 +21,7 @@ HARNESS  = env $(TEST_ENV) PYTHONPATH=tests $(PYTHON) -B -m
 # pkg-config is asked when the Makefile is read, so building follows installing in a second make.
 SUBMAKE  = $(MAKE) --no-print-directory
 
-.PHONY: demo test test-long test-unit test-programs test-setup
+.PHONY: demo test test-long test-sid test-unit test-programs test-setup
 
 $(UNIT_TESTS): %: %.o $(UNIT_HELPERS) $(ARCHIVE)
 	$(call say,LINK)
@@ -48,5 +48,9 @@ test-unit: $(UNIT_TESTS) ## run the unit tests, which need no root
 
 test-long: ## run the tests that are too slow for `make test`
 	$(Q)$(SUBMAKE) test T='tests/e2e -m long' JOBS=2
+
+test-sid: ## run the oracle on the tail-calling interpreters of Debian unstable
+	$(Q)$(HARNESS) harness.install sid-3.14 sid-3.15
+	$(Q)$(SUBMAKE) test T='tests/e2e -m sid' CI=true
 
 -include $(UNIT_TESTS:=.d) $(UNIT_HELPERS:.o=.d)

@@ -236,7 +236,10 @@ def test_a_main_thread_that_has_exited(tracer, spawn, python, script):
 @on("debian", "3.9", "3.12", "3.14")
 def test_several_interpreters_in_one_process(trace):
     result = trace(f"""
-        module = __import__("_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters")
+        if sys.version_info >= (3, 13):
+            import _interpreters as module
+        else:
+            import _xxsubinterpreters as module
 
         def main():
             for _ in range(2):

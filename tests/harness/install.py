@@ -11,7 +11,7 @@ import subprocess
 import sys
 
 from . import debian, kernel
-from .interpreters import RELEASES
+from .interpreters import RELEASES, TAIL_CALLING
 from .paths import CACHE
 
 
@@ -41,6 +41,23 @@ def debian_python(version):
     return f"python{version}-minimal", f"libpython{version}-minimal", f"libpython{version}-stdlib"
 
 
+SID_LIBRARIES = "libc6 libexpat1 libgcc-s1 libxxhash0 libzstd1 zlib1g".split()
+SID_LAUNCHER = """#!/bin/sh
+exec unshare --mount sh -c 'mount --rbind {root}{libraries} {libraries} && exec "$@"' sh \\
+    {root}/usr/bin/python{version} "$@"
+"""
+
+
+def sid(destination, version):
+    """Its interpreters need its C library, so bin/python starts one with that mounted in place."""
+    debian.unpack(destination, "sid", *debian_python(version), *SID_LIBRARIES)
+    launcher = destination / "bin/python"
+    launcher.parent.mkdir()
+    libraries = "/usr/lib/x86_64-linux-gnu"
+    launcher.write_text(SID_LAUNCHER.format(root=destination, libraries=libraries, version=version))
+    launcher.chmod(0o755)
+
+
 LIBRARIES = "greenlet gevent gunicorn flask numpy sqlalchemy coverage pyinstaller".split()
 
 # Each entry is a function and its arguments. Changing the arguments installs it anew.
@@ -56,6 +73,7 @@ FOR_TESTS = {
 }
 RECIPES = {
     **FOR_TESTS,
+    **{name: (sid, name.removeprefix("sid-")) for name in TAIL_CALLING},
     "ruff": (conda, "ruff"),
     "linux-6.1": (kernel.prepare, "linux-image-amd64"),
     "linux-6.12": (kernel.prepare, "linux-image-6.12-amd64"),

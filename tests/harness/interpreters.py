@@ -24,9 +24,10 @@ _FIXED_PATHS = {
     "debian": Path("/usr/bin/python3"),
     "debian-dbg": Path("/usr/bin/python3.11-dbg"),
     "bullseye": CACHE / "bullseye/usr/bin/python3.9",
-    **{name: CACHE / "sid/usr/bin" / name.replace("sid-", "python") for name in TAIL_CALLING},
     **{name: PYENV / name.removeprefix("pyenv-") / "bin/python" for name in FROM_PYENV},
 }
+# What else of an installation may be probed. Those from sid bring a loader and a C library.
+_PROBED = ("lib/libpython*.so*", "usr/bin/python3.*", "usr/lib/*/ld-*", "usr/lib/*/libc.so.*")
 
 
 class Python(os.PathLike):
@@ -70,7 +71,8 @@ def find(name):
     path = next(filter(Path.exists, _candidates(name)), None)
     if not path:
         pytest.skip(f"no Python '{name}' here; see docs/testing.md")
-    make_private(path, *path.resolve().parents[1].glob("lib/libpython*.so*"))
+    prefix = path.resolve().parents[1]
+    make_private(path, *(file for pattern in _PROBED for file in prefix.glob(pattern)))
     return Python(name, path)
 
 

@@ -15,7 +15,9 @@ def pytest_collect_file(file_path, parent):
 
 class Source(pytest.File):
     def collect(self):
-        yield Program.from_parent(self, name=self.path.stem)
+        program = Program.from_parent(self, name=self.path.stem)
+        program.add_marker("sanitize")
+        yield program
 
 
 class Program(pytest.Item):

@@ -1,0 +1,29 @@
+"""The check that includes follow the layers must catch each kind of breach."""
+
+import shutil
+
+import pytest
+from harness import ROOT
+
+CASES = [
+    ("user/view/a.c", '"model/event.h"', None),
+    ("user/capture/a.c", "<bpf/libbpf.h>", None),
+    ("bpf/a.bpf.c", '"layout.h"', None),
+    ("user/model/a.c", '"view/tree.h"', "model may not use view"),
+    ("user/view/a.c", '"layout.h"', "view may not use include"),
+    ("user/model/a.c", '"event.h"', 'write it as "layer/file.h"'),
+    ("user/model/a.c", '"model/../view/tree.h"', 'write it as "layer/file.h"'),
+    ("user/cmd/a.c", "<zstd.h>", "only store may include it"),
+    ("bpf/a.bpf.c", '"model/event.h"', "BPF code uses only"),
+    ("include/a.h", '"model/event.h"', "stands alone"),
+]
+
+
+@pytest.mark.parametrize("file, header, complaint", CASES)
+def test_an_include(spawn, script, file, header, complaint):
+    for name in ("user/model/event.h", "user/view/tree.h", "include/layout.h"):
+        script("", name)
+    script(f"#include {header}\n", file)
+    checker = shutil.copy(ROOT / "tools/check_layers.py", script("", "tools/check_layers.py"))
+    result = spawn("python3", checker, file).wait(status=1 if complaint else 0)
+    assert complaint in result.stderr if complaint else not result.stderr
