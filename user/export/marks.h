@@ -18,5 +18,11 @@ static inline u64 began_at(u64 ts, u64 duration_ns)
 
 static inline struct mark marks__span(const char *category, const char *name, u64 from, u64 to)
 {
-	return (struct mark){ .shape = MARK_SPAN, .ts = from, .duration_ns = to - MIN(from, to), .category = category, .name = name, };
+	return (struct mark){
+		.shape = MARK_SPAN,
+		.ts = from,
+		.duration_ns = to - MIN(from, to),
+		.category = category,
+		.name = name,
+	};
 }

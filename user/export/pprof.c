@@ -191,9 +191,9 @@ static void put_tree(struct pprof *pprof, const struct profile_root *root)
 	aggregate__put_root(&process, root);
 	while (!compress_piece(pprof, Z_NO_FLUSH) &&
 	       (ref = profile__next(pprof->profile, root->node, ref, &depth))) {
-		*vec__slot(&path, depth - 1) =
-			put_location(pprof, profile__node(pprof->profile, ref));
-		put_sample(pprof, ref, path.items, depth, strbuf__str(&process));
+		path.len = MIN(path.len, depth - 1);
+		vec__push(&path, put_location(pprof, profile__node(pprof->profile, ref)));
+		put_sample(pprof, ref, path.items, path.len, strbuf__str(&process));
 	}
 }
 
