@@ -180,6 +180,8 @@ void elf_file__free(struct elf_file *elf)
 	close_guard(&elf->fd);
 	vec__free(&elf->segments);
 	vec__free(&elf->sections);
+	vec__free(&elf->functions);
+	hashmap__free(&elf->imports);
 	free(elf->copied);
 	free(elf);
 }

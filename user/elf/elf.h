@@ -22,7 +22,7 @@ static inline bool elf_range__has(struct elf_range range, u64 address)
 }
 
 /* `fd` stays the caller's, who may close it at once. Fails with -ENOEXEC for other files. */
-int elf_file__open(int fd, struct elf_file **elf);
+int elf_file__open(int fd, struct elf_file **result);
 void elf_file__free(struct elf_file *elf);
 DEFINE_CLEANUP(struct elf_file *, elf_file__free)
 
@@ -50,7 +50,7 @@ struct reader elf_file__read_relocated(struct elf_file *elf, u64 address, u64 si
 /* One such pointer. It is 0 if it cannot be read, or leads to another file. */
 u64 elf_file__pointer(struct elf_file *elf, u64 address);
 
-/* The name of the symbol whose address the loader puts in a slot of the GOT, or "". */
+/* The name of the other file's symbol that a slot of the GOT leads to, or "". */
 const char *elf_file__import_at(struct elf_file *elf, u64 slot);
 
 /* The addresses of a section; empty if there is none of that name. */

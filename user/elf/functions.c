@@ -72,19 +72,48 @@ static bool function_by_fde(struct elf_file *elf, u64 address, struct elf_functi
 	return elf_range__has(function->range, address);
 }
 
-static bool function_by_symbol(struct elf_file *elf, u64 address, struct elf_function *function)
+static int compare_starts(const void *a, const void *b)
+{
+	const struct elf_function *left = a, *right = b;
+
+	return COMPARE(left->range.start, right->range.start);
+}
+
+static int compare_address(const void *key, const void *function)
+{
+	struct elf_range range = ((const struct elf_function *)function)->range;
+	u64 address = *(const u64 *)key;
+
+	return elf_range__has(range, address) ? 0 : COMPARE(address, range.start);
+}
+
+static void index_symbols(struct elf_file *elf)
 {
 	struct elf_symbol symbol;
 
-	for (size_t cursor = 0; elf_file__next_symbol(elf, &cursor, &symbol);) {
-		function->range =
-			(struct elf_range){ symbol.address, symbol.address + symbol.size };
-		if (symbol.is_function && elf_range__has(function->range, address)) {
-			function->is_fragment = strstr(symbol.name, ".cold");
-			return true;
-		}
-	}
-	return false;
+	for (size_t cursor = 0; elf_file__next_symbol(elf, &cursor, &symbol);)
+		if (symbol.is_function && symbol.size)
+			vec__push(&elf->functions,
+				  (struct elf_function){
+					  { symbol.address, symbol.address + symbol.size },
+					  strstr(symbol.name, ".cold") });
+	vec__sort(&elf->functions, compare_starts);
+	elf->indexed = true;
+}
+
+static bool function_by_symbol(struct elf_file *elf, u64 address, struct elf_function *function)
+{
+	const struct elf_function *found;
+
+	if (!elf->indexed)
+		index_symbols(elf);
+	if (!elf->functions.len)
+		return false;
+	found = bsearch(&address, elf->functions.items, elf->functions.len, sizeof(*found),
+			compare_address);
+	if (found)
+		*function = *found;
+	return found;
 }
 
 bool elf_file__function_at(struct elf_file *elf, u64 address, struct elf_function *function)

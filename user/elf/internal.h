@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 
+#include "base/hashmap.h"
 #include "base/vec.h"
 #include "elf/elf.h"
 
@@ -17,10 +18,14 @@ struct elf_file {
 	u64 size;
 	u8 *image;    /* address space for the whole file */
 	bool *copied; /* which of its chunks have been read */
-	bool relocated;
 	VEC(GElf_Phdr) segments;
 	VEC(struct elf_section) sections;
 	const GElf_Shdr *symbol_tables[2]; /* .dynsym and .symtab, or NULL */
+
+	/* These are filled in when first needed. */
+	bool relocated, indexed;
+	struct hashmap imports;		    /* from a slot of the GOT to the index of its symbol */
+	VEC(struct elf_function) functions; /* those with a symbol, by address */
 };
 
 /* Exactly these bytes of the file, or a reader that has failed. */

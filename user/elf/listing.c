@@ -7,9 +7,11 @@
 #include "base/error.h"
 #include "base/hashmap.h"
 
-/* The largest interpreter loop seen has 60,000 instructions in 300 functions. */
-#define MAX_INSNS 250000
-#define MAX_PARTS 1024
+/* Several times what an interpreter's loop has. */
+#define MAX_INSNS   250000
+#define MAX_PARTS   1024
+#define MAX_CALLEES 2048
+#define MAX_PADDING 64
 
 #define MAX_FATAL_SIZE 512 /* of a function that only reports an error and aborts */
 
@@ -225,8 +227,10 @@ static bool call_returns(struct listing *listing, const struct insn *call)
 	bool returns;
 	u64 callee;
 
-	if (!key || known)
-		return !key || known->value;
+	if (known)
+		return known->value;
+	if (!key || listing->returns.len == MAX_CALLEES)
+		return true;
 	callee = listing__callee(listing, call);
 	returns = callee ? function_returns(listing, callee)
 			 : !is_fatal_import(
@@ -255,25 +259,35 @@ const struct insn *listing__taken(const struct listing *listing, const struct in
 	return insn->flow == FLOW_BRANCH ? listing__at(listing, insn->target) : NULL;
 }
 
-static const struct jump *first_jump_to(const struct listing *listing, u64 address)
+/* How many jumps lead to an address below this one. */
+static size_t jumps_below(const struct listing *listing, u64 address)
 {
-	const struct jump key = { .target = address }, *jump;
+	size_t low = 0, high = listing->jumps.len;
 
-	if (!listing->jumps.len)
-		return NULL;
-	jump = bsearch(&key, listing->jumps.items, listing->jumps.len, sizeof(key), compare_jumps);
-	while (jump && jump > listing->jumps.items && jump[-1].target == address)
-		jump--;
-	return jump;
+	while (low < high) {
+		size_t middle = (low + high) / 2;
+
+		if (listing->jumps.items[middle].target < address)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+static size_t jumps_to(const struct listing *listing, const struct insn *insn)
+{
+	return jumps_below(listing, insn->address + 1) - jumps_below(listing, insn->address);
 }
 
 /* The nops that align a block run only if something runs into them. */
 static bool is_run_into(struct listing *listing, const struct insn *insn)
 {
-	for (; insn > listing->insns.items && insn[-1].next == insn->address; insn--) {
+	for (int i = 0; insn > listing->insns.items && insn[-1].next == insn->address;
+	     i++, insn--) {
 		if (insn[-1].operation != OP_PADDING)
 			return falls_through(listing, insn - 1);
-		if (first_jump_to(listing, insn[-1].address))
+		if (i == MAX_PADDING || jumps_to(listing, insn - 1))
 			return true;
 	}
 	return false;
@@ -281,19 +295,22 @@ static bool is_run_into(struct listing *listing, const struct insn *insn)
 
 void listing__predecessors(struct listing *listing, const struct insn *insn, insn_vec *found)
 {
+	size_t first = jumps_below(listing, insn->address);
+
 	if (is_run_into(listing, insn))
 		vec__push(found, insn - 1);
-	for (const struct jump *jump = first_jump_to(listing, insn->address);
-	     jump && jump <= vec__last(&listing->jumps) && jump->target == insn->address; jump++)
-		vec__push(found, jump->from);
+	for (size_t i = jumps_to(listing, insn); i--;)
+		vec__push(found, listing->jumps.items[first + i].from);
 }
 
 const struct insn *listing__sole_predecessor(struct listing *listing, const struct insn *insn)
 {
-	scoped(vec__release) insn_vec found = {};
+	size_t nr_jumps = jumps_to(listing, insn);
 
-	listing__predecessors(listing, insn, &found);
-	return found.len == 1 ? found.items[0] : NULL;
+	if (is_run_into(listing, insn))
+		return nr_jumps ? NULL : insn - 1;
+	return nr_jumps == 1 ? listing->jumps.items[jumps_below(listing, insn->address)].from
+			     : NULL;
 }
 
 bool listing__is_exit(const struct listing *listing, const struct insn *insn)

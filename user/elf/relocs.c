@@ -6,7 +6,7 @@
 #include "elf/insn.h"
 #include "elf/internal.h"
 
-static const char *const tables[] = { ".rela.plt", ".rela.dyn" };
+#define MAX_IMPORTS (1 << 18)
 
 static void store_pointer(struct elf_file *elf, u64 address, u64 value)
 {
@@ -21,64 +21,64 @@ static void store_pointer(struct elf_file *elf, u64 address, u64 value)
 		memcpy(elf->image + (slot.at - elf->image), &value, sizeof(value));
 }
 
-static struct reader read_table(struct elf_file *elf, const char *name)
+static void apply(struct elf_file *elf, u64 address, u64 info, u64 addend)
 {
-	const GElf_Shdr *section = elf_file__find_section(elf, name);
-
-	return section ? elf_file__bytes(elf, section->sh_offset, section->sh_size)
-		       : (struct reader){};
-}
-
-static bool next_relocation(struct reader *table, Elf64_Rela *relocation)
-{
-	relocation->r_offset = reader__u64(table);
-	relocation->r_info = reader__u64(table);
-	relocation->r_addend = (s64)reader__u64(table);
-	return !table->failed;
-}
-
-static bool symbol_of(struct elf_file *elf, const Elf64_Rela *relocation, Elf64_Sym *symbol)
-{
-	return elf_file__symbol_entry(elf, elf->symbol_tables[0], ELF64_R_SYM(relocation->r_info),
-				      symbol);
-}
-
-static void apply(struct elf_file *elf, const Elf64_Rela *relocation)
-{
-	u64 type = ELF64_R_TYPE(relocation->r_info);
 	Elf64_Sym symbol;
 
-	if (type == INSN_RELOC_RELATIVE)
-		store_pointer(elf, relocation->r_offset, relocation->r_addend);
-	else if (symbol_of(elf, relocation, &symbol) && symbol.st_shndx != SHN_UNDEF)
-		store_pointer(elf, relocation->r_offset, symbol.st_value + relocation->r_addend);
-	else if (type)
-		store_pointer(elf, relocation->r_offset, 0);
+	if (ELF64_R_TYPE(info) == INSN_RELOC_RELATIVE) {
+		store_pointer(elf, address, addend);
+	} else if (ELF64_R_SYM(info) &&
+		   elf_file__symbol_entry(elf, elf->symbol_tables[0], ELF64_R_SYM(info), &symbol) &&
+		   symbol.st_shndx != SHN_UNDEF) {
+		store_pointer(elf, address, symbol.st_value + addend);
+	} else if (ELF64_R_TYPE(info)) {
+		store_pointer(elf, address, 0);
+		if (elf->imports.len < MAX_IMPORTS)
+			hashmap__slot(&elf->imports, address)->value = ELF64_R_SYM(info);
+	}
+}
+
+static void apply_table(struct elf_file *elf, const char *name)
+{
+	const GElf_Shdr *section = elf_file__find_section(elf, name);
+	struct reader table;
+
+	if (!section)
+		return;
+	table = elf_file__bytes(elf, section->sh_offset, section->sh_size);
+	while (reader__left(&table) >= sizeof(Elf64_Rela)) {
+		u64 address = reader__u64(&table);
+		u64 info = reader__u64(&table);
+
+		apply(elf, address, info, reader__u64(&table));
+	}
+}
+
+static void relocate(struct elf_file *elf)
+{
+	if (elf->relocated)
+		return;
+	apply_table(elf, ".rela.dyn");
+	apply_table(elf, ".rela.plt");
+	elf->relocated = true;
 }
 
 struct reader elf_file__read_relocated(struct elf_file *elf, u64 address, u64 size)
 {
-	Elf64_Rela relocation;
-
-	for (size_t i = 0; !elf->relocated && i < ARRAY_SIZE(tables); i++)
-		for (struct reader table = read_table(elf, tables[i]);
-		     next_relocation(&table, &relocation);)
-			apply(elf, &relocation);
-	elf->relocated = true;
+	relocate(elf);
 	return elf_file__read(elf, address, size);
 }
 
 const char *elf_file__import_at(struct elf_file *elf, u64 slot)
 {
-	Elf64_Rela relocation;
+	const struct hashmap_entry *import;
 	Elf64_Sym symbol;
 
-	for (size_t i = 0; i < ARRAY_SIZE(tables); i++)
-		for (struct reader table = read_table(elf, tables[i]);
-		     next_relocation(&table, &relocation);)
-			if (relocation.r_offset == slot && symbol_of(elf, &relocation, &symbol))
-				return elf_file__symbol_name(elf, elf->symbol_tables[0], &symbol);
-	return "";
+	relocate(elf);
+	import = hashmap__find(&elf->imports, slot);
+	if (!import || !elf_file__symbol_entry(elf, elf->symbol_tables[0], import->value, &symbol))
+		return "";
+	return elf_file__symbol_name(elf, elf->symbol_tables[0], &symbol);
 }
 
 u64 elf_file__pointer(struct elf_file *elf, u64 address)

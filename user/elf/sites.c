@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "elf/listing.h"
 
-#define MAX_FUNCTION_SIZE (1 << 20)
-#define MAX_EPILOGUE	  8
-#define MAX_PROLOGUE	  32 /* instructions */
-#define MAX_LOADER_SITES  64
+#define MAX_CALLER_SIZE	 (32 << 10)
+#define MAX_EPILOGUE	 8
+#define MAX_PROLOGUE	 32 /* instructions */
+#define MAX_LOADER_SITES 32
 
 static int site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
 {
@@ -163,9 +163,10 @@ static bool decode_up_to(struct elf_file *elf, struct decoder *decoder, u64 addr
 	struct elf_function function;
 
 	if (!elf_file__function_at(elf, address, &function) ||
-	    address - function.range.start > MAX_FUNCTION_SIZE)
+	    address - function.range.start > MAX_CALLER_SIZE)
 		return false;
-	for (insn->next = function.range.start; insn->next <= address;)
+	*insn = (struct insn){ .next = function.range.start };
+	while (insn->next <= address)
 		if (!decoder__decode(decoder, insn->next, insn))
 			return false;
 	return true;

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "elf/internal.h"
 
-#define MAX_SYMBOLS    (1 << 22)
+#define MAX_SYMBOLS    (1 << 21)
 #define MAX_NOTES_SIZE (1 << 20)
 #define NT_STAPSDT     3
 

@@ -61,7 +61,7 @@ bool plan__is_interpreter(struct elf_file *elf);
  * Fails with -ENOEXEC if the file holds no interpreter, and with -ENOTSUP for an unknown version.
  * A plan without a source is no failure: its stacks can still be read.
  */
-int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **plan);
+int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **result);
 void plan__free(struct plan *plan);
 DEFINE_CLEANUP(struct plan *, plan__free)
 

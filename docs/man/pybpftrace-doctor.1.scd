@@ -1,0 +1,36 @@
+pybpftrace-doctor(1)
+
+# NAME
+
+pybpftrace-doctor - say what can be traced here, and how
+
+# SYNOPSIS
+
+*pybpftrace doctor* [_OPTIONS_] [_ELF_]
+
+# DESCRIPTION
+
+Given an interpreter or a libpython, prints its version and its probe plan: the
+method, each probe site with the traps that it takes, and why the other methods
+are not used. The file is read, never run, and no privileges are needed.
+
+# OPTIONS
+
+*--source* _SOURCE_
+	Plan with this method only: *usdt*, *eval-loop* or *opcodes*.
+
+*-o* and *--json*, as in *pybpftrace*(1).
+
+# EXIT STATUS
+
+1 if the file holds no supported interpreter, or its calls cannot be traced.
+
+# EXAMPLES
+
+```
+pybpftrace doctor /usr/bin/python3
+```
+
+# SEE ALSO
+
+*pybpftrace*(1), *pybpftrace-ps*(1)
