@@ -27,6 +27,8 @@ static int print_graph(struct run *run)
 
 static int run_graph(void *args, const char *command_line)
 {
+	if (run__check_profile_opts(args))
+		return command__misuse("graph");
 	return run__command(args, command_line, print_graph);
 }
 

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: MIT
+#include <fcntl.h>
 #include <signal.h>
 #include <string.h>
 
@@ -107,11 +108,23 @@ static int dispatch(char **argv)
 	return command ? run(command, false, argv) : EXIT_USAGE;
 }
 
+/* Otherwise a file that is opened later could take stderr's number, and get its messages. */
+static void reserve_standard_descriptors(void)
+{
+	int fd;
+
+	do
+		fd = open("/dev/null", O_RDONLY | O_CLOEXEC);
+	while (fd >= 0 && fd <= STDERR_FILENO);
+	close_guard(&fd);
+}
+
 int main(int argc, char **argv)
 {
 	int status;
 
 	launch__remember_process_state();
+	reserve_standard_descriptors();
 	/* A closed pipe or a file size limit is an error to handle, with probes still to remove. */
 	signal(SIGPIPE, SIG_IGN);
 	signal(SIGXFSZ, SIG_IGN);

@@ -86,11 +86,8 @@ static int fit_capture(struct report_args *args)
 
 	if (kind->needs_sched && capture->no_sched)
 		return fail(-EINVAL, "--by %s cannot be combined with --no-sched", kind->name);
-	if (kind->of_profile && (capture->extra_events || capture->call_mode == CALLS_NONE))
-		return fail(-EINVAL, "--by %s counts calls, and cannot be combined with %s",
-			    kind->name, capture->extra_events ? "-e" : "--no-calls");
 	if (kind->of_profile)
-		return 0;
+		return run__check_profile_opts(&args->run);
 	capture->extra_events |= kind->extra_events;
 	capture->no_sched = !kind->needs_sched;
 	if (capture->call_mode == CALLS_EXACT && !wants_calls)

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cmd/first_error.h"
 #include "model/pairing.h"
@@ -23,13 +24,24 @@ static const char *input_path(const struct run_opts *opts)
 	return strcmp(opts->input, "-") ? opts->input : "/dev/stdin";
 }
 
+/* `report night.data` reads as a command to launch. */
+static int check_command(char **words)
+{
+	if (!words || !text__ends_with(words[0], ".data") || access(words[0], F_OK) ||
+	    !access(words[0], X_OK))
+		return 0;
+	error__set("%s is not a program", words[0]);
+	error__remedy("to read a recording, name it with -i");
+	return -ENOEXEC;
+}
+
 int run__open(struct run *run, struct run_opts *opts)
 {
 	int err;
 
 	*run = (struct run){ .opts = opts, .catalog = catalog__new(), .filter = opts->filter };
 	if (target__is_given(&opts->capture.target))
-		return 0;
+		return check_command(opts->capture.target.command);
 	err = recording__open(input_path(opts), run->catalog, &run->recording);
 	if (err == -ENOENT && !opts->input)
 		error__remedy("make one with 'pybpftrace record', or name one with -i");
@@ -181,6 +193,20 @@ int run__gather_profile(struct run *run, struct profile **profile)
 	if (!run->summary->ended)
 		profile__free(take(*profile));
 	return err;
+}
+
+int run__check_profile_opts(const struct run_opts *opts)
+{
+	const struct capture_opts *capture = &opts->capture;
+
+	if (capture->extra_events || capture->call_mode == CALLS_NONE)
+		return fail(-EINVAL, "counting calls cannot be combined with %s",
+			    capture->extra_events ? "-e" : "--no-calls");
+	if (capture->native_stacks && capture->call_mode != CALLS_SAMPLED)
+		return fail(-EINVAL, "--native-stacks needs --sample here");
+	if (opts->filter.min_duration_ns && capture->call_mode == CALLS_SAMPLED)
+		return fail(-EINVAL, "-t cannot be combined with --sample, which times no calls");
+	return 0;
 }
 
 static void notify_about_file(const struct run *run)

@@ -74,6 +74,9 @@ int run__stop(struct run *run);
  */
 int run__gather_profile(struct run *run, struct profile **profile);
 
+/* Refuses the capture options that could not show in such a profile. */
+int run__check_profile_opts(const struct run_opts *opts);
+
 /* For a second recording within a command; run__command() does these for the first. */
 int run__open(struct run *run, struct run_opts *opts);
 void run__notify(struct run *run);

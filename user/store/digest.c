@@ -23,7 +23,7 @@ struct strand_top {
 
 struct digester {
 	VEC(struct kept_event) kept;
-	struct hashmap strands; /* to a struct strand_top, in the entry's value */
+	struct hashmap strands;	 /* to a struct strand_top, in the entry's value */
 	struct hashmap switches; /* from a tid to an index in `kept` plus one */
 	bool seen[NR_EVENT_KINDS];
 };

@@ -17,7 +17,7 @@ struct recording_state {
 };
 
 /* Fails unless it is a recording that this version can read. Names go to `catalog`. */
-int recording__open(const char *path, struct catalog *catalog, struct recording **recording);
+int recording__open(const char *path, struct catalog *catalog, struct recording **out);
 
 /*
  * Allows the reader to leave out what neither happens in this stretch nor bears on it. The times
