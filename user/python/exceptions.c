@@ -46,7 +46,7 @@ static bool is_in(const struct hashmap *set, const struct insn *insn)
 	return hashmap__find(set, insn->address);
 }
 
-/* Is it certain to go on to `next`? The stack protector's branch is: its other way is fatal. */
+/* Is it certain to go on to `next`? A branch is if its other way is fatal, as in an assertion. */
 static bool must_lead_to(struct listing *code, const struct insn *insn, const struct insn *next)
 {
 	const struct insn *other;
@@ -55,7 +55,9 @@ static bool must_lead_to(struct listing *code, const struct insn *insn, const st
 		return insn->flow != FLOW_CALL;
 	other = insn->target == next->address ? listing__onward(code, insn)
 					      : listing__taken(code, insn);
-	if (other && other->flow == FLOW_JUMP)
+	for (int i = 0;
+	     other && (other->flow == FLOW_NEXT || other->flow == FLOW_JUMP) && i < MAX_EPILOGUE;
+	     i++)
 		other = listing__onward(code, other);
 	return other && other->flow == FLOW_CALL && !listing__onward(code, other);
 }
