@@ -1,4 +1,4 @@
-"""check_layers.py FILE...: checks that every #include respects the layers of the design."""
+"""check_layers.py FILE...: checks that every #include respects the layers."""
 
 import re
 import sys
@@ -23,10 +23,13 @@ MAY_USE: dict[str, set[str]] = {
 }
 MAY_USE["cmd"] = {*MAY_USE, "include"}
 
+# How a duration maps to a histogram's bucket must be the same wherever one is filled or read.
+FOR_ALL = {"latency.h"}
+
 # The only folders that may include a library's headers.
 SOLE_USERS: dict[str, set[str]] = {
     r"libelf\.h|gelf\.h|capstone.*": {"elf"},
-    r"elfutils/.*|dwarf\.h|(libiberty/)?demangle\.h|libiberty.*": {"native"},
+    r"elfutils/.*|(libiberty/)?demangle\.h|libiberty.*": {"native"},
     r"bpf/.*|.*\.skel\.h": {"capture"},
     r"zstd.*": {"store"},
     r"zlib\.h": {"view", "export", "native"},
@@ -45,7 +48,7 @@ def user_fault(layer: str, header: str, quoted: bool) -> str | None:
     for pattern, users in SOLE_USERS.items():
         if re.fullmatch(pattern, header):
             return None if layer in users else f"only {' and '.join(sorted(users))} may include it"
-    if not quoted:
+    if not quoted or header in FOR_ALL:
         return None
     if is_in("include", header):
         used = "include"

@@ -8,8 +8,9 @@ LINT_PYTHON = $(filter %.py,$(wildcard $(FILES)))
 LINT_TYPED  = $(filter-out tests/%,$(LINT_PYTHON))
 LINT_TIDY   = $(addprefix tidy/,$(filter %.c,$(LINT_C)))
 
-TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11 -isystem /usr/include/python3.11
+TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11
 tidy/bpf/%: TIDY_FLAGS = $(BPF_CFLAGS)
+tidy/tools/layouts/%: TIDY_FLAGS = -DPy_BUILD_CORE -isystem /usr/include/python3.11
 
 .PHONY: format lint lint-setup lint-format lint-layers lint-ruff lint-mypy lint-tidy
 
