@@ -81,7 +81,7 @@ static void add_return(struct builder *builder, const struct event *event)
 		return;
 	if (!node->latency)
 		node->latency = xcalloc(LATENCY_BUCKETS, sizeof(*node->latency));
-	node->latency[latency__bucket(duration)]++;
+	node->latency[latency__bucket_fast(duration)]++;
 }
 
 /* A stay off the CPU counts as the samples that would have fallen into it. */

@@ -57,11 +57,10 @@ static inline u64 off_cpu_until(const struct paired_thread *thread, u64 ts)
 
 static void end_wait(struct paired_thread *thread, const struct event *event)
 {
-	u64 duration = event->sched.duration_ns;
+	/* A wait that began before the trace counts from when the thread was first seen. */
+	u64 earliest = MIN(thread->out_since ?: UINT64_MAX, thread->called_ns);
+	u64 duration = MIN(event->sched.duration_ns, event->ts - earliest);
 
-	/* A wait that began before the trace counts from when the thread's frames were found. */
-	if (!thread->out_since)
-		duration = MIN(duration, event->ts - thread->called_ns);
 	thread->waits[thread->wait_count++ % RECENT_WAITS] = (struct wait){ event->ts, duration };
 	thread->off_cpu_ns += duration;
 	thread->out_since = 0;
@@ -117,9 +116,8 @@ static u64 alive_until(const struct strand *strand, u64 ts)
 	return thread_of(strand)->lost_ns >= strand->seen_ns ? strand->seen_ns : ts;
 }
 
-static int pair_call(struct pairing *pairing, const struct event *event)
+static int pair_call(struct pairing *pairing, struct strand *strand, const struct event *event)
 {
-	struct strand *strand = strands__enter(&pairing->strands, event);
 	struct paired_thread *thread = thread_of(strand);
 	struct paired_frame *frame;
 	struct event renumbered;
@@ -145,9 +143,8 @@ static int pair_call(struct pairing *pairing, const struct event *event)
 	return sink__push(pairing->next, &renumbered);
 }
 
-static int pair_return(struct pairing *pairing, const struct event *event)
+static int pair_return(struct pairing *pairing, struct strand *strand, const struct event *event)
 {
-	struct strand *strand = strands__enter(&pairing->strands, event);
 	u64 depth = event->call.depth, ts = event->ts;
 	int err = 0;
 
@@ -175,6 +172,37 @@ static int close_thread(void *context, struct thread *thread)
 	return err;
 }
 
+/* A strand changes threads, and a tid processes, only with nothing open: so returns were lost. */
+static int close_stale(struct pairing *pairing, const struct event *event)
+{
+	struct strand *strand = hashmap__get(&pairing->strands.by_id, event->call.strand);
+	struct paired_thread *thread = hashmap__get(&pairing->strands.by_tid, event->tid);
+	int err = 0;
+
+	if (thread && thread->thread.pid != event->pid) {
+		pairing->end_ns = thread->lost_ns = event->ts;
+		err = close_thread(pairing, &thread->thread);
+	}
+	if (!err && strand && strand->thread->tid != event->tid)
+		err = close_from(pairing, strand, 0, event->ts, strand->seen_ns);
+	return err;
+}
+
+static int pair(struct pairing *pairing, const struct event *event)
+{
+	struct strand *strand = pairing->strands.last;
+
+	if (!strand__is_running(strand, event)) {
+		int err = close_stale(pairing, event);
+
+		if (err)
+			return err;
+		strand = strands__switch(&pairing->strands, event);
+	}
+	return event->kind == EVENT_CALL ? pair_call(pairing, strand, event)
+					 : pair_return(pairing, strand, event);
+}
+
 static void note_loss(struct pairing *pairing, const struct event *event)
 {
 	struct thread *thread;
@@ -192,9 +220,8 @@ static int push(struct sink *sink, const struct event *event)
 
 	switch (event->kind) {
 	case EVENT_CALL:
-		return pair_call(pairing, event);
 	case EVENT_RETURN:
-		return pair_return(pairing, event);
+		return pair(pairing, event);
 	case EVENT_SCHED_OUT:
 		((struct paired_thread *)strands__thread(strands, event))->out_since = event->ts;
 		break;

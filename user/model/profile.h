@@ -94,6 +94,17 @@ node_ref profile__skip(const struct profile *profile, node_ref top, node_ref ref
 
 void node_stats__add(struct node_stats *sum, const struct node_stats *stats);
 
+/* latency__bucket() with an instruction that BPF lacks. */
+static inline u32 latency__bucket_fast(u64 ns)
+{
+	u32 log2 = 63 - __builtin_clzll(ns | 1);
+
+	if (log2 < LATENCY_FIRST_LOG2)
+		return 0;
+	return MIN(2 * (log2 - LATENCY_FIRST_LOG2) + 1 + (ns >> (log2 - 1) & 1),
+		   LATENCY_BUCKETS - 1);
+}
+
 /* Adds a histogram, if there is one, to `*sum`, which is allocated when first needed. */
 void latency__add(u64 **sum, const u64 *latency);
 

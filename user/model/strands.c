@@ -80,6 +80,7 @@ struct strand *strands__switch(struct strands *strands, const struct event *even
 	struct thread *thread = strands__thread(strands, event);
 	struct strand *left = thread->current;
 
+	thread->pid = event->pid;
 	if (!left || left->id != event->call.strand) {
 		/* Nothing else tells that a greenlet has finished. */
 		if (left && !left->depth) {

@@ -66,15 +66,20 @@ stack_ref strands__stack(const struct strands *strands, struct catalog *catalog,
 int strands__end(struct strands *strands, const struct event *event,
 		 int (*last_look)(void *context, struct thread *thread), void *context);
 
+/* The two halves of strands__enter(). */
 struct strand *strands__switch(struct strands *strands, const struct event *event);
+
+static inline bool strand__is_running(const struct strand *strand, const struct event *event)
+{
+	return strand && strand->id == event->call.strand && strand->thread->tid == event->tid &&
+	       strand->thread->pid == event->pid;
+}
 
 /* The strand of a call or return, which becomes its thread's current one. */
 static inline struct strand *strands__enter(struct strands *strands, const struct event *event)
 {
-	struct strand *last = strands->last;
-
-	if (last && last->id == event->call.strand && last->thread->tid == event->tid)
-		return last;
+	if (strand__is_running(strands->last, event))
+		return strands->last;
 	return strands__switch(strands, event);
 }
 

@@ -156,8 +156,10 @@ int graph__print(const struct profile *profile, const struct filter *filter, str
 	int err = 0;
 
 	profile__sort(callees);
-	if (callers)
+	if (whole) {
+		profile__sort(whole);
 		profile__sort(callers);
+	}
 	vec__for_each(&callees->roots, root) {
 		if (err || !profile__node(callees, root->node)->first_child)
 			continue;
