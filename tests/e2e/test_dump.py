@@ -17,10 +17,10 @@ NEVER, _ = os.pipe()
 
 def park():
     frame, stack = sys._getframe(1), []
-    while frame:
+    while frame and len(stack) < 50:
         stack.insert(0, [frame.f_code.co_name, frame.f_lineno])
         frame = frame.f_back
-    os.write(1, (json.dumps(stack[-50:]) + "\\n").encode())
+    os.write(1, (json.dumps(stack) + "\\n").encode())
     os.read(NEVER, 1)
 """
 

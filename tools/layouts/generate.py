@@ -58,7 +58,7 @@ def ask(executable: str) -> Python:
 
 
 def probe(python: Python, trace_refs: bool) -> Build:
-    flags = ["-w", "-DPy_BUILD_CORE", f"-I{python.include}", f"-I{python.include}/internal"]
+    flags = ["-w", f"-I{python.include}", f"-I{python.include}/internal"]
     flags += python.defines + (["-DPy_TRACE_REFS"] if trace_refs else [])
     with tempfile.TemporaryDirectory() as scratch:
         program = Path(scratch) / "probe"

@@ -4,6 +4,8 @@
  * py_offsets that the version has, as "set MEMBER VALUE". A line "published MEMBER POSITION" says
  * where in _Py_DebugOffsets a binary states that member itself.
  */
+#define Py_BUILD_CORE
+
 #include <Python.h>
 #include <frameobject.h>
 #include <stddef.h>
