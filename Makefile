@@ -20,8 +20,9 @@ LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm
 BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_x86 \
 	      -Wall -Wextra -Werror -Wno-unused-parameter -iquote bpf -iquote include -isystem vmlinux
 
-Q   = $(if $(filter 1,$(V)),,@)
-say = @mkdir -p $(@D); $(if $(Q),printf '  %-8s %s\n' $(1) $@)
+Q      = $(if $(filter 1,$(V)),,@)
+SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
+say    = @mkdir -p $(@D); $(if $(SILENT),,$(if $(Q),printf '  %-8s %s\n' $(1) $@))
 
 SOURCES     := $(wildcard user/*/*.c)
 OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)

@@ -14,7 +14,7 @@ test-sanitize: ## run the tests (or those in T=...) under ASan and UBSan
 fuzz: ## run each fuzzer (or those in FUZZERS=...) for ten minutes
 	$(Q)tools/install-packages build fuzz
 	$(Q)$(SUBMAKE) fuzz-all BUILD=$(BUILD)/fuzz CC=$(CLANG) \
-		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link'
+		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link -Wno-missing-field-initializers'
 
 fuzz-all: $(FUZZERS:%=run-fuzzer/%)
 	@:
