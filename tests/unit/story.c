@@ -167,6 +167,23 @@ void story__tell(struct story *story, const char *words)
 		tell_word(story, strsep(&rest, " "));
 }
 
+void story__ramble(struct story *story)
+{
+	static const char *const words[] = {
+		"a(", "b(", "c(",  "?a(", "3<b(", "*n(",  ")",	  ")",	")y",
+		")?", "+1", "+3",  "#1",  "#1.2", "#3.2", "#3",	  "~4", "~2",
+		"=0", "=2", "out", "in",  "lost", "exit", "exec",
+	};
+	u64 random = 1;
+
+	story__tell(story, "start");
+	for (int i = 0; i < 50000; i++) {
+		random = random * 6364136223846793005 + 1;
+		story__tell(story, words[(random >> 33) % ARRAY_SIZE(words)]);
+	}
+	story__tell(story, "end");
+}
+
 const char *story__printed(struct story *story)
 {
 	FILE *file = story->out.file;

@@ -58,6 +58,9 @@ struct sink *story__echo(struct story *story);
 
 void story__tell(struct story *story, const char *words);
 
+/* A long story that makes no sense, as from a damaged source; always the same one. */
+void story__ramble(struct story *story);
+
 /* Pushes any event, as of now and from the current thread. */
 void story__push(struct story *story, struct event event);
 

@@ -133,24 +133,13 @@ static void unmatched_patterns_get_near_names(void **state)
 /* The echo checks that depths nest and that time goes forwards. */
 static void any_stream_comes_out_paired(void **state)
 {
-	static const char *const words[] = {
-		"a(", "b(", "c(",  "?a(", "3<b(", "*n(",  ")",	  ")",	")y",
-		")?", "+1", "+3",  "#1",  "#1.2", "#3.2", "#3",	  "~4", "~2",
-		"=0", "=2", "out", "in",  "lost", "exit", "exec",
-	};
 	struct filter filter = { PATTERNS("a"), PATTERNS("n"),	      PATTERNS("c"),	     3,
 				 4 * NS_PER_US, .from_ns = NS_PER_MS, .to_ns = 5 * NS_PER_MS };
 	struct story *story = *state;
-	u64 random = 1;
 	long open = 0, calls = 0;
 
 	story__into(story, &filter, story__echo(story));
-	story__tell(story, "start");
-	for (int i = 0; i < 50000; i++) {
-		random = random * 6364136223846793005 + 1;
-		story__tell(story, words[(random >> 33) % ARRAY_SIZE(words)]);
-	}
-	story__tell(story, "end");
+	story__ramble(story);
 	for (const char *c = story__printed(story); *c; c++) {
 		calls += *c == '(';
 		open += (*c == '(') - (*c == ')');

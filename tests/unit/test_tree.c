@@ -179,6 +179,21 @@ static void only_the_view_steers_the_terminal(void **state)
 	      "\033[33m   1.000 ms\033[0m [      1] | \033[1m\\x1b[2J\033[0m(); \033[2m/* app.py:7 */\033[0m\n");
 }
 
+static void any_stream_closes_all_its_braces(void **state)
+{
+	struct story *story = *state;
+	long opened = 0, closed = 0;
+
+	begin(story, LIBCALLS_FOLD);
+	story__ramble(story);
+	for (const char *c = story__printed(story); *c; c++) {
+		opened += *c == '{';
+		closed += *c == '}';
+	}
+	assert_true(opened > 1000);
+	assert_int_equal(opened, closed);
+}
+
 static void write_errors_travel_up(void **state)
 {
 	struct story *story = *state;
@@ -203,6 +218,7 @@ int main(void)
 		story__test(events_nest_under_their_function),
 		story__test(without_calls_events_bring_their_stack),
 		story__test(only_the_view_steers_the_terminal),
+		story__test(any_stream_closes_all_its_braces),
 		story__test(write_errors_travel_up),
 	};
 

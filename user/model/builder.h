@@ -19,4 +19,4 @@ struct builder_opts {
 struct sink *builder__new(struct profile *profile, const struct builder_opts *opts);
 
 /* Goes on in another profile with the same catalog, which gets the mode. Then free the old. */
-void builder__switch(struct sink *builder, struct profile *profile);
+void builder__switch(struct sink *sink, struct profile *profile);

@@ -9,11 +9,12 @@
 
 #define NEAR_NAMES 3
 
+/* Empty after the last. */
 static const char *next_suffix(const char *name)
 {
-	const char *dot = strchr(name, '.');
+	const char *dot = strchrnul(name, '.');
 
-	return dot ? dot + 1 : NULL;
+	return *dot ? dot + 1 : dot;
 }
 
 static bool glob_matches(const char *pattern, const char *name)
@@ -25,7 +26,7 @@ static bool matches(const char *pattern, const struct function *function)
 {
 	size_t len = strlen(function->module);
 
-	for (const char *suffix = function->name; suffix; suffix = next_suffix(suffix))
+	for (const char *suffix = function->name; *suffix; suffix = next_suffix(suffix))
 		if (glob_matches(pattern, suffix))
 			return true;
 
@@ -92,7 +93,7 @@ static size_t distance_to(const char *pattern, const char *name)
 	if ((last && text__ends_with(name, last)) || (last && !strcmp(name, last + 1)) ||
 	    (len > 2 && strcasestr(name, pattern)))
 		best = limit;
-	for (const char *suffix = name; suffix; suffix = next_suffix(suffix)) {
+	for (const char *suffix = name; *suffix; suffix = next_suffix(suffix)) {
 		size_t distance =
 			strlen(suffix) > len + limit ? SIZE_MAX : text__distance(pattern, suffix);
 

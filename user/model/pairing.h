@@ -18,7 +18,7 @@
 struct sink *pairing__new(struct sink *next);
 
 /* Closes every open call as of `ts`, like EVENT_END. */
-int pairing__close_all(struct sink *pairing, u64 ts);
+int pairing__close_all(struct sink *sink, u64 ts);
 
 /* For how long a call that returns here is known to have run. */
 static inline u64 call__seen_ns(const struct call_event *call)

@@ -210,7 +210,9 @@ u64 node_stats__percentile(const struct node_stats *stats, const u64 *latency, d
 {
 	double rank = 0;
 
-	for (u32 i = 0; latency && i < LATENCY_BUCKETS; i++)
+	if (!latency)
+		return 0;
+	for (u32 i = 0; i < LATENCY_BUCKETS; i++)
 		rank += (double)latency[i] * percent / 100;
 	for (u32 i = 0; rank > 0 && i < LATENCY_BUCKETS; rank -= (double)latency[i++]) {
 		u64 ceiling = i + 1 < LATENCY_BUCKETS ? latency__floor(i + 1) : UINT64_MAX;

@@ -24,4 +24,4 @@ void describe__location(struct strbuf *out, const struct function *function, u32
  * The function to blame for what happened at a stack: the innermost of the user's own, or else the
  * innermost in Python. NULL if there is neither.
  */
-const struct function *describe__culprit(const struct catalog *catalog, stack_ref stack);
+const struct function *describe__culprit(const struct catalog *catalog, stack_ref ref);

@@ -14,7 +14,7 @@ void jsonl__put_frame(struct json *json, const struct catalog *catalog, struct f
 
 /* An array of frames, outermost first. */
 void jsonl__put_stack(struct json *json, const char *key, const struct catalog *catalog,
-		      stack_ref stack);
+		      stack_ref ref);
 
 /* The members of a `process` line, all but its pid. */
 void jsonl__put_process(struct json *json, const struct process_event *process);
