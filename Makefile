@@ -18,7 +18,8 @@ LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm
 
 BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_x86 \
-	      -Wall -Wextra -Werror -Wno-unused-parameter -iquote bpf -iquote include -isystem vmlinux
+	      -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers \
+	      -iquote bpf -iquote include -isystem vmlinux
 
 Q      = $(if $(filter 1,$(V)),,@)
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))

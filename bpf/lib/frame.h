@@ -1,0 +1,44 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Reading one of the interpreter's frames. */
+#pragma once
+
+#include "lib/peek.h"
+
+#define CODE_TAG_BITS 7
+
+/* CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR. */
+#define GENERATOR_FLAGS 0x2a0
+
+struct frame {
+	__u64 address, previous, code;
+};
+
+static __always_inline int frame__read(struct thread *thread, __u64 address, struct frame *frame)
+{
+	const struct py_layout *layout = &thread->image.layout;
+	__u64 head[FRAME_HEAD_WORDS];
+
+	if (peek(thread, head, sizeof(head), address))
+		return -EFAULT;
+	frame->address = address;
+	frame->previous = head[layout->frame_previous / 8 % FRAME_HEAD_WORDS];
+	frame->code = head[layout->frame_code / 8 % FRAME_HEAD_WORDS] & ~CODE_TAG_BITS;
+	return 0;
+}
+
+static __always_inline __u64 frame__previous(struct thread *thread, __u64 address)
+{
+	return peek_word(thread, address + thread->image.layout.frame_previous);
+}
+
+/* The running instruction's offset in the bytecode, in bytes; negative before the first. */
+int frame__offset(struct thread *thread, const struct frame *frame);
+
+/*
+ * Reads a frame of a chain. Returns 1 for one that a Python program could see, and 0 for a shim
+ * of the interpreter's own or one that is still being set up.
+ */
+int frame__read_visible(struct thread *thread, __u64 address, struct frame *frame);
+
+/* How a frame is leaving, where its site does not say. Returns an enum frame_end. */
+int frame__how_it_ends(struct thread *thread, __u64 address, bool generator);

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The maps and globals that the programs share. Each includes this; the linker keeps one of each.
+ */
+#pragma once
+
+#include <vmlinux.h>
+
+#include <bpf/bpf_core_read.h>
+#include <bpf/bpf_helpers.h>
+#include <bpf/bpf_tracing.h>
+
+#include "config.h"
+#include "cookie.h"
+#include "counter.h"
+#include "notice.h"
+#include "state.h"
+
+/* Entries are allocated as they come, so a generous limit costs only its buckets. */
+#define HASH_MAP(name, key_type, value_type, limit)   \
+	struct {                                      \
+		__uint(type, BPF_MAP_TYPE_HASH);      \
+		__uint(map_flags, BPF_F_NO_PREALLOC); \
+		__uint(max_entries, limit);           \
+		__type(key, key_type);                \
+		__type(value, value_type);            \
+	} name __weak SEC(".maps")
+
+/* User space sets the size. */
+#define RING(name)                                  \
+	struct {                                    \
+		__uint(type, BPF_MAP_TYPE_RINGBUF); \
+		__uint(max_entries, 4096);          \
+	} name __weak SEC(".maps")
+
+HASH_MAP(processes, __u32, struct process, MAX_PROCESSES);
+HASH_MAP(images, __u32, struct image, MAX_PROCESSES);
+HASH_MAP(threads, __u32, struct thread, MAX_THREADS);
+HASH_MAP(codes, struct code_key, struct code, MAX_CODES);
+HASH_MAP(spilled, struct spill_key, struct shadow_frame, MAX_SPILLED);
+HASH_MAP(suspended, struct strand_key, struct strand, MAX_THREADS);
+HASH_MAP(nodes, struct node_key, struct tree_node, MAX_NODES);
+
+RING(notices);
+RING(quiet_ring);
+
+/* Not a map of maps, since filling one waits for an RCU grace period per entry. */
+RING(busy_ring0);
+RING(busy_ring1);
+RING(busy_ring2);
+RING(busy_ring3);
+RING(busy_ring4);
+RING(busy_ring5);
+RING(busy_ring6);
+RING(busy_ring7);
+
+extern const volatile struct config config;
+
+extern volatile __u32 epoch;	  /* user space counts its changes to images here */
+extern volatile bool stopped;	  /* the capture is over, though probes may still be in place */
+extern volatile bool tracer_away; /* nobody would end a hold */
+extern __u64 counters[NR_COUNTERS];
+
+static __always_inline void count(enum counter counter)
+{
+	__sync_fetch_and_add(&counters[counter], 1);
+}
+
+/* The next of a series of numbers, from 1. */
+static __always_inline __u32 next_number(__u32 *last)
+{
+	return __sync_fetch_and_add(last, 1) + 1;
+}

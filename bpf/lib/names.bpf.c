@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "lib/names.h"
+
+#include "lib/emit.h"
+#include "lib/globals.h"
+#include "lib/verdict.h"
+
+#define LINE_TABLE_SAMPLE 32
+
+static __always_inline int text_of_field(struct thread *thread, __u64 field, struct text *text)
+{
+	return peek(thread, &text->data, sizeof(text->data), field)
+		       ?: text__of(thread, text->data, text);
+}
+
+static __noinline int take_fingerprint(struct thread *thread, __u64 code, __u64 *hash)
+{
+	const struct py_layout *layout = &thread->image.layout;
+	struct text text = {};
+	int err;
+
+	*hash = peek_as(__u32, thread, code + layout->code_first_line);
+	err = text_of_field(thread, code + layout->code_name, &text)
+		      ?: text__hash(thread, &text, MAX_TEXT, hash);
+	if (!err)
+		err = text_of_field(thread, code + layout->code_file, &text)
+			      ?: text__hash(thread, &text, MAX_TEXT, hash);
+	if (!err && config.stacks)
+		err = text_of_field(thread, code + layout->code_line_table, &text)
+			      ?: text__hash(thread, &text, LINE_TABLE_SAMPLE, hash);
+	return err;
+}
+
+static __noinline int send_strings(struct thread *thread, const struct frame *frame, __u32 function)
+{
+	const struct py_layout *layout = &thread->image.layout;
+	const int last = config.stacks ? TEXT_LINE_TABLE : TEXT_FILE;
+	struct text text = {};
+
+	for (int part = TEXT_MODULE; part <= last; part++) {
+		__u16 field = part == TEXT_NAME	  ? layout->code_name
+			      : part == TEXT_FILE ? layout->code_file
+						  : layout->code_line_table;
+		int err = part == TEXT_MODULE ? globals__module_name(thread, frame->address, &text)
+					      : text_of_field(thread, frame->code + field, &text);
+
+		if (err)
+			return err;
+		err = text__send(&thread->who, &text, function, part);
+		if (err) {
+			thread->fault = text.data;
+			return err;
+		}
+	}
+	return 0;
+}
+
+static __noinline int send_function(struct thread *thread, const struct frame *frame,
+				    __u32 function, bool delegated)
+{
+	struct function_record record = {
+		.head = record__head(RECORD_FUNCTION, &thread->who),
+		.code = frame->code,
+		.function = function,
+	};
+
+	record.head.detail = delegated;
+	peek(thread, &record.globals, sizeof(record.globals),
+	     frame->address + thread->image.layout.frame_globals);
+	peek(thread, &record.first_line, sizeof(record.first_line),
+	     frame->code + thread->image.layout.code_first_line);
+	return emit__quiet(&record.head, sizeof(record));
+}
+
+/* 0 if there is none to be had. */
+static __always_inline __u32 new_number(const struct thread *thread)
+{
+	__u32 pid = thread->who.pid;
+	struct process *process = bpf_map_lookup_elem(&processes, &pid);
+
+	if (!process || process->image != thread->who.image || process->functions >= MAX_FUNCTION)
+		return 0;
+	return next_number(&process->functions);
+}
+
+static __noinline int remember(struct thread *thread, const struct frame *frame, __u32 function,
+			       __u64 fingerprint)
+{
+	const struct py_layout *layout = &thread->image.layout;
+	struct code_key key = { frame->code, thread->who.image };
+	struct code code = { fingerprint, function, thread->image.gaps, .first_offset = -1 };
+
+	code.generator = peek_as(__u32, thread, frame->code + layout->code_flags) & GENERATOR_FLAGS;
+	if (layout->code_first_traceable != ABSENT)
+		code.first_offset =
+			2 * peek_as(int, thread, frame->code + layout->code_first_traceable);
+	if (config.has_patterns)
+		code.verdict = verdict__of(thread, frame);
+	return bpf_map_update_elem(&codes, &key, &code, BPF_ANY) ? -ENOSPC : (int)function;
+}
+
+__noinline int names__learn(struct thread *thread, const struct frame *frame)
+{
+	struct code *known;
+	__u64 fingerprint;
+	__u32 function;
+	int err;
+
+	if (!thread || !frame)
+		return -EINVAL;
+	known = names__lookup(thread, frame->code);
+	if (known && thread->image.interpreter && thread->image.lanes &&
+	    known->gaps == thread->image.gaps)
+		return (int)known->function;
+
+	err = take_fingerprint(thread, frame->code, &fingerprint);
+	if (err)
+		return err;
+	if (known && known->fingerprint == fingerprint) {
+		known->gaps = thread->image.gaps;
+		return (int)known->function;
+	}
+
+	function = new_number(thread);
+	if (!function)
+		return -ENOSPC;
+	err = send_strings(thread, frame, function)
+		      ?: send_function(thread, frame, function, false);
+	return err ?: remember(thread, frame, function, fingerprint);
+}
+
+__noinline int names__delegate(struct thread *thread, const struct frame *frame)
+{
+	__u32 function;
+
+	if (!thread || !frame)
+		return 0;
+	function = new_number(thread);
+	return function && !send_function(thread, frame, function, true) ? (int)function : 0;
+}

@@ -1,0 +1,110 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "lib/shadow.h"
+
+#include "lib/names.h"
+#include "lib/tell.h"
+#include "lib/tree.h"
+
+__noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
+{
+	static const struct code nameless = { .verdict = MATCHES_ONLY | MATCHES_HIDE };
+	struct shadow_frame *top, *parent;
+	const struct code *code;
+	__u32 depth;
+
+	if (!thread || !frame)
+		return -EINVAL;
+	depth = thread->strand.depth;
+	if (depth >= MAX_DEPTH) {
+		thread->too_deep = true;
+		count(COUNT_TOO_DEEP);
+		return 0;
+	}
+
+	code = names__lookup(thread, frame->code);
+	if (!code || code->gaps != thread->image.gaps) {
+		thread->unnamed = frame->address;
+		if (!(flags & PUSH_NAMELESS))
+			return -ENOENT;
+		count(COUNT_UNNAMED);
+		code = &nameless;
+	}
+	if (code->generator && !(flags & FRAME_CONTEXT) &&
+	    frame__offset(thread, frame) > code->first_offset)
+		flags |= FRAME_RESUMED;
+
+	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
+		strand__spill(thread);
+	parent = depth ? strand__slot(thread, depth - 1) : NULL;
+	top = strand__slot(thread, depth);
+	top->address = frame->address;
+	top->key.image = thread->who.image;
+	top->key.function = code->function;
+	top->flags = flags & ~PUSH_NAMELESS;
+	top->generator = code->generator;
+	if (config.aggregate)
+		tree__enter(thread, top, parent);
+	else if (config.filtered)
+		tell__judge(top, parent, code->verdict);
+
+	/* Read as late as can be: after the name was sent, and with the least of our own time. */
+	top->start_ns = bpf_ktime_get_ns();
+	thread->strand.depth = depth + 1;
+	thread->last_left = 0;
+	if (!config.aggregate)
+		tell__call(thread, top, depth);
+	return 0;
+}
+
+__noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
+{
+	struct shadow_frame *top;
+	__u32 depth;
+
+	if (!thread || !thread->strand.depth)
+		return -EINVAL;
+	if (!now)
+		now = bpf_ktime_get_ns();
+	depth = thread->strand.depth - 1;
+	top = strand__slot(thread, depth);
+	if (how == END_ASK)
+		how = frame__how_it_ends(thread, top->address, top->generator);
+
+	if (config.aggregate)
+		tree__leave(thread, top, how, now);
+	else
+		tell__return(thread, top, depth, how, now);
+
+	thread->last_left = top->address;
+	thread->too_deep = false;
+	thread->strand.depth = depth;
+	if (thread->strand.spilled && depth - thread->strand.spilled < 2)
+		strand__fill(thread);
+	return 0;
+}
+
+struct abandoning {
+	struct thread *thread;
+	__u64 now;
+};
+
+static long pop_unknown(__u32 index, struct abandoning *job)
+{
+	return shadow__pop(job->thread, END_UNKNOWN, job->now) != 0;
+}
+
+__noinline int shadow__abandon(struct thread *thread)
+{
+	struct abandoning job = { thread, 0 };
+
+	if (!thread)
+		return -EINVAL;
+
+	/* The frames are known to have run until the gap, and no longer. */
+	if (thread->strand.gaps != thread->image.gaps)
+		job.now = thread->image.gap_start_ns;
+	bpf_loop(thread->strand.depth, pop_unknown, &job, 0);
+	thread->strand.gaps = thread->image.gaps;
+	thread->last_left = 0;
+	return 0;
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Pushing and popping the shadow stack. Each is a call or a return, told or aggregated. */
+#pragma once
+
+#include "lib/frame.h"
+
+/* For shadow__pop(): the frame and the thread state have to be asked. */
+#define END_ASK (END_UNKNOWN + 1)
+
+/*
+ * Fails with -ENOENT, and changes nothing, if the frame's name has not been learnt; unless `flags`
+ * has PUSH_NAMELESS. The other flags are FRAME_*.
+ */
+#define PUSH_NAMELESS 0x80
+int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags);
+
+/* `now` is 0 for now. */
+int shadow__pop(struct thread *thread, __u32 how, __u64 now);
+
+/* Pops everything, as END_UNKNOWN. */
+int shadow__abandon(struct thread *thread);

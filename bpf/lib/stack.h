@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Sends the running thread's Python stack, for a sample or any other event. */
+#pragma once
+
+#include "lib/emit.h"
+
+/* The record that follows claims the stack by naming the same level in its head. */
+int stack__send(struct thread *thread, enum stack_level level);
+
+/* Writes an event of the running thread with its stack, or counts it as lost. */
+static __always_inline void stack__emit_with(struct thread *thread, enum stack_level level,
+					     struct record *record, __u64 size)
+{
+	record->stack = level;
+	if (stack__send(thread, level))
+		emit__lose(thread, 1);
+	else
+		emit__event(thread, record, size);
+}

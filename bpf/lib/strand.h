@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Where a shadow stack's frames are kept. The innermost ones sit in a window in the thread's state,
+ * so that a call needs no lookup; the outer ones, and those of suspended strands, spill into a map.
+ * The top two are always in the window.
+ */
+#pragma once
+
+#include "lib/maps.h"
+
+static __always_inline struct shadow_frame *strand__slot(struct thread *thread, __u32 depth)
+{
+	return &thread->window[depth % SHADOW_WINDOW];
+}
+
+/* The address of the top frame (0), or of the one below it (1); 0 if there is none. */
+static __always_inline __u64 strand__top(struct thread *thread, __u32 below)
+{
+	__u32 depth = thread->strand.depth;
+
+	return depth > below ? strand__slot(thread, depth - 1 - below)->address : 0;
+}
+
+static __always_inline struct spill_key strand__spill_key(const struct thread *thread, __u32 depth)
+{
+	return (struct spill_key){ thread->who.image, thread->strand.id, depth };
+}
+
+/* Move the window's outermost frame out, and the innermost spilled one back in. */
+int strand__spill(struct thread *thread);
+int strand__fill(struct thread *thread);
+
+/* Puts the thread's strand aside and takes up the one with this root, or else an empty one. */
+int strand__switch(struct thread *thread, __u64 root);

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Tells user space about calls and returns.
+ *
+ * User space knows the outer `told` frames of a strand. The others were filtered out, may yet prove
+ * too short for -t, or found the ring full. A frame is told late, with its true start, as soon as
+ * anything inside it has to be; so the tree is whole whatever was left out.
+ */
+#pragma once
+
+#include "lib/emit.h"
+#include "lib/strand.h"
+
+/* Tells the frames below this depth that are not yet known. */
+int tell__up_to(struct thread *thread, __u32 depth);
+
+/* Applies the filters to a frame that is being pushed. */
+static __always_inline void tell__judge(struct shadow_frame *frame,
+					const struct shadow_frame *parent, __u8 verdict)
+{
+	bool inside = !config.has_only || verdict & MATCHES_ONLY || (parent && parent->level);
+	__u16 level = parent && !(verdict & MATCHES_ONLY) ? parent->level : 0;
+
+	/* Counted from 1, since 0 means outside; hidden frames do not add to it. */
+	frame->level = inside ? (level ?: 1) + !(verdict & MATCHES_HIDE) : 0;
+	frame->dropped = verdict & MATCHES_DROP || (parent && parent->dropped);
+	frame->wanted = inside && !frame->dropped &&
+			(!config.max_depth || frame->level <= config.max_depth + 1);
+}
+
+static __always_inline int tell__one(struct thread *thread, const struct shadow_frame *frame,
+				     struct record head, __u8 flags, __u64 held_ns)
+{
+	struct call_record record = { head, thread->strand.id, frame->key.function, flags,
+				      held_ns };
+
+	if (held_ns)
+		return emit__try(thread, &record.head, sizeof(record));
+	return emit__try(thread, &record.head, offsetof(struct call_record, held_ns));
+}
+
+/* For the frame that was just pushed at `depth`. */
+static __always_inline void tell__call(struct thread *thread, const struct shadow_frame *frame,
+				       __u32 depth)
+{
+	struct record head = { frame->start_ns, thread->who, RECORD_CALL, .detail = depth };
+
+	if (config.filtered && (!frame->wanted || config.min_duration_ns))
+		return;
+	if (thread->strand.told < depth)
+		tell__up_to(thread, depth + 1);
+	else if (!tell__one(thread, frame, head, frame->flags, 0))
+		thread->strand.told = depth + 1;
+}
+
+/* For the frame at `depth`, which is about to be popped. */
+static __always_inline void tell__return(struct thread *thread, const struct shadow_frame *frame,
+					 __u32 depth, enum frame_end how, __u64 now)
+{
+	struct record head = { now, thread->who, RECORD_RETURN, .detail = depth };
+
+	if (thread->strand.told <= depth) {
+		if (config.filtered &&
+		    (!frame->wanted || (now - frame->start_ns < config.min_duration_ns &&
+					!(frame->flags & FRAME_CONTEXT))))
+			return;
+		if (tell__up_to(thread, depth + 1)) {
+			emit__lose(thread, 2);
+			return;
+		}
+	}
+	thread->strand.told = depth;
+	if (tell__one(thread, frame, head, how, 0))
+		emit__lose(thread, 1);
+}
+
+/*
+ * For any other event of the thread, before it is written: tells what is held back, so that the
+ * event nests in the right call. Returns false if the filters drop the call that it happens in.
+ */
+static __always_inline bool tell__before_event(struct thread *thread)
+{
+	struct strand *strand = &thread->strand;
+
+	if (!config.exact || config.aggregate || thread->busy || strand->told == strand->depth ||
+	    strand->gaps != thread->image.gaps)
+		return true;
+	if (config.filtered && strand__slot(thread, strand->depth - 1)->dropped)
+		return false;
+	tell__up_to(thread, strand->depth);
+	return true;
+}

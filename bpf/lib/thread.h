@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The state kept for each thread of a Python process.
+ *
+ * The library's functions are global, so that the verifier checks each once and not at every
+ * call. It then cannot know that their pointer arguments are not NULL; hence their first lines.
+ */
+#pragma once
+
+#include "lib/maps.h"
+
+/* Both act on the running thread. */
+int thread__create(void);
+int thread__refresh(struct thread *thread);
+
+/* Any task's state, if it has some. */
+static __always_inline struct thread *thread__of(struct task_struct *task)
+{
+	__u32 id = task->pid;
+
+	return stopped ? NULL : bpf_map_lookup_elem(&threads, &id);
+}
+
+/* The running thread, if it belongs to a Python process that is traced. */
+static __always_inline struct thread *thread__current(void)
+{
+	__u32 id = bpf_get_current_pid_tgid();
+	struct thread *thread;
+
+	if (stopped)
+		return NULL;
+	thread = bpf_map_lookup_elem(&threads, &id);
+	if (!thread && !thread__create())
+		thread = bpf_map_lookup_elem(&threads, &id);
+	if (thread && thread->epoch != epoch)
+		thread__refresh(thread);
+	return thread;
+}
+
+/* The same for a uprobe, which counts only if its lane does. */
+static __always_inline struct thread *thread__at_probe(union cookie cookie)
+{
+	struct thread *thread = thread__current();
+
+	return thread && thread->image.lanes & cookie.lane ? thread : NULL;
+}

@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* When a thread leaves the CPU, who wakes it, and when it is back. */
+#include "lib/process.h"
+#include "lib/stack.h"
+#include "lib/tell.h"
+#include "lib/thread.h"
+
+#define TASK_RUNNING 0
+
+static __always_inline struct sched_record sched_record(const struct thread *thread,
+							enum record_kind kind)
+{
+	struct sched_record record = { record__head(kind, &thread->who) };
+
+	record.head.detail = bpf_get_smp_processor_id();
+	record.preempted = thread->preempted;
+	return record;
+}
+
+static __always_inline void leave_cpu(struct thread *thread, bool preempted)
+{
+	bool shown = config.sched && tell__before_event(thread);
+	struct sched_record record;
+
+	thread->preempted = preempted;
+	thread->woken_ns = 0;
+	thread->waker_tid = 0;
+	record = sched_record(thread, RECORD_SCHED_OUT);
+	thread->left_cpu_ns = record.head.ts;
+	thread->sched_shown = shown;
+	if (shown)
+		emit__event(thread, &record.head, sizeof(record));
+
+	if (config.idle) {
+		record.head.kind = RECORD_IDLE;
+		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record.head));
+	}
+}
+
+static __always_inline void regain_cpu(struct thread *thread)
+{
+	struct sched_record record = sched_record(thread, RECORD_SCHED_IN);
+	__u64 now = record.head.ts;
+
+	record.duration_ns = now - thread->left_cpu_ns;
+	record.runnable_ns = thread->woken_ns ? now - thread->woken_ns : 0;
+	if (thread->preempted)
+		record.runnable_ns = record.duration_ns;
+	record.waker_tid = thread->waker_tid;
+	thread->off_cpu_ns += record.duration_ns;
+	thread->left_cpu_ns = 0;
+	if (thread->sched_shown)
+		emit__event(thread, &record.head, sizeof(record));
+
+	if (config.idle) {
+		record.head.kind = RECORD_IDLE_OVER;
+		emit__event(thread, &record.head, sizeof(record.head));
+	}
+}
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
+	     unsigned int prev_state)
+{
+	struct thread *thread = thread__current();
+
+	if (thread)
+		leave_cpu(thread, preempt || prev_state == TASK_RUNNING);
+	thread = thread__of(next);
+	if (thread && thread->left_cpu_ns)
+		regain_cpu(thread);
+	return 0;
+}
+
+SEC("tp_btf/sched_waking")
+int BPF_PROG(on_waking, struct task_struct *task)
+{
+	struct thread *thread = thread__of(task);
+
+	if (thread) {
+		thread->woken_ns = bpf_ktime_get_ns();
+		thread->waker_tid = task__tid(bpf_get_current_task_btf());
+	}
+	return 0;
+}

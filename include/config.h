@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What a capture asks of the BPF programs. It is fixed before loading, so unused code is dropped.
+ */
+#pragma once
+
+#ifndef __bpf__
+#include <linux/types.h>
+#include <stdbool.h>
+#endif
+
+enum scope {
+	SCOPE_TREE, /* processes that user space has named, and their descendants */
+	SCOPE_ALL,
+	SCOPE_CGROUP,
+};
+
+struct config {
+	__u32 pid_namespace; /* the inode of the tracer's */
+	__u32 tracer_pid;
+	__u64 cgroup; /* its id */
+	__u8 scope;
+	bool follow;
+	bool holds; /* the loader is probed; otherwise new mappings are found by their size */
+	bool every_mapping; /* hold a Python process for further libraries too */
+
+	bool exact, aggregate, per_thread;
+	bool sched, idle;
+	bool stacks; /* so line tables are needed */
+
+	bool filtered; /* one of the next four is in use */
+	bool has_patterns, has_only;
+	__u32 max_depth;
+	__u64 min_duration_ns;
+};
+
+#define PATTERN_WORDS 4
+
+/*
+ * The patterns of -F, -N and -H as one automaton, with a bit for each position in each pattern.
+ * A character moves a bit on if `takes` has the next position, and keeps it if it is in `loops`.
+ */
+struct patterns {
+	__u64 takes[128][PATTERN_WORDS];
+	__u64 starts[PATTERN_WORDS], loops[PATTERN_WORDS];
+	__u64 only[PATTERN_WORDS], drop[PATTERN_WORDS], hide[PATTERN_WORDS]; /* final positions */
+};

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* Every way in which a BPF program can give up, with the words that the summary uses for it. */
+#pragma once
+
+#define RING_FULL_CAUSE "the ring buffer was full; raise --buffer-size, filter, or use `record`"
+#define UNNAMED_CAUSE	"a function's name could not be read or kept, and is shown as <unknown>"
+
+#define FOR_EACH_COUNTER(X)                                                                 \
+	X(RING_FULL, RING_FULL_CAUSE)                                                       \
+	X(TOO_DEEP, "calls more than 16384 frames deep were not traced")                    \
+	X(TREE_FULL, "the call tree was full, so a call's time stayed with its caller")     \
+	X(THREADS_FULL, "a thread could not be tracked: too many, or no memory")            \
+	X(PROCESSES_FULL, "a process could not be followed: too many, or no memory")        \
+	X(SPILL_FULL, "the outer frames of a stack were forgotten: too many, or no memory") \
+	X(NO_THREAD_STATE, "a probe fired in a thread whose Python state was not found")    \
+	X(UNREADABLE_FRAME, "a frame could not be read")                                    \
+	X(UNNAMED, UNNAMED_CAUSE)                                                           \
+	X(OUT_OF_STEP, "calls ended unseen, and their stack was read anew")                 \
+	X(STACK_CUT, "a stack was too deep or changing, and is marked <stack cut>")         \
+	X(NOTICE_LOST, "processes came faster than they could be followed")                 \
+	X(HOLD_TIMED_OUT, "a starting process did not wait any longer for the tracer")
+
+#define COUNTER_ENUM(name, text) COUNT_##name,
+
+enum counter {
+	FOR_EACH_COUNTER(COUNTER_ENUM) NR_COUNTERS
+};

@@ -1,0 +1,164 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * What the BPF programs write to the ring buffers for the event stream.
+ *
+ * Calls, samples and the like go to one of several busy rings, picked by CPU. Names and the lives
+ * of processes go to a quiet ring, so that a flood of calls cannot push them out. A record's time
+ * is always read before its space is reserved: merging the rings by time then keeps each thread's
+ * records in order, and puts a name before its first use.
+ */
+#pragma once
+
+#ifndef __bpf__
+#include <linux/types.h>
+#include <stdbool.h>
+#endif
+
+#define NR_BUSY_RINGS 8
+
+enum record_kind {
+	RECORD_CALL,
+	RECORD_RETURN,
+	RECORD_LOST,
+	RECORD_TEXT,
+	RECORD_FUNCTION,
+	RECORD_FRAMES,
+	RECORD_FORK,
+	RECORD_EXEC,
+	RECORD_EXIT,
+	RECORD_SCHED_OUT,
+	RECORD_SCHED_IN,
+	RECORD_SAMPLE, /* this one and the next two are only a head */
+	RECORD_IDLE,
+	RECORD_IDLE_OVER,
+	NR_RECORD_KINDS,
+};
+
+/* Pids are those of the tracer's namespace. An image is one program in one process. */
+struct who {
+	__u32 pid, tid;
+	__u32 image;
+};
+
+/*
+ * Programs can interrupt one another within a thread, in this order. Each level has its own buffer
+ * for the stack that it is sending.
+ */
+enum stack_level {
+	STACK_NONE,
+	STACK_IN_TASK,
+	STACK_IN_SWITCH,
+	STACK_IN_INTERRUPT,
+	NR_STACK_LEVELS,
+};
+
+struct record {
+	__u64 ts;
+	struct who who;
+	__u8 kind;
+	__u8 stack;   /* the level whose RECORD_FRAMES, sent just before, belong to this record */
+	__u16 detail; /* as each kind says */
+};
+
+/* The values are those of the event stream's call_flags and return_how. */
+enum {
+	FRAME_RESUMED = 1 << 0,
+	FRAME_CONTEXT = 1 << 1,
+	FRAME_INHERITED = 1 << 2,
+};
+
+enum frame_end {
+	END_RETURN,
+	END_YIELD,
+	END_EXCEPTION,
+	END_UNKNOWN,
+};
+
+/* detail: the depth. held_ns is sent only for a call that is told late. */
+struct call_record {
+	struct record head;
+	__u32 strand;
+	__u32 function : 28; /* numbered within the image; 0 if it has no name */
+	__u32 flags : 4;     /* FRAME_* in a call, END_* in a return */
+	__u64 held_ns;
+};
+
+struct lost_record {
+	struct record head;
+	__u64 count;
+};
+
+enum text_part {
+	TEXT_MODULE,
+	TEXT_NAME,
+	TEXT_FILE,
+	TEXT_LINE_TABLE,
+	TEXT_ARGV,
+	NR_TEXT_PARTS,
+};
+
+#define TEXT_PIECE 128
+#define MAX_TEXT   (256 * 1024)
+
+/* A piece of a string, for the RECORD_FUNCTION or RECORD_EXEC that follows. detail: its size. */
+struct text_record {
+	struct record head;
+	__u32 function;
+	__u8 part;
+	__u8 width; /* of a character, in bytes; 0 for a bytes object */
+	bool cut;   /* the string goes on beyond MAX_TEXT */
+	__u8 data[TEXT_PIECE];
+};
+
+/* detail: 1 if its strings were not in memory, so that user space has to fetch them. */
+struct function_record {
+	struct record head;
+	__u64 code, globals;
+	__u32 function;
+	__u32 first_line;
+};
+
+#define FRAMES_PIECE	32
+#define MAX_STACK_DEPTH 4096
+
+enum {
+	FRAMES_FIRST = 1 << 0,
+	FRAMES_CUT = 1 << 1,
+};
+
+struct frame_record {
+	__u32 function;
+	__s32 offset; /* of the running instruction, in bytes; negative before the first */
+};
+
+/* A piece of a stack, innermost first. detail: FRAMES_*. Only `count` frames are sent. */
+struct frames_record {
+	struct record head;
+	__u64 count;
+	struct frame_record frames[FRAMES_PIECE];
+};
+
+/* detail: 1 if the child shares its parent's memory, as a thread does or a child of vfork(). */
+struct fork_record {
+	struct record head;
+	struct who child;
+};
+
+struct exec_record {
+	struct record head;
+	__u32 old_image;
+};
+
+/* detail: 1 for the last thread. */
+struct exit_record {
+	struct record head;
+	__u32 wait_status;
+};
+
+/* detail: the CPU. */
+struct sched_record {
+	struct record head;
+	__u64 duration_ns, runnable_ns;
+	__u32 waker_tid;
+	bool preempted;
+};

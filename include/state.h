@@ -1,0 +1,144 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The keys and values of the BPF maps. */
+#pragma once
+
+#include "latency.h"
+#include "layout.h"
+#include "record.h"
+
+#define MAX_PROCESSES 65536
+#define MAX_THREADS   65536
+#define MAX_CODES     262144
+#define MAX_SPILLED   262144
+#define MAX_NODES     262144
+#define MAX_DEPTH     16384
+#define MAX_FUNCTION  0x0fffff00 /* call_record has 28 bits for it */
+
+/* A frame's `previous` and `code` lie within so many words of its start, for one read to get. */
+#define FRAME_HEAD_WORDS 8
+
+/* User space numbers the images of processes that it adopts from here up, the kernel from 1. */
+#define FIRST_ADOPTED_IMAGE 0x80000000U
+
+/* By pid: a process that is followed, Python or not. Once added, only the kernel writes it. */
+struct process {
+	__u32 image;
+	__u32 functions;  /* numbers given out so far */
+	__u64 code_pages; /* its executable memory when user space was last told */
+};
+
+/* By image number: what user space found in a Python process. A forked child gets a copy. */
+struct image {
+	struct py_globals globals; /* as addresses in the process */
+	__u64 bias;		   /* added to an address in the interpreter's file */
+	__u64 gap_start_ns;
+	__u32 gaps; /* how often calls went unseen; what was learnt before the last is stale */
+	__u32 interpreter; /* whose call probes count; 0 for none */
+	struct py_layout layout;
+	__u8 lanes; /* whose probes count */
+	bool forked;
+};
+
+struct code_key {
+	__u64 address;
+	__u64 image;
+};
+
+enum {
+	MATCHES_ONLY = 1 << 0,
+	MATCHES_DROP = 1 << 1,
+	MATCHES_HIDE = 1 << 2,
+};
+
+/* A code object whose name has been sent. */
+struct code {
+	__u64 fingerprint;
+	__u32 function;
+	__u32 gaps;	    /* the image's, when the fingerprint was last checked */
+	__s32 first_offset; /* a frame that stands before this instruction has not begun */
+	bool generator;
+	__u8 verdict; /* MATCHES_* */
+};
+
+#define NO_NODE	    0xffffffffU
+#define THREAD_ROOT 0x80000000U /* with a tid: the parent of that thread's outermost calls */
+
+struct node_key {
+	__u32 image;
+	__u32 parent; /* 0 for the process */
+	__u32 function;
+};
+
+/* Calls that have ended. Those still running are on the shadow stacks. */
+struct tree_node {
+	__u64 id;
+	__u64 calls, resumes;
+	__u64 total_ns, off_cpu_ns, min_ns, max_ns;
+	__u32 latency[LATENCY_BUCKETS];
+};
+
+struct shadow_frame {
+	__u64 address;
+	__u64 start_ns;
+	__u64 off_cpu_ns; /* the thread's, at the start */
+	struct node_key key;
+	__u32 node;
+	__u16 level; /* among the frames that the filters show; 0 outside -F */
+	__u8 flags;  /* FRAME_* */
+	bool generator;
+	bool dropped; /* by -N, with all that it calls */
+	bool wanted;
+};
+
+/* Strands beyond a thread's first, whose number is the tid, count from above every pid. */
+#define FIRST_EXTRA_STRAND (1U << 22)
+
+/* One shadow stack: a thread's, a greenlet's or a subinterpreter's. */
+struct strand {
+	__u64 root; /* the address of its outermost frame, by which it is known */
+	__u32 id;
+	__u32 depth;
+	__u32 spilled; /* so many outer frames are in the spill map, not in the thread's window */
+	__u32 told;    /* user space knows of so many outer frames */
+	__u32 gaps;
+};
+
+struct strand_key {
+	__u64 root;
+	__u64 image;
+};
+
+struct spill_key {
+	__u32 image, strand, depth;
+};
+
+#define SHADOW_WINDOW 32
+
+/* By the kernel's own thread id: a thread of a Python process. */
+struct thread {
+	struct who who;
+	__u32 epoch; /* `image` is a copy, as of this change to any image */
+	__u64 hits;  /* of call probes */
+	__u64 lost;  /* events, not yet reported */
+	__u64 tstate;
+
+	struct strand strand;
+	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
+	bool busy;	 /* a call probe is at work on the strand */
+	bool too_deep;
+	__u32 surveyed; /* visible frames on the chain that is being read */
+
+	/* What a call probe has to see to before it tries again. */
+	bool unnamed_chain;
+	__u64 unnamed;
+	__u64 fault;
+
+	bool preempted, sched_shown;
+	__u32 waker_tid;
+	__u64 left_cpu_ns, woken_ns;
+	__u64 off_cpu_ns; /* in all */
+
+	struct image image;
+	struct shadow_frame window[SHADOW_WINDOW];
+	struct frames_record stacks[NR_STACK_LEVELS - 1];
+};
