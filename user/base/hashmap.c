@@ -67,3 +67,10 @@ void hashmap__free(struct hashmap *map)
 	free(map->entries);
 	*map = (struct hashmap){};
 }
+
+void hashmap__free_all(struct hashmap *map)
+{
+	hashmap__for_each(map, entry)
+		free(entry->pointer);
+	hashmap__free(map);
+}

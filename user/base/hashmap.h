@@ -56,6 +56,9 @@ void *hashmap__remove(struct hashmap *map, u64 key);
 
 void hashmap__free(struct hashmap *map);
 
+/* Also calls free() on each pointer. */
+void hashmap__free_all(struct hashmap *map);
+
 /* Declares `entry`. The body must not add or remove. */
 #define hashmap__for_each(map, entry)                               \
 	for (struct hashmap_entry *entry = (map)->entries;          \

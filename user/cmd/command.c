@@ -5,6 +5,13 @@
 
 #include "base/error.h"
 
+extern const struct command trace_command;
+extern const struct command record_command;
+extern const struct command replay_command;
+extern const struct command report_command;
+extern const struct command graph_command;
+extern const struct command export_command;
+extern const struct command info_command;
 extern const struct command completion_command;
 extern const struct command doctor_command;
 extern const struct command dump_command;
@@ -13,6 +20,13 @@ extern const struct command ps_command;
 
 /* clang-format off */
 const struct command *const commands[] = {
+	&trace_command,
+	&record_command,
+	&replay_command,
+	&report_command,
+	&graph_command,
+	&export_command,
+	&info_command,
 	&doctor_command,
 	&dump_command,
 	&ps_command,

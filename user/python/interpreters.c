@@ -26,7 +26,7 @@ struct known_file {
 	int refusal;			/* -ENOEXEC or -ENOTSUP */
 	char *reason;
 	struct stamp stamp;
-	u32 references;
+	_Atomic u32 references;
 	/* The load bias of a mapping at address 0, for the file offset that was last asked about.
 	 */
 	u64 zero_bias, zero_bias_offset;

@@ -2,7 +2,7 @@
 /*
  * Finds the CPython in a process, whatever its file is called. A cache remembers the plan of each
  * interpreter, and which files are none, so that no file is parsed twice. One thread at a time may
- * use a cache and what came from it.
+ * use a cache; any may hold a reference to an interpreter, and read its plan.
  */
 #pragma once
 

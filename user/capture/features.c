@@ -1,0 +1,121 @@
+// SPDX-License-Identifier: MIT
+#include "capture/features.h"
+
+#include <bpf/bpf.h>
+#include <linux/capability.h>
+#include <sys/syscall.h>
+#include <sys/utsname.h>
+
+#include "base/error.h"
+#include "capture/timers.h"
+#include "capture/uprobes.h"
+
+static bool capable(unsigned int capability)
+{
+	struct __user_cap_header_struct header = { _LINUX_CAPABILITY_VERSION_3, 0 };
+	struct __user_cap_data_struct data[2] = {};
+
+	syscall(SYS_capget, &header, data);
+	return data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
+}
+
+/* `return 0;` as a uprobe program. */
+static int load_empty_program(u32 attach_type, u32 flags)
+{
+	static const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	LIBBPF_OPTS(bpf_prog_load_opts, opts, .expected_attach_type = attach_type,
+		    .prog_flags = flags);
+
+	return bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code, ARRAY_SIZE(code), &opts);
+}
+
+int features__btf(void)
+{
+	int err;
+
+	if (!access("/sys/kernel/btf/vmlinux", R_OK))
+		return 0;
+	err = fail_errno("the kernel offers no BTF in /sys/kernel/btf/vmlinux");
+	error__remedy("use a kernel built with CONFIG_DEBUG_INFO_BTF, as Debian's are; "
+		      "in a container, mount /sys");
+	return err;
+}
+
+int features__bpf(void)
+{
+	cleanup(close) int program = load_empty_program(0, 0);
+	int err;
+
+	if (program >= 0)
+		return 0;
+	err = fail_errno("cannot load a BPF program");
+	if (err != -EPERM && err != -EACCES)
+		error__remedy("use a kernel built with CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS");
+	else if (capable(CAP_SYS_ADMIN) || (capable(CAP_BPF) && capable(CAP_PERFMON)))
+		error__remedy(
+			"privileges inside a user namespace are not enough, and seccomp or "
+			"lockdown may forbid BPF: run on the host, or in a privileged container");
+	else
+		error__remedy("tracing needs privileges: run with sudo, or with the capabilities "
+			      "CAP_BPF and CAP_PERFMON");
+	return err;
+}
+
+int features__sleepable_uprobes(void)
+{
+	cleanup(close) int program = load_empty_program(0, BPF_F_SLEEPABLE);
+	struct utsname system;
+
+	if (program >= 0)
+		return 0;
+	uname(&system);
+	error__set("Linux %s has no sleepable uprobes", system.release);
+	error__remedy("use Linux 6.1 or later");
+	return -ENOTSUP;
+}
+
+/*
+ * A kernel with multi links says EBADF to a directory. One whose pid filter covers all threads,
+ * which came later, says EINVAL to a negative pid before it looks at the path.
+ */
+int features__multi_links(void)
+{
+	cleanup(close) int program = load_empty_program(ATTACH_UPROBE_MULTI, 0);
+	u64 offset = 0;
+	struct multi_link link = { .path = "/", .offsets = &offset, .count = 1 };
+
+	if (program >= 0 && multi_link__create(program, &link) == -EBADF) {
+		link.pid = -1;
+		if (multi_link__create(program, &link) == -EINVAL)
+			return 0;
+	}
+	error__set("this kernel has no uprobe_multi links that cover all threads of a process");
+	error__remedy("they came with Linux 6.10; perf uprobes do the same, but detach slowly");
+	return -ENOTSUP;
+}
+
+int features__perf_uprobes(void)
+{
+	int err;
+
+	if (access("/sys/bus/event_source/devices/uprobe/type", R_OK)) {
+		err = fail_errno("the kernel offers no uprobe events in /sys/bus/event_source");
+		error__remedy("use a kernel built with CONFIG_UPROBE_EVENTS");
+		return err;
+	}
+	if (capable(CAP_SYS_ADMIN))
+		return 0;
+	error__set("perf uprobes need CAP_SYS_ADMIN");
+	error__remedy("run with sudo, or use --sample, which needs no uprobes");
+	return -EPERM;
+}
+
+int features__sampling(void)
+{
+	cleanup(close) int timer = timer__open(0, 1);
+
+	return MIN(timer, 0);
+}

@@ -1,0 +1,16 @@
+/* SPDX-License-Identifier: MIT */
+/* What this kernel and these privileges allow. Each feature is probed by trying it. */
+#pragma once
+
+#include "base/base.h"
+
+/* Linux 6.6's attach type; the headers of older systems do not have it. */
+#define ATTACH_UPROBE_MULTI 48
+
+/* Each returns 0, or fails with the cause and a remedy. */
+int features__btf(void);
+int features__bpf(void);
+int features__sleepable_uprobes(void);
+int features__multi_links(void);
+int features__perf_uprobes(void);
+int features__sampling(void);

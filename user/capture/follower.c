@@ -1,0 +1,347 @@
+// SPDX-License-Identifier: MIT
+#include "capture/follower.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "capture/adopt.h"
+#include "capture/announce.h"
+#include "capture/ready.h"
+#include "capture/threading.h"
+#include "notice.h"
+#include "proc/launch.h"
+
+/* How long the ready line waits for a launched command to turn out to be Python. */
+#define LAUNCH_PATIENCE_NS (500 * NS_PER_MS)
+
+/* How often to look for exits whose notice was lost. */
+#define AUDIT_NS NS_PER_SEC
+
+struct follower {
+	struct tracees tracees;
+	struct adoption adoption;
+	struct ring_buffer *notices;
+	pthread_t thread;
+	bool running;
+	int wake_fd;
+
+	u64 started_ns, audit_ns;
+	u64 notices_lost;
+	bool named_python, audited;
+
+	_Atomic bool stopping;
+	_Atomic u64 ready_ns;
+	_Atomic size_t alive;
+};
+
+static void forget(struct follower *follower, u32 image)
+{
+	struct tracee *tracee = hashmap__get(&follower->tracees.by_image, image);
+	const struct programs *programs = follower->tracees.programs;
+
+	bpf_map_delete_elem(bpf_map__fd(programs->bpf->maps.images), &image);
+	if (!tracee)
+		return;
+	announce__gone(tracee);
+	tracee__free(tracee);
+}
+
+/* Whether the image is still the process's, and if so, what the kernel keeps about it. */
+static bool is_current(const struct tracee *tracee, struct process *process)
+{
+	return !bpf_map_lookup_elem(bpf_map__fd(tracee->all->programs->bpf->maps.processes),
+				    &tracee->python.pid, process) &&
+	       process->image == tracee->image;
+}
+
+static void examine(struct tracee *tracee, enum moment moment)
+{
+	struct process process;
+
+	if (is_current(tracee, &process))
+		tracee__examine(tracee, moment);
+}
+
+/* If its loader was probed before the exec, the process will stop by. Otherwise, hurry. */
+static void on_exec(struct tracee *tracee)
+{
+	scoped(maps__free) mapping_list maps = {};
+	struct tracees *tracees = tracee->all;
+	u32 pid = tracee->python.pid;
+	struct process process;
+	u64 since = 0;
+
+	if (tracees->programs->config.holds && !maps__read(pid, &maps))
+		binaries__watch_loader_of(&tracees->binaries, pid, &maps, &since);
+	if (since && since < tracee->born_ns)
+		return;
+	if (is_current(tracee, &process) && !(process.code_pages && since))
+		tracee__examine(tracee, MOMENT_TOO_LATE);
+}
+
+static bool is_held(const struct notice *notice)
+{
+	return notice->ticket && clock__now() - notice->ts < MAX_HOLD_NS;
+}
+
+static void act_on(struct follower *follower, const struct notice *notice)
+{
+	struct tracees *tracees = &follower->tracees;
+	struct tracee *tracee = hashmap__get(&tracees->by_image, notice->who.image);
+	struct tracee *parent = hashmap__get(&tracees->by_image, notice->related);
+	bool is_new = !tracee;
+
+	if (notice->kind == NOTICE_EXITED) {
+		forget(follower, notice->who.image);
+		return;
+	}
+	if (!notice->who.image) {
+		if (parent && notice->kind == NOTICE_FORKED)
+			tracee__shed_child(parent);
+		return;
+	}
+	if (is_new)
+		tracee = tracee__new(tracees, notice->who.pid, notice->who.image, notice->ts);
+
+	switch (notice->kind) {
+	case NOTICE_FORKING:
+		tracee__before_fork(tracee);
+		break;
+	case NOTICE_FORKED:
+		if (is_new && parent)
+			tracee__after_fork(parent, tracee);
+		break;
+	case NOTICE_EXECED:
+		forget(follower, notice->related);
+		if (is_new)
+			on_exec(tracee);
+		break;
+	case NOTICE_MAPPED:
+		examine(tracee, is_held(notice) ? MOMENT_HELD : MOMENT_TOO_LATE);
+		break;
+	case NOTICE_LEADER_EXITED:
+		tracee__lose_leader(tracee, notice->ts);
+		break;
+	default:
+		break;
+	}
+}
+
+static void say_if_ready(struct follower *follower, u64 now)
+{
+	const struct capture_opts *opts = follower->tracees.opts;
+	bool python;
+
+	if (follower->named_python || follower->adoption.waiting.items)
+		return;
+	python = ready__any_python(&follower->tracees);
+	if (!python && (follower->ready_ns ||
+			(opts->target.command && now - follower->started_ns < LAUNCH_PATIENCE_NS)))
+		return;
+	if (!opts->quiet)
+		ready__print(&follower->tracees, follower->ready_ns ? "tracing" : "ready");
+	follower->named_python = python;
+	if (!follower->ready_ns)
+		follower->ready_ns = now;
+}
+
+static int on_notice(void *context, void *data, size_t size)
+{
+	struct follower *follower = context;
+	const struct notice *notice = data;
+	struct tracer_bpf *bpf = follower->tracees.programs->bpf;
+
+	act_on(follower, notice);
+	if (notice->kind == NOTICE_MAPPED)
+		say_if_ready(follower, clock__now());
+	if (notice->ticket)
+		bpf->bss->released[notice->ticket % NR_TICKETS] = notice->ticket;
+	return follower->stopping ? -EINTR : 0;
+}
+
+static void audit(struct follower *follower)
+{
+	u64 lost = follower->tracees.programs->bpf->bss->counters[COUNT_NOTICE_LOST];
+	scoped(vec__release) VEC(u32) gone = {};
+	struct process process;
+
+	hashmap__for_each(&follower->tracees.by_image, entry) {
+		const struct tracee *tracee = entry->pointer;
+
+		/* One that was adopted may have been past the exit tracepoint already. */
+		if (lost != follower->notices_lost
+			    ? !is_current(tracee, &process)
+			    : tracee->image >= FIRST_ADOPTED_IMAGE && !follower->audited &&
+				      !adopt__is_alive(tracee->python.pid))
+			vec__push(&gone, tracee->image);
+	}
+	vec__for_each(&gone, image)
+		forget(follower, *image);
+	follower->notices_lost = lost;
+	follower->audited = follower->ready_ns;
+}
+
+/* Does one piece of what is due, so that no notice waits long. Returns when the next is due. */
+static u64 tend(struct follower *follower, u64 now)
+{
+	u64 next = follower->ready_ns ? follower->audit_ns : now + 10 * NS_PER_MS;
+
+	if (follower->adoption.waiting.items) {
+		if (!adopt__next(&follower->adoption))
+			vec__free(&follower->adoption.waiting);
+		return now;
+	}
+	hashmap__for_each(&follower->tracees.by_image, entry) {
+		struct tracee *tracee = entry->pointer;
+
+		if (tracee->due_ns && tracee->due_ns <= now) {
+			tracee__tend(tracee, now);
+			return now;
+		}
+		next = MIN(next, tracee->due_ns ?: UINT64_MAX);
+	}
+	if (now >= follower->audit_ns) {
+		audit(follower);
+		follower->audit_ns = now + AUDIT_NS;
+	}
+	return MIN(next, binaries__lower_bridges(&follower->tracees.binaries, now));
+}
+
+/* Held processes spin, and would starve a thread of ordinary priority. Neither way is required. */
+static void raise_priority(void)
+{
+	struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
+		setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
+}
+
+static void *follow(void *arg)
+{
+	struct follower *follower = arg;
+	struct tracees *tracees = &follower->tracees;
+	struct pollfd inputs[] = {
+		{ .fd = ring_buffer__epoll_fd(follower->notices), .events = POLLIN },
+		{ .fd = follower->wake_fd, .events = POLLIN },
+	};
+
+	if (tracees->programs->config.holds)
+		raise_priority();
+	while (!follower->stopping) {
+		u64 now, next;
+
+		reaper__pause(tracees->binaries.reaper, true);
+		ring_buffer__consume(follower->notices);
+		tracees->programs->bpf->bss->tracer_away = false;
+		next = tend(follower, clock__now());
+		reaper__pause(tracees->binaries.reaper, false);
+
+		now = clock__now();
+		say_if_ready(follower, now);
+		if (tracees->programs->config.scope == SCOPE_TREE &&
+		    !follower->adoption.waiting.items)
+			follower->alive = tracees->by_image.len;
+		if (next > now)
+			poll(inputs, ARRAY_SIZE(inputs), (int)howmany(next - now, NS_PER_MS));
+	}
+	return NULL;
+}
+
+static int start(struct follower *follower, const struct launch *launch)
+{
+	struct tracer_bpf *bpf = follower->tracees.programs->bpf;
+	int err;
+
+	follower->wake_fd = eventfd(0, EFD_CLOEXEC);
+	if (follower->wake_fd >= 0)
+		follower->notices =
+			ring_buffer__new(bpf_map__fd(bpf->maps.notices), on_notice, follower, NULL);
+	if (!follower->notices)
+		return fail_errno("cannot listen for new processes");
+
+	if (launch)
+		err = adopt__launched(&follower->adoption, launch__pid(launch),
+				      launch__path(launch));
+	else
+		err = adopt__roots(&follower->adoption) ?: adopt__list(&follower->adoption);
+	follower->started_ns = clock__now();
+	follower->audit_ns = follower->started_ns + AUDIT_NS;
+	err = err ?: thread__start(&follower->thread, "follower", follow, follower);
+	follower->running = !err;
+	return err;
+}
+
+int follower__start(const struct capture_opts *opts, struct programs *programs,
+		    struct mailbox *mailbox, const struct launch *launch,
+		    struct follower **follower)
+{
+	struct follower *new = xnew(struct follower);
+	int err;
+
+	new->tracees = (struct tracees){
+		.opts = opts,
+		.programs = programs,
+		.mailbox = mailbox,
+		.interpreters = interpreter_cache__new(opts->source),
+		.binaries = { .programs = programs, .reaper = reaper__new() },
+	};
+	new->adoption.tracees = &new->tracees;
+	new->alive = 1;
+	err = start(new, launch);
+	if (err)
+		follower__free(take(new));
+	*follower = new;
+	return err;
+}
+
+u64 follower__ready_ns(const struct follower *follower)
+{
+	return follower->ready_ns;
+}
+
+size_t follower__alive(const struct follower *follower)
+{
+	return follower->alive;
+}
+
+void follower__stop(struct follower *follower)
+{
+	follower->tracees.programs->bpf->bss->stopped = true;
+	if (!follower->running)
+		return;
+	follower->stopping = true;
+	eventfd_write(follower->wake_fd, 1);
+	pthread_join(follower->thread, NULL);
+	follower->running = false;
+}
+
+void follower__detach(struct follower *follower)
+{
+	struct tracees *tracees = &follower->tracees;
+	scoped(vec__release) VEC(struct tracee *) left = {};
+
+	hashmap__for_each(&tracees->by_image, entry)
+		vec__push(&left, entry->pointer);
+	vec__for_each(&left, tracee)
+		tracee__free(*tracee);
+	hashmap__free(&tracees->by_image);
+	binaries__free(&tracees->binaries);
+	reaper__hurry(tracees->binaries.reaper);
+}
+
+void follower__free(struct follower *follower)
+{
+	struct tracees *tracees = &follower->tracees;
+
+	follower__stop(follower);
+	follower__detach(follower);
+	reaper__free(tracees->binaries.reaper);
+	interpreter_cache__free(tracees->interpreters);
+	vec__free(&follower->adoption.waiting);
+	ring_buffer__free(follower->notices);
+	close_guard(&follower->wake_fd);
+	free(follower);
+}

@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+#include "capture/lives.h"
+
+#include <sys/wait.h>
+
+#include "base/alloc.h"
+#include "capture/command_line.h"
+#include "capture/functions.h"
+#include "capture/samples.h"
+#include "capture/seeds.h"
+#include "capture/stacks.h"
+#include "capture/thread_names.h"
+
+static void forget_thread(struct stream *stream, u32 tid)
+{
+	stacks__forget_thread(stream, tid);
+	samples__forget_thread(stream, tid);
+	seeds__forget_thread(stream, tid);
+}
+
+static void set_command(struct known_image *image, const char *command)
+{
+	free(image->command);
+	image->command = command ? xstrdup(command) : NULL;
+}
+
+void lives__examined(struct stream *stream, struct letter *letter)
+{
+	struct known_image *image = images__add(stream, letter->image, letter->python.pid);
+	const struct config *config = &stream->programs->config;
+	struct process_event *process;
+
+	image->examined = true;
+	if (!letter->event)
+		return;
+	process = &letter->event->process;
+	if (!*process->command && image->command)
+		process->command = image->command;
+	else
+		set_command(image, process->command);
+	free(image->announcement);
+	image->announcement = event__copy(letter->event);
+	if (process->reason)
+		return;
+
+	py_process__release(&image->python);
+	image->python = letter->python;
+	letter->python.interpreter = NULL;
+	thread_names__look_soon(stream, image);
+	if (image->number >= FIRST_ADOPTED_IMAGE &&
+	    (config->idle || (config->exact && !config->aggregate)))
+		seeds__gather(stream, image);
+}
+
+/* Only when its image ends is it certain that a program will not load an interpreter. */
+static int announce_if_foreign(struct stream *stream, struct known_image *image, u64 now)
+{
+	struct event event = { EVENT_PROCESS, image->python.pid, image->python.pid, .ts = now };
+
+	if (image->announcement || image->exited)
+		return 0;
+	event.process.parent_pid = image->parent_pid;
+	event.process.command = image->command ?: "";
+	event.process.reason =
+		image->examined ? REASON_NOT_PYTHON : "it ended before it could be examined";
+	return stream__push(stream, &event);
+}
+
+static int inherit(struct stream *stream, const struct fork_record *fork)
+{
+	struct known_image *parent = images__add(stream, fork->head.who.image, fork->head.who.pid);
+	struct known_image *child = images__add(stream, fork->child.image, fork->child.pid);
+	struct event *event;
+
+	child->parent_pid = fork->head.who.pid;
+	child->examined = true;
+	set_command(child, parent->command);
+	if (fork->head.detail || !parent->announcement || !parent->announcement->process.version)
+		return 0;
+
+	if (parent->python.interpreter) {
+		child->python.interpreter = interpreter__get(parent->python.interpreter);
+		child->python.bias = parent->python.bias;
+		thread_names__look_soon(stream, child);
+	}
+	event = child->announcement = event__copy(parent->announcement);
+	event->pid = event->tid = fork->child.pid;
+	event->process.parent_pid = child->parent_pid;
+	return stream__push(stream, event);
+}
+
+int lives__decode_fork(struct stream *stream, const struct record *record, size_t size)
+{
+	const struct fork_record *fork = (const void *)record;
+	struct event event = event_for(EVENT_FORK, record);
+	int err;
+
+	event.fork = (struct fork_event){ fork->child.pid, fork->child.tid };
+	err = stream__push(stream, &event);
+	if (fork->child.pid == record->who.pid)
+		thread_names__look_soon(stream, images__find(stream, record->who.image));
+	else if (fork->child.image && !err)
+		err = inherit(stream, fork);
+	return err;
+}
+
+int lives__decode_exec(struct stream *stream, const struct record *record, size_t size)
+{
+	struct known_image *old =
+		images__find(stream, ((const struct exec_record *)record)->old_image);
+	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
+	scoped(strbuf__free) struct strbuf raw = functions__take_argv(image);
+	scoped(strbuf__free) struct strbuf words = {}, command = {};
+	struct event event = event_for(EVENT_EXEC, record);
+
+	if (old) {
+		image->parent_pid = old->parent_pid;
+		old->exited = true;
+	}
+	forget_thread(stream, record->who.tid);
+	command_line__put(&command, raw.data, raw.len, ' ');
+	set_command(image, strbuf__str(&command));
+	command_line__put(&words, raw.data, raw.len, '\0');
+	event.exec.argv = (struct word_list){ strbuf__str(&words), raw.len ? words.len + 1 : 0 };
+	return stream__push(stream, &event);
+}
+
+int lives__decode_exit(struct stream *stream, const struct record *record, size_t size)
+{
+	int status = (int)((const struct exit_record *)record)->wait_status, err = 0;
+	struct known_image *image = images__find(stream, record->who.image);
+	struct event event = event_for(EVENT_EXIT, record);
+
+	forget_thread(stream, record->who.tid);
+	if (image)
+		free(hashmap__remove(&image->names, record->who.tid));
+	if (image && record->detail) {
+		err = announce_if_foreign(stream, image, record->ts);
+		image->exited = true;
+	}
+	event.exit.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
+	event.exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+	event.exit.last_thread = record->detail;
+	return err ?: stream__push(stream, &event);
+}
+
+int lives__finish(struct stream *stream, u64 now)
+{
+	hashmap__for_each(&stream->images, entry) {
+		struct known_image *image = entry->pointer;
+		int err = image->examined ? announce_if_foreign(stream, image, now) : 0;
+
+		if (err)
+			return err;
+	}
+	return 0;
+}

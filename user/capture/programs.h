@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* The BPF object of one capture: configured from its options, loaded, and attached to the kernel.
+ */
+#pragma once
+
+#include <bpf/bpf.h>
+
+#include "capture/capture.h"
+#include "capture/uprobes.h"
+#include "config.h"
+#include "counter.h"
+#include "state.h"
+
+/* After the types that it refers to. */
+#include <tracer.skel.h>
+
+struct programs {
+	struct tracer_bpf *bpf;
+	struct config config;
+	bool multi_links;
+	bool uprobes; /* in the interpreter, and not only in the loader */
+	link_list timers;
+};
+
+int programs__load(struct programs *programs, const struct capture_opts *opts);
+
+/* Tracepoints and timers. Uprobes are the follower's business. */
+int programs__attach(struct programs *programs, const struct capture_opts *opts);
+
+void programs__free(struct programs *programs);
+
+/* NULL for a program that this capture has not loaded. */
+static inline struct bpf_program *if_loaded(struct bpf_program *program)
+{
+	return bpf_program__autoload(program) ? program : NULL;
+}

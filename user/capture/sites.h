@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: MIT */
+/* Decides which probes a capture wants in a file. */
+#pragma once
+
+#include "capture/binary.h"
+
+bool sites__is_loader(const char *path);
+
+/* By its name alone: is the file worth opening, if it is not the interpreter? */
+bool sites__may_have(const struct programs *programs, const char *path);
+
+/* Fills in binary->probes. `interpreter` is NULL unless the file is one. */
+void sites__find(struct binary *binary, const struct programs *programs,
+		 const struct interpreter *interpreter, const char *path);

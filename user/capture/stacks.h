@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT */
+/* Puts together the stacks that are sent in pieces ahead of an event. */
+#pragma once
+
+#include "capture/stream.h"
+
+int stacks__decode(struct stream *stream, const struct record *record, size_t size);
+
+/* The stack that the record names in its head; 0 if it names none. */
+stack_ref stacks__take(struct stream *stream, const struct record *record);
+
+void stacks__forget_thread(struct stream *stream, u32 tid);
+void stacks__free(struct stream *stream);

@@ -1,0 +1,75 @@
+// SPDX-License-Identifier: MIT
+#include "capture/stream.h"
+
+#include "capture/calls.h"
+#include "capture/functions.h"
+#include "capture/lives.h"
+#include "capture/samples.h"
+#include "capture/sched.h"
+#include "capture/stacks.h"
+
+static int decode_lost(struct stream *stream, const struct record *record, size_t size)
+{
+	struct event event = event_for(EVENT_LOST, record);
+
+	event.loss.count = ((const struct lost_record *)record)->count;
+	event.loss.cause = RING_FULL_CAUSE;
+	stream->lost += event.loss.count;
+	samples__forget_thread(stream, record->who.tid);
+	return stream__push(stream, &event);
+}
+
+static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct record *, size_t) = {
+	[RECORD_CALL] = calls__decode_call,    [RECORD_RETURN] = calls__decode_return,
+	[RECORD_LOST] = decode_lost,	       [RECORD_TEXT] = functions__decode_text,
+	[RECORD_FUNCTION] = functions__decode, [RECORD_FRAMES] = stacks__decode,
+	[RECORD_FORK] = lives__decode_fork,    [RECORD_EXEC] = lives__decode_exec,
+	[RECORD_EXIT] = lives__decode_exit,    [RECORD_SCHED_OUT] = sched__decode,
+	[RECORD_SCHED_IN] = sched__decode,     [RECORD_SAMPLE] = samples__decode,
+	[RECORD_IDLE] = samples__decode_idle,  [RECORD_IDLE_OVER] = samples__decode_idle_over,
+};
+
+static int decode(void *stream, const struct record *record, size_t size)
+{
+	return decoders[record->kind](stream, record, size);
+}
+
+static int open_letter(struct stream *stream, struct letter *letter)
+{
+	if (letter->kind == LETTER_EXAMINED)
+		lives__examined(stream, letter);
+	else if (letter->event && letter->event->kind == EVENT_GAP)
+		images__add(stream, letter->image, letter->python.pid)->gap_start_ns =
+			letter->ts - letter->event->gap.duration_ns;
+	else if (letter->kind == LETTER_GONE)
+		images__retire(stream, letter->image, letter->ts);
+	if (!letter->event)
+		return 0;
+	letter->event->ts = letter->ts;
+	return stream__push(stream, letter->event);
+}
+
+int stream__drain(struct stream *stream, struct rings *rings, struct mailbox *mailbox, u64 limit)
+{
+	for (;;) {
+		u64 next_letter = mailbox__next_ts(mailbox);
+		int result = rings__read(rings, MIN(limit, next_letter), decode, stream);
+		struct letter letter;
+
+		if (result <= 0 || next_letter > limit)
+			return result;
+		letter = mailbox__take(mailbox);
+		result = open_letter(stream, &letter);
+		letter__release(&letter);
+		if (result)
+			return result;
+	}
+}
+
+void stream__free(struct stream *stream)
+{
+	images__free(stream);
+	stacks__free(stream);
+	hashmap__free_all(&stream->idlers);
+	hashmap__free_all(&stream->seeds);
+}
