@@ -59,8 +59,8 @@ static void map_self(struct space *space, struct hashmap *shared)
 	assert_int_equal(maps__read(getpid(), &maps), 0);
 	vec__for_each(&maps, at)
 		space__map(space, (struct region){ at->start, at->end, at->offset,
-						   binary__get(shared, mapping__open(getpid(), at),
-							       at->path) });
+						   objfile__get(shared, mapping__open(getpid(), at),
+								at->path) });
 }
 
 static char *merged_names(struct merge *merge)

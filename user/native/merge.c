@@ -23,9 +23,9 @@ static void add_native(struct merger *merger, const struct native_frame *frame)
 						  .origin = ORIGIN_LIBRARY };
 	const struct merge *merge = merger->merge;
 	function_ref function =
-		frame->binary ? binary__function(frame->binary, frame->address, merge->precise,
-						 merge->files, merge->catalog)
-			      : catalog__add_function(merge->catalog, &nameless);
+		frame->objfile ? objfile__function(frame->objfile, frame->address, merge->precise,
+						   merge->files, merge->catalog)
+			       : catalog__add_function(merge->catalog, &nameless);
 
 	vec__push(merger->frames, (struct frame){ .function = function });
 }

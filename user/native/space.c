@@ -13,7 +13,7 @@ void space__map(struct space *space, struct region region)
 	/* Nothing tells when code is unmapped, so a region stays until another covers it. */
 	vec__for_each(&space->regions, old) {
 		if (old->start >= region.start && old->end <= region.end)
-			binary__release(old->binary);
+			objfile__release(old->objfile);
 		else
 			space->regions.items[kept++] = *old;
 	}
@@ -21,13 +21,13 @@ void space__map(struct space *space, struct region region)
 	if (kept < MAX_REGIONS)
 		vec__push(&space->regions, region);
 	else
-		binary__release(region.binary);
+		objfile__release(region.objfile);
 }
 
 void space__copy(struct space *copy, const struct space *original)
 {
 	vec__for_each(&original->regions, region) {
-		binary__hold(region->binary);
+		objfile__hold(region->objfile);
 		vec__push(&copy->regions, *region);
 	}
 }
@@ -35,7 +35,7 @@ void space__copy(struct space *copy, const struct space *original)
 void space__free(struct space *space)
 {
 	vec__for_each(&space->regions, region)
-		binary__release(region->binary);
+		objfile__release(region->objfile);
 	vec__free(&space->regions);
 }
 
@@ -83,9 +83,9 @@ static Dwarf_Frame *locate(const struct space *space, u64 pc, struct native_fram
 
 	if (!region)
 		return NULL;
-	frame->binary = region->binary;
-	frame->address = binary__address(region->binary, pc - region->start + region->offset);
-	place = binary__place(region->binary, frame->address);
+	frame->objfile = region->objfile;
+	frame->address = objfile__address(region->objfile, pc - region->start + region->offset);
+	place = objfile__place(region->objfile, frame->address);
 	frame->role = place->role;
 	return place->rules;
 }

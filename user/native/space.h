@@ -2,27 +2,27 @@
 /* Which code one process has where, and the unwinding of its stacks. Zeroed, a space is empty. */
 #pragma once
 
-#include "native/binary.h"
+#include "native/objfile.h"
 #include "native/snapshot.h"
 
 struct region {
 	u64 start, end, offset;
-	struct binary *binary;
+	struct objfile *objfile;
 };
 
 struct space {
 	VEC(struct region) regions; /* later ones cover earlier ones */
 };
 
-/* Takes over the caller's hold on the region's binary. */
+/* Takes over the caller's hold on the region's objfile. */
 void space__map(struct space *space, struct region region);
 void space__copy(struct space *copy, const struct space *original);
 void space__free(struct space *space);
 
 struct native_frame {
-	struct binary *binary; /* NULL outside all files: generated code, or a wild jump */
-	u64 address;	       /* in the binary; of the call, not of what follows it */
-	u64 pc, stack_pointer; /* in the process */
+	struct objfile *objfile; /* NULL outside all files: generated code, or a wild jump */
+	u64 address;		 /* in the objfile; of the call, not of what follows it */
+	u64 pc, stack_pointer;	 /* in the process */
 	enum code_role role;
 };
 

@@ -25,25 +25,25 @@ struct place {
 	function_ref function; /* 0 until it is needed */
 };
 
-struct binary;
+struct objfile;
 
 /*
  * Takes the descriptor, which is negative if the file could not be opened. `shared` holds the
- * binaries that are in use, and is empty again once the last is released.
+ * objfiles that are in use, and is empty again once the last is released.
  */
-struct binary *binary__get(struct hashmap *shared, int fd, const char *path);
-struct binary *binary__hold(struct binary *binary);
-void binary__release(struct binary *binary);
+struct objfile *objfile__get(struct hashmap *shared, int fd, const char *path);
+struct objfile *objfile__hold(struct objfile *objfile);
+void objfile__release(struct objfile *objfile);
 
 /* The file's own address for the byte at `offset`, or the offset if the file cannot be read. */
-u64 binary__address(struct binary *binary, u64 offset);
+u64 objfile__address(struct objfile *objfile, u64 offset);
 
 /* Valid until the next call. */
-struct place *binary__place(struct binary *binary, u64 address);
+struct place *objfile__place(struct objfile *objfile, u64 address);
 
 /*
  * Its symbol or, without one, "library+0x1234": where its function starts, so that a profile adds
  * up, or with `exact` the address itself.
  */
-function_ref binary__function(struct binary *binary, u64 address, bool exact,
-			      const struct file_source *files, struct catalog *catalog);
+function_ref objfile__function(struct objfile *objfile, u64 address, bool exact,
+			       const struct file_source *files, struct catalog *catalog);
