@@ -109,7 +109,7 @@ static void tell_return(struct story *story, char how)
 
 static struct event event_for(struct story *story, const char *word)
 {
-	struct event *out = &story->last_out[story->tid];
+	struct event *out = &story->last_out[story->tid % STORY_IDS];
 
 	if (text__starts_with(word, "out"))
 		return *out = (struct event){ EVENT_SCHED_OUT, .ts = story->now,

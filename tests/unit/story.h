@@ -27,7 +27,7 @@
 #include "model/filter.h"
 #include "view/output.h"
 
-#define STORY_IDS 64 /* pids, tids and strands are below this */
+#define STORY_IDS 64 /* strands that call, and threads that wait, are below this */
 
 struct story {
 	struct catalog *catalog;
