@@ -6,10 +6,10 @@
 #include "base/error.h"
 #include "elf/listing.h"
 
-#define MAX_CALLER_SIZE	 (32 << 10)
+#define MAX_DECODED_SIZE (32 << 10)
 #define MAX_EPILOGUE	 8
 #define MAX_PROLOGUE	 32 /* instructions */
-#define MAX_LOADER_SITES 32
+#define MAX_CANDIDATES	 32
 
 static int site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
 {
@@ -29,8 +29,24 @@ static int add_site(struct elf_file *elf, const struct insn *insn, address_vec *
 	return err;
 }
 
+/* Decodes from the start of the function up to the instruction that covers the address. */
+static bool decode_up_to(struct elf_file *elf, struct decoder *decoder, u64 address,
+			 struct insn *insn)
+{
+	struct elf_function function;
+
+	if (!elf_file__function_at(elf, address, &function) ||
+	    address - function.range.start > MAX_DECODED_SIZE)
+		return false;
+	*insn = (struct insn){ .next = function.range.start };
+	while (insn->next <= address)
+		if (!decoder__decode(decoder, insn->next, insn))
+			return false;
+	return true;
+}
+
 /* Does the function branch to anywhere in `targets`, as a loop would? */
-static bool branches_into(struct elf_file *elf, struct elf_range targets)
+static bool branches_into(struct elf_file *elf, struct decoder *decoder, struct elf_range targets)
 {
 	scoped(vec__release) address_vec found = {};
 	struct elf_function function;
@@ -38,7 +54,16 @@ static bool branches_into(struct elf_file *elf, struct elf_range targets)
 	if (!elf_file__function_at(elf, targets.start, &function))
 		return true;
 	insn__scan_branches(elf, function.range, targets, &found);
-	return found.len;
+	if (found.len > MAX_CANDIDATES)
+		return true;
+	vec__for_each(&found, address) {
+		struct insn insn;
+
+		if (!decode_up_to(elf, decoder, *address, &insn) ||
+		    elf_range__has(targets, insn.target))
+			return true;
+	}
+	return false;
 }
 
 /* Moves on from a function's first instruction to an emulated one, if the registers keep their
@@ -53,7 +78,7 @@ static void skip_to_emulated(struct elf_file *elf, struct decoder *decoder, u32 
 		    !decoder__decode(decoder, insn.next, &insn))
 			return;
 	if (insn.address != first->address &&
-	    !branches_into(elf, (struct elf_range){ first->next, insn.address + 1 }))
+	    !branches_into(elf, decoder, (struct elf_range){ first->next, insn.address + 1 }))
 		*first = insn;
 }
 
@@ -156,22 +181,6 @@ int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets)
 	return add_entry_site(elf, address, offsets);
 }
 
-/* Decodes from the start of the function up to the instruction that covers the address. */
-static bool decode_up_to(struct elf_file *elf, struct decoder *decoder, u64 address,
-			 struct insn *insn)
-{
-	struct elf_function function;
-
-	if (!elf_file__function_at(elf, address, &function) ||
-	    address - function.range.start > MAX_CALLER_SIZE)
-		return false;
-	*insn = (struct insn){ .next = function.range.start };
-	while (insn->next <= address)
-		if (!decoder__decode(decoder, insn->next, insn))
-			return false;
-	return true;
-}
-
 /* Adds every direct call of the function, unless there is doubt about one. */
 static bool add_callers(struct elf_file *elf, u64 callee, address_vec *offsets)
 {
@@ -181,7 +190,7 @@ static bool add_callers(struct elf_file *elf, u64 callee, address_vec *offsets)
 
 	insn__scan_branches(elf, elf_file__section(elf, ".text"),
 			    (struct elf_range){ callee, callee + 1 }, &candidates);
-	if (candidates.len > MAX_LOADER_SITES)
+	if (candidates.len > MAX_CANDIDATES)
 		return false;
 	vec__for_each(&candidates, address) {
 		struct insn insn;

@@ -16,7 +16,7 @@ static const struct {
 	const char *name;
 	int (*use)(struct planner *planner);
 } sources[NR_SOURCES] = {
-	[SOURCE_NONE] = { "none" },
+	[SOURCE_NONE] = { .name = "none" },
 	[SOURCE_USDT] = { "usdt", planner__use_usdt },
 	[SOURCE_EVAL_LOOP] = { "eval-loop", planner__use_eval_loop },
 	[SOURCE_OPCODES] = { "opcodes", planner__use_opcodes },
