@@ -382,6 +382,19 @@ static void long_names_come_back(void **state)
 	assert_true(!strcmp(catalog__function(back.catalog, 4)->name, name));
 }
 
+static void stray_bytes_do_not_spoil_the_file(void **state)
+{
+	scoped(readback__free) struct readback back = {};
+	struct writing writing = writing__begin("a");
+	struct event start = { .kind = EVENT_START, .start.host = "caf\xe9" };
+
+	assert_int_equal(sink__push(writing.sink, &start), 0);
+	assert_int_equal(sink__push(writing.sink, &(struct event){ .kind = EVENT_END }), 0);
+	writing__end(&writing);
+	assert_int_equal(read_back("a", &back), 0);
+	assert_string_equal(back.events.items[0]->start.host, "caf\\xe9");
+}
+
 static void a_failed_write_is_reported(void **state)
 {
 	scoped(writing__end) struct writing writing = writing__begin("/dev/full");
@@ -403,6 +416,7 @@ int main(void)
 		scratch__test(bad_records_are_damage),
 		scratch__test(a_window_skips_but_keeps_open_calls),
 		scratch__test(long_names_come_back),
+		scratch__test(stray_bytes_do_not_spoil_the_file),
 		scratch__test(a_failed_write_is_reported),
 	};
 

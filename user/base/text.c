@@ -98,6 +98,18 @@ void text__put_printable(struct strbuf *out, const char *text)
 	put_escaped(out, text, strlen(text), true);
 }
 
+bool text__is_utf8(const char *text, size_t size)
+{
+	for (size_t at = 0, step; at < size; at += step) {
+		u32 codepoint;
+
+		step = (u8)text[at] < 0x80 ? 1 : text__decode(text + at, size - at, &codepoint);
+		if (!step)
+			return false;
+	}
+	return true;
+}
+
 size_t text__distance(const char *a, const char *b)
 {
 	size_t len = strlen(b);

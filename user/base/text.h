@@ -19,6 +19,8 @@ void text__put_printable(struct strbuf *out, const char *text);
 /* Decodes the first character; returns its size in bytes, or 0 if it is not valid UTF-8. */
 size_t text__decode(const char *text, size_t size, u32 *codepoint);
 
+bool text__is_utf8(const char *text, size_t size);
+
 /* Levenshtein distance, for suggesting what was meant. */
 size_t text__distance(const char *a, const char *b);
 

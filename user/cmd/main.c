@@ -5,7 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "base/strbuf.h"
+#include "base/text.h"
 #include "cmd/help.h"
 #include "cmd/parse.h"
 #include "proc/launch.h"
@@ -16,8 +16,10 @@ static char *join_words(char **words)
 {
 	struct strbuf line = {};
 
-	for (; *words; words++)
-		strbuf__printf(&line, "%s%s", line.len ? " " : "", *words);
+	for (; *words; words++) {
+		strbuf__pad(&line, ' ', line.len != 0);
+		text__put_bytes(&line, *words, strlen(*words));
+	}
 	return strbuf__detach(&line);
 }
 
@@ -102,10 +104,9 @@ static int dispatch(char **argv)
 		puts("pybpftrace " VERSION);
 		return EXIT_SUCCESS;
 	}
-	command = command__find(DEFAULT_COMMAND);
 	if (check_first_word(first))
 		return command__misuse(NULL);
-	return command ? run(command, false, argv) : EXIT_USAGE;
+	return run(command__find(DEFAULT_COMMAND), false, argv);
 }
 
 /* Otherwise a file that is opened later could take stderr's number, and get its messages. */

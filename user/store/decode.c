@@ -27,24 +27,12 @@ static inline u64 get_field(struct reader *body, u64 max)
 	return 0;
 }
 
-static bool is_utf8(const char *text, size_t size)
-{
-	for (size_t at = 0, step; at < size; at += step) {
-		u32 codepoint;
-
-		step = (u8)text[at] < 0x80 ? 1 : text__decode(text + at, size - at, &codepoint);
-		if (!step)
-			return false;
-	}
-	return true;
-}
-
 static struct word_list get_words(struct reader *body)
 {
 	u32 size = get_field(body, UINT32_MAX);
 	const char *data = size ? reader__bytes(body, size) : NULL;
 
-	if (data && !data[size - 1] && is_utf8(data, size))
+	if (data && !data[size - 1] && text__is_utf8(data, size))
 		return (struct word_list){ data, size };
 	body->failed |= size != 0;
 	return (struct word_list){};

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "store/schema.h"
 
 /* A record being written. Its size is taken to fit one byte until it is known. */
@@ -38,6 +39,18 @@ static inline void record_put(struct record *record, u64 value)
 /* The size counts the final NUL, so 0 is free to mean that there is no text. */
 static void record_put_bytes(struct record *record, const char *bytes, size_t size)
 {
+	scoped(strbuf__free) struct strbuf mended = {};
+
+	/* A reader would take one stray byte for damage, and lose all that follows. */
+	if (size && (bytes[size - 1] || !text__is_utf8(bytes, size))) {
+		for (size_t at = 0, len; at < size; at += len + 1) {
+			len = strnlen(bytes + at, size - at);
+			text__put_bytes(&mended, bytes + at, len);
+			strbuf__putc(&mended, '\0');
+		}
+		bytes = mended.data;
+		size = mended.len;
+	}
 	record_put(record, size);
 	if (size) {
 		strbuf__put(record->out, bytes, size);
