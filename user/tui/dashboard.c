@@ -9,7 +9,7 @@
 
 static const char help[] =
 	"Up Down  k j\tMove; also PgUp, PgDn, Home and End\n"
-	"Enter\tA function's callers, callees and latencies; a process's functions\n"
+	"Enter\tCallers, callees and latencies; or a process's functions\n"
 	"Esc\tBack; then drop the filter\n"
 	"f p t\tList functions, processes or threads\n"
 	"l\tTell a function's lines apart, when sampling\n"
@@ -21,12 +21,12 @@ static const char help[] =
 	"h ?\tThis help\n"
 	"q\tQuit\n"
 	"\n"
-	"SELF%\tTime in the function itself, as a share of one CPU: the solid bar\n"
+	"SELF%\tShare of one CPU in the function itself: the solid bar\n"
 	"TOTAL%\tThe same with what it calls: the faint bar\n"
 	"IDLE%\tTime off the CPU, with what it calls\n"
 	"MEAN P99 MAX\tHow long a call takes, waiting included\n"
 	"overhead\tThe estimated cost to the process that pays most\n"
-	"incomplete\tTimes that something fell short; the causes are told at the end\n";
+	"incomplete\tTimes that something fell short; the causes come on exit\n";
 
 struct dashboard {
 	struct query query;

@@ -3,11 +3,12 @@
 
 #include "base/alloc.h"
 #include "tui/metric.h"
-#include "tui/relatives.h"
+#include "model/focus.h"
 #include "tui/terminal.h"
 
 #define INDENT		2
 #define MIN_NAME_WIDTH	24
+#define MIN_LEVELS 10
 #define DEPTH_WIDTH	6
 #define CALLERS_IN_VIEW 3
 /* A library's inside starts unfolded if it has this much of its process's time. */
@@ -96,10 +97,10 @@ void outline__reveal(struct page *page, node_ref node)
 static const enum metric *fields_of(const struct outline *outline)
 {
 	static const enum metric fields[][6] = {
-		{ METRIC_TOTAL_SHARE, METRIC_TOTAL, METRIC_SELF, METRIC_CALLS },
+		{ METRIC_TOTAL, METRIC_SELF, METRIC_CALLS, METRIC_TOTAL_SHARE },
 		{ METRIC_MEAN, METRIC_P99, METRIC_MAX, METRIC_OFF_CPU },
-		{ METRIC_TOTAL_SHARE, METRIC_TOTAL, METRIC_SELF, METRIC_SAMPLES },
-		{ METRIC_TOTAL_SHARE, METRIC_SELF_SHARE, METRIC_OFF_CPU },
+		{ METRIC_TOTAL_SHARE, METRIC_SELF_SHARE, METRIC_SAMPLES },
+		{ METRIC_TOTAL, METRIC_SELF, METRIC_OFF_CPU },
 	};
 
 	return fields[2 * (outline->profile->mode == CALLS_SAMPLED) + outline->other_fields];
@@ -113,7 +114,11 @@ static void draw_heading(struct page *page, struct pen *pen)
 	int room = terminal__width() - MIN_NAME_WIDTH;
 	size_t count = 0;
 
-	for (; fields[count] && metric__width(fields[count]) + DEPTH_WIDTH <= room; count++) {
+	for (; fields[count]; count++) {
+		int indents = count ? MIN_LEVELS * INDENT : 0;
+
+		if (metric__width(fields[count]) + indents > room)
+			break;
 		metric__draw_title(fields[count], pen, false);
 		room -= metric__width(fields[count]);
 	}
@@ -317,9 +322,29 @@ struct page *outline__new(struct profile *profile)
 	return &outline->page;
 }
 
+/* Adds the trees of all processes as one, and frees them. */
+static void graft(struct profile *into, struct profile *trees, const char *label)
+{
+	vec__for_each(&trees->roots, root)
+		*root = (struct profile_root){ root->node, .tid = into->roots.len, .label = label };
+	profile__merge(into, trees);
+	profile__free(trees);
+}
+
+static struct profile *relatives_of(const struct profile *profile, function_ref function)
+{
+	struct profile *relatives = profile__new(profile->catalog);
+	struct focus focus = { .function = function };
+
+	relatives->mode = profile->mode;
+	graft(relatives, focus__callers(&focus, profile), "Callers, from the nearest outwards");
+	graft(relatives, focus__callees(&focus, profile), "Callees");
+	return relatives;
+}
+
 struct page *outline__around(const struct profile *profile, function_ref function)
 {
-	struct outline *outline = outline_of(outline__new(relatives__of(profile, function)));
+	struct outline *outline = outline_of(outline__new(relatives_of(profile, function)));
 	node_ref callers = outline->order.items[0];
 
 	outline->upwards = true;

@@ -116,7 +116,7 @@ static struct ranking_layout layout_of(const struct scene *scene, const struct q
 	static const enum metric idle_sums[] = { METRIC_TOTAL_SHARE, METRIC_IDLE_SHARE, 0 };
 	static const enum metric exact_sums[] = { METRIC_TOTAL_SHARE, METRIC_RATE, 0 };
 	static const char *const function_titles[] = {
-		[FLAT_ALL] = "FUNCTION", [FLAT_CALLERS] = "CALLED BY", [FLAT_CALLEES] = "CALLS"
+		[FLAT_ALL] = "FUNCTION", [FLAT_CALLERS] = "CALLER", [FLAT_CALLEES] = "CALLEE"
 	};
 	bool is_exact = scene->profile->mode == CALLS_EXACT, alone = query->pid;
 
