@@ -200,8 +200,8 @@ int capture__poll(struct capture *capture)
 {
 	const struct config *config = &capture->programs.config;
 	int timeout_ms = config->exact || capture->opts->extra_events ? BUSY_POLL_MS : CALM_POLL_MS;
-	bool ending =
-		signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, capture->launch);
+	struct launch *launch = (capture->opts->launcher ?: capture)->launch;
+	bool ending = signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, launch);
 	u64 now = clock__now(), limit = MIN(now - SETTLING_NS, capture->drained_ns + SLICE_NS);
 	int result;
 

@@ -50,6 +50,8 @@ struct capture_opts {
 	u64 buffer_size; /* of each CPU's ring; 0 for the default */
 	enum probe_source source;
 	enum link_kind link;
+	/* A stopped capture whose launched command is to get the signals that this one reads. */
+	const struct capture *launcher;
 	bool quiet; /* someone else has the terminal: no ready line and no warnings on stderr */
 };
 

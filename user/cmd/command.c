@@ -10,8 +10,10 @@ extern const struct command record_command;
 extern const struct command replay_command;
 extern const struct command report_command;
 extern const struct command graph_command;
+extern const struct command tui_command;
 extern const struct command export_command;
 extern const struct command info_command;
+extern const struct command top_command;
 extern const struct command completion_command;
 extern const struct command doctor_command;
 extern const struct command dump_command;
@@ -25,8 +27,10 @@ const struct command *const commands[] = {
 	&replay_command,
 	&report_command,
 	&graph_command,
+	&tui_command,
 	&export_command,
 	&info_command,
+	&top_command,
 	&doctor_command,
 	&dump_command,
 	&ps_command,

@@ -31,6 +31,7 @@ struct run *relay__prepare(struct relay *relay, const struct capture_opts *opts)
 	leg->opts = (struct run_opts){ .capture = *opts, .filter = relay->first->opts->filter };
 	leg->opts.capture.target =
 		target->all || target->cgroup ? *target : survivors(relay->first);
+	leg->opts.capture.launcher = target->command ? relay->first->capture : NULL;
 	leg->run = (struct run){
 		.opts = &leg->opts,
 		.catalog = catalog__new(),

@@ -2,13 +2,13 @@
 #include "tui/outline.h"
 
 #include "base/alloc.h"
-#include "tui/metric.h"
 #include "model/focus.h"
+#include "tui/metric.h"
 #include "tui/terminal.h"
 
 #define INDENT		2
 #define MIN_NAME_WIDTH	24
-#define MIN_LEVELS 10
+#define MIN_LEVELS	10
 #define DEPTH_WIDTH	6
 #define CALLERS_IN_VIEW 3
 /* A library's inside starts unfolded if it has this much of its process's time. */
