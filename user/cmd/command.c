@@ -13,7 +13,6 @@ extern const struct command graph_command;
 extern const struct command tui_command;
 extern const struct command export_command;
 extern const struct command info_command;
-extern const struct command top_command;
 extern const struct command completion_command;
 extern const struct command doctor_command;
 extern const struct command dump_command;
@@ -30,7 +29,6 @@ const struct command *const commands[] = {
 	&tui_command,
 	&export_command,
 	&info_command,
-	&top_command,
 	&doctor_command,
 	&dump_command,
 	&ps_command,
