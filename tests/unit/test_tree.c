@@ -45,7 +45,7 @@ static void a_child_runs_while_its_parent_waits(void **state)
 
 static void a_leaf_is_one_line_among_other_threads(void **state)
 {
-	check(*state, LIBCALLS_FOLD, "a( #1.2 b( +1 ) #1 ) out! +2 in",
+	check(*state, LIBCALLS_NEST, "a( #1.2 b( +1 ) #1 ) out! +2 in",
 	      HEADER "   1.000 us [      2] | b();\n"
 		     "   1.000 us [      1] | a();\n"
 		     "   2.000 us [      1] | /* linux:schedule (pre-empted) */\n");
@@ -66,7 +66,7 @@ static void durations_are_never_invented(void **state)
 }
 
 #define LIBRARY_CALLS \
-	"importlib.boot( lib.site( out in ) ) a( lib.map( lib.each( out! in b( ) ) ) )"
+	"importlib.boot( lib.site( out in ) ) a( lib.map( lib.each( out! in b( ) ) ) ) out! in"
 
 static void libraries_and_start_up_are_folded(void **state)
 {

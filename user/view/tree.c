@@ -202,13 +202,16 @@ static void on_return(struct tree *tree, const struct event *event)
 	thread->strand_is_open = frame->fold.depth > 1;
 }
 
-/* Being pre-empted is no reason to unfold a library call. */
-static bool hides_sched(const struct tree_thread *thread, const struct event *event)
+/* Being pre-empted is no reason to unfold a library call, nor worth a line outside any call. */
+static bool hides_sched(const struct tree *tree, const struct tree_thread *thread,
+			const struct event *event)
 {
 	struct fold fold = fold_of(thread->thread.current);
+	bool outside = tree->has_calls && tree->opts.libcalls != LIBCALLS_NEST && !fold.depth;
 
-	return (thread->phase == STARTING && !fold.depth) ||
-	       (fold.closed && event->sched.reason == WAIT_PREEMPTED);
+	if (event->sched.reason == WAIT_PREEMPTED && (fold.closed || outside))
+		return true;
+	return outside && thread->phase == STARTING;
 }
 
 static void on_sched(struct tree *tree, struct tree_thread *thread, const struct event *event)
@@ -218,7 +221,7 @@ static void on_sched(struct tree *tree, struct tree_thread *thread, const struct
 	bool paired = tree->leaving == thread, preempted = event->sched.reason == WAIT_PREEMPTED;
 	const char *title = preempted ? "linux:schedule (pre-empted)" : "linux:schedule";
 
-	if (!paired && !thread->is_out && hides_sched(thread, event))
+	if (!paired && !thread->is_out && hides_sched(tree, thread, event))
 		return;
 	if (event->kind == EVENT_SCHED_OUT) {
 		make_way(tree, thread, event->ts, top);
