@@ -117,6 +117,21 @@ static void held_lines_show_when_time_passes(void **state)
 			    "            [      1] | a() {\n");
 }
 
+static void a_slow_import_is_one_line_and_context_shows_at_once(void **state)
+{
+	struct story *story = *state;
+
+	begin(story, LIBCALLS_FOLD);
+	story__tell(story, "a( importlib.find( +500000 #1.2 ?b(");
+	assert_int_equal(sink__flush(story->first, story->now + 1), 0);
+	story__tell(story, "#1 )");
+	assert_int_equal(sink__flush(story->first, story->now), 0);
+	assert_string_equal(story__printed(story),
+			    HEADER "            [      1] | a() {\n"
+				   "            [      2] | b() { /* already running */\n"
+				   " 500.000 ms [      1] |   importlib.find();\n");
+}
+
 static void events_nest_under_their_function(void **state)
 {
 	struct story *story = *state;
@@ -215,6 +230,7 @@ int main(void)
 		story__test(libraries_and_start_up_are_folded),
 		story__test(greenlet_switches_are_announced),
 		story__test(held_lines_show_when_time_passes),
+		story__test(a_slow_import_is_one_line_and_context_shows_at_once),
 		story__test(events_nest_under_their_function),
 		story__test(without_calls_events_bring_their_stack),
 		story__test(only_the_view_steers_the_terminal),

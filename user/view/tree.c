@@ -16,6 +16,8 @@
 
 /* The longest that a line is held back while there is anything else to do. */
 #define PATIENCE_NS (100 * NS_PER_MS)
+/* For a folded call, which seldom gets a line inside it: imports often take longer. */
+#define FOLDED_PATIENCE_NS NS_PER_SEC
 
 struct tree_frame {
 	struct open_frame frame;
@@ -39,7 +41,7 @@ struct tree_thread {
 	bool holds_call;
 	struct call_event call;
 	u32 call_depth;
-	u64 call_ts;
+	u64 due_ts;
 	TAILQ_ENTRY(tree_thread) holding;
 };
 
@@ -49,8 +51,8 @@ struct tree {
 	struct lines lines;
 	struct strands strands;
 	bool has_calls;
-	TAILQ_HEAD(, tree_thread) holding; /* oldest call first */
-	struct tree_thread *leaving;	   /* whose sched-out is held */
+	TAILQ_HEAD(holders, tree_thread) holding; /* in the order that they fall due */
+	struct tree_thread *leaving;		  /* whose sched-out is held */
 	struct event sched_out;
 	u32 sched_out_depth;
 };
@@ -87,6 +89,25 @@ static void print_stack(struct tree *tree, struct place place, const struct even
 		lines__frame(&tree->lines, place, shown.items[--shown.len]);
 }
 
+static void hold_call(struct tree *tree, struct tree_thread *thread, const struct event *event,
+		      struct fold fold)
+{
+	struct tree_thread *earlier = TAILQ_LAST(&tree->holding, holders);
+
+	thread->holds_call = thread->strand_is_open = true;
+	thread->call = event->call;
+	thread->call_depth = fold.depth - 1;
+	thread->due_ts = event->ts + (fold.closed ? FOLDED_PATIENCE_NS : PATIENCE_NS);
+	if (event->call.flags & CALL_CONTEXT)
+		thread->due_ts = event->ts;
+	while (earlier && earlier->due_ts > thread->due_ts)
+		earlier = TAILQ_PREV(earlier, holders, holding);
+	if (earlier)
+		TAILQ_INSERT_AFTER(&tree->holding, earlier, thread, holding);
+	else
+		TAILQ_INSERT_HEAD(&tree->holding, thread, holding);
+}
+
 static void forget_call(struct tree *tree, struct tree_thread *thread)
 {
 	TAILQ_REMOVE(&tree->holding, thread, holding);
@@ -117,8 +138,7 @@ static void release_old_calls(struct tree *tree, u64 now, const struct tree_thre
 {
 	struct tree_thread *oldest;
 
-	while ((oldest = TAILQ_FIRST(&tree->holding)) && oldest != except &&
-	       oldest->call_ts + PATIENCE_NS < now) {
+	while ((oldest = TAILQ_FIRST(&tree->holding)) && oldest != except && oldest->due_ts < now) {
 		release_sched_out(tree);
 		release_call(tree, oldest);
 	}
@@ -172,11 +192,7 @@ static void on_call(struct tree *tree, const struct event *event)
 			  catalog__function(tree->lines.catalog, event->call.function));
 	if (fold.shown && !(event->call.flags & CALL_INHERITED)) {
 		make_way(tree, thread, event->ts, caller);
-		thread->holds_call = thread->strand_is_open = true;
-		thread->call = event->call;
-		thread->call_depth = fold.depth - 1;
-		thread->call_ts = event->ts;
-		TAILQ_INSERT_TAIL(&tree->holding, thread, holding);
+		hold_call(tree, thread, event, fold);
 	}
 	frame = strand__push(strand, event);
 	frame->fold = fold;
