@@ -1,5 +1,6 @@
 """Fixtures of the end-to-end tests. docs/testing.md shows them in use."""
 
+import contextlib
 import shlex
 import subprocess
 import textwrap
@@ -7,6 +8,7 @@ import textwrap
 import pytest
 from harness import interpreters
 from harness.process import Process
+from harness.terminal import Terminal
 from harness.tracer import Tracer
 
 
@@ -43,6 +45,17 @@ def spawn(tmp_path, tmp_path_factory):
 @pytest.fixture
 def tracer(spawn):
     return Tracer(spawn)
+
+
+@pytest.fixture
+def terminal(tmp_path):
+    """terminal(*argv, size=(80, 24), env={...}) runs a command on a Terminal, in tmp_path."""
+    with contextlib.ExitStack() as stack:
+
+        def start(*argv, **options):
+            return stack.enter_context(contextlib.closing(Terminal(argv, tmp_path, **options)))
+
+        yield start
 
 
 @pytest.fixture
