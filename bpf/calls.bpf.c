@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Exact calls: the one program behind every site of a probe plan. */
 #include "lib/arch.h"
+#include "lib/cost.h"
 #include "lib/names.h"
 #include "lib/reconcile.h"
 #include "lib/shadow.h"
@@ -197,7 +198,9 @@ int on_call_site(struct pt_regs *regs)
 
 	if (!thread || cookie.detail != thread->image.interpreter)
 		return 0;
-	thread->hits++;
+	cost__count(thread, cookie);
+	if (thread->image.lifted)
+		return 0;
 	hit.frame = arch__register(regs, cookie.meaning.reg);
 	if (cookie.meaning.role == ROLE_CODE_FREE) {
 		names__forget(thread, hit.frame);

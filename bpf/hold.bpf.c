@@ -45,12 +45,17 @@ static long spin(__u32 index, struct hold *hold)
 static __always_inline void hold(struct pt_regs *regs, struct notice *notice)
 {
 	struct hold hold = { .readable = PT_REGS_SP(regs), .ticket = next_number(&last_ticket) };
+	struct thread *thread = thread__current();
 
 	notice->ticket = tracer_away ? 0 : hold.ticket;
 	if (notice__send(notice))
 		return;
 	hold.deadline = notice->ts + MAX_HOLD_NS;
+	if (thread)
+		thread->held = true;
 	bpf_loop(MAX_SPINS, spin, &hold, 0);
+	if (thread)
+		thread->held = false;
 }
 
 SEC("uprobe.s")
@@ -70,11 +75,13 @@ int on_loader(struct pt_regs *regs)
 	struct notice notice = { .kind = NOTICE_MAPPED };
 	struct process *process = stopped ? NULL : process__current(&notice.who);
 	__u64 pages = bpf_get_current_task_btf()->mm->exec_vm;
+	struct image *image;
 
 	if (!process || pages == process->code_pages)
 		return 0;
 	process->code_pages = pages;
-	if (config.every_mapping || !bpf_map_lookup_elem(&images, &notice.who.image))
+	image = bpf_map_lookup_elem(&images, &notice.who.image);
+	if (!image || image->wants_libraries)
 		hold(regs, &notice);
 	return 0;
 }

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Forks, execs and exits: which processes are followed, and when their state is freed. */
+#include "lib/cost.h"
 #include "lib/emit.h"
 #include "lib/process.h"
 #include "lib/shadow.h"
+#include "lib/tell.h"
 #include "lib/text.h"
+#include "lib/thread.h"
 
 static __always_inline bool is_python(__u32 image)
 {
@@ -23,26 +26,29 @@ static __always_inline void end_thread(__u32 id)
 
 	if (!thread)
 		return;
-	if (config.exact)
+	if (config.exact) {
+		thread__refresh(thread);
 		shadow__abandon(thread);
+		if (thread->hits >= FEW_HITS)
+			cost__report(thread);
+	}
 	if (thread->lost)
 		emit__losses(thread, bpf_ktime_get_ns());
 	bpf_map_delete_elem(&threads, &id);
 }
 
 /* The child runs the same interpreter at the same addresses, and a bridge is up for it. */
-static __always_inline void inherit_image(__u32 parent, __u32 child)
+static __always_inline void inherit_image(struct thread *parent, const struct who *child)
 {
-	struct image *known = bpf_map_lookup_elem(&images, &parent);
-	struct image copy;
+	struct image copy = parent->image;
 
-	if (!known)
-		return;
-	copy = *known;
 	copy.lanes = LANE_OWN | LANE_BRIDGE;
 	copy.gaps = 0;
+	copy.lifted = false;
 	copy.forked = true;
-	if (bpf_map_update_elem(&images, &child, &copy, BPF_ANY))
+	if (config.exact && !config.aggregate)
+		copy.inherited = tell__inheritance(parent, child);
+	if (bpf_map_update_elem(&images, &child->image, &copy, BPF_ANY))
 		count(COUNT_PROCESSES_FULL);
 }
 
@@ -50,37 +56,39 @@ SEC("tp_btf/sched_process_fork")
 int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 {
 	struct fork_record record = { .head.kind = RECORD_FORK };
-	struct who *who = &record.head.who;
-	bool new_process = child->tgid != parent->tgid;
-	struct notice notice = {};
+	bool new_process = child->tgid != parent->tgid, shared = child->mm == parent->mm;
+	struct notice notice = { .kind = shared ? NOTICE_VFORKED : NOTICE_FORKED };
+	struct thread *thread;
 
 	if (stopped)
 		return 0;
 	record.child.pid = task__pid(child);
 	record.child.tid = task__tid(child);
-	record.head.detail = child->mm == parent->mm;
 
 	/* User space may have added a process just as it exited, and this one has its pid. */
 	if (new_process)
 		bpf_map_delete_elem(&processes, &record.child.pid);
-	if (!process__current(who))
+	thread = thread__current();
+	if (!process__current(&record.head.who) || (!thread && config.scope != SCOPE_TREE))
+		return 0;
+	if (thread)
+		tell__before_event(thread);
+
+	if (!new_process)
+		record.child.image = record.head.who.image;
+	else if (config.follow)
+		record.child.image = process__begin_image(record.child.pid);
+	record.head.ts = bpf_ktime_get_ns();
+	record.head.detail = shared;
+	report(&record.head, sizeof(record), thread);
+	if (!new_process)
 		return 0;
 
-	if (!new_process) {
-		record.child.image = who->image;
-	} else {
-		if (config.follow)
-			record.child.image = process__begin_image(record.child.pid);
-		if (record.child.image && !record.head.detail)
-			inherit_image(who->image, record.child.image);
-		notice.kind = record.head.detail ? NOTICE_VFORKED : NOTICE_FORKED;
-		notice.who = record.child;
-		notice.related = who->image;
-		if (config.scope == SCOPE_TREE || is_python(who->image))
-			notice__send(&notice);
-	}
-	record.head.ts = bpf_ktime_get_ns();
-	report(&record.head, sizeof(record), is_python(who->image));
+	if (thread && record.child.image && !shared)
+		inherit_image(thread, &record.child);
+	notice.who = record.child;
+	notice.related = record.head.who.image;
+	notice__send(&notice);
 	return 0;
 }
 

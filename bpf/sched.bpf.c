@@ -19,7 +19,7 @@ static __always_inline struct sched_record sched_record(const struct thread *thr
 
 static __always_inline void leave_cpu(struct thread *thread, bool preempted)
 {
-	bool shown = config.sched && tell__before_event(thread);
+	bool shown = config.sched && !thread->held && tell__before_event(thread);
 	struct sched_record record;
 
 	thread->preempted = preempted;

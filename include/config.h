@@ -21,7 +21,6 @@ struct config {
 	__u8 scope;
 	bool follow;
 	bool holds; /* the loader is probed; otherwise new mappings are found by their size */
-	bool every_mapping; /* hold a Python process for further libraries too */
 
 	bool exact, aggregate, per_thread;
 	bool sched, idle;

@@ -19,7 +19,8 @@ union cookie {
 	__u64 word;
 	struct {
 		struct site_meaning meaning;
-		__u8 lane;
-		__u32 detail; /* of a call site: which interpreter it belongs to */
+		__u8 lane : 2;
+		__u8 stepped : 1; /* the kernel needs a second trap here */
+		__u32 detail;	  /* of a call site: which interpreter it belongs to */
 	};
 };

@@ -12,6 +12,7 @@ enum notice_kind {
 	NOTICE_MAPPED,	      /* it may have mapped an interpreter or a library */
 	NOTICE_LEADER_EXITED, /* it goes on without its main thread */
 	NOTICE_EXITED,
+	NOTICE_COST, /* a thread has hit so many probes, and had to step over so many of them */
 };
 
 /* With a ticket, the thread waits until released[ticket % NR_TICKETS] holds it, or for this long.
@@ -25,4 +26,5 @@ struct notice {
 	__u32 kind;
 	__u32 ticket;
 	__u32 related;
+	__u32 hits, stepped;
 };

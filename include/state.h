@@ -37,6 +37,9 @@ struct image {
 	struct py_layout layout;
 	__u8 lanes; /* whose probes count */
 	bool forked;
+	bool wants_libraries; /* hold it when it maps more of them */
+	bool lifted;	      /* its call probes are off, or going */
+	__u16 inherited;      /* frames that were told for a forked child before it ran */
 };
 
 struct code_key {
@@ -117,15 +120,16 @@ struct spill_key {
 /* By the kernel's own thread id: a thread of a Python process. */
 struct thread {
 	struct who who;
-	__u32 epoch; /* `image` is a copy, as of this change to any image */
-	__u64 hits;  /* of call probes */
-	__u64 lost;  /* events, not yet reported */
+	__u32 epoch;	     /* `image` is a copy, as of this change to any image */
+	__u32 hits, stepped; /* of probes, not yet reported */
+	__u64 lost;	     /* events, not yet reported */
 	__u64 tstate;
 
 	struct strand strand;
 	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
 	bool busy;	 /* a call probe is at work on the strand */
 	bool too_deep;
+	bool rebuilt;	/* a strand has been, from the chain */
 	__u32 surveyed; /* visible frames on the chain that is being read */
 
 	/* What a call probe has to see to before it tries again. */
@@ -133,6 +137,7 @@ struct thread {
 	__u64 unnamed;
 	__u64 fault;
 
+	bool held; /* by the tracer, so its context switches say nothing about the program */
 	bool preempted, sched_shown;
 	__u32 waker_tid;
 	__u64 left_cpu_ns, woken_ns;

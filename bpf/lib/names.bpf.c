@@ -109,7 +109,7 @@ __noinline int names__learn(struct thread *thread, const struct frame *frame)
 	if (!thread || !frame)
 		return -EINVAL;
 	known = names__lookup(thread, frame->code);
-	if (known && thread->image.interpreter && thread->image.lanes &&
+	if (known && thread->image.interpreter && thread->image.lanes && !thread->image.lifted &&
 	    known->gaps == thread->image.gaps)
 		return (int)known->function;
 

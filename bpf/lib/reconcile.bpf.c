@@ -106,8 +106,10 @@ static __always_inline void push_as_context(struct survey *survey, __u64 innermo
 	struct pushing job = { thread, FRAME_CONTEXT | PUSH_NAMELESS };
 	__u32 frames = *survey->count;
 
-	if (thread->image.forked && !thread->image.gaps && thread->strand.id == thread->who.pid)
+	if (thread->image.forked && !thread->image.gaps && !thread->rebuilt &&
+	    thread->who.tid == thread->who.pid)
 		job.flags |= FRAME_INHERITED;
+	thread->rebuilt = true;
 	survey->frame.previous = innermost;
 	survey->note = true;
 	bpf_loop(MAX_CHAIN, survey_step, survey, 0);

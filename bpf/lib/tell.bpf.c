@@ -4,19 +4,26 @@
 struct telling {
 	struct thread *thread;
 	__u64 now;
+	const struct who *child;
 };
+
+static __always_inline const struct shadow_frame *frame_at(struct thread *thread, __u32 depth)
+{
+	static const struct shadow_frame forgotten = { .flags = FRAME_CONTEXT };
+	struct spill_key key = strand__spill_key(thread, depth);
+
+	if (depth < thread->strand.spilled)
+		return bpf_map_lookup_elem(&spilled, &key) ?: &forgotten;
+	return strand__slot(thread, depth);
+}
 
 static long tell_next(__u32 index, struct telling *job)
 {
-	static const struct shadow_frame forgotten = { .flags = FRAME_CONTEXT };
 	struct thread *thread = job->thread;
 	__u32 depth = thread->strand.told;
-	struct spill_key key = strand__spill_key(thread, depth);
-	const struct shadow_frame *frame = strand__slot(thread, depth);
+	const struct shadow_frame *frame = frame_at(thread, depth);
 	struct record head = { job->now, thread->who, RECORD_CALL, .detail = depth };
 
-	if (depth < thread->strand.spilled)
-		frame = bpf_map_lookup_elem(&spilled, &key) ?: &forgotten;
 	if (tell__one(thread, frame, head, frame->flags, job->now - frame->start_ns))
 		return 1;
 	thread->strand.told = depth + 1;
@@ -31,4 +38,31 @@ __noinline int tell__up_to(struct thread *thread, __u32 depth)
 		return -EINVAL;
 	bpf_loop(depth - thread->strand.told, tell_next, &job, 0);
 	return thread->strand.told == depth ? 0 : -ENOSPC;
+}
+
+static long tell_inherited(__u32 depth, struct telling *job)
+{
+	struct call_record record = {
+		{ job->now, *job->child, RECORD_CALL, .detail = depth },
+		job->child->tid,
+		frame_at(job->thread, depth)->key.function,
+		FRAME_CONTEXT | FRAME_INHERITED,
+	};
+
+	/* The numbers of the functions are the parent's. */
+	record.head.who.image = job->thread->who.image;
+	if (!emit__try(job->thread, &record.head, offsetof(struct call_record, held_ns)))
+		return 0;
+	job->now = 0;
+	return 1;
+}
+
+__noinline int tell__inheritance(struct thread *thread, const struct who *child)
+{
+	struct telling job = { thread, bpf_ktime_get_ns(), child };
+
+	if (!thread || !child || thread->strand.gaps != thread->image.gaps)
+		return 0;
+	bpf_loop(thread->strand.depth, tell_inherited, &job, 0);
+	return job.now ? (int)thread->strand.depth : 0;
 }

@@ -14,6 +14,9 @@
 /* Tells the frames below this depth that are not yet known. */
 int tell__up_to(struct thread *thread, __u32 depth);
 
+/* Tells the same frames as those of a child that the thread has forked. Returns how many. */
+int tell__inheritance(struct thread *thread, const struct who *child);
+
 /* Applies the filters to a frame that is being pushed. */
 static __always_inline void tell__judge(struct shadow_frame *frame,
 					const struct shadow_frame *parent, __u8 verdict)
@@ -45,6 +48,10 @@ static __always_inline void tell__call(struct thread *thread, const struct shado
 {
 	struct record head = { frame->start_ns, thread->who, RECORD_CALL, .detail = depth };
 
+	if (frame->flags & FRAME_INHERITED && depth < thread->image.inherited) {
+		thread->strand.told = depth + 1;
+		return;
+	}
 	if (config.filtered && (!frame->wanted || config.min_duration_ns))
 		return;
 	if (thread->strand.told < depth)

@@ -9,8 +9,10 @@
 
 #include "lib/maps.h"
 
-/* Both act on the running thread. */
+/* For the running thread. */
 int thread__create(void);
+
+/* Renews its copy of the image. */
 int thread__refresh(struct thread *thread);
 
 /* Any task's state, if it has some. */

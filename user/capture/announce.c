@@ -58,6 +58,16 @@ void announce__examined(const struct tracee *tracee)
 	post(tracee, LETTER_EXAMINED, NULL);
 }
 
+void announce__lifted(const struct tracee *tracee)
+{
+	post(tracee, LETTER_LIFTED, NULL);
+}
+
+void announce__resumed(const struct tracee *tracee)
+{
+	post(tracee, LETTER_RESUMED, NULL);
+}
+
 void announce__gone(const struct tracee *tracee)
 {
 	post(tracee, LETTER_GONE, NULL);

@@ -35,10 +35,12 @@ struct binary {
 	size_t users;
 };
 
+typedef VEC(struct binary *) binary_list;
+
 struct binaries {
 	struct programs *programs;
 	struct reaper *reaper;
-	VEC(struct binary *) all;
+	binary_list all;
 	u32 last_number;
 };
 

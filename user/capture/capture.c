@@ -9,6 +9,7 @@
 #include "base/error.h"
 #include "capture/calls.h"
 #include "capture/follower.h"
+#include "capture/gaps.h"
 #include "capture/harvest.h"
 #include "capture/lives.h"
 #include "capture/samples.h"
@@ -228,7 +229,7 @@ static int push_rest(struct capture *capture, u64 end)
 	if (err < 0)
 		return err;
 
-	err = seeds__push(stream, end) ?: samples__push_idlers(stream, end);
+	err = seeds__push(stream, end) ?: gaps__push_open(stream, end) ?: samples__push_idlers(stream, end);
 	if (!err && config->exact && !config->aggregate)
 		err = calls__push_untold(stream, MAX(end, stream->now));
 	return err ?: lives__finish(stream, end) ?: push_counters(capture);
@@ -273,9 +274,21 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 	if (!capture->harvest)
 		return 0;
 	if (!capture->stopped)
-		err = MIN(drain(capture, now), 0) ?: collect_exited(capture, now);
+		err = MIN(drain(capture, now), 0) ?: gaps__push_open(&capture->stream, now) ?: collect_exited(capture, now);
 	harvest__deliver(capture->harvest, profile);
 	return err;
+}
+
+double capture__overhead(const struct capture *capture)
+{
+	const struct tracer_bpf *bpf = capture->programs.bpf;
+
+	if (capture->stopped)
+		return 0;
+	if (!bpf->bss->samples_taken)
+		return follower__overhead(capture->follower);
+	return 100.0 * (double)bpf->bss->sampling_ns / (double)bpf->bss->samples_taken *
+	       capture->opts->sample_hz / NS_PER_SEC;
 }
 
 int capture__wait(struct capture *capture)

@@ -103,6 +103,9 @@ static void act_on(struct follower *follower, const struct notice *notice)
 			tracee__shed_child(parent);
 		return;
 	}
+	/* A thread's last notice can come after that of the thread which ended the process. */
+	if (is_new && (notice->kind == NOTICE_COST || notice->kind == NOTICE_LEADER_EXITED))
+		return;
 	if (is_new)
 		tracee = tracee__new(tracees, notice->who.pid, notice->who.image, notice->ts);
 
@@ -124,6 +127,9 @@ static void act_on(struct follower *follower, const struct notice *notice)
 		break;
 	case NOTICE_LEADER_EXITED:
 		tracee__lose_leader(tracee, notice->ts);
+		break;
+	case NOTICE_COST:
+		budget__charge(tracee, notice->hits, notice->stepped);
 		break;
 	default:
 		break;
@@ -201,7 +207,12 @@ static u64 tend(struct follower *follower, u64 now)
 			tracee__tend(tracee, now);
 			return now;
 		}
+		if (tracee->account.resume_ns && tracee->account.resume_ns <= now) {
+			budget__resume(tracee);
+			return now;
+		}
 		next = MIN(next, tracee->due_ns ?: UINT64_MAX);
+		next = MIN(next, tracee->account.resume_ns ?: UINT64_MAX);
 	}
 	if (now >= follower->audit_ns) {
 		audit(follower);
@@ -305,6 +316,11 @@ u64 follower__ready_ns(const struct follower *follower)
 size_t follower__alive(const struct follower *follower)
 {
 	return follower->alive;
+}
+
+double follower__overhead(const struct follower *follower)
+{
+	return budget__overhead(&follower->tracees.budget);
 }
 
 void follower__stop(struct follower *follower)

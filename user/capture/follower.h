@@ -22,6 +22,9 @@ u64 follower__ready_ns(const struct follower *follower);
 /* Processes in a followed tree that have not exited; 1 for -a and --cgroup, which never run out. */
 size_t follower__alive(const struct follower *follower);
 
+/* As capture__overhead(), for probes. */
+double follower__overhead(const struct follower *follower);
+
 /* Ends the thread. No letter is posted after this. */
 void follower__stop(struct follower *follower);
 

@@ -21,7 +21,8 @@ struct known_image {
 	u32 parent_pid;
 	bool examined, exited;
 	u64 gone_ns;
-	u64 gap_start_ns; /* of the last gap, which ended the calls that were running */
+	u64 gap_start_ns;  /* of the last gap, which ended the calls that were running */
+	u64 gap_untold_ns; /* while that is open: how far it has been pushed */
 
 	VEC(struct known_function) functions;
 	struct hashmap texts; /* function -> struct texts, until they are complete */

@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "capture/command_line.h"
 #include "capture/functions.h"
+#include "capture/gaps.h"
 #include "capture/samples.h"
 #include "capture/seeds.h"
 #include "capture/stacks.h"
@@ -122,7 +123,7 @@ int lives__decode_exec(struct stream *stream, const struct record *record, size_
 	set_command(image, strbuf__str(&command));
 	command_line__put(&words, raw.data, raw.len, '\0');
 	event.exec.argv = (struct word_list){ strbuf__str(&words), raw.len ? words.len + 1 : 0 };
-	return stream__push(stream, &event);
+	return gaps__close(stream, old, record->ts) ?: stream__push(stream, &event);
 }
 
 int lives__decode_exit(struct stream *stream, const struct record *record, size_t size)
@@ -135,7 +136,8 @@ int lives__decode_exit(struct stream *stream, const struct record *record, size_
 	if (image)
 		free(hashmap__remove(&image->names, record->who.tid));
 	if (image && record->detail) {
-		err = announce_if_foreign(stream, image, record->ts);
+		err = gaps__close(stream, image, record->ts)
+			      ?: announce_if_foreign(stream, image, record->ts);
 		image->exited = true;
 	}
 	event.exit.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;

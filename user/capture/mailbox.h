@@ -15,6 +15,8 @@
 enum letter_kind {
 	LETTER_EXAMINED, /* the image has `python`, or none so far; `event` announces it */
 	LETTER_GONE,	 /* no more records of the image will come */
+	LETTER_LIFTED,	 /* a gap opens */
+	LETTER_RESUMED,
 	LETTER_EVENT,
 };
 

@@ -27,6 +27,15 @@ bool sites__may_have(const struct programs *programs, const char *path)
 	return if_loaded(programs->bpf->progs.on_libc_fork) && is_libc(path);
 }
 
+/* An executable that is the interpreter is found before the loader has mapped its C library. */
+bool sites__may_come(const struct programs *programs, const binary_list *binaries)
+{
+	vec__for_each(binaries, binary)
+		if (binary__has(*binary, PROBES_FORK))
+			return false;
+	return if_loaded(programs->bpf->progs.on_libc_fork);
+}
+
 static struct probe_set *add_set(struct binary *binary, enum probe_purpose purpose,
 				 struct bpf_program *program)
 {
@@ -45,6 +54,7 @@ static void add_calls(struct binary *binary, struct bpf_program *program, const 
 		struct probe probe = { site->offset, site->semaphore, {} };
 
 		probe.cookie.meaning = site->meaning;
+		probe.cookie.stepped = !site->emulated;
 		probe.cookie.detail = binary->number;
 		vec__push(&set->probes, probe);
 	}

@@ -3,6 +3,7 @@
 
 #include "capture/calls.h"
 #include "capture/functions.h"
+#include "capture/gaps.h"
 #include "capture/lives.h"
 #include "capture/samples.h"
 #include "capture/sched.h"
@@ -36,13 +37,23 @@ static int decode(void *stream, const struct record *record, size_t size)
 
 static int open_letter(struct stream *stream, struct letter *letter)
 {
-	if (letter->kind == LETTER_EXAMINED)
+	struct known_image *image = images__find(stream, letter->image);
+
+	switch (letter->kind) {
+	case LETTER_EXAMINED:
 		lives__examined(stream, letter);
-	else if (letter->event && letter->event->kind == EVENT_GAP)
-		images__add(stream, letter->image, letter->python.pid)->gap_start_ns =
-			letter->ts - letter->event->gap.duration_ns;
-	else if (letter->kind == LETTER_GONE)
+		break;
+	case LETTER_GONE:
 		images__retire(stream, letter->image, letter->ts);
+		break;
+	case LETTER_LIFTED:
+		gaps__open(image, letter->ts);
+		break;
+	case LETTER_RESUMED:
+		return gaps__close(stream, image, letter->ts);
+	case LETTER_EVENT:
+		break;
+	}
 	if (!letter->event)
 		return 0;
 	letter->event->ts = letter->ts;

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/announce.h"
+#include "capture/sites.h"
 #include "proc/proc.h"
 #include "python/live.h"
 
@@ -101,7 +102,7 @@ static int attach(struct tracee *tracee, size_t first)
 
 		err = binary__attach(binary, PROBES_FORK, pid, &tracee->other_links)
 			      ?: binary__attach(binary, PROBES_EVENTS, pid, &tracee->other_links);
-		if (!err && tracee->state.interpreter)
+		if (!err && !tracee->state.lifted)
 			err = binary__attach(binary, PROBES_CALLS, pid, &tracee->call_links);
 	}
 	return err;
@@ -155,6 +156,7 @@ static int add_binaries(struct tracee *tracee, const mapping_list *maps)
 		if (binary__has(binary, PROBES_CALLS))
 			tracee->state.interpreter = binary->number;
 	}
+	tracee->state.wants_libraries = sites__may_come(tracee->all->programs, &tracee->binaries);
 	return 0;
 }
 
@@ -226,11 +228,12 @@ static int arm(struct tracee *tracee, const mapping_list *maps, enum moment mome
 static int add_libraries(struct tracee *tracee, const mapping_list *maps)
 {
 	size_t known = tracee->binaries.len;
-	int err = tracee->all->programs->config.every_mapping ? add_binaries(tracee, maps) : 0;
+	int err = tracee->state.wants_libraries ? add_binaries(tracee, maps) : 0;
 
 	if (err || known == tracee->binaries.len)
 		return err;
-	return tracee->on_bridge ? bridge(tracee, clock__now()) : attach(tracee, known);
+	err = tracee->on_bridge ? bridge(tracee, clock__now()) : attach(tracee, known);
+	return err ?: publish(tracee, tracee->state.lanes);
 }
 
 static void found_nothing(struct tracee *tracee, enum moment moment)
@@ -355,6 +358,36 @@ void tracee__lose_leader(struct tracee *tracee, u64 when)
 	else
 		publish(tracee, LANE_BRIDGE);
 	detach(tracee);
+}
+
+void tracee__lift(struct tracee *tracee)
+{
+	tracee->state.lifted = true;
+	tracee->state.gaps++;
+	tracee->state.gap_start_ns = clock__now();
+	publish(tracee, tracee->state.lanes);
+	announce__lifted(tracee);
+	reaper__add(tracee->all->binaries.reaper, &tracee->call_links);
+}
+
+void tracee__resume(struct tracee *tracee)
+{
+	int err = 0;
+
+	vec__for_each(&tracee->binaries, binary)
+		if (!err && !tracee->on_bridge)
+			err = binary__attach(*binary, PROBES_CALLS, tracee->python.pid,
+					     &tracee->call_links);
+	if (err) {
+		refuse(tracee, err);
+		return;
+	}
+
+	/* Names that a stack walk learnt meanwhile were not guarded either. */
+	tracee->state.gaps++;
+	tracee->state.lifted = false;
+	announce__resumed(tracee);
+	publish(tracee, tracee->state.lanes);
 }
 
 /* The bridge goes on counting for a while, so that no probe falls between the two lanes. */

@@ -11,6 +11,7 @@
 
 #include "base/hashmap.h"
 #include "capture/binary.h"
+#include "capture/budget.h"
 #include "capture/mailbox.h"
 
 /* What all tracees of a capture share. */
@@ -21,6 +22,7 @@ struct tracees {
 	struct interpreter_cache *interpreters;
 	struct binaries binaries;
 	struct hashmap by_image;
+	struct budget budget;
 	u64 last_start_ns; /* when an interpreter last started, which tells a crowd */
 };
 
@@ -32,7 +34,7 @@ struct tracee {
 	u64 born_ns;
 
 	struct image state; /* as the BPF programs have it */
-	VEC(struct binary *) binaries;
+	binary_list binaries;
 	link_list call_links, other_links;
 
 	u64 due_ns;	 /* when it next needs tracee__tend(); 0 for never */
@@ -40,6 +42,7 @@ struct tracee {
 	bool leaderless; /* and always will, since a pid filter needs the main thread */
 	u32 forks;	 /* that it has announced and not yet made */
 	u64 forking_ns;
+	struct account account;
 };
 
 /* How a process stands while it is examined. */
@@ -65,6 +68,10 @@ void tracee__after_fork(struct tracee *parent, struct tracee *child);
 void tracee__shed_child(struct tracee *parent);
 
 void tracee__lose_leader(struct tracee *tracee, u64 when);
+
+/* Takes its call probes off, which opens a gap, and puts them back. */
+void tracee__lift(struct tracee *tracee);
+void tracee__resume(struct tracee *tracee);
 
 /* Does what was put off until `due_ns`. */
 void tracee__tend(struct tracee *tracee, u64 now);
