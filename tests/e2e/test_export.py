@@ -13,7 +13,7 @@ import jsonschema
 import pytest
 from google.protobuf import descriptor_pb2, message_factory
 from harness import WORKLOADS, on, viewers, wait_until
-from selenium.webdriver import Keys
+from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
 PPROF_PROTO = Path("/usr/share/gocode/src/github.com/google/pprof/proto/profile.proto")
@@ -267,12 +267,11 @@ def test_flame_graph_zooms_and_searches(exact, browser, tmp_path):
     assert frame("numbers").rect["width"] == pytest.approx(full_width)
     assert not frame("fib").is_displayed()
 
-    search = browser.find_element(By.ID, "search")
-    search.send_keys("^fib$")
+    ActionChains(browser).send_keys("/^fib$").perform()
     share = 100 * exact.rows["fib"]["total_ns"] / frames[0][1]
     assert browser.find_element(By.ID, "matched").text == f"{share:.2f}% matched"
     assert len(browser.find_elements(By.CLASS_NAME, "match")) == 8
-    search.send_keys(Keys.ESCAPE)
+    ActionChains(browser).send_keys(Keys.ESCAPE).perform()
     wait_until(frame("fib").is_displayed)
     assert browser.find_elements(By.CSS_SELECTOR, ".match, img") == []
 

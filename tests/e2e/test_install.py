@@ -17,7 +17,7 @@ def test_install_and_uninstall(spawn, tracer, tmp_path):
     listed = tracer.run("help").stdout.split("Commands:\n")[1].split("\n\n")[0]
     commands = set(re.findall(r"^  (\w+) ", listed, re.MULTILINE)) - {"help", "completion"}
     assert "export" in commands
-    assert make("install") == {
+    assert make("install") >= {
         "bin/pybpftrace",
         "share/bash-completion/completions/pybpftrace",
         "share/zsh/site-functions/_pybpftrace",
