@@ -22,8 +22,9 @@ ran sudo.
 The targets, capture options and filters of *pybpftrace*(1), and:
 
 *-o*, *--output* _FILE_
-	The file to write. The default is pybpftrace.data, and - is stdout. Once
-	the capture has started, an earlier file becomes _FILE_.old.
+	The file to write. The default is pybpftrace.data, and - is stdout,
+	unless a launched command shares that. Once the capture has started, an
+	earlier file becomes _FILE_.old.
 
 # EXAMPLES
 

@@ -57,8 +57,6 @@ static int destination__open(struct destination *file, const char *path)
 	file->created = lstat(path, &status);
 	file->fd = output__open(path, OUTPUT_PRIVATE);
 	file->created &= file->fd >= 0;
-	if (file->fd >= 0 && isatty(file->fd))
-		return fail(-EINVAL, "will not write a recording to a terminal");
 	return MIN(file->fd, 0);
 }
 
@@ -107,11 +105,24 @@ static void destination__close(struct destination *file)
 	free(file->interim);
 }
 
+static int check_destination(const struct destination *file, const struct target *target)
+{
+	struct stat own, shared;
+
+	if (isatty(file->fd))
+		return fail(-EINVAL, "will not write a recording to a terminal");
+	if (target->command && !fstat(file->fd, &own) && !fstat(STDOUT_FILENO, &shared) &&
+	    own.st_dev == shared.st_dev && own.st_ino == shared.st_ino && !S_ISCHR(own.st_mode))
+		return fail(-EINVAL, "will not write a recording to the launched command's stdout");
+	return 0;
+}
+
 static int record(struct run *run)
 {
 	struct destination *file = &container_of(run->opts, struct record_args, run)->file;
 	struct stat status;
-	int err = destination__open(file, run->opts->output.path ?: DEFAULT_RECORDING);
+	int err = destination__open(file, run->opts->output.path ?: DEFAULT_RECORDING)
+			  ?: check_destination(file, &run->opts->capture.target);
 
 	if (err)
 		return err;
