@@ -10,6 +10,7 @@
 #include <cmocka.h>
 
 #define INTERVALS 2
+#define READY	  (500 * NS_PER_MS)
 
 static const struct filter everything;
 static struct catalog *catalog;
@@ -37,7 +38,8 @@ static void sample(u32 pid, u32 tid, u64 weight_ms, bool idle)
 /* The figures of the first row, in a scene cut after so many seconds. */
 static struct metrics cut(u64 seconds, enum top_view view, size_t rows)
 {
-	cleanup(scene__free) struct scene *scene = activity__cut(activity, seconds * NS_PER_SEC);
+	cleanup(scene__free) struct scene *scene =
+		activity__cut(activity, READY, seconds * NS_PER_SEC);
 	scoped(readings__free) struct readings readings =
 		readings__take(scene, &(struct query){ .view = view });
 
@@ -69,6 +71,13 @@ static void figures_age_out(void **state)
 	assert_int_equal(cut(1, VIEW_FUNCTIONS, 1).of[METRIC_SELF_SHARE], 5000);
 	assert_int_equal(cut(2, VIEW_FUNCTIONS, 1).of[METRIC_SELF_SHARE], 2500);
 	cut(3, VIEW_FUNCTIONS, 0);
+}
+
+static void the_time_before_attaching_does_not_count(void **state)
+{
+	push((struct event){ EVENT_PROCESS, 2, .ts = 400 * NS_PER_MS, .process.command = "app" });
+	sample(2, 2, 600, false);
+	assert_int_equal(cut(1, VIEW_FUNCTIONS, 1).of[METRIC_SELF_SHARE], SHARE_WHOLE);
 }
 
 static void a_reset_forgets_the_past(void **state)
@@ -143,6 +152,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		TEST(figures_age_out),
+		TEST(the_time_before_attaching_does_not_count),
 		TEST(a_reset_forgets_the_past),
 		TEST(sleep_is_not_busy),
 		TEST(threads_add_up_to_their_process),

@@ -190,6 +190,11 @@ static void mention_survivors(struct capture *capture, u64 now)
 	capture->mentioned_survivors = true;
 }
 
+u64 capture__ready_ns(const struct capture *capture)
+{
+	return capture->follower ? follower__ready_ns(capture->follower) : 0;
+}
+
 static bool time_is_up(const struct capture *capture, u64 now)
 {
 	u64 ready = follower__ready_ns(capture->follower), duration = capture->opts->duration_ns;

@@ -71,6 +71,9 @@ int capture__start(const struct capture_opts *opts, struct catalog *catalog, str
  */
 int capture__poll(struct capture *capture);
 
+/* When the targets that were there at the start had all been taken in; 0 until then. */
+u64 capture__ready_ns(const struct capture *capture);
+
 /* Detaches, and pushes the last events and EVENT_END. */
 int capture__stop(struct capture *capture);
 

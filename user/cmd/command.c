@@ -13,6 +13,7 @@ extern const struct command graph_command;
 extern const struct command tui_command;
 extern const struct command export_command;
 extern const struct command info_command;
+extern const struct command top_command;
 extern const struct command completion_command;
 extern const struct command doctor_command;
 extern const struct command dump_command;
@@ -29,6 +30,7 @@ const struct command *const commands[] = {
 	&tui_command,
 	&export_command,
 	&info_command,
+	&top_command,
 	&doctor_command,
 	&dump_command,
 	&ps_command,

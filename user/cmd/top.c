@@ -33,7 +33,7 @@ struct top {
 	struct dashboard *dashboard; /* NULL for plain frames */
 	bool exact, threads;
 	u32 frames;
-	u64 next_frame, deadline;
+	u64 ready, next_frame, deadline;
 };
 
 static struct capture_opts capture_opts_now(const struct top *top)
@@ -76,6 +76,7 @@ static int restart(struct top *top)
 	if (top->dashboard)
 		dashboard__clear(top->dashboard, next->catalog);
 	activity__begin(top->activity, next->catalog);
+	top->ready = 0;
 	err = relay__start(&top->relay, next);
 	schedule_first_frame(top);
 	return err;
@@ -95,7 +96,7 @@ static int show_frame(struct top *top)
 	if (err)
 		return err;
 	summary__add_profile(first->summary, interval);
-	scene = activity__cut(top->activity, now);
+	scene = activity__cut(top->activity, top->ready, now);
 	scene->has_idle = top->exact || top->given.idle;
 	scene->overhead = capture__overhead(capture);
 	scene->lost = first->summary->lost;
@@ -168,6 +169,13 @@ static int step(struct top *top)
 {
 	int result = run__step(top->relay.current);
 
+	/* The screen fills as processes are taken in, but a plain frame waits for them all. */
+	if (result > 0 && !top->ready) {
+		top->ready = capture__ready_ns(top->relay.current->capture);
+		if (!top->dashboard)
+			top->next_frame =
+				top->ready ? top->ready + top->opts->interval_ns : UINT64_MAX;
+	}
 	if (!result && !top->dashboard)
 		return show_frame(top);
 	if (result > 0 && top->dashboard)

@@ -12,6 +12,7 @@ struct stretch {
 
 struct process {
 	char *command, *cgroup, *version, *reason;
+	u64 announced;
 	bool exited;
 	bool in_window;
 	VEC(struct stretch) gaps;
@@ -104,7 +105,9 @@ static int push(struct sink *sink, const struct event *event)
 		return sink__push(activity->builder, event);
 	case EVENT_PROCESS:
 		/* Not for the builder, which would keep every command line in the catalog. */
-		label_process(process_of(activity, event->pid), &event->process);
+		process = process_of(activity, event->pid);
+		process->announced = process->announced ?: event->ts;
+		label_process(process, &event->process);
 		return 0;
 	default:
 		process = hashmap__get(&activity->processes, event->pid);
@@ -192,24 +195,24 @@ static struct profile *merge_intervals(struct activity *activity)
 }
 
 /* Also drops the gaps that the window has left behind. */
-static u64 seen_within(struct process *process, struct stretch window)
+static u64 gaps_within(struct process *process, struct stretch window)
 {
-	u64 seen_ns = window.to - window.from;
+	u64 gap_ns = 0;
 	size_t kept = 0;
 
 	vec__for_each(&process->gaps, gap) {
 		u64 from = MAX(gap->from, window.from), to = MIN(gap->to, window.to);
 
-		if (from < to)
-			seen_ns -= MIN(to - from, seen_ns);
+		gap_ns += to - MIN(from, to);
 		if (gap->to > window.from)
 			process->gaps.items[kept++] = *gap;
 	}
 	process->gaps.len = kept;
-	return seen_ns;
+	return MIN(gap_ns, window.to - window.from);
 }
 
-static void add_process(struct scene *scene, u32 pid, struct process *process, u64 now)
+static void add_process(struct scene *scene, u32 pid, struct process *process,
+			struct stretch window)
 {
 	struct scene_process copy = {
 		.pid = pid,
@@ -218,9 +221,10 @@ static void add_process(struct scene *scene, u32 pid, struct process *process, u
 		.version = intern__text(&scene->strings, process->version),
 		.reason = intern__text(&scene->strings, process->reason),
 		.exited = process->exited,
-		.seen_ns = seen_within(process, (struct stretch){ now - scene->span_ns, now }),
+		.gap_ns = gaps_within(process, window),
 	};
 
+	copy.seen_ns = window.to - window.from - copy.gap_ns;
 	vec__push(&scene->processes, copy);
 	hashmap__for_each(&process->thread_names, name)
 		hashmap__slot(&scene->thread_names, name->key)->pointer =
@@ -233,7 +237,7 @@ static int compare_processes(const void *a, const void *b)
 		       ((const struct scene_process *)b)->pid);
 }
 
-static void take_roll(struct activity *activity, struct scene *scene, u64 now)
+static void take_roll(struct activity *activity, struct scene *scene, u64 ready, u64 now)
 {
 	scoped(vec__release) VEC(u32) gone = {};
 
@@ -247,9 +251,13 @@ static void take_roll(struct activity *activity, struct scene *scene, u64 now)
 	}
 	hashmap__for_each(&activity->processes, entry) {
 		struct process *process = entry->pointer;
+		u64 from = activity->intervals.items[0].from;
 
+		if (!ready || process->announced <= ready)
+			from = MAX(from, process->announced);
 		if (process->in_window || (!process->exited && process->version))
-			add_process(scene, entry->key, process, now);
+			add_process(scene, entry->key, process,
+				    (struct stretch){ MIN(from, now), now });
 		else if (process->exited)
 			vec__push(&gone, entry->key);
 		process->in_window = false;
@@ -259,14 +267,14 @@ static void take_roll(struct activity *activity, struct scene *scene, u64 now)
 	vec__sort(&scene->processes, compare_processes);
 }
 
-struct scene *activity__cut(struct activity *activity, u64 now)
+struct scene *activity__cut(struct activity *activity, u64 ready, u64 now)
 {
 	struct scene *scene = xnew(struct scene);
 
 	scene->profile = merge_intervals(activity);
-	scene->span_ns = now - MIN(activity->intervals.items[0].from, now);
+	scene->span_ns = now - MIN(MAX(activity->intervals.items[0].from, ready), now);
 	scene->sample_hz = activity->sample_hz;
-	take_roll(activity, scene, now);
+	take_roll(activity, scene, ready, now);
 
 	vec__push(&activity->intervals, (struct interval){ profile__new(activity->catalog), now });
 	builder__switch(activity->builder, activity__interval(activity));

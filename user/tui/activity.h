@@ -20,8 +20,11 @@ void activity__begin(struct activity *activity, struct catalog *catalog);
 /* The profile of the interval under way, for a snapshot to add to. */
 struct profile *activity__interval(struct activity *activity);
 
-/* Ends that interval. The caller frees the scene. */
-struct scene *activity__cut(struct activity *activity, u64 now);
+/*
+ * Ends that interval; the caller frees the scene. Processes that were announced by `ready`, or at
+ * any time if that is 0, were running before, unseen.
+ */
+struct scene *activity__cut(struct activity *activity, u64 ready, u64 now);
 
 /* Forgets the intervals that have ended. */
 void activity__reset(struct activity *activity);

@@ -34,7 +34,9 @@ struct scene_totals scene__totals(const struct scene *scene)
 		if (process->exited)
 			continue;
 		*(*process->reason ? &totals.untraced : &totals.traced) += 1;
-		totals.gap_ns = MAX(totals.gap_ns, scene->span_ns - process->seen_ns);
+		totals.gap_share =
+			MAX(totals.gap_share,
+			    metric__share(process->gap_ns, process->gap_ns + process->seen_ns));
 	}
 	vec__for_each(&scene->profile->roots, root) {
 		const struct node_stats *stats = &profile__node(scene->profile, root->node)->stats;
@@ -66,9 +68,9 @@ bool scene__describe_load(const struct scene *scene, struct strbuf *out)
 
 	strbuf__printf(out, "CPU %.0f%%, overhead %.*f%%, lost %s", (double)totals.busy_share / 100,
 		       scene->overhead < 10, scene->overhead, units__count(scene->lost).text);
-	if (totals.gap_ns)
+	if (totals.gap_share)
 		strbuf__printf(out, ", probes lifted %.1f%% of the time",
-			       100.0 * totals.gap_ns / scene->span_ns);
+			       (double)totals.gap_share / 100);
 	if (scene->notes)
 		strbuf__printf(out, ", incomplete %s", units__count(scene->notes).text);
 	return scene->lost;

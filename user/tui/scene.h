@@ -11,7 +11,8 @@ struct scene_process {
 	const char *command, *cgroup, *version;
 	const char *reason; /* why it is not traced; "" if it is */
 	bool exited;
-	u64 seen_ns; /* the span without the gaps, in which its calls went unseen */
+	u64 seen_ns; /* the time that its figures are of */
+	u64 gap_ns;  /* the time besides, in which its calls went unseen */
 };
 
 struct scene {
@@ -34,7 +35,7 @@ const struct scene_process *scene__process(const struct scene *scene, u32 pid);
 struct scene_totals {
 	u32 traced, untraced; /* running processes */
 	u64 busy_share;	      /* of one CPU, over all of them */
-	u64 gap_ns;	      /* of the process that was seen least */
+	u64 gap_share;	      /* of the process that was seen least */
 };
 
 struct scene_totals scene__totals(const struct scene *scene);
