@@ -5,6 +5,9 @@
 #include "lib/tell.h"
 #include "lib/tree.h"
 
+/* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
+#define GENERATOR_PROLOGUE 4
+
 __noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
 {
 	static const struct code nameless = { .verdict = MATCHES_ONLY | MATCHES_HIDE };
@@ -29,9 +32,15 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 		count(COUNT_UNNAMED);
 		code = &nameless;
 	}
-	if (code->generator && !(flags & FRAME_CONTEXT) &&
-	    frame__offset(thread, frame) > code->first_offset)
-		flags |= FRAME_RESUMED;
+	if (code->generator && !(flags & FRAME_CONTEXT)) {
+		int progress = frame__offset(thread, frame) - code->first_offset;
+
+		/* From 3.15 a generator expression runs a RESUME before its generator is made. */
+		if (progress < -GENERATOR_PROLOGUE)
+			return 0;
+		if (progress > 0)
+			flags |= FRAME_RESUMED;
+	}
 
 	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
 		strand__spill(thread);
