@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Forks, execs and exits: which processes are followed, and when their state is freed. */
 #include "lib/cost.h"
-#include "lib/emit.h"
+#include "lib/crash.h"
 #include "lib/process.h"
 #include "lib/shadow.h"
 #include "lib/tell.h"
@@ -149,6 +149,8 @@ int BPF_PROG(on_exit, struct task_struct *task)
 
 	/* Threads that exit together can each see none left, but only one can delete. */
 	record.head.detail = !signal->live.counter && !bpf_map_delete_elem(&processes, &pid);
+	if (python && record.head.detail)
+		crash__report_if_oom(&notice.who);
 	record.head.ts = bpf_ktime_get_ns();
 	record.head.who = notice.who;
 	record.wait_status = all_leaving ? signal->group_exit_code : task->exit_code;

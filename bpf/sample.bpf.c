@@ -15,6 +15,7 @@ int on_tick(struct bpf_perf_event_data *ctx)
 	if (!thread || thread->held)
 		return 0;
 	record = record__head(RECORD_SAMPLE, &thread->who);
+	cstack__send_kernel(ctx, thread, STACK_IN_INTERRUPT);
 	stack__emit_with(thread, STACK_IN_INTERRUPT, &record, sizeof(record));
 	samples_taken++;
 	sampling_ns += bpf_ktime_get_ns() - record.ts;

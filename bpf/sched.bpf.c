@@ -17,7 +17,7 @@ static __always_inline struct sched_record sched_record(const struct thread *thr
 	return record;
 }
 
-static __always_inline void leave_cpu(struct thread *thread, bool preempted)
+static __always_inline void leave_cpu(void *ctx, struct thread *thread, bool preempted)
 {
 	bool shown = config.sched && !thread->held && tell__before_event(thread);
 	struct sched_record record;
@@ -28,11 +28,16 @@ static __always_inline void leave_cpu(struct thread *thread, bool preempted)
 	record = sched_record(thread, RECORD_SCHED_OUT);
 	thread->left_cpu_ns = record.head.ts;
 	thread->sched_shown = shown;
-	if (shown)
+	if (shown && config.native_stacks) {
+		cstack__send_kernel(ctx, thread, STACK_IN_SWITCH);
+		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record));
+	} else if (shown) {
 		emit__event(thread, &record.head, sizeof(record));
+	}
 
 	if (config.idle) {
 		record.head.kind = RECORD_IDLE;
+		cstack__send_kernel(ctx, thread, STACK_IN_SWITCH);
 		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record.head));
 	}
 }
@@ -65,7 +70,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	struct thread *thread = thread__current();
 
 	if (thread)
-		leave_cpu(thread, preempt || prev_state == TASK_RUNNING);
+		leave_cpu(ctx, thread, preempt || prev_state == TASK_RUNNING);
 	thread = thread__of(next);
 	if (thread && thread->left_cpu_ns)
 		regain_cpu(thread);

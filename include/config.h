@@ -24,6 +24,7 @@ struct config {
 
 	bool exact, aggregate, per_thread;
 	bool sched, idle;
+	bool native_stacks;
 	bool stacks; /* so line tables are needed */
 
 	bool filtered; /* one of the next four is in use */

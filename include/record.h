@@ -31,6 +31,11 @@ enum record_kind {
 	RECORD_SAMPLE, /* this one and the next two are only a head */
 	RECORD_IDLE,
 	RECORD_IDLE_OVER,
+	RECORD_REGISTERS,
+	RECORD_MEMORY,
+	RECORD_RUN,
+	RECORD_KERNEL_STACK,
+	RECORD_CRASH,
 	NR_RECORD_KINDS,
 };
 

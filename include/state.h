@@ -2,6 +2,7 @@
 /* The keys and values of the BPF maps. */
 #pragma once
 
+#include "cstack_record.h"
 #include "latency.h"
 #include "layout.h"
 #include "record.h"
@@ -142,6 +143,10 @@ struct thread {
 	__u32 waker_tid;
 	__u64 left_cpu_ns, woken_ns;
 	__u64 off_cpu_ns; /* in all */
+
+	struct signal_site caught; /* the last crash signal that went to a handler */
+	bool caught_fault;	   /* which the kernel raised, and nobody sent */
+	bool dying;		   /* the stack of its crash is being sent */
 
 	struct image image;
 	struct shadow_frame window[SHADOW_WINDOW];

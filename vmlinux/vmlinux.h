@@ -57,6 +57,7 @@ enum {
 #define PF_EXITING	  0x4
 #define PF_KTHREAD	  0x200000
 #define SIGNAL_GROUP_EXIT 0x4
+#define SIGNAL_UNKILLABLE 0x40
 #define MAX_PID_NS_LEVEL  32
 
 /* Part of the user-space ABI, so never relocated. */
@@ -97,6 +98,7 @@ struct pid {
 
 struct mm_struct {
 	unsigned long exec_vm;
+	unsigned long start_stack;
 	unsigned long arg_start, arg_end;
 };
 
@@ -104,7 +106,16 @@ struct signal_struct {
 	atomic_t live;
 	unsigned int flags;
 	int group_exit_code;
+	struct mm_struct *oom_mm;
 	struct task_struct *group_exec_task;
+};
+
+struct sigaction {
+	void (*sa_handler)(int);
+};
+
+struct k_sigaction {
+	struct sigaction sa;
 };
 
 struct thread_struct {

@@ -44,3 +44,9 @@ static __always_inline __u64 arch__pthread_self(void)
 {
 	return bpf_get_current_task_btf()->thread.fsbase;
 }
+
+/* What the running thread's registers were when it last left user mode. */
+static __always_inline const struct pt_regs *arch__user_registers(void)
+{
+	return (const void *)bpf_task_pt_regs(bpf_get_current_task_btf());
+}

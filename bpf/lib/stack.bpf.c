@@ -25,7 +25,8 @@ static __noinline int send_piece(struct thread *thread, struct frames_record *pi
 	if (size > sizeof(*piece) || size < sizeof(piece->head))
 		return -EINVAL;
 	piece->head.ts = bpf_ktime_get_ns();
-	err = emit__try(thread, &piece->head, size);
+	err = thread->dying ? emit__quiet(&piece->head, size)
+			    : emit__try(thread, &piece->head, size);
 	piece->head.detail = 0;
 	piece->count = 0;
 	return err;
@@ -63,7 +64,7 @@ static long add_frame(__u32 index, struct walk *walk)
 	return walk->err != 0;
 }
 
-__noinline int stack__send(struct thread *thread, enum stack_level level)
+__noinline int stack__send_python(struct thread *thread, enum stack_level level)
 {
 	struct walk walk = { .thread = thread };
 	__u64 tstate, slot = level - STACK_IN_TASK;

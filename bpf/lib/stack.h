@@ -2,10 +2,17 @@
 /* Sends the running thread's Python stack, for a sample or any other event. */
 #pragma once
 
-#include "lib/emit.h"
+#include "lib/cstack.h"
+
+int stack__send_python(struct thread *thread, enum stack_level level);
 
 /* The record that follows claims the stack by naming the same level in its head. */
-int stack__send(struct thread *thread, enum stack_level level);
+static __always_inline int stack__send(struct thread *thread, enum stack_level level)
+{
+	int err = cstack__is_wanted(thread) ? cstack__send(thread, level) : 0;
+
+	return err ?: stack__send_python(thread, level);
+}
 
 /* Writes an event of the running thread with its stack, or counts it as lost. */
 static __always_inline void stack__emit_with(struct thread *thread, enum stack_level level,

@@ -98,6 +98,8 @@ static int start(struct capture *capture)
 		      ?: rings__open(capture->programs.bpf->obj, &capture->rings);
 	if (err)
 		return err;
+	if (spaces__init(&capture->stream.spaces) && !opts->quiet)
+		notify("%s; native frames of new libraries may lack names", error__message());
 	if (capture->programs.config.aggregate)
 		capture->harvest = harvest__new(&capture->stream);
 	capture->start_ns = clock__now();
@@ -167,6 +169,7 @@ static int do_chores(struct capture *capture, u64 now)
 	struct stream *stream = &capture->stream;
 	int err = seeds__push(stream, now) ?: thread_names__push(stream, now);
 
+	spaces__advance(&stream->spaces, now);
 	if (err || now < capture->chores_ns)
 		return err;
 	capture->chores_ns = now + CHORES_NS;

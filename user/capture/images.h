@@ -19,6 +19,7 @@ struct known_image {
 	struct event *announcement; /* its EVENT_PROCESS, once there was one */
 	char *command;
 	u32 parent_pid;
+	bool crashed;
 	bool examined, exited;
 	u64 gone_ns;
 	u64 gap_start_ns;  /* of the last gap, which ended the calls that were running */

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "capture/command_line.h"
+#include "capture/cstacks.h"
 #include "capture/functions.h"
 #include "capture/gaps.h"
 #include "capture/samples.h"
@@ -15,6 +16,7 @@
 static void forget_thread(struct stream *stream, u32 tid)
 {
 	stacks__forget_thread(stream, tid);
+	cstacks__forget_thread(stream, tid);
 	samples__forget_thread(stream, tid);
 	seeds__forget_thread(stream, tid);
 }
@@ -32,6 +34,8 @@ void lives__examined(struct stream *stream, struct letter *letter)
 	struct process_event *process;
 
 	image->examined = true;
+	if (!image->exited && (config->scope == SCOPE_TREE || letter->python.interpreter))
+		spaces__get(&stream->spaces, letter->python.pid);
 	if (!letter->event)
 		return;
 	process = &letter->event->process;
@@ -76,6 +80,7 @@ static int inherit(struct stream *stream, const struct fork_record *fork)
 	child->parent_pid = fork->head.who.pid;
 	child->examined = true;
 	set_command(child, parent->command);
+	spaces__fork(&stream->spaces, child->parent_pid, fork->child.pid, fork->head.ts);
 	if (fork->head.detail || !parent->announcement || !parent->announcement->process.version)
 		return 0;
 
@@ -140,6 +145,8 @@ int lives__decode_exit(struct stream *stream, const struct record *record, size_
 			      ?: announce_if_foreign(stream, image, record->ts);
 		image->exited = true;
 	}
+	if (record->detail)
+		spaces__exit(&stream->spaces, record->who.pid);
 	event.exit.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 	event.exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	event.exit.last_thread = record->detail;

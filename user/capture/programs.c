@@ -89,7 +89,8 @@ static int configure(struct programs *programs, const struct capture_opts *opts)
 		.aggregate = opts->call_mode == CALLS_EXACT && opts->aggregate,
 		.per_thread = opts->per_thread,
 		.idle = opts->idle,
-		.stacks = opts->call_mode != CALLS_EXACT || opts->extra_events,
+		.native_stacks = opts->native_stacks,
+		.stacks = opts->call_mode != CALLS_EXACT || !opts->aggregate,
 	};
 	config->sched = !opts->no_sched && !config->aggregate;
 	if (opts->filter)

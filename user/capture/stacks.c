@@ -2,6 +2,7 @@
 #include "capture/stacks.h"
 
 #include "base/alloc.h"
+#include "capture/cstacks.h"
 #include "capture/functions.h"
 
 /* Innermost first. */
@@ -32,7 +33,7 @@ stack_ref stacks__take(struct stream *stream, const struct record *record)
 		hashmap__get(&stream->stacks, hashmap__pair(record->who.tid, record->stack));
 	size_t len = stack ? stack->frames.len : 0;
 
-	if (!len)
+	if (!stack)
 		return 0;
 	for (size_t i = 0; i < len / 2; i++) {
 		struct frame inner = stack->frames.items[i];
@@ -41,7 +42,7 @@ stack_ref stacks__take(struct stream *stream, const struct record *record)
 		stack->frames.items[len - 1 - i] = inner;
 	}
 	stack->frames.len = 0;
-	return catalog__add_stack(stream->catalog, stack->frames.items, len);
+	return cstacks__merge(stream, record, (struct stack){ stack->frames.items, len });
 }
 
 static void arriving__free(struct arriving *stack)

@@ -2,6 +2,8 @@
 #include "capture/stream.h"
 
 #include "capture/calls.h"
+#include "capture/crashes.h"
+#include "capture/cstacks.h"
 #include "capture/functions.h"
 #include "capture/gaps.h"
 #include "capture/lives.h"
@@ -28,6 +30,9 @@ static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct reco
 	[RECORD_EXIT] = lives__decode_exit,    [RECORD_SCHED_OUT] = sched__decode,
 	[RECORD_SCHED_IN] = sched__decode,     [RECORD_SAMPLE] = samples__decode,
 	[RECORD_IDLE] = samples__decode_idle,  [RECORD_IDLE_OVER] = samples__decode_idle_over,
+	[RECORD_REGISTERS] = cstacks__decode,  [RECORD_MEMORY] = cstacks__decode,
+	[RECORD_RUN] = cstacks__decode,	       [RECORD_KERNEL_STACK] = cstacks__decode,
+	[RECORD_CRASH] = crashes__decode,
 };
 
 static int decode(void *stream, const struct record *record, size_t size)
@@ -81,6 +86,7 @@ void stream__free(struct stream *stream)
 {
 	images__free(stream);
 	stacks__free(stream);
+	cstacks__free(stream);
 	hashmap__free_all(&stream->idlers);
 	hashmap__free_all(&stream->seeds);
 }

@@ -8,6 +8,8 @@
 #include "capture/mailbox.h"
 #include "capture/programs.h"
 #include "capture/rings.h"
+#include "capture/spaces.h"
+#include "native/kernel.h"
 
 struct stream {
 	const struct capture_opts *opts;
@@ -20,9 +22,12 @@ struct stream {
 	struct hashmap images;	  /* number -> struct known_image */
 	struct known_image *last; /* the one that was looked up last */
 	struct hashmap stacks;	  /* tid and level -> a stack that is arriving */
-	struct hashmap idlers;	  /* tid -> struct idler */
-	struct hashmap seeds;	  /* tid -> struct seed */
-	VEC(u32) gone;		  /* images whose entries in the maps are yet to be freed */
+	struct hashmap cstacks;	  /* the same, for its native part */
+	struct spaces spaces;
+	struct kernel_names kernel_names;
+	struct hashmap idlers; /* tid -> struct idler */
+	struct hashmap seeds;  /* tid -> struct seed */
+	VEC(u32) gone;	       /* images whose entries in the maps are yet to be freed */
 	bool seeds_waiting;
 	u64 names_due_ns, names_resting_ns;
 };

@@ -15,6 +15,7 @@ extern const struct command export_command;
 extern const struct command info_command;
 extern const struct command top_command;
 extern const struct command completion_command;
+extern const struct command crash_command;
 extern const struct command doctor_command;
 extern const struct command dump_command;
 extern const struct command help_command;
@@ -33,6 +34,7 @@ const struct command *const commands[] = {
 	&top_command,
 	&doctor_command,
 	&dump_command,
+	&crash_command,
 	&ps_command,
 	&completion_command,
 	&help_command,

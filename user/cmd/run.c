@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "cmd/first_error.h"
 #include "model/pairing.h"
+#include "view/crash.h"
 #include "view/info.h"
 
 #define SYSTEM_WIDE_OVERHEAD 10 /* percent */
@@ -114,6 +115,11 @@ int run__start(struct run *run, struct sink *sink)
 		if (!filter__is_empty(&run->filter))
 			sink = run->filtering = filter__new_stage(&run->filter, run->catalog, sink);
 		sink = run->pairing = pairing__new(sink);
+	}
+	if (!run->recording && !run->shows_crashes && !run->opts->capture.quiet) {
+		run->standard_error.file = stderr;
+		sink = run->crash_report =
+			crash_report__new(run->catalog, &run->standard_error, sink);
 	}
 	run->summary = summary__new(sink, run->own_summary);
 	if (!run->recording)
@@ -233,13 +239,14 @@ void run__notify(struct run *run)
 void run__free(struct run *run)
 {
 	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL, run->pairing,
-				  run->filtering, run->sink };
+				  run->filtering, run->crash_report, run->sink };
 
 	end_progress(run);
 	capture__free_guard(&run->capture);
 	recording__free_guard(&run->recording);
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		sink__free_guard(&stages[i]);
+	output__free(&run->standard_error);
 	catalog__free_guard(&run->catalog);
 }
 

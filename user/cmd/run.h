@@ -33,11 +33,14 @@ struct run {
 	/* For a command to set before run__start(). */
 	struct filter filter; /* that the kernel and the stage apply; at first the options' */
 	bool unpaired;	      /* the sink takes events straight from the summary */
+	bool shows_crashes;   /* so those of a live target need no report on stderr */
 	bool own_summary;     /* the command prints it, so keep every process, and add nothing */
 
 	struct sink *pairing, *filtering, *sink;
 
 	/* private */
+	struct sink *crash_report;
+	struct output standard_error;
 	bool stopped, start_failed, printing;
 	u64 next_progress;
 	bool progress_shown;

@@ -26,6 +26,7 @@ static int print_events(struct run *run)
 
 	if (err)
 		return err;
+	run->shows_crashes = true;
 	run__begin_printing(run);
 	return run__start(run, new_view(run)) ?: run__drain(run);
 }

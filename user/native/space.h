@@ -31,6 +31,11 @@ struct native_stack {
 	bool complete;
 };
 
+static inline void native_stack__free(struct native_stack *stack)
+{
+	vec__free(&stack->frames);
+}
+
 /* By .eh_frame, and by the frame pointer where that has no rules. Replaces what `stack` held. */
 void space__unwind(const struct space *space, const struct snapshot *snapshot,
 		   struct native_stack *stack);

@@ -187,11 +187,16 @@ static void put_exception(struct jsonl *jsonl, struct json *json, const struct e
 	json__string(json, "exception", event->exception.type);
 }
 
+void jsonl__put_crash(struct json *json, const struct crash_event *crash)
+{
+	json__uint(json, "signal", crash->signal);
+	json__uint(json, "address", crash->address);
+	json__bool(json, "out_of_memory", crash->out_of_memory);
+}
+
 static void put_crash(struct jsonl *jsonl, struct json *json, const struct event *event)
 {
-	json__uint(json, "signal", event->crash.signal);
-	json__uint(json, "address", event->crash.address);
-	json__bool(json, "out_of_memory", event->crash.out_of_memory);
+	jsonl__put_crash(json, &event->crash);
 }
 
 static const struct line_type {
@@ -230,15 +235,22 @@ static const char *type_of(const struct event *event)
 	return line_types[event->kind].name;
 }
 
-static void put_line(struct jsonl *jsonl, const struct event *event)
+struct json jsonl__open_event(struct output *out, const struct event *event)
 {
-	const struct line_type *type = &line_types[event->kind];
-	struct json json = json__open_line(&jsonl->out->buf, type_of(event));
-	const u64 *duration = event__duration(event);
+	struct json json = json__open_line(&out->buf, type_of(event));
 
 	json__uint(&json, "ts_ns", event->kind == EVENT_CALL ? call__start_ns(event) : event->ts);
 	json__uint(&json, "pid", event->pid);
 	json__uint(&json, "tid", event->tid);
+	return json;
+}
+
+static void put_line(struct jsonl *jsonl, const struct event *event)
+{
+	const struct line_type *type = &line_types[event->kind];
+	struct json json = jsonl__open_event(jsonl->out, event);
+	const u64 *duration = event__duration(event);
+
 	type->put(jsonl, &json, event);
 	if (duration)
 		json__uint(&json, "duration_ns", *duration);

@@ -18,3 +18,8 @@ void jsonl__put_stack(struct json *json, const char *key, const struct catalog *
 
 /* The members of a `process` line, all but its pid. */
 void jsonl__put_process(struct json *json, const struct process_event *process);
+
+/* Opens an event's line, with the members that all events have. */
+struct json jsonl__open_event(struct output *out, const struct event *event);
+
+void jsonl__put_crash(struct json *json, const struct crash_event *crash);

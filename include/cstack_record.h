@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * The records from which user space makes a native stack. They come before the event that claims
+ * them, as RECORD_FRAMES do and with the same level.
+ */
+#pragma once
+
+#include "record.h"
+
+#define MEMORY_PIECE	   4096
+#define MAX_STACK_COPY	   (64 * 1024)
+#define MAX_CRASH_COPY	   (128 * 1024)
+#define MAX_KERNEL_FRAMES  64
+#define NR_SAVED_REGISTERS 21
+
+/* detail: 1 if every Python frame is a run of its own, so that no RECORD_RUN follows. */
+struct registers_record {
+	struct record head;
+	__u64 words[NR_SAVED_REGISTERS]; /* a struct pt_regs */
+};
+
+struct memory_record {
+	struct record head;
+	__u64 address;
+	__u8 bytes[MEMORY_PIECE];
+};
+
+/* The Python frames that one native frame of the eval loop stands for. Innermost first. */
+struct run_record {
+	struct record head;
+	__u64 anchor; /* an address within that native frame, or 0 */
+	__u32 frames; /* those of this run and of all before it */
+};
+
+/* detail: how many addresses there are, innermost first. */
+struct kernel_stack_record {
+	struct record head;
+	__u64 addresses[MAX_KERNEL_FRAMES];
+};
+
+/* Where a thread was when it got a signal. */
+struct signal_site {
+	__u64 pc, stack_pointer;
+	__u64 address; /* that it faulted at */
+	__u32 signal;
+};
+
+/* detail: 1 if the kernel killed the process for lack of memory. */
+struct crash_record {
+	struct record head;
+	struct signal_site fatal;
+	struct signal_site caught; /* the same signal, given to a handler earlier; or zeroes */
+};

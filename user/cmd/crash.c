@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: MIT
+#include "view/crash.h"
+
+#include "base/error.h"
+#include "cmd/command.h"
+#include "cmd/run.h"
+
+struct crash_args {
+	struct run_opts run;
+	bool exact;
+};
+
+static int await_crashes(struct run *run)
+{
+	int err = run__open_results(run);
+
+	if (err)
+		return err;
+	run->unpaired = true;
+	run->shows_crashes = true;
+	run__begin_printing(run);
+	err = run__start(run, crash_report__new(run->catalog, &run->results.out, NULL))
+		      ?: run__drain(run);
+	if (!err && !run->summary->counts[EVENT_CRASH])
+		notify("no Python process crashed");
+	return err;
+}
+
+static int run_crash(void *data, const char *command_line)
+{
+	struct crash_args *args = data;
+
+	args->run.capture.call_mode = args->exact ? CALLS_EXACT : CALLS_NONE;
+	args->run.capture.no_sched = true;
+	return run__command(&args->run, command_line, await_crashes);
+}
+
+static const struct option options[] = {
+	{ OPTION("exact", 0, NULL, flag, struct crash_args, exact),
+	  .help = "Also show the last calls, at the cost of probing every call" },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ TARGET_GROUP(struct crash_args, run.capture.target), .required = ANY_TARGET },
+	{ CAPTURE_GROUP(struct crash_args, run.capture), .only = "duration buffer-size link" },
+	{ .options = options },
+	{ DISPLAY_GROUP(struct crash_args, run.display), .only = "color" },
+	{ OUTPUT_GROUP(struct crash_args, run.output), .except = "no-pager" },
+	{},
+};
+
+static const struct example examples[] = {
+	{ "sudo pybpftrace crash -- python3 script.py", "Find out where a script crashes" },
+	{ "sudo pybpftrace crash -p 4120 -o crashes.txt",
+	  "Wait for any worker of a running server to crash" },
+	{},
+};
+
+const struct command crash_command = {
+	.name = "crash",
+	.usage = "[OPTIONS] TARGET",
+	.summary = "Wait for a crash, and print its Python and native stack",
+	.description = "Waits without probing any call. When a Python process dies of SIGSEGV, "
+		       "SIGBUS, SIGILL, SIGFPE or SIGABRT, or is killed for lack of memory, prints "
+		       "the signal, the address and one stack of Python and native frames.",
+	.groups = groups,
+	.examples = examples,
+	.args_size = sizeof(struct crash_args),
+	.run = run_crash,
+};

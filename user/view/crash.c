@@ -1,0 +1,186 @@
+// SPDX-License-Identifier: MIT
+#include "view/crash.h"
+
+#include <string.h>
+
+#include "base/alloc.h"
+#include "base/units.h"
+#include "view/describe.h"
+#include "view/jsonl.h"
+
+#define LAST_CALLS 16
+
+struct recent_call {
+	u64 ts;
+	function_ref function;
+	u32 depth;
+};
+
+struct history {
+	struct recent_call calls[LAST_CALLS];
+	u64 count; /* of all calls so far */
+};
+
+struct crash_report {
+	struct sink sink, *next;
+	const struct catalog *catalog;
+	struct output *out;
+	struct hashmap histories; /* by tid */
+};
+
+/* Oldest first. */
+struct last_calls {
+	struct recent_call calls[LAST_CALLS];
+	size_t len;
+	u32 min_depth;
+};
+
+static void remember_call(struct crash_report *report, const struct event *event)
+{
+	struct history *history = hashmap__get(&report->histories, event->tid);
+
+	if (!history)
+		history = hashmap__slot(&report->histories, event->tid)->pointer =
+			xnew(struct history);
+	history->calls[history->count++ % LAST_CALLS] =
+		(struct recent_call){ event->ts, event->call.function, event->call.depth };
+}
+
+static struct last_calls last_calls_of(const struct crash_report *report, u32 tid)
+{
+	const struct history *history = hashmap__get(&report->histories, tid);
+	struct last_calls last = { .min_depth = UINT32_MAX };
+
+	last.len = history ? MIN(history->count, LAST_CALLS) : 0;
+	for (size_t i = 0; i < last.len; i++) {
+		last.calls[i] = history->calls[(history->count - last.len + i) % LAST_CALLS];
+		last.min_depth = MIN(last.min_depth, last.calls[i].depth);
+	}
+	return last;
+}
+
+static void put_heading(struct output *out, const struct catalog *catalog,
+			const struct event *event)
+{
+	output__color_on(out, COLOR_RED);
+	strbuf__printf(&out->buf, "Process %u, thread %u: ", event->pid, event->tid);
+	describe__event(&out->buf, catalog, event);
+	output__color_off(out, COLOR_RED);
+	strbuf__putc(&out->buf, '\n');
+}
+
+static void put_frame(struct crash_report *report, struct frame frame, size_t times)
+{
+	const struct function *function = catalog__function(report->catalog, frame.function);
+	struct output *out = report->out;
+
+	strbuf__puts(&out->buf, "  ");
+	output__put(out, function->kind == FRAME_PYTHON ? COLOR_BOLD : COLOR_CYAN, function->name);
+	if (*function->file) {
+		strbuf__puts(&out->buf, " (");
+		output__put(out, COLOR_DIM, function->file);
+		if (frame.line)
+			strbuf__printf(&out->buf, ":%u", frame.line);
+		strbuf__putc(&out->buf, ')');
+	}
+	if (times > 1)
+		strbuf__printf(&out->buf, " [%s times]", units__count(times).text);
+	strbuf__putc(&out->buf, '\n');
+}
+
+static void put_stack(struct crash_report *report, struct stack stack)
+{
+	if (stack.len)
+		strbuf__puts(&report->out->buf, "Stack, most recent call last:\n");
+	for (size_t i = 0, times; i < stack.len; i += times) {
+		for (times = 1; i + times < stack.len; times++)
+			if (memcmp(&stack.frames[i], &stack.frames[i + times],
+				   sizeof(*stack.frames)) != 0)
+				break;
+		put_frame(report, stack.frames[i], times);
+	}
+}
+
+static void put_text(struct crash_report *report, const struct event *event)
+{
+	struct last_calls last = last_calls_of(report, event->tid);
+	struct output *out = report->out;
+
+	put_heading(out, report->catalog, event);
+	put_stack(report, catalog__stack(report->catalog, event->stack));
+	if (last.len)
+		strbuf__puts(&out->buf, "Last calls of the thread:\n");
+	for (const struct recent_call *call = last.calls; call < last.calls + last.len; call++) {
+		strbuf__printf(&out->buf, "  %10s before  ",
+			       units__time(event->ts - call->ts).text);
+		strbuf__pad(&out->buf, ' ',
+			    (size_t)2 * MIN(call->depth - last.min_depth, LAST_CALLS));
+		output__put(out, COLOR_NONE,
+			    catalog__function(report->catalog, call->function)->name);
+		strbuf__putc(&out->buf, '\n');
+	}
+}
+
+static void put_json(struct crash_report *report, const struct event *event)
+{
+	struct last_calls last = last_calls_of(report, event->tid);
+	struct json json = jsonl__open_event(report->out, event);
+
+	jsonl__put_crash(&json, &event->crash);
+	jsonl__put_stack(&json, "stack", report->catalog, event->stack);
+	json__open_array(&json, "last_calls");
+	for (const struct recent_call *call = last.calls; call < last.calls + last.len; call++) {
+		json__open_object(&json, NULL);
+		json__uint(&json, "ts_ns", call->ts);
+		jsonl__put_frame(&json, report->catalog, (struct frame){ call->function, 0 });
+		json__uint(&json, "depth", call->depth);
+		json__close_object(&json);
+	}
+	json__close_array(&json);
+	json__close_line(&json);
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct crash_report *report = container_of(sink, struct crash_report, sink);
+	int err = report->next ? sink__push(report->next, event) : 0;
+
+	if (event->kind == EVENT_CALL && !(event->call.flags & CALL_CONTEXT))
+		remember_call(report, event);
+	if (event->kind == EVENT_EXIT || event->kind == EVENT_EXEC)
+		free(hashmap__remove(&report->histories, event->tid));
+	if (event->kind != EVENT_CRASH || err)
+		return err;
+	(report->out->json ? put_json : put_text)(report, event);
+	err = output__flush(report->out);
+	/* As an aside to other output, it is no reason to stop. */
+	return report->next ? 0 : err;
+}
+
+static int flush(struct sink *sink, u64 now)
+{
+	struct crash_report *report = container_of(sink, struct crash_report, sink);
+
+	return report->next ? sink__flush(report->next, now) : 0;
+}
+
+static void free_report(struct sink *sink)
+{
+	struct crash_report *report = container_of(sink, struct crash_report, sink);
+
+	hashmap__for_each(&report->histories, entry)
+		free(entry->pointer);
+	hashmap__free(&report->histories);
+	free(report);
+}
+
+struct sink *crash_report__new(const struct catalog *catalog, struct output *out, struct sink *next)
+{
+	static const struct sink_ops ops = { .push = push, .flush = flush, .free = free_report };
+	struct crash_report *report = xnew(struct crash_report);
+
+	*report = (struct crash_report){
+		.sink.ops = &ops, .next = next, .catalog = catalog, .out = out
+	};
+	return &report->sink;
+}
