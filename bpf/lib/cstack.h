@@ -2,7 +2,6 @@
 /* Sends what user space needs to unwind the running thread: no unwinding is done here. */
 #pragma once
 
-#include "cstack_record.h"
 #include "lib/emit.h"
 
 static __always_inline bool cstack__is_wanted(const struct thread *thread)

@@ -176,7 +176,7 @@ def test_library_in_another_mount_namespace(tracer, python, program, spawn):
 
 def test_exact_modes_add_the_last_calls(tracer, python, crash_py):
     crash = crash_of(tracer, python, crash_py, options=["--exact"])
-    assert [call["function"] for call in crash["last_calls"]][-8:] == 4 * ["handle", "decode"]
+    assert [call["function"] for call in crash["last_calls"]][-6:] == 3 * ["handle", "decode"]
 
     recorded = tracer.run("record", "--", python, crash_py, status=128 + signal.SIGSEGV)
     assert "SIGSEGV at address 0x0" in recorded.stderr

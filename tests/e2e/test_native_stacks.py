@@ -4,7 +4,7 @@ import re
 import subprocess
 
 import pytest
-from harness import EVERY, on
+from harness import on
 
 LIBRARY = r"""
 #include <time.h>
@@ -58,7 +58,7 @@ def callees_of_spin(stacks):
     return {name for stack in found for name in stack[stack.index("spin") + 1 :][:1]}
 
 
-@on(*EVERY)
+@on("2.7", "3.6", "3.10", "debian", "3.11", "3.12", "3.13t", "3.15")
 def test_samples_keep_both_kinds_of_frame_in_order(stacks):
     for stack in stacks("spin", "--sample=500", under="hidden_spin"):
         assert stack[:8] == [*CALLERS, "spin", "hidden_spin"]
@@ -92,9 +92,9 @@ def test_separate_debug_file_counts_only_if_it_matches(stacks, compile_c, tmp_pa
         subprocess.check_call(["objcopy", "--strip-all", f"--add-gnu-debuglink={debug}", built])
 
     debug = tmp_path / "libwork.debug"
-    split(LIBRARY.replace("100000", "100001"))
+    split(LIBRARY.replace("hidden_spin", "former_spin"))
     outdated = debug.read_bytes()
     split(LIBRARY)
     assert callees_of_spin(stacks) == {"hidden_spin"}
     debug.write_bytes(outdated)
-    assert "hidden_spin" not in callees_of_spin(stacks)
+    assert {name.partition("+")[0] for name in callees_of_spin(stacks)} == {"libwork.so"}

@@ -10,6 +10,7 @@
 #include "native/demangle.h"
 #include "native/symbols.h"
 
+#define MAX_ENTRY_CODE	  64
 #define MAX_PLACES	  16384
 #define MAX_EH_FRAME_SIZE (UINT64_C(256) << 20)
 
@@ -159,6 +160,13 @@ static bool is_in_eval_loop(struct objfile *objfile, u64 address)
 	return branches.len;
 }
 
+static bool is_entry_point(struct objfile *objfile, u64 address)
+{
+	const Elf64_Ehdr *header = elf64_getehdr(objfile->handle);
+
+	return header && header->e_entry && address - header->e_entry < MAX_ENTRY_CODE;
+}
+
 struct place *objfile__place(struct objfile *objfile, u64 address)
 {
 	struct place *place = hashmap__get(&objfile->places, address);
@@ -174,6 +182,7 @@ struct place *objfile__place(struct objfile *objfile, u64 address)
 		place->role = CODE_EVAL_LOOP;
 	if (objfile->cfi && dwarf_cfi_addrframe(objfile->cfi, address, &place->rules))
 		place->rules = NULL;
+	place->is_entry_point = !place->rules && is_entry_point(objfile, address);
 	hashmap__slot(&objfile->places, address)->pointer = place;
 	return place;
 }

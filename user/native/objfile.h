@@ -22,6 +22,7 @@ enum code_role {
 struct place {
 	Dwarf_Frame *rules; /* NULL if the file has none for it */
 	enum code_role role;
+	bool is_entry_point;   /* without rules, as in programs built for an old glibc */
 	function_ref function; /* 0 until it is needed */
 };
 

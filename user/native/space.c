@@ -76,18 +76,25 @@ static enum step_result guess_step(const struct space *space, const struct snaps
 	return STEP_FAILED;
 }
 
-static Dwarf_Frame *locate(const struct space *space, u64 pc, struct native_frame *frame)
+/* Fills in where the frame is, and moves the registers on to its caller. */
+static enum step_result step(const struct space *space, const struct snapshot *snapshot,
+			     bool interrupted, struct native_frame *frame,
+			     struct registers *registers)
 {
+	u64 pc = frame->pc - !interrupted; /* a call may be the last instruction of its function */
 	const struct region *region = find_region(space, pc);
 	const struct place *place;
 
 	if (!region)
-		return NULL;
+		return guess_step(space, snapshot, interrupted, registers);
 	frame->objfile = region->objfile;
 	frame->address = objfile__address(region->objfile, pc - region->start + region->offset);
 	place = objfile__place(region->objfile, frame->address);
 	frame->role = place->role;
-	return place->rules;
+	if (place->rules)
+		return cfi__step(place->rules, snapshot, registers);
+	return place->is_entry_point ? STEP_OUTERMOST
+				     : guess_step(space, snapshot, interrupted, registers);
 }
 
 void space__unwind(const struct space *space, const struct snapshot *snapshot,
@@ -102,12 +109,9 @@ void space__unwind(const struct space *space, const struct snapshot *snapshot,
 		struct native_frame frame = { .pc = registers.value[REGISTER_PC],
 					      .stack_pointer = registers.value[REGISTER_STACK] };
 		bool interrupted = result == STEP_INTERRUPTED;
-		/* A call may be the last instruction of its function. */
-		Dwarf_Frame *rules = locate(space, frame.pc - !interrupted, &frame);
 
+		result = step(space, snapshot, interrupted, &frame, &registers);
 		vec__push(&stack->frames, frame);
-		result = rules ? cfi__step(rules, snapshot, &registers)
-			       : guess_step(space, snapshot, interrupted, &registers);
 		if (result != STEP_DONE)
 			continue;
 		if (!registers.value[REGISTER_PC])

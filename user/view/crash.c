@@ -63,7 +63,7 @@ static void put_heading(struct output *out, const struct catalog *catalog,
 			const struct event *event)
 {
 	output__color_on(out, COLOR_RED);
-	strbuf__printf(&out->buf, "Process %u, thread %u: ", event->pid, event->tid);
+	strbuf__printf(&out->buf, "Process %u, thread %u, ", event->pid, event->tid);
 	describe__event(&out->buf, catalog, event);
 	output__color_off(out, COLOR_RED);
 	strbuf__putc(&out->buf, '\n');
