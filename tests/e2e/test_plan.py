@@ -76,7 +76,7 @@ def test_calls_and_returns_take_one_trap(tracer, python):
 
 @on("bullseye")
 def test_usdt_is_there_for_the_asking(tracer, python):
-    assert "costs more" in plan_of(tracer, python)["rejected"]["usdt"]
+    assert "makes the target fail" in plan_of(tracer, python)["rejected"]["usdt"]
     plan = plan_of(tracer, python, "--source", "usdt")
     probes = {(site["role"], site["label"]) for site in plan["sites"] if "semaphore" in site}
     assert probes == {("enter", "function__entry"), ("leave", "function__return")}
@@ -166,3 +166,9 @@ def test_a_damaged_interpreter_is_planned_or_refused(tracer, python, tmp_path):
         result = tracer.run("doctor", tmp_path / "damaged", status=None)
         assert result.status in (0, 1), seed
         assert "Sanitizer" not in result.stderr
+
+
+@on("bullseye")
+def test_the_default_leaves_alone_what_usdt_would_break(tracer, python, script):
+    program = script(r'exec(compile("print(6 * 7)", "\udcff.py", "exec"))')
+    assert tracer.run("-o", os.devnull, "--", python, program).stdout == "42\n"

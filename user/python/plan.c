@@ -22,9 +22,6 @@ static const struct {
 	[SOURCE_OPCODES] = { "opcodes", planner__use_opcodes },
 };
 
-/* While USDT probes are on, the target encodes two names and finds a line for each of them. */
-static const enum probe_source cheapest_first[] = { SOURCE_OPCODES, SOURCE_EVAL_LOOP, SOURCE_USDT };
-
 const char *probe_source__name(enum probe_source source)
 {
 	return sources[source].name;
@@ -103,24 +100,25 @@ static int add_code_free_site(struct planner *planner)
 		(struct site_meaning){ ROLE_CODE_FREE, INSN_REG_ARG1, false }, "code_dealloc");
 }
 
-/* Sources that come after the chosen one are tried too, so that the plan can say what they lack. */
-static void try_source(struct planner *planner, enum probe_source source)
+/*
+ * USDT is tried even if nobody asked for it, so that the plan can say what it lacks. It is never
+ * chosen unasked: while its probes are on, the target encodes each file name as UTF-8, and raises
+ * an exception if it cannot.
+ */
+static void try_source(struct planner *planner, enum probe_source source, enum probe_source wish)
 {
 	struct plan *plan = planner->plan;
-	typeof(plan->sites) chosen = plan->sites;
-	int err;
+	size_t nr_sites = plan->sites.len;
+	int err = sources[source].use(planner) ?: add_code_free_site(planner);
 
-	plan->sites = (typeof(plan->sites)){};
-	err = sources[source].use(planner) ?: add_code_free_site(planner);
-	if (!err && plan->source == SOURCE_NONE) {
+	if (!err && source == SOURCE_USDT && wish != source)
+		err = fail(-ENOTSUP, "it makes the target fail in code whose file name is not UTF-8");
+	if (err) {
+		plan->rejected[source] = xstrdup(error__message());
+		plan->sites.len = nr_sites;
+	} else {
 		plan->source = source;
-		return;
 	}
-	plan->rejected[source] =
-		err ? xstrdup(error__message())
-		    : xasprintf("it works, but costs more than %s", sources[plan->source].name);
-	vec__free(&plan->sites);
-	plan->sites = chosen;
 }
 
 int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **result)
@@ -138,12 +136,9 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 	err = planner__identify(&planner);
 	if (err)
 		return err;
-	for (size_t i = 0; i < ARRAY_SIZE(cheapest_first); i++) {
-		enum probe_source source = cheapest_first[i];
-
+	for (enum probe_source source = SOURCE_USDT; source < NR_SOURCES; source++)
 		if (wish == SOURCE_NONE || wish == source)
-			try_source(&planner, source);
-	}
+			try_source(&planner, source, wish);
 	*result = take(plan);
 	return 0;
 }

@@ -51,7 +51,7 @@ struct plan {
 
 	enum probe_source source;
 	VEC(struct probe_site) sites; /* no two at one address */
-	char *rejected[NR_SOURCES];   /* why each source was not taken, or NULL */
+	char *rejected[NR_SOURCES];   /* why each source that was tried was not taken, or NULL */
 };
 
 /* A quick look at the symbols: does the file hold a CPython interpreter, of whatever version? */
