@@ -1,7 +1,6 @@
 """The main job: an exact call tree of a launched or a running program."""
 
 import collections
-import re
 import signal
 
 import pytest
@@ -78,7 +77,9 @@ def assert_shapes(result, iterations):
 
 @on(*EVERY)
 def test_every_way_into_a_frame(tracer, python):
-    assert_shapes(tracer.run("--json", "--", python, WORKLOADS / "shapes.py", 50), 50)
+    result = tracer.run("--json", *python.options, "--", python, WORKLOADS / "shapes.py", 50)
+    assert_shapes(result, 50)
+    assert ("by usdt" in result.stderr) == (python.name == "bullseye")
 
 
 @pytest.mark.kernel
@@ -87,12 +88,6 @@ def test_the_stock_interpreter_through_perf_uprobes_and_by_default(tracer, pytho
     for options in ([], ["--link", "perf"]):
         command = [python, "-S", WORKLOADS / "shapes.py", 20]
         assert_shapes(tracer.run("--json", *options, "--", *command), 20)
-
-
-@on("bullseye")
-def test_working_usdt_probes_are_used(tracer, python):
-    result = tracer.run("--json", "--", python, WORKLOADS / "shapes.py", 1)
-    assert re.search(r"^pybpftrace: ready.*3\.9.*usdt", result.stderr, re.I | re.M)
 
 
 @pytest.mark.kernel
@@ -115,7 +110,7 @@ def test_a_child_runs_at_its_parents_depth_while_the_parent_waits(tracer, python
 @pytest.mark.sanitize
 @on(pytest.param("debian", marks=pytest.mark.kernel), "bullseye", "3.10", "3.13", "3.14t")
 def test_attaching_shows_each_threads_stack_and_exact_counts(tracer, spawn, python, script):
-    result = job.attach(tracer, spawn(python, script(job.source(FOUR_THREADS))))
+    result = job.attach(tracer, spawn(python, script(job.source(FOUR_THREADS))), *python.options)
     job.assert_traced(result, times=100)
     works = named(result, "work")
     assert sorted(collections.Counter(call.tid for call in works).values()) == [10, 20, 30, 40]
@@ -167,7 +162,7 @@ def test_a_call_lasts_as_long_as_it_slept(tracer, python, script):
         time.sleep(0.05)
         mark()
     """)
-    result = tracer.run("--json", "--", python, program)
+    result = tracer.run("--json", *python.options, "--", python, program)
     sleepers = [c for c in calls(result) if c.file == str(program) and c.line in (3, 6, 11)]
     assert [call.how for call in sleepers] == ["return", "exception", "exception"]
     for call, mark in zip(sleepers, named(result, "mark"), strict=True):

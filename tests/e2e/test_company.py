@@ -41,7 +41,7 @@ def test_under_coverage(tracer, python, script, core):
 def test_a_second_tracer_that_leaves_first(tracer, spawn, python, script):
     target = spawn(python, script(job.source("pause(); work(); pause(); work()")))
     assert target.readline() == "paused"
-    stays, leaves = (tracer.start("--json", "-p", target.pid) for _ in range(2))
+    stays, leaves = (tracer.start("--json", *python.options, "-p", target.pid) for _ in range(2))
     target.send()
     assert target.readline() == "paused"
     job.assert_traced(leaves.stop())

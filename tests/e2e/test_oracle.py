@@ -63,3 +63,23 @@ def test_other_builds(check, singles, mixtures):
 @on(*TAIL_CALLING)
 def test_tail_calling_builds(check, singles, mixtures):
     check([LIBRARY, *singles, *mixtures(range(25))])
+
+
+@on("3.13", "3.14", "3.15")
+def test_the_one_call_that_the_oracle_takes_back_needs_a_profiler(spawn, python, script):
+    program = script("""
+        import sys
+
+        def values():
+            yield
+
+        events = sys.monitoring.events
+        sys.monitoring.use_tool_id(3, "test")
+        sys.monitoring.register_callback(3, events.PY_THROW, lambda *_: print("entered"))
+        sys.monitoring.set_events(3, events.PY_THROW)
+        generator = values()
+        next(generator)
+        generator.close()
+        print("closed")
+    """)
+    assert spawn(python, program).wait().stdout == "closed\n"

@@ -14,7 +14,8 @@ KINDS = ("debian", "bullseye", "2.7", "3.10", "3.13")
 @pytest.fixture
 def trace(tracer, python, script):
     def run(rest, **options):
-        return tracer.run("--json", "--no-sched", "--", python, script(job.source(rest)), **options)
+        command = [python, script(job.source(rest))]
+        return tracer.run("--json", "--no-sched", *python.options, "--", *command, **options)
 
     return run
 

@@ -37,6 +37,8 @@ class Python(os.PathLike):
         self.name = name
         self.path = path
         self.prefix = path.parents[1]
+        # Debian 11's build is here for its USDT probes, which the tracer would pass over as dearer.
+        self.options = ("--source", "usdt") if name == "bullseye" else ()
 
     def __fspath__(self):
         return str(self.path)

@@ -21,7 +21,8 @@ def profiled(spawn, python, programs, output):
 
 def traced(tracer, python, programs):
     """For each program, the steps that the tracer reports."""
-    result = tracer.run("--json", "--no-sched", "--", python, RUNNER, *programs, env=ENV)
+    command = [python, RUNNER, *programs]
+    result = tracer.run("--json", "--no-sched", *python.options, "--", *command, env=ENV)
     assert not result.of("lost", "gap")
     regions, base = [], None
     for record in result.of("call", "return"):

@@ -9,6 +9,8 @@ import json
 import os
 import sys
 
+TOOL = 3
+
 
 def region(main):
     main()
@@ -21,21 +23,50 @@ def load(path):
     return scope["main"]
 
 
-def profiled(main):
-    events = []
-    depth = [0]
+def unguarded():
+    yield
 
-    def observe(frame, event, _):
-        if event in ("call", "return"):
+
+def resumption(frame):
+    """From 3.13, the RESUME at which a generator waits. It tells whether a handler is around it."""
+    return frame.f_code.co_code[frame.f_lasti : frame.f_lasti + 2]
+
+
+class Observer(object):
+    def __init__(self):
+        self.events = []
+        self.open = []  # for each open frame, whether it counts
+        if sys.version_info >= (3, 13):
+            sample = unguarded()
+            next(sample)
+            self.unguarded = resumption(sample.gi_frame)
+            sys.monitoring.register_callback(TOOL, sys.monitoring.events.PY_THROW, self.on_throw)
+
+    def on_event(self, frame, event, _):
+        if event == "call" or (event == "return" and self.open.pop()):
             code = frame.f_code
-            depth[0] -= event == "return"
-            events.append([event, depth[0], code.co_filename, code.co_firstlineno, code.co_name])
-            depth[0] += event == "call"
+            where = [code.co_filename, code.co_firstlineno, code.co_name]
+            self.events.append([event, sum(self.open)] + where)
+        if event == "call":
+            self.open.append(True)
 
-    sys.setprofile(observe)
+    def on_throw(self, code, offset, exception):
+        """Takes back a call that happens only under a profiler.
+
+        From 3.13, closing a generator that waits outside any handler does not enter its frame,
+        unless someone is watching for frames to unwind.
+        """
+        if isinstance(exception, GeneratorExit) and resumption(sys._getframe(1)) == self.unguarded:
+            assert self.events.pop()[0] == "call"
+            self.open[-1] = False
+
+
+def profiled(main):
+    observer = Observer()
+    sys.setprofile(observer.on_event)
     region(main)
     sys.setprofile(None)
-    return events
+    return observer.events
 
 
 def run(arguments):
@@ -46,6 +77,9 @@ def run(arguments):
     stderr, sys.stderr = sys.stderr, None
     try:
         if arguments[0] == "--profile":
+            if sys.version_info >= (3, 13):
+                sys.monitoring.use_tool_id(TOOL, "oracle")
+                sys.monitoring.set_events(TOOL, sys.monitoring.events.PY_THROW)
             events = [profiled(load(path)) for path in arguments[2:]]
             with open(arguments[1], "w") as file:
                 file.write(json.dumps(events))
