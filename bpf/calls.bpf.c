@@ -9,8 +9,9 @@
 #include "lib/thread.h"
 #include "lib/tstate.h"
 
-/* Each attempt but the last learns a name or faults in a page. */
+/* An attempt that fails learns a name or faults in a page; the last ones make do without. */
 #define MAX_ATTEMPTS 64
+#define LAST_ATTEMPTS 3
 
 struct hit {
 	struct site_meaning meaning;
@@ -34,7 +35,7 @@ static __always_inline __u64 known_top(struct thread *thread)
 	return thread->strand.gaps == thread->image.gaps ? strand__top(thread, 0) : 0;
 }
 
-static __always_inline int enter(struct thread *thread, struct sighting *seen)
+static __always_inline int enter(struct thread *thread, struct sighting *seen, __u32 flags)
 {
 	__u64 top = known_top(thread);
 	struct frame frame = {};
@@ -47,11 +48,11 @@ static __always_inline int enter(struct thread *thread, struct sighting *seen)
 		err = reconcile(thread, seen);
 	if (err == -E2BIG)
 		count(COUNT_TOO_DEEP);
-	return err ?: shadow__push(thread, &frame, seen->flags);
+	return err ?: shadow__push(thread, &frame, flags);
 }
 
 /* throw() and close() enter a generator with an exception, and run no RESUME. */
-static __always_inline int raise(struct thread *thread, struct sighting *seen)
+static __always_inline int raise(struct thread *thread, struct sighting *seen, __u32 flags)
 {
 	struct frame frame = {};
 	__u32 code_flags;
@@ -66,7 +67,7 @@ static __always_inline int raise(struct thread *thread, struct sighting *seen)
 		err = reconcile(thread, seen);
 	if (err || seen->frame == known_top(thread) || !(code_flags & GENERATOR_FLAGS))
 		return err;
-	return shadow__push(thread, &frame, seen->flags);
+	return shadow__push(thread, &frame, flags);
 }
 
 static __always_inline int leave(struct thread *thread, struct sighting *seen, bool unlinked)
@@ -103,16 +104,15 @@ __noinline int calls__apply(struct thread *thread, const struct hit *hit)
 		return -EINVAL;
 	meaning = hit->meaning;
 	seen.frame = hit->frame;
-	seen.flags = hit->flags;
 	if (meaning.reg == NO_REG && !meaning.unlinked && current_frame(thread, &seen.frame))
 		return -EINVAL;
 
 	switch (meaning.role) {
 	case ROLE_ENTER:
 		seen.entering = true;
-		return enter(thread, &seen);
+		return enter(thread, &seen, hit->flags);
 	case ROLE_RAISE:
-		return raise(thread, &seen);
+		return raise(thread, &seen, hit->flags);
 	case ROLE_RETURN:
 		seen.how = END_RETURN;
 		break;
@@ -145,47 +145,48 @@ static long learn_next(__u32 index, struct learning *job)
 }
 
 /* Names are learnt here, and not where they are missed, to stay within BPF's 8 frames of stack. */
-__noinline int calls__learn_names(struct thread *thread)
+__noinline int calls__learn_names(struct thread *thread, bool whole_chain)
 {
 	struct learning job = { .thread = thread };
 
 	if (!thread)
 		return -EINVAL;
-	if (thread->unnamed_chain) {
-		thread->unnamed_chain = false;
-		job.frame.previous = thread->unnamed;
+	job.frame.previous = thread->wanted;
+	if (whole_chain)
 		bpf_loop(2 * MAX_DEPTH, learn_next, &job, 0);
-	} else {
-		job.err = frame__read(thread, thread->unnamed, &job.frame)
-				  ?: names__learn(thread, &job.frame);
-	}
+	else
+		job.err = frame__read(thread, thread->wanted, &job.frame) ?: names__learn(thread, &job.frame);
 	return job.err < 0 ? job.err : 0;
 }
 
-/* Sees to what made an attempt fail. The read that failed may have reached into the next page. */
+/* Sees to what made an attempt fail. */
 static __always_inline int remedy(struct thread *thread, int err)
 {
-	char byte;
-
-	if (err == -ENOENT)
-		err = calls__learn_names(thread);
 	if (err != -EFAULT)
-		return err;
-	bpf_copy_from_user(&byte, sizeof(byte), (const void *)thread->fault + TEXT_PIECE);
-	return (int)bpf_copy_from_user(&byte, sizeof(byte), (const void *)thread->fault);
+		err = calls__learn_names(thread, err == -ESTALE);
+	return err == -EFAULT ? peek__fault_in(thread) ?: -EAGAIN : err;
 }
 
-__noinline int calls__try_again(struct thread *thread, struct hit *hit, int err)
+static __always_inline int apply_with_remedies(struct thread *thread, struct hit *hit)
 {
-	if (!thread || !hit)
-		return -EINVAL;
-	for (int i = 0; i < MAX_ATTEMPTS && !remedy(thread, err); i++) {
-		err = calls__apply(thread, hit);
-		if (err != -ENOENT && err != -EFAULT)
+	bool rebuilt = false;
+
+	for (int i = 0; i < MAX_ATTEMPTS; i++) {
+		int err = calls__apply(thread, hit), failure;
+
+		if ((err != -ENOENT && err != -EFAULT && err != -ESTALE) || (err == -ESTALE && rebuilt))
 			return err;
+		failure = i < MAX_ATTEMPTS - LAST_ATTEMPTS ? remedy(thread, err) : -E2BIG;
+		if (failure == -EAGAIN)
+			continue;
+		if (err == -ESTALE)
+			rebuilt = !reconcile__rebuild(thread);
+		else if (failure && hit->flags)
+			return err;
+		else if (failure)
+			hit->flags = PUSH_NAMELESS;
 	}
-	hit->flags = PUSH_NAMELESS;
-	return calls__apply(thread, hit);
+	return -EFAULT;
 }
 
 SEC("uprobe.s")
@@ -208,14 +209,12 @@ int on_call_site(struct pt_regs *regs)
 	}
 
 	thread->busy = true;
-	err = calls__apply(thread, &hit);
-	if (err == -ENOENT || err == -EFAULT)
-		err = calls__try_again(thread, &hit, err);
+	err = apply_with_remedies(thread, &hit);
 	thread->busy = false;
 
 	if (err == -EINVAL)
 		count(COUNT_NO_THREAD_STATE);
-	else if (err == -EFAULT)
+	else if (err == -EFAULT || err == -ESTALE)
 		count(COUNT_UNREADABLE_FRAME);
 	return 0;
 }

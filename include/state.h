@@ -134,8 +134,7 @@ struct thread {
 	__u32 surveyed; /* visible frames on the chain that is being read */
 
 	/* What a call probe has to see to before it tries again. */
-	bool unnamed_chain;
-	__u64 unnamed;
+	__u64 wanted; /* a frame whose name is needed, or those of the chain that it begins */
 	__u64 fault;
 
 	bool held; /* by the tracer, so its context switches say nothing about the program */

@@ -29,9 +29,11 @@ enum {
 enum {
 	ENOENT = 2,
 	E2BIG = 7,
+	EAGAIN = 11,
 	EFAULT = 14,
 	EINVAL = 22,
 	ENOSPC = 28,
+	ESTALE = 116,
 };
 
 enum bpf_map_type {

@@ -1,7 +1,24 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/frame.h"
 
-#include "lib/tstate.h"
+static __always_inline int read_head(struct thread *thread, __u64 address, struct frame *frame)
+{
+	const struct py_layout *layout = &thread->image.layout;
+	__u64 head[FRAME_HEAD_WORDS];
+
+	if (peek(thread, head, sizeof(head), address))
+		return -EFAULT;
+	frame->address = address;
+	frame->previous = head[layout->frame_previous / 8 % FRAME_HEAD_WORDS];
+	frame->code = head[layout->frame_code / 8 % FRAME_HEAD_WORDS] & ~CODE_TAG_BITS;
+	return 0;
+}
+
+/* Not inlined, since its buffer would count against the stack of all that the caller calls. */
+__noinline int frame__read(struct thread *thread, __u64 address, struct frame *frame)
+{
+	return thread && frame ? read_head(thread, address, frame) : -EINVAL;
+}
 
 /* Free-threaded builds give each thread a copy of the bytecode to specialise. */
 static __always_inline __u64 bytecode_of(struct thread *thread, const struct frame *frame)
@@ -39,7 +56,7 @@ __noinline int frame__read_visible(struct thread *thread, __u64 address, struct 
 	if (!thread || !frame)
 		return -EINVAL;
 	layout = &thread->image.layout;
-	if (frame__read(thread, address, frame))
+	if (read_head(thread, address, frame))
 		return -EFAULT;
 	if (layout->frame_owner != ABSENT &&
 	    peek_as(__u8, thread, address + layout->frame_owner) >= layout->owner_first_shim)
@@ -56,11 +73,15 @@ __noinline int frame__how_it_ends(struct thread *thread, __u64 address, bool gen
 {
 	const struct py_layout *layout;
 	bool suspended_now;
+	__u64 tstate;
 
 	if (!thread)
 		return END_UNKNOWN;
 	layout = &thread->image.layout;
-	if (peek_word(thread, tstate__find(thread, true) + layout->tstate_exception))
+
+	/* The versions with such sites all keep the running thread's state in a global. */
+	tstate = peek_word(thread, thread->image.globals.tstate_current);
+	if (peek_word(thread, tstate + layout->tstate_exception))
 		return END_EXCEPTION;
 	if (!generator)
 		return END_RETURN;

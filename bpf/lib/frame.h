@@ -13,18 +13,7 @@ struct frame {
 	__u64 address, previous, code;
 };
 
-static __always_inline int frame__read(struct thread *thread, __u64 address, struct frame *frame)
-{
-	const struct py_layout *layout = &thread->image.layout;
-	__u64 head[FRAME_HEAD_WORDS];
-
-	if (peek(thread, head, sizeof(head), address))
-		return -EFAULT;
-	frame->address = address;
-	frame->previous = head[layout->frame_previous / 8 % FRAME_HEAD_WORDS];
-	frame->code = head[layout->frame_code / 8 % FRAME_HEAD_WORDS] & ~CODE_TAG_BITS;
-	return 0;
-}
+int frame__read(struct thread *thread, __u64 address, struct frame *frame);
 
 static __always_inline __u64 frame__previous(struct thread *thread, __u64 address)
 {

@@ -31,24 +31,24 @@ static __noinline int take_fingerprint(struct thread *thread, __u64 code, __u64 
 	return err;
 }
 
-static __noinline int send_strings(struct thread *thread, const struct frame *frame, __u32 function)
+/* `text` comes as the module's name, and is used for each of the others in turn. */
+static __noinline int send_strings(struct thread *thread, __u64 code, __u32 function,
+				   struct text *text)
 {
 	const struct py_layout *layout = &thread->image.layout;
 	const int last = config.stacks ? TEXT_LINE_TABLE : TEXT_FILE;
-	struct text text = {};
 
 	for (int part = TEXT_MODULE; part <= last; part++) {
 		__u16 field = part == TEXT_NAME	  ? layout->code_name
 			      : part == TEXT_FILE ? layout->code_file
 						  : layout->code_line_table;
-		int err = part == TEXT_MODULE ? globals__module_name(thread, frame->address, &text)
-					      : text_of_field(thread, frame->code + field, &text);
+		int err = part == TEXT_MODULE ? 0 : text_of_field(thread, code + field, text);
 
 		if (err)
 			return err;
-		err = text__send(&thread->who, &text, function, part);
+		err = text__send(&thread->who, text, function, part);
 		if (err) {
-			thread->fault = text.data;
+			thread->fault = text->data;
 			return err;
 		}
 	}
@@ -84,7 +84,7 @@ static __always_inline __u32 new_number(const struct thread *thread)
 }
 
 static __noinline int remember(struct thread *thread, const struct frame *frame, __u32 function,
-			       __u64 fingerprint)
+			       __u64 fingerprint, __u8 verdict)
 {
 	const struct py_layout *layout = &thread->image.layout;
 	struct code_key key = { frame->code, thread->who.image };
@@ -94,17 +94,17 @@ static __noinline int remember(struct thread *thread, const struct frame *frame,
 	if (layout->code_first_traceable != ABSENT)
 		code.first_offset =
 			2 * peek_as(int, thread, frame->code + layout->code_first_traceable);
-	if (config.has_patterns)
-		code.verdict = verdict__of(thread, frame);
+	code.verdict = verdict;
 	return bpf_map_update_elem(&codes, &key, &code, BPF_ANY) ? -ENOSPC : (int)function;
 }
 
 __noinline int names__learn(struct thread *thread, const struct frame *frame)
 {
+	struct text module = {};
 	struct code *known;
 	__u64 fingerprint;
 	__u32 function;
-	int err;
+	int err, verdict;
 
 	if (!thread || !frame)
 		return -EINVAL;
@@ -121,12 +121,16 @@ __noinline int names__learn(struct thread *thread, const struct frame *frame)
 		return (int)known->function;
 	}
 
+	err = globals__module_name(thread, frame->address, &module);
+	if (err)
+		return err;
+	verdict = config.has_patterns ? verdict__of(thread, frame->code, &module) : 0;
 	function = new_number(thread);
 	if (!function)
 		return -ENOSPC;
-	err = send_strings(thread, frame, function)
+	err = send_strings(thread, frame->code, function, &module)
 		      ?: send_function(thread, frame, function, false);
-	return err ?: remember(thread, frame, function, fingerprint);
+	return err ?: remember(thread, frame, function, fingerprint, verdict);
 }
 
 __noinline int names__delegate(struct thread *thread, const struct frame *frame)

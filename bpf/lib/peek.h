@@ -24,3 +24,12 @@ static __always_inline int peek(struct thread *thread, void *to, __u32 size, __u
 	})
 
 #define peek_word(thread, address) peek_as(__u64, thread, address)
+
+/* For a program that may sleep. The read that failed may have reached into the next page. */
+static __always_inline int peek__fault_in(struct thread *thread)
+{
+	char byte;
+
+	bpf_copy_from_user(&byte, sizeof(byte), (const void *)thread->fault + TEXT_PIECE);
+	return (int)bpf_copy_from_user(&byte, sizeof(byte), (const void *)thread->fault);
+}

@@ -10,15 +10,46 @@
  */
 #pragma once
 
-#include "lib/maps.h"
+#include "lib/shadow.h"
 
 struct sighting {
 	__u64 frame;   /* the innermost one that is on the chain, or 0 */
 	__u64 gone;    /* one that has just been taken off it, or 0 */
 	__u32 how;     /* the top has ended, if it has */
-	__u32 flags;   /* for any push */
 	bool entering; /* `frame` is new, and the caller will push it */
 };
 
-/* Fails with -ENOENT or -EFAULT if names or pages are needed, and with -E2BIG when too deep. */
-int reconcile(struct thread *thread, const struct sighting *seen);
+/* True if the chain leads into the thread's strand, which is then in step. */
+bool reconcile__within_strand(struct thread *thread, const struct sighting *seen);
+
+/* Takes up the strand that the chain belongs to. Returns 0 if the chain is empty, else 1. */
+int reconcile__across_strands(struct thread *thread, const struct sighting *seen);
+
+/*
+ * Fails with -ESTALE if the strand has to be rebuilt from the chain at thread->wanted, with -EFAULT
+ * if a page is needed, and with -E2BIG when too deep.
+ */
+static __always_inline int reconcile(struct thread *thread, const struct sighting *seen)
+{
+	int has_frames;
+
+	if (reconcile__within_strand(thread, seen))
+		return 0;
+	if (thread->too_deep && thread->strand.gaps == thread->image.gaps)
+		return -E2BIG;
+	has_frames = reconcile__across_strands(thread, seen);
+	if (has_frames < 0)
+		return has_frames;
+	if (has_frames)
+		return reconcile__within_strand(thread, seen) ? 0 : -ESTALE;
+	if (thread->strand.gaps != thread->image.gaps || (seen->entering && thread->strand.depth))
+		return -ESTALE;
+
+	/* Nothing is left on the chain, so the frame that has ended was a root. */
+	if (thread->strand.depth == 1)
+		shadow__pop(thread, seen->how, 0);
+	return 0;
+}
+
+/* Follows -ESTALE, once the names on the chain have been learnt. */
+int reconcile__rebuild(struct thread *thread);

@@ -11,7 +11,9 @@
 __noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
 {
 	static const struct code nameless = { .verdict = MATCHES_ONLY | MATCHES_HIDE };
-	struct shadow_frame *top, *parent;
+	static const struct shadow_frame nobody;
+	const struct shadow_frame *parent;
+	struct shadow_frame *top;
 	const struct code *code;
 	__u32 depth;
 
@@ -26,7 +28,7 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 
 	code = names__lookup(thread, frame->code);
 	if (!code || code->gaps != thread->image.gaps) {
-		thread->unnamed = frame->address;
+		thread->wanted = frame->address;
 		if (!(flags & PUSH_NAMELESS))
 			return -ENOENT;
 		count(COUNT_UNNAMED);
@@ -44,7 +46,7 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 
 	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
 		strand__spill(thread);
-	parent = depth ? strand__slot(thread, depth - 1) : NULL;
+	parent = depth ? strand__slot(thread, depth - 1) : &nobody;
 	top = strand__slot(thread, depth);
 	top->address = frame->address;
 	top->key.image = thread->who.image;

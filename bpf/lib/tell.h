@@ -21,12 +21,13 @@ int tell__inheritance(struct thread *thread, const struct who *child);
 static __always_inline void tell__judge(struct shadow_frame *frame,
 					const struct shadow_frame *parent, __u8 verdict)
 {
-	bool inside = !config.has_only || verdict & MATCHES_ONLY || (parent && parent->level);
-	__u16 level = parent && !(verdict & MATCHES_ONLY) ? parent->level : 0;
+	bool matches = verdict & MATCHES_ONLY;
+	bool inside = !config.has_only || matches || parent->level;
+	__u16 level = matches ? 0 : parent->level;
 
 	/* Counted from 1, since 0 means outside; hidden frames do not add to it. */
 	frame->level = inside ? (level ?: 1) + !(verdict & MATCHES_HIDE) : 0;
-	frame->dropped = verdict & MATCHES_DROP || (parent && parent->dropped);
+	frame->dropped = verdict & MATCHES_DROP || parent->dropped;
 	frame->wanted = inside && !frame->dropped &&
 			(!config.max_depth || frame->level <= config.max_depth + 1);
 }

@@ -13,10 +13,9 @@ static __always_inline void tree__enter(const struct thread *thread, struct shad
 	struct tree_node *node;
 	struct node_key key;
 
-	if (parent)
-		frame->key.parent = parent->node;
-	else
-		frame->key.parent = config.per_thread ? THREAD_ROOT | thread->who.tid : 0;
+	frame->key.parent = parent->node;
+	if (config.per_thread && !parent->node)
+		frame->key.parent = THREAD_ROOT | thread->who.tid;
 	key = frame->key;
 	node = bpf_map_lookup_elem(&nodes, &key);
 	frame->node = node && node->id ? node->id : tree__add_node(frame);

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/verdict.h"
 
-#include "lib/globals.h"
-
 #define IN_DOUBT (MATCHES_ONLY | MATCHES_HIDE)
 
 struct patterns patterns;
@@ -35,19 +33,20 @@ static long take_character(__u32 index, struct match *match)
 	return match->doubt;
 }
 
-__noinline int verdict__of(struct thread *thread, const struct frame *frame)
+__noinline int verdict__of(struct thread *thread, __u64 code, const struct text *module)
 {
 	struct match match = {};
 	int verdict = 0;
 
-	if (!thread || !frame || globals__module_name(thread, frame->address, &match.text))
+	if (!thread || !module)
 		return IN_DOUBT;
+	match.text = *module;
 	advance(&match, '.');
 	if (match.text.size) {
 		bpf_loop(match.text.size, take_character, &match, 0);
 		advance(&match, '.');
 	}
-	if (text__of(thread, peek_word(thread, frame->code + thread->image.layout.code_name),
+	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name),
 		     &match.text))
 		return IN_DOUBT;
 	bpf_loop(match.text.size, take_character, &match, 0);
