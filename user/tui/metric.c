@@ -75,6 +75,8 @@ struct metrics metrics__of(const struct flat_row *row, u64 span_ns)
 {
 	const struct node_stats *stats = &row->stats;
 	u64 entries = stats->calls + stats->resumes;
+	/* The total has the time of calls that have not ended, so this may pass the maximum. */
+	u64 mean_ns = entries ? stats->total_ns / entries : 0;
 
 	return (struct metrics){ {
 		[METRIC_SELF_SHARE] = metric__share(row->self_ns, span_ns),
@@ -86,7 +88,7 @@ struct metrics metrics__of(const struct flat_row *row, u64 span_ns)
 		[METRIC_SAMPLES] = stats->samples,
 		[METRIC_CALLS] = stats->calls,
 		[METRIC_RATE] = metric__share(stats->calls * (NS_PER_SEC / 100000), span_ns / 1000),
-		[METRIC_MEAN] = entries ? stats->total_ns / entries : 0,
+		[METRIC_MEAN] = MIN(mean_ns, stats->max_ns),
 		[METRIC_MIN] = stats->min_ns,
 		[METRIC_P99] = node_stats__percentile(stats, row->latency, 99),
 		[METRIC_MAX] = stats->max_ns,

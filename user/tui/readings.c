@@ -6,6 +6,9 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
+/* Those of the interpreter that take no value, and -m. */
+#define PLAIN_FLAGS "BbEIOPqSsum"
+
 static u64 busy_self_ns(const struct flat_row *row)
 {
 	return row->self_ns - MIN(row->self_off_cpu_ns, row->self_ns);
@@ -148,16 +151,25 @@ static const char *last_component(const char *path, size_t len)
 	return slash && slash + 1 < path + len ? slash + 1 : path;
 }
 
-/* The command without directories, and without an interpreter that only runs a script. */
+/* Passes "python3 -u -m", which says little, if a script or a module follows. */
+static const char *skip_interpreter(const char *command)
+{
+	const char *end = strchrnul(command, ' ');
+
+	if (!text__starts_with(last_component(command, end - command), "python"))
+		return command;
+	while (text__starts_with(end, " -") && end[2 + strspn(end + 2, PLAIN_FLAGS)] == ' ')
+		end += 2 + strspn(end + 2, PLAIN_FLAGS);
+	return *end && end[1] != '-' ? end + 1 : command;
+}
+
 static void put_short_command(struct strbuf *out, const char *command)
 {
-	for (const char *word = command; *word; word += *word == ' ') {
+	for (const char *word = skip_interpreter(command); *word; word += *word == ' ') {
 		const char *end = strchrnul(word, ' ');
 		const char *name = last_component(word, end - word);
-		bool interpreter = word == command && text__starts_with(name, "python");
 
-		if (!interpreter || !*end || end[1] == '-')
-			strbuf__printf(out, "%s%.*s", out->len ? " " : "", (int)(end - name), name);
+		strbuf__printf(out, "%s%.*s", out->len ? " " : "", (int)(end - name), name);
 		word = end;
 	}
 }
