@@ -10,7 +10,7 @@
 #include "lib/tstate.h"
 
 /* An attempt that fails learns a name or faults in a page; the last ones make do without. */
-#define MAX_ATTEMPTS 64
+#define MAX_ATTEMPTS  64
 #define LAST_ATTEMPTS 3
 
 struct hit {
@@ -155,7 +155,8 @@ __noinline int calls__learn_names(struct thread *thread, bool whole_chain)
 	if (whole_chain)
 		bpf_loop(2 * MAX_DEPTH, learn_next, &job, 0);
 	else
-		job.err = frame__read(thread, thread->wanted, &job.frame) ?: names__learn(thread, &job.frame);
+		job.err = frame__read(thread, thread->wanted, &job.frame)
+				  ?: names__learn(thread, &job.frame);
 	return job.err < 0 ? job.err : 0;
 }
 
@@ -174,7 +175,8 @@ static __always_inline int apply_with_remedies(struct thread *thread, struct hit
 	for (int i = 0; i < MAX_ATTEMPTS; i++) {
 		int err = calls__apply(thread, hit), failure;
 
-		if ((err != -ENOENT && err != -EFAULT && err != -ESTALE) || (err == -ESTALE && rebuilt))
+		if ((err != -ENOENT && err != -EFAULT && err != -ESTALE) ||
+		    (err == -ESTALE && rebuilt))
 			return err;
 		failure = i < MAX_ATTEMPTS - LAST_ATTEMPTS ? remedy(thread, err) : -E2BIG;
 		if (failure == -EAGAIN)

@@ -51,7 +51,8 @@ static __always_inline int survey__next(struct survey *survey)
 	int visible = -ENOENT;
 
 	if (survey->frame.previous)
-		visible = frame__read_visible(survey->thread, survey->frame.previous, &survey->frame);
+		visible =
+			frame__read_visible(survey->thread, survey->frame.previous, &survey->frame);
 	if (visible == -EFAULT)
 		survey->err = -EFAULT;
 	return visible;

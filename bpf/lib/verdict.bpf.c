@@ -46,8 +46,7 @@ __noinline int verdict__of(struct thread *thread, __u64 code, const struct text 
 		bpf_loop(match.text.size, take_character, &match, 0);
 		advance(&match, '.');
 	}
-	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name),
-		     &match.text))
+	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name), &match.text))
 		return IN_DOUBT;
 	bpf_loop(match.text.size, take_character, &match, 0);
 	if (match.doubt)

@@ -112,7 +112,8 @@ static void try_source(struct planner *planner, enum probe_source source, enum p
 	int err = sources[source].use(planner) ?: add_code_free_site(planner);
 
 	if (!err && source == SOURCE_USDT && wish != source)
-		err = fail(-ENOTSUP, "it makes the target fail in code whose file name is not UTF-8");
+		err = fail(-ENOTSUP,
+			   "it makes the target fail in code whose file name is not UTF-8");
 	if (err) {
 		plan->rejected[source] = xstrdup(error__message());
 		plan->sites.len = nr_sites;

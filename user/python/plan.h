@@ -25,7 +25,7 @@ struct py_version {
 	bool free_threaded;
 	bool debug;
 	bool trace_refs; /* Py_TRACE_REFS: before 3.13, two more words open every object */
-	char text[24]; /* "3.11.2", "3.14.0t" */
+	char text[24];	 /* "3.11.2", "3.14.0t" */
 };
 
 static inline bool py_version__since(const struct py_version *version, u8 minor_of_3)
