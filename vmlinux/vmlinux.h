@@ -30,6 +30,7 @@ enum {
 	ENOENT = 2,
 	E2BIG = 7,
 	EAGAIN = 11,
+	ENOMEM = 12,
 	EFAULT = 14,
 	EINVAL = 22,
 	ENOSPC = 28,

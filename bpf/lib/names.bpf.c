@@ -89,13 +89,16 @@ static __noinline int remember(struct thread *thread, const struct frame *frame,
 	const struct py_layout *layout = &thread->image.layout;
 	struct code_key key = { frame->code, thread->who.image };
 	struct code code = { fingerprint, function, thread->image.gaps, .first_offset = -1 };
+	long err;
 
 	code.generator = peek_as(__u32, thread, frame->code + layout->code_flags) & GENERATOR_FLAGS;
 	if (layout->code_first_traceable != ABSENT)
 		code.first_offset =
 			2 * peek_as(int, thread, frame->code + layout->code_first_traceable);
 	code.verdict = verdict;
-	return bpf_map_update_elem(&codes, &key, &code, BPF_ANY) ? -ENOSPC : (int)function;
+	err = bpf_map_update_elem(&codes, &key, &code, BPF_ANY);
+	/* With interrupts off the kernel has only a few entries at hand. The name was sent anyway. */
+	return !err || (err == -ENOMEM && !thread->busy) ? (int)function : -ENOSPC;
 }
 
 __noinline int names__learn(struct thread *thread, const struct frame *frame)

@@ -15,11 +15,23 @@ struct climb {
 	__u64 at, top, below;
 };
 
+/* While 3.9 passes a throw() on, the chain ends at the suspended generator that does so. */
+static __always_inline bool is_suspended(struct thread *thread, __u64 frame)
+{
+	__u16 stacktop = thread->image.layout.frame_stacktop;
+
+	return stacktop != ABSENT && peek_word(thread, frame + stacktop);
+}
+
 static long climb_step(__u32 index, struct climb *climb)
 {
-	if (!climb->at || climb->at == climb->top || climb->at == climb->below)
+	__u64 frame = climb->at;
+
+	if (!frame || frame == climb->top || frame == climb->below)
 		return 1;
-	climb->at = frame__previous(climb->thread, climb->at);
+	climb->at = frame__previous(climb->thread, frame);
+	if (!climb->at && index && is_suspended(climb->thread, frame))
+		climb->at = climb->top;
 	return 0;
 }
 

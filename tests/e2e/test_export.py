@@ -307,8 +307,8 @@ def test_kernel_and_python_on_one_timeline(record, python, browser, kind):
     recording = record("-e", "all", "--", python, WORKLOADS / "timeline.py")
     ui = open_in_perfetto(browser, recording.export(kind))
     nested = ui.query("""
-        select caller.name, inner.name from slice inner
-        join slice caller on caller.id = inner.parent_id""")
+        select caller.name, callee.name from slice callee
+        join slice caller on caller.id = callee.parent_id""")
     assert {("save", "fsync"), ("heartbeat", "GIL wait")} <= set(nested)
     arrows = ui.query("""
         select source.name, target.name from flow

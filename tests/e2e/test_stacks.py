@@ -144,7 +144,7 @@ RENAMING = """
 
 
 @pytest.mark.sanitize
-@on("debian", "bullseye", "3.8", "3.14t")
+@on("debian", "3.9", "3.8", "3.14t")
 def test_any_name(trace):
     result = trace(RENAMING.format(names=[*NAMES, "lone \udc80 surrogate", "nul \0 inside"]))
     *plain, surrogate, nul = [

@@ -287,9 +287,9 @@ static int attach_late(struct tracee *tracee, u64 since, const char *cause)
 
 	if (!err)
 		err = tracee->leaderless ? bridge(tracee, clock__now()) : attach(tracee, 0);
+	announce__gap(tracee, since, cause);
 	if (err)
 		return refuse(tracee, err);
-	announce__gap(tracee, since, cause);
 	tracee->state.gaps++;
 	tracee->state.gap_start_ns = since;
 	return publish(tracee, tracee->leaderless ? LANE_BRIDGE : LANE_OWN);
