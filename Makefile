@@ -29,7 +29,7 @@ SOURCES     := $(wildcard user/*/*.c)
 OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)
 BPF_SOURCES := $(wildcard bpf/*.bpf.c bpf/lib/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
-SKELETON    := $(if $(BPF_SOURCES),$(BUILD)/skeleton/tracer.skel.h)
+GENERATED   := $(BUILD)/skeleton/tracer.skel.h $(BUILD)/skeleton/syscall_names.inc
 PROGRAM     := $(BUILD)/pybpftrace
 # Everything but main(), for the program, the unit tests and the fuzzers to link against.
 ARCHIVE     := $(BUILD)/libpybpftrace.a
@@ -63,8 +63,13 @@ $(BUILD)/skeleton/tracer.skel.h: $(BUILD)/tracer.bpf.o
 	$(call say,SKELETON)
 	$(Q)$(BPFTOOL) gen skeleton $< name tracer_bpf > $@
 
-# The skeleton counts as a system header, so -MMD does not see it.
-$(filter $(BUILD)/user/capture/%,$(OBJECTS)): $(SKELETON)
+$(BUILD)/skeleton/syscall_names.inc:
+	$(call say,SYSCALLS)
+	$(Q)echo '#include <asm/unistd.h>' | $(CC) -E -dM - | \
+		sed -n 's/^#define __NR_\(\w*\) \([0-9]*\)$$/[\2] = "\1",/p' > $@
+
+# These count as system headers, so -MMD does not see them.
+$(filter $(BUILD)/user/capture/%,$(OBJECTS)): $(GENERATED)
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

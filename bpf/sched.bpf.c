@@ -4,8 +4,7 @@
 #include "lib/stack.h"
 #include "lib/tell.h"
 #include "lib/thread.h"
-
-#define TASK_RUNNING 0
+#include "lib/wait.h"
 
 static __always_inline struct sched_record sched_record(const struct thread *thread,
 							enum record_kind kind)
@@ -13,22 +12,22 @@ static __always_inline struct sched_record sched_record(const struct thread *thr
 	struct sched_record record = { record__head(kind, &thread->who) };
 
 	record.head.detail = bpf_get_smp_processor_id();
-	record.preempted = thread->preempted;
+	record.reason = thread->off_cpu;
 	return record;
 }
 
-static __always_inline void leave_cpu(void *ctx, struct thread *thread, bool preempted)
+static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 state)
 {
 	bool shown = config.sched && !thread->held && tell__before_event(thread);
 	struct sched_record record;
 
-	thread->preempted = preempted;
+	thread->off_cpu = config.sched ? wait__reason(thread, state) : OFF_OTHER;
 	thread->woken_ns = 0;
 	thread->waker_tid = 0;
 	record = sched_record(thread, RECORD_SCHED_OUT);
 	thread->left_cpu_ns = record.head.ts;
 	thread->sched_shown = shown;
-	if (shown && config.native_stacks) {
+	if (shown && (config.native_stacks || !config.exact)) {
 		cstack__send_kernel(ctx, thread, STACK_IN_SWITCH);
 		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record));
 	} else if (shown) {
@@ -49,7 +48,7 @@ static __always_inline void regain_cpu(struct thread *thread)
 
 	record.duration_ns = now - thread->left_cpu_ns;
 	record.runnable_ns = thread->woken_ns ? now - thread->woken_ns : 0;
-	if (thread->preempted)
+	if (thread->off_cpu == OFF_PREEMPTED)
 		record.runnable_ns = record.duration_ns;
 	record.waker_tid = thread->waker_tid;
 	thread->off_cpu_ns += record.duration_ns;
@@ -70,7 +69,7 @@ int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_stru
 	struct thread *thread = thread__current();
 
 	if (thread)
-		leave_cpu(ctx, thread, preempt || prev_state == TASK_RUNNING);
+		leave_cpu(ctx, thread, preempt ? 0 : prev_state);
 	thread = thread__of(next);
 	if (thread && thread->left_cpu_ns)
 		regain_cpu(thread);

@@ -8,6 +8,8 @@
 #include <stdbool.h>
 #endif
 
+#include "syscalls.h"
+
 enum scope {
 	SCOPE_TREE, /* processes that user space has named, and their descendants */
 	SCOPE_ALL,
@@ -24,6 +26,8 @@ struct config {
 
 	bool exact, aggregate, per_thread;
 	bool sched, idle;
+	bool syscalls, gil;
+	bool foreign; /* calls to functions that are not written in Python */
 	bool native_stacks;
 	bool stacks; /* so line tables are needed */
 
@@ -31,6 +35,8 @@ struct config {
 	bool has_patterns, has_only;
 	__u32 max_depth;
 	__u64 min_duration_ns;
+
+	struct syscall_traits syscall[NR_SYSCALLS];
 };
 
 #define PATTERN_WORDS 4

@@ -23,4 +23,10 @@ union cookie {
 		__u8 stepped : 1; /* the kernel needs a second trap here */
 		__u32 detail;	  /* of a call site: which interpreter it belongs to */
 	};
+	/* A site with an operand. */
+	struct {
+		__u8 role, reg, in_memory;
+		__u8 : 8;
+		__s32 number;
+	};
 };

@@ -30,15 +30,29 @@ struct py_layout {
 	__u16 object_type;
 	__u16 type_name;
 	__u16 type_flags;
+	__u16 type_methods;
+	__u16 type_base;
+
+	/* A function written in C, and a method of a type that is. Each points at a PyMethodDef. */
+	__u16 builtin_definition;
+	__u16 builtin_self;
+	__u16 builtin_module;
+	__u16 method_definition;
+	__u16 method_type;
 
 	__u16 interp_next;
 	__u16 interp_threads;
+	__u16 interp_gil; /* a pointer; ABSENT where all interpreters share one GIL */
+	__u16 gil_size;
+	__u16 gil_locked; /* 32 bits */
 
 	__u16 tstate_next;
 	__u16 tstate_thread_id; /* pthread_self() */
 	__u16 tstate_frame;	/* the running frame, or the cframe that points at it */
 	__u16 cframe_frame;	/* ABSENT where there is no cframe */
 	__u16 tstate_exception; /* not NULL while an exception propagates */
+	__u16 tstate_traceback; /* ABSENT where tstate_exception is the exception, not its type */
+	__u16 exception_traceback;
 	__u16 tstate_status;	/* 32 bits; ABSENT where one global names the running thread */
 	__u32 status_active;	/* the bit set in the state that its thread is running right now */
 
@@ -46,6 +60,7 @@ struct py_layout {
 	__u16 frame_code; /* the low three bits may be tags */
 	__u16 frame_globals;
 	__u16 frame_instr;
+	__u16 frame_locals;
 	__u16 frame_owner;    /* a byte; ABSENT where the chain holds no shim frames */
 	__u16 frame_is_entry; /* a byte, set where C code called the frame; or ABSENT */
 	__u16 frame_stacktop; /* not NULL in a frame that has yielded, or ABSENT */
@@ -87,4 +102,10 @@ struct py_layout {
 struct py_globals {
 	__u64 interp_head;    /* holds the newest interpreter state */
 	__u64 tstate_current; /* holds the state of the thread with the GIL; 0 if thread-local */
+	/*
+	 * Where all interpreters share one GIL: the only futexes in these bytes are the GIL's. With a
+	 * size of 0 the address holds a pointer to it.
+	 */
+	__u64 gil;
+	__u64 gil_size;
 };

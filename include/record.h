@@ -36,6 +36,14 @@ enum record_kind {
 	RECORD_RUN,
 	RECORD_KERNEL_STACK,
 	RECORD_CRASH,
+	RECORD_SUBJECT,
+	RECORD_SYSCALL,
+	RECORD_GIL_WANTED,
+	RECORD_GIL_RELEASED,
+	RECORD_GIL_TAKEN,
+	RECORD_SPAN_BEGIN,
+	RECORD_SPAN_END,
+	RECORD_EXCEPTION,
 	NR_RECORD_KINDS,
 };
 
@@ -98,6 +106,7 @@ enum text_part {
 	TEXT_NAME,
 	TEXT_FILE,
 	TEXT_LINE_TABLE,
+	TEXT_TYPE,
 	TEXT_ARGV,
 	NR_TEXT_PARTS,
 };
@@ -115,7 +124,13 @@ struct text_record {
 	__u8 data[TEXT_PIECE];
 };
 
-/* detail: 1 if its strings were not in memory, so that user space has to fetch them. */
+enum function_form {
+	FUNCTION_SENT,
+	FUNCTION_DELEGATED, /* its strings were not in memory, so user space has to fetch them */
+	FUNCTION_BUILTIN,   /* with a TEXT_NAME, and a TEXT_MODULE or a TEXT_TYPE */
+};
+
+/* detail: FUNCTION_*. */
 struct function_record {
 	struct record head;
 	__u64 code, globals;
@@ -160,10 +175,23 @@ struct exit_record {
 	__u32 wait_status;
 };
 
+/* The values are those of the event stream's wait_reason. */
+enum off_cpu {
+	OFF_OTHER,
+	OFF_PREEMPTED,
+	OFF_SLEEP,
+	OFF_DISK,
+	OFF_SOCKET,
+	OFF_LOCK,
+	OFF_GIL,
+	OFF_FAULT,
+	OFF_CHILD,
+};
+
 /* detail: the CPU. */
 struct sched_record {
 	struct record head;
 	__u64 duration_ns, runnable_ns;
 	__u32 waker_tid;
-	bool preempted;
+	__u8 reason; /* OFF_* */
 };

@@ -22,7 +22,35 @@ enum site_role {
 	NR_ROLES,
 };
 
+/* What the sites behind -e report. These are not facts, so only one lane may count them. */
+enum event_role {
+	ROLE_GC_BEGIN, /* the operand is the generation */
+	ROLE_GC_END,   /* the operand is how many objects were collected */
+	ROLE_IMPORT_BEGIN, /* the operand is a module's name if it is a str and argument 4 is set */
+	ROLE_LOAD_BEGIN,   /* the operand is a module's name, as a C string */
+	ROLE_IMPORT_END,   /* the operand is the module */
+	ROLE_COMPILE_BEGIN,
+	ROLE_COMPILE_END,
+	ROLE_TRACEBACK, /* a frame is being added to the current exception's */
+};
+
+/* Those behind --builtins and --native. Likewise. */
+enum foreign_role {
+	ROLE_BUILTIN_FOUND, /* the operand may be a builtin that is about to be called */
+	ROLE_BUILTIN_CALL,  /* the operand is a function that is being called */
+	ROLE_NATIVE_ENTER,  /* the operand is the function's number */
+	ROLE_FOREIGN_LEAVE, /* a call with this stack pointer is over; it raised if the operand is 0 */
+};
+
 #define NO_REG 0xff
+
+/* Where such a site has its value: in `reg`, in memory at `reg` + `number`, or `number` itself. */
+struct site_operand {
+	__u8 reg;
+	__u8 in_memory;
+	__s32 number;
+};
+
 
 struct site_meaning {
 	__u8 role;

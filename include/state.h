@@ -13,7 +13,11 @@
 #define MAX_SPILLED   262144
 #define MAX_NODES     262144
 #define MAX_DEPTH     16384
-#define MAX_FUNCTION  0x0fffff00 /* call_record has 28 bits for it */
+#define MAX_FUNCTION  0x0fff0000 /* call_record has 28 bits for it */
+
+/* User space numbers the functions of --native from here up, alike in every image. */
+#define FIRST_NATIVE MAX_FUNCTION
+#define MAX_NATIVES  65536
 
 /* A frame's `previous` and `code` lie within so many words of its start, for one read to get. */
 #define FRAME_HEAD_WORDS 8
@@ -52,6 +56,7 @@ enum {
 	MATCHES_ONLY = 1 << 0,
 	MATCHES_DROP = 1 << 1,
 	MATCHES_HIDE = 1 << 2,
+	IN_DOUBT = MATCHES_ONLY | MATCHES_HIDE, /* has the call sent, for user space to judge */
 };
 
 /* A code object whose name has been sent. */
@@ -81,8 +86,10 @@ struct tree_node {
 	__u32 latency[LATENCY_BUCKETS];
 };
 
+/* A foreign frame is that of a builtin or a native function. */
 struct shadow_frame {
-	__u64 address;
+	__u64 address;	     /* in a foreign one, that of the Python frame below it, or 0 */
+	__u64 stack_pointer; /* 0 unless it is foreign */
 	__u64 start_ns;
 	__u64 off_cpu_ns; /* the thread's, at the start */
 	struct node_key key;
@@ -128,6 +135,7 @@ struct thread {
 
 	struct strand strand;
 	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
+	__u64 builtin; /* may be about to be called */
 	bool busy;	 /* a call probe is at work on the strand */
 	bool too_deep;
 	bool rebuilt;	/* a strand has been, from the chain */
@@ -138,10 +146,19 @@ struct thread {
 	__u64 fault;
 
 	bool held; /* by the tracer, so its context switches say nothing about the program */
-	bool preempted, sched_shown;
+	bool sched_shown;
+	__u8 off_cpu; /* OFF_*: why it last left the CPU */
 	__u32 waker_tid;
 	__u64 left_cpu_ns, woken_ns;
 	__u64 off_cpu_ns; /* in all */
+
+	__u64 syscall_start_ns; /* 0 outside one that is timed */
+	__u32 syscall;
+	bool has_subject;
+
+	/* A wait for the GIL is a series of futex calls. */
+	bool in_gil_futex;
+	__u64 gil, gil_wanted_ns, gil_woken_ns;
 
 	struct signal_site caught; /* the last crash signal that went to a handler */
 	bool caught_fault;	   /* which the kernel raised, and nobody sent */

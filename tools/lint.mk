@@ -43,5 +43,5 @@ lint-tidy: $(LINT_TIDY)
 	@:
 
 # Without the carets, clang does not count the warnings that it hid in system headers.
-tidy/%: % $(SKELETON)
+tidy/%: % $(GENERATED)
 	$(Q)clang-tidy --quiet $< -- $(TIDY_FLAGS) -fno-caret-diagnostics

@@ -33,6 +33,7 @@ static __always_inline __u64 arch__register(const struct pt_regs *regs, __u8 ind
 		WORD(12);
 		WORD(13);
 		WORD(14);
+		WORD(19);
 	default:
 		return 0;
 	}
@@ -49,4 +50,27 @@ static __always_inline __u64 arch__pthread_self(void)
 static __always_inline const struct pt_regs *arch__user_registers(void)
 {
 	return (const void *)bpf_task_pt_regs(bpf_get_current_task_btf());
+}
+
+/* The system call that the registers were saved for; negative after a fault or an interrupt. */
+static __always_inline __s64 arch__syscall(const struct pt_regs *saved)
+{
+	return (__s64)saved->orig_ax;
+}
+
+/* Its argument number `index`, from 0. They are all still there when it returns. */
+static __always_inline __u64 arch__syscall_argument(const struct pt_regs *saved, __u8 index)
+{
+	switch (index) {
+	case 0:
+		return arch__register(saved, offsetof(struct pt_regs, di) / 8);
+	case 1:
+		return arch__register(saved, offsetof(struct pt_regs, si) / 8);
+	case 2:
+		return arch__register(saved, offsetof(struct pt_regs, dx) / 8);
+	case 3:
+		return arch__register(saved, offsetof(struct pt_regs, r10) / 8);
+	default:
+		return arch__register(saved, offsetof(struct pt_regs, r8) / 8);
+	}
 }

@@ -12,6 +12,7 @@
 #include "config.h"
 #include "cookie.h"
 #include "counter.h"
+#include "event_record.h"
 #include "notice.h"
 #include "state.h"
 

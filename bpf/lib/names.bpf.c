@@ -64,23 +64,12 @@ static __noinline int send_function(struct thread *thread, const struct frame *f
 		.function = function,
 	};
 
-	record.head.detail = delegated;
+	record.head.detail = delegated ? FUNCTION_DELEGATED : FUNCTION_SENT;
 	peek(thread, &record.globals, sizeof(record.globals),
 	     frame->address + thread->image.layout.frame_globals);
 	peek(thread, &record.first_line, sizeof(record.first_line),
 	     frame->code + thread->image.layout.code_first_line);
 	return emit__quiet(&record.head, sizeof(record));
-}
-
-/* 0 if there is none to be had. */
-static __always_inline __u32 new_number(const struct thread *thread)
-{
-	__u32 pid = thread->who.pid;
-	struct process *process = bpf_map_lookup_elem(&processes, &pid);
-
-	if (!process || process->image != thread->who.image || process->functions >= MAX_FUNCTION)
-		return 0;
-	return next_number(&process->functions);
 }
 
 static __noinline int remember(struct thread *thread, const struct frame *frame, __u32 function,
@@ -128,7 +117,7 @@ __noinline int names__learn(struct thread *thread, const struct frame *frame)
 	if (err)
 		return err;
 	verdict = config.has_patterns ? verdict__of(thread, frame->code, &module) : 0;
-	function = new_number(thread);
+	function = names__new_number(thread);
 	if (!function)
 		return -ENOSPC;
 	err = send_strings(thread, frame->code, function, &module)
@@ -142,6 +131,6 @@ __noinline int names__delegate(struct thread *thread, const struct frame *frame)
 
 	if (!thread || !frame)
 		return 0;
-	function = new_number(thread);
+	function = names__new_number(thread);
 	return function && !send_function(thread, frame, function, true) ? (int)function : 0;
 }

@@ -24,6 +24,17 @@ static __always_inline void names__forget(const struct thread *thread, __u64 cod
 	bpf_map_delete_elem(&codes, &key);
 }
 
+/* 0 if there is none to be had. */
+static __always_inline __u32 names__new_number(const struct thread *thread)
+{
+	__u32 pid = thread->who.pid;
+	struct process *process = bpf_map_lookup_elem(&processes, &pid);
+
+	if (!process || process->image != thread->who.image || process->functions >= MAX_FUNCTION)
+		return 0;
+	return next_number(&process->functions);
+}
+
 /* Makes sure that the frame's code is known, and rightly. Returns its number, or an error. */
 int names__learn(struct thread *thread, const struct frame *frame);
 

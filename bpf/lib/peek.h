@@ -7,6 +7,11 @@
 
 #include "lib/maps.h"
 
+/* Bits of tp_flags, which the stable ABI fixes. */
+#define TYPE_IS_BYTES (1UL << 27)
+#define TYPE_IS_STR   (1UL << 28)
+#define TYPE_IS_TYPE  (1UL << 31)
+
 static __always_inline int peek(struct thread *thread, void *to, __u32 size, __u64 address)
 {
 	if (!bpf_probe_read_user(to, size, (const void *)address))

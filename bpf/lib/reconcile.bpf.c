@@ -45,7 +45,7 @@ __noinline bool reconcile__within_strand(struct thread *thread, const struct sig
 	climb.top = strand__top(thread, 0);
 	climb.below = strand__top(thread, 1);
 	bpf_loop(thread->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, 0);
-	if (climb.at && climb.at == climb.below)
+	if (climb.at && climb.at == climb.below && climb.at != climb.top)
 		shadow__pop(thread, seen->how, 0);
 	return climb.at && climb.at == strand__top(thread, 0);
 }
@@ -107,6 +107,9 @@ __noinline int reconcile__across_strands(struct thread *thread, const struct sig
 		return (int)outermost;
 
 	root = (__u64)outermost ?: seen->entering ? seen->frame : seen->gone;
+	/* Foreign calls that no Python code has made are a strand without a root. */
+	if (root && !outermost && thread->strand.depth && !strand__top(thread, 0))
+		thread->strand.root = root;
 	if (root && (!thread->strand.depth || root != thread->strand.root))
 		strand__switch(thread, root);
 	return outermost != 0;

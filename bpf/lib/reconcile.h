@@ -11,6 +11,7 @@
 #pragma once
 
 #include "lib/shadow.h"
+#include "lib/strand.h"
 
 struct sighting {
 	__u64 frame;   /* the innermost one that is on the chain, or 0 */
@@ -42,11 +43,11 @@ static __always_inline int reconcile(struct thread *thread, const struct sightin
 		return has_frames;
 	if (has_frames)
 		return reconcile__within_strand(thread, seen) ? 0 : -ESTALE;
-	if (thread->strand.gaps != thread->image.gaps || (seen->entering && thread->strand.depth))
+	if (thread->strand.gaps != thread->image.gaps || (seen->entering && strand__top(thread, 0)))
 		return -ESTALE;
 
 	/* Nothing is left on the chain, so the frame that has ended was a root. */
-	if (thread->strand.depth == 1)
+	if (strand__top(thread, 0) && !strand__top(thread, 1))
 		shadow__pop(thread, seen->how, 0);
 	return 0;
 }

@@ -8,24 +8,52 @@
 /* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
 #define GENERATOR_PROLOGUE 4
 
-__noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
+/* The slot for a new frame, or NULL if the stack is too deep. */
+static __always_inline struct shadow_frame *make_room(struct thread *thread)
 {
-	static const struct code nameless = { .verdict = MATCHES_ONLY | MATCHES_HIDE };
-	static const struct shadow_frame nobody;
-	const struct shadow_frame *parent;
-	struct shadow_frame *top;
-	const struct code *code;
-	__u32 depth;
+	__u32 depth = thread->strand.depth;
 
-	if (!thread || !frame)
-		return -EINVAL;
-	depth = thread->strand.depth;
 	if (depth >= MAX_DEPTH) {
 		thread->too_deep = true;
 		count(COUNT_TOO_DEEP);
-		return 0;
+		return NULL;
 	}
+	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
+		strand__spill(thread);
+	return strand__slot(thread, depth);
+}
 
+static __always_inline void begin(struct thread *thread, struct shadow_frame *top, __u8 verdict)
+{
+	static const struct shadow_frame nobody;
+	__u32 depth = thread->strand.depth;
+	const struct shadow_frame *parent = depth ? strand__slot(thread, depth - 1) : &nobody;
+
+	top->key.image = thread->who.image;
+	if (config.aggregate)
+		tree__enter(thread, top, parent);
+	else if (config.filtered)
+		tell__judge(top, parent, verdict);
+
+	/* Read as late as can be: after the name was sent, and with the least of our own time. */
+	top->start_ns = bpf_ktime_get_ns();
+	thread->strand.depth = depth + 1;
+	thread->last_left = 0;
+	if (!config.aggregate)
+		tell__call(thread, top, depth);
+}
+
+__noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
+{
+	static const struct code nameless = { .verdict = IN_DOUBT };
+	struct shadow_frame *top;
+	const struct code *code;
+
+	if (!thread || !frame)
+		return -EINVAL;
+	top = make_room(thread);
+	if (!top)
+		return 0;
 	code = names__lookup(thread, frame->code);
 	if (!code || code->gaps != thread->image.gaps) {
 		thread->wanted = frame->address;
@@ -44,26 +72,24 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 			flags |= FRAME_RESUMED;
 	}
 
-	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
-		strand__spill(thread);
-	parent = depth ? strand__slot(thread, depth - 1) : &nobody;
-	top = strand__slot(thread, depth);
 	top->address = frame->address;
-	top->key.image = thread->who.image;
+	top->stack_pointer = 0;
 	top->key.function = code->function;
 	top->flags = flags & ~PUSH_NAMELESS;
 	top->generator = code->generator;
-	if (config.aggregate)
-		tree__enter(thread, top, parent);
-	else if (config.filtered)
-		tell__judge(top, parent, code->verdict);
+	begin(thread, top, code->verdict);
+	return 0;
+}
 
-	/* Read as late as can be: after the name was sent, and with the least of our own time. */
-	top->start_ns = bpf_ktime_get_ns();
-	thread->strand.depth = depth + 1;
-	thread->last_left = 0;
-	if (!config.aggregate)
-		tell__call(thread, top, depth);
+__noinline int shadow__push_foreign(struct thread *thread, __u32 function, __u64 stack_pointer)
+{
+	struct shadow_frame *top = thread ? make_room(thread) : NULL;
+
+	if (!top)
+		return -E2BIG;
+	*top = (struct shadow_frame){ strand__top(thread, 0), stack_pointer,
+				      .key.function = function };
+	begin(thread, top, IN_DOUBT);
 	return 0;
 }
 
@@ -86,11 +112,28 @@ __noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
 	else
 		tell__return(thread, top, depth, how, now);
 
-	thread->last_left = top->address;
+	thread->last_left = top->stack_pointer ? 0 : top->address;
 	thread->too_deep = false;
 	thread->strand.depth = depth;
 	if (thread->strand.spilled && depth - thread->strand.spilled < 2)
 		strand__fill(thread);
+	return 0;
+}
+
+/* Only a longjmp() or a C++ exception leaves more than one, and a later site takes any rest. */
+#define MAX_LEFT_AT_ONCE 16
+
+__noinline int shadow__pop_foreign(struct thread *thread, __u64 stack_pointer, __u32 how)
+{
+	if (!thread)
+		return -EINVAL;
+	for (int i = 0; i < MAX_LEFT_AT_ONCE && thread->strand.depth; i++) {
+		__u64 began_at = strand__slot(thread, thread->strand.depth - 1)->stack_pointer;
+
+		if (!began_at || began_at > stack_pointer)
+			break;
+		shadow__pop(thread, began_at == stack_pointer ? how : END_UNKNOWN, 0);
+	}
 	return 0;
 }
 

@@ -17,5 +17,10 @@ int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags);
 /* `now` is 0 for now. */
 int shadow__pop(struct thread *thread, __u32 how, __u64 now);
 
+int shadow__push_foreign(struct thread *thread, __u32 function, __u64 stack_pointer);
+
+/* Pops the foreign frames on top that began at this stack pointer, or deeper. */
+int shadow__pop_foreign(struct thread *thread, __u64 stack_pointer, __u32 how);
+
 /* Pops everything, as END_UNKNOWN. */
 int shadow__abandon(struct thread *thread);

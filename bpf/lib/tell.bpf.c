@@ -40,15 +40,20 @@ __noinline int tell__up_to(struct thread *thread, __u32 depth)
 	return thread->strand.told == depth ? 0 : -ENOSPC;
 }
 
+/* The child finds only its Python frames, so they alone are told and counted. */
 static long tell_inherited(__u32 depth, struct telling *job)
 {
+	const struct shadow_frame *frame = frame_at(job->thread, depth);
 	struct call_record record = {
-		{ job->now, *job->child, RECORD_CALL, .detail = depth },
+		{ job->now, *job->child, RECORD_CALL, .detail = job->thread->surveyed },
 		job->child->tid,
-		frame_at(job->thread, depth)->key.function,
+		frame->key.function,
 		FRAME_CONTEXT | FRAME_INHERITED,
 	};
 
+	if (frame->stack_pointer)
+		return 0;
+	job->thread->surveyed++;
 	/* The numbers of the functions are the parent's. */
 	record.head.who.image = job->thread->who.image;
 	if (!emit__try(job->thread, &record.head, offsetof(struct call_record, held_ns)))
@@ -63,6 +68,7 @@ __noinline int tell__inheritance(struct thread *thread, const struct who *child)
 
 	if (!thread || !child || thread->strand.gaps != thread->image.gaps)
 		return 0;
+	thread->surveyed = 0;
 	bpf_loop(thread->strand.depth, tell_inherited, &job, 0);
-	return job.now ? (int)thread->strand.depth : 0;
+	return job.now ? (int)thread->surveyed : 0;
 }

@@ -3,9 +3,6 @@
 
 #include "lib/emit.h"
 
-#define TYPE_IS_BYTES (1UL << 27)
-#define TYPE_IS_STR   (1UL << 28)
-
 #define STR_KIND    7
 #define STR_COMPACT 8
 #define STR_ASCII   16

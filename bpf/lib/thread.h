@@ -46,3 +46,13 @@ static __always_inline struct thread *thread__at_probe(union cookie cookie)
 
 	return thread && thread->image.lanes & cookie.lane ? thread : NULL;
 }
+
+/* The same for a probe that must not count twice. */
+static __always_inline struct thread *thread__at_probe_once(union cookie cookie)
+{
+	struct thread *thread = thread__at_probe(cookie);
+
+	return thread && (cookie.lane == LANE_BRIDGE || !(thread->image.lanes & LANE_BRIDGE))
+		       ? thread
+		       : NULL;
+}

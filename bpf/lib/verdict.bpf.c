@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/verdict.h"
 
-#define IN_DOUBT (MATCHES_ONLY | MATCHES_HIDE)
-
 struct patterns patterns;
 
 struct match {

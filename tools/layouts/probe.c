@@ -68,8 +68,9 @@ static void interpreters(void)
 #endif
 #if SINCE(12)
 	AT(offsets.interp_modules, PyInterpreterState, imports.modules);
-	AT(offsets.interp_gil, PyInterpreterState, ceval.gil);
-	AT(offsets.gil_locked, struct _gil_runtime_state, locked);
+	AT(layout.interp_gil, PyInterpreterState, ceval.gil);
+	SET(layout.gil_size, sizeof(struct _gil_runtime_state));
+	AT(layout.gil_locked, struct _gil_runtime_state, locked);
 	AT(offsets.gil_holder, struct _gil_runtime_state, last_holder);
 #else
 	AT(offsets.interp_modules, PyInterpreterState, modules);
@@ -106,10 +107,12 @@ static void thread_states(void)
 #endif
 #if SINCE(12)
 	AT(layout.tstate_exception, PyThreadState, current_exception);
+	AT(layout.exception_traceback, PyBaseExceptionObject, traceback);
 	AT(layout.tstate_status, PyThreadState, _status);
 	SET(layout.status_active, BIT_OF(PyThreadState, _status, active));
 #else
 	AT(layout.tstate_exception, PyThreadState, curexc_type);
+	AT(layout.tstate_traceback, PyThreadState, curexc_traceback);
 	SET(layout.status_active, 0);
 #endif
 #if SINCE(14)
@@ -122,7 +125,7 @@ static void frames(void)
 {
 	AT(layout.frame_previous, _PyInterpreterFrame, previous);
 	AT(layout.frame_globals, _PyInterpreterFrame, f_globals);
-	AT(offsets.frame_locals, _PyInterpreterFrame, localsplus);
+	AT(layout.frame_locals, _PyInterpreterFrame, localsplus);
 	NAMED(layout.instr_form, INSTR_POINTER);
 	SET(layout.state_suspended, 0);
 #if SINCE(13)
@@ -156,7 +159,7 @@ static void frames(void)
 	AT(layout.frame_code, PyFrameObject, f_code);
 	AT(layout.frame_globals, PyFrameObject, f_globals);
 	AT(layout.frame_instr, PyFrameObject, f_lasti);
-	AT(offsets.frame_locals, PyFrameObject, f_localsplus);
+	AT(layout.frame_locals, PyFrameObject, f_localsplus);
 	SET(layout.owner_first_shim, 0);
 #if SINCE(10)
 	AT(layout.frame_state, PyFrameObject, f_state);
@@ -197,6 +200,23 @@ static void code_objects(void)
 	AT(offsets.code_cell_names, PyCodeObject, co_cellvars);
 	SET(offsets.kind_cell, 0);
 #endif
+}
+
+static void callables(void)
+{
+	AT(layout.builtin_definition, PyCFunctionObject, m_ml);
+	AT(layout.builtin_self, PyCFunctionObject, m_self);
+	AT(layout.builtin_module, PyCFunctionObject, m_module);
+	AT(layout.method_definition, PyMethodDescrObject, d_method);
+	AT(layout.method_type, PyDescrObject, d_type);
+	AT(layout.type_methods, PyTypeObject, tp_methods);
+	AT(layout.type_base, PyTypeObject, tp_base);
+	AT(offsets.type_call, PyTypeObject, tp_call);
+	AT(offsets.type_dict, PyTypeObject, tp_dict);
+	AT(offsets.function_code, PyFunctionObject, func_code);
+	AT(offsets.function_globals, PyFunctionObject, func_globals);
+	AT(offsets.function_closure, PyFunctionObject, func_closure);
+	AT(offsets.code_constants, PyCodeObject, co_consts);
 }
 
 static void dicts(void)
@@ -292,7 +312,7 @@ static void published(void)
 	PUBLISHED(layout.interp_next, interpreter_state.next);
 	PUBLISHED(layout.interp_threads, interpreter_state.threads_head);
 	PUBLISHED(offsets.interp_modules, interpreter_state.imports_modules);
-	PUBLISHED(offsets.interp_gil, interpreter_state.ceval_gil);
+	PUBLISHED(layout.interp_gil, interpreter_state.ceval_gil);
 	PUBLISHED(offsets.tstate_size, thread_state.size);
 	PUBLISHED(layout.tstate_next, thread_state.next);
 	PUBLISHED(layout.tstate_frame, thread_state.current_frame);
@@ -303,7 +323,7 @@ static void published(void)
 	PUBLISHED(layout.frame_code, interpreter_frame.executable);
 	PUBLISHED(layout.frame_instr, interpreter_frame.instr_ptr);
 	PUBLISHED(layout.frame_owner, interpreter_frame.owner);
-	PUBLISHED(offsets.frame_locals, interpreter_frame.localsplus);
+	PUBLISHED(layout.frame_locals, interpreter_frame.localsplus);
 	PUBLISHED(layout.code_file, code_object.filename);
 	PUBLISHED(layout.code_name, code_object.qualname);
 	PUBLISHED(layout.code_line_table, code_object.linetable);
@@ -325,6 +345,7 @@ int main(void)
 	thread_states();
 	frames();
 	code_objects();
+	callables();
 	dicts();
 	instances();
 	values();

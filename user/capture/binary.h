@@ -26,6 +26,7 @@ struct binary {
 	int fd;
 	struct file_id mapped_as, opened_as; /* these differ on overlayfs and btrfs */
 	VEC(struct binary_probes) probes;
+	VEC(char *) shortfalls; /* what was asked for and cannot be probed, and why */
 	link_list bridge;
 	u64 bridged_since; /* 0 while the bridge is down */
 	u64 bridge_until;

@@ -5,7 +5,6 @@
 #include "capture/maps.h"
 #include "capture/seeds.h"
 
-#define SAME(a, b) ((int)(a) == (int)(b))
 
 _Static_assert(SAME(FRAME_RESUMED, CALL_RESUME) && SAME(FRAME_CONTEXT, CALL_CONTEXT) &&
 		       SAME(FRAME_INHERITED, CALL_INHERITED),
@@ -22,7 +21,7 @@ int calls__decode_call(struct stream *stream, const struct record *record, size_
 	event.call.strand = call->strand;
 	event.call.depth = record->detail;
 	event.call.function =
-		image__function_ref(images__find(stream, record->who.image), call->function);
+		image__function_ref(stream, images__find(stream, record->who.image), call->function);
 	event.call.flags = call->flags;
 	if (size >= sizeof(*call))
 		event.call.duration_ns = call->held_ns;

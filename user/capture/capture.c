@@ -224,6 +224,23 @@ int capture__poll(struct capture *capture)
 	return result < 0 ? result : 1;
 }
 
+static int push_unmatched_natives(struct capture *capture)
+{
+	const pattern_list *patterns = &capture->opts->natives;
+	int err = 0;
+
+	for (size_t i = 0; !err && i < patterns->len; i++) {
+		cleanup(free) char *cause = xasprintf(
+			"--native %s matched no function in a library that a target had loaded",
+			patterns->items[i]);
+		struct event event = { EVENT_NOTE, .loss = { 1, cause } };
+
+		if (!hashmap__find(&capture->programs.natives.matched, i))
+			err = stream__push(&capture->stream, &event);
+	}
+	return err;
+}
+
 static int push_rest(struct capture *capture, u64 end)
 {
 	const struct config *config = &capture->programs.config;
@@ -240,7 +257,7 @@ static int push_rest(struct capture *capture, u64 end)
 	err = seeds__push(stream, end) ?: gaps__push_open(stream, end) ?: samples__push_idlers(stream, end);
 	if (!err && config->exact && !config->aggregate)
 		err = calls__push_untold(stream, MAX(end, stream->now));
-	return err ?: lives__finish(stream, end) ?: push_counters(capture);
+	return err ?: lives__finish(stream, end) ?: push_unmatched_natives(capture) ?: push_counters(capture);
 }
 
 /* What is left is the launched command, and what the harvest holds. */

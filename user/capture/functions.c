@@ -96,6 +96,22 @@ static struct known_function make(struct stream *stream, u32 pid, struct texts *
 	};
 }
 
+/* "time.sleep", or "ndarray.reshape" for a method of the type numpy.ndarray. */
+static function_ref make_builtin(struct stream *stream, const struct texts *texts)
+{
+	cleanup(free) char *module = to_utf8(&texts->parts[TEXT_MODULE]);
+	cleanup(free) char *type = to_utf8(&texts->parts[TEXT_TYPE]);
+	cleanup(free) char *own = to_utf8(&texts->parts[TEXT_NAME]);
+	const char *dot = strrchr(type, '.'), *owner = *module ? module : dot ? dot + 1 : type;
+	cleanup(free) char *name = xasprintf("%s%s%s", owner, *owner ? "." : "", own);
+
+	type[dot ? dot - type : 0] = '\0';
+	return catalog__add_function(stream->catalog,
+				     &(struct function){ name, *module ? module : type, "",
+							 .kind = FRAME_BUILTIN,
+							 .origin = ORIGIN_LIBRARY });
+}
+
 static bool fetch_text(struct remote *remote, u64 object, struct raw_text *text)
 {
 	struct py_string string;
@@ -131,7 +147,9 @@ int functions__decode(struct stream *stream, const struct record *record, size_t
 	struct known_function *function = vec__slot(&image->functions, sent->function);
 	struct event note = event_for(EVENT_NOTE, record);
 
-	if (!record->detail) {
+	if (record->detail == FUNCTION_BUILTIN) {
+		*function = (struct known_function){ make_builtin(stream, texts), .code = sent->code };
+	} else if (record->detail == FUNCTION_SENT) {
 		*function = make(stream, record->who.pid, texts, sent->first_line);
 		function->code = sent->code;
 	} else if (image->python.interpreter) {

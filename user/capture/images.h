@@ -50,10 +50,12 @@ static inline const struct known_function *image__function(const struct known_im
 	return image && number < image->functions.len ? &image->functions.items[number] : NULL;
 }
 
-static inline function_ref image__function_ref(const struct known_image *image, u32 number)
+static inline function_ref image__function_ref(struct stream *stream, const struct known_image *image, u32 number)
 {
 	const struct known_function *function = image__function(image, number);
 
+	if (number >= FIRST_NATIVE)
+		return natives__function(&stream->programs->natives, stream->catalog, number);
 	return function ? function->ref : 0;
 }
 

@@ -10,7 +10,10 @@
 #include "capture/gaps.h"
 #include "capture/samples.h"
 #include "capture/seeds.h"
+#include "capture/gil_waits.h"
+#include "capture/spans.h"
 #include "capture/stacks.h"
+#include "capture/subjects.h"
 #include "capture/thread_names.h"
 
 static void forget_thread(struct stream *stream, u32 tid)
@@ -19,6 +22,9 @@ static void forget_thread(struct stream *stream, u32 tid)
 	cstacks__forget_thread(stream, tid);
 	samples__forget_thread(stream, tid);
 	seeds__forget_thread(stream, tid);
+	gil_waits__forget_thread(stream, tid);
+	spans__forget_thread(stream, tid);
+	free(subjects__take(stream, tid));
 }
 
 static void set_command(struct known_image *image, const char *command)

@@ -10,9 +10,12 @@
 #include "capture/features.h"
 #include "capture/patterns.h"
 #include "capture/rings.h"
+#include "capture/syscalls.h"
 #include "capture/timers.h"
 
 #define MIB (1 << 20)
+
+#define PROBED_EVENTS (EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION)
 
 /* A call takes 80 bytes, so this is a fifth of a second of the busiest program. */
 #define RING_FOR_CALLS	(16 * MIB)
@@ -89,10 +92,14 @@ static int configure(struct programs *programs, const struct capture_opts *opts)
 		.aggregate = opts->call_mode == CALLS_EXACT && opts->aggregate,
 		.per_thread = opts->per_thread,
 		.idle = opts->idle,
+		.syscalls = opts->extra_events & EXTRA_SYSCALL,
+		.gil = opts->extra_events & EXTRA_GIL,
+		.foreign = opts->builtins || opts->natives.len,
 		.native_stacks = opts->native_stacks,
 		.stacks = opts->call_mode != CALLS_EXACT || !opts->aggregate,
 	};
 	config->sched = !opts->no_sched && !config->aggregate;
+	syscalls__describe(config->syscall);
 	if (opts->filter)
 		configure_filter(programs, opts->filter);
 	err = target->cgroup ? find_cgroup(target->cgroup, &config->cgroup) : 0;
@@ -100,7 +107,7 @@ static int configure(struct programs *programs, const struct capture_opts *opts)
 		return err;
 
 	/* Sampling what already runs does without any uprobe, and other modes will if they must. */
-	programs->uprobes = config->exact;
+	programs->uprobes = config->exact || opts->extra_events & PROBED_EVENTS;
 	if (!programs->uprobes && opts->call_mode == CALLS_SAMPLED && !target->command)
 		return 0;
 	err = choose_links(programs, opts);
@@ -117,6 +124,12 @@ static void choose_programs(struct programs *programs, const struct capture_opts
 		bool wanted;
 	} optional[] = {
 		{ bpf->progs.on_call_site, config->exact },
+		{ bpf->progs.on_foreign_site, config->foreign },
+		{ bpf->progs.on_event_site, opts->extra_events & PROBED_EVENTS },
+		{ bpf->progs.on_syscall, config->syscalls },
+		{ bpf->progs.on_syscall_return, config->syscalls },
+		{ bpf->progs.on_gil_futex, config->gil },
+		{ bpf->progs.on_gil_futex_return, config->gil },
 		{ bpf->progs.on_libc_fork, programs->uprobes && config->follow },
 		{ bpf->progs.on_loader, config->holds },
 		{ bpf->progs.on_switch, config->sched || config->idle || config->aggregate },
@@ -160,6 +173,8 @@ int programs__load(struct programs *programs, const struct capture_opts *opts)
 {
 	int err;
 
+	programs->opts = opts;
+	pthread_mutex_init(&programs->natives.lock, NULL);
 	libbpf_set_print(print_if_debugging);
 	err = features__bpf() ?: features__btf() ?: features__sleepable_uprobes();
 	if (err)
@@ -200,5 +215,6 @@ void programs__free(struct programs *programs)
 	vec__for_each(&programs->timers, timer)
 		link__close(timer);
 	vec__free(&programs->timers);
+	natives__free(&programs->natives);
 	tracer_bpf__destroy(take(programs->bpf));
 }

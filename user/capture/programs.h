@@ -6,6 +6,7 @@
 #include <bpf/bpf.h>
 
 #include "capture/capture.h"
+#include "capture/natives.h"
 #include "capture/uprobes.h"
 #include "config.h"
 #include "counter.h"
@@ -15,11 +16,13 @@
 #include <tracer.skel.h>
 
 struct programs {
+	const struct capture_opts *opts;
 	struct tracer_bpf *bpf;
 	struct config config;
 	bool multi_links;
 	bool uprobes; /* in the interpreter, and not only in the loader */
 	link_list timers;
+	struct natives natives;
 };
 
 int programs__load(struct programs *programs, const struct capture_opts *opts);

@@ -3,6 +3,13 @@
 
 #include "capture/stacks.h"
 
+_Static_assert(SAME(OFF_OTHER, WAIT_OTHER) && SAME(OFF_PREEMPTED, WAIT_PREEMPTED) &&
+		       SAME(OFF_SLEEP, WAIT_SLEEP) && SAME(OFF_DISK, WAIT_DISK) &&
+		       SAME(OFF_SOCKET, WAIT_SOCKET) && SAME(OFF_LOCK, WAIT_LOCK) &&
+		       SAME(OFF_GIL, WAIT_GIL) && SAME(OFF_FAULT, WAIT_FAULT) &&
+		       SAME(OFF_CHILD, WAIT_CHILD),
+	       "a record's reasons are an event's");
+
 int sched__decode(struct stream *stream, const struct record *record, size_t size)
 {
 	const struct sched_record *sched = (const void *)record;
@@ -12,7 +19,7 @@ int sched__decode(struct stream *stream, const struct record *record, size_t siz
 	event.stack = stacks__take(stream, record);
 	event.sched = (struct sched_event){
 		.cpu = record->detail,
-		.reason = sched->preempted ? WAIT_PREEMPTED : WAIT_OTHER,
+		.reason = sched->reason,
 		.waker_tid = sched->waker_tid,
 		.duration_ns = sched->duration_ns,
 		.runnable_ns = sched->runnable_ns,

@@ -13,5 +13,5 @@ bool sites__may_have(const struct programs *programs, const char *path);
 bool sites__may_come(const struct programs *programs, const binary_list *binaries);
 
 /* Fills in binary->probes. `interpreter` is NULL unless the file is one. */
-void sites__find(struct binary *binary, const struct programs *programs,
+void sites__find(struct binary *binary, struct programs *programs,
 		 const struct interpreter *interpreter, const char *path);

@@ -9,7 +9,11 @@
 #include "capture/lives.h"
 #include "capture/samples.h"
 #include "capture/sched.h"
+#include "capture/gil_waits.h"
+#include "capture/spans.h"
 #include "capture/stacks.h"
+#include "capture/subjects.h"
+#include "capture/syscalls.h"
 
 static int decode_lost(struct stream *stream, const struct record *record, size_t size)
 {
@@ -19,6 +23,7 @@ static int decode_lost(struct stream *stream, const struct record *record, size_
 	event.loss.cause = RING_FULL_CAUSE;
 	stream->lost += event.loss.count;
 	samples__forget_thread(stream, record->who.tid);
+	gil_waits__forget_thread(stream, record->who.tid);
 	return stream__push(stream, &event);
 }
 
@@ -33,6 +38,14 @@ static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct reco
 	[RECORD_REGISTERS] = cstacks__decode,  [RECORD_MEMORY] = cstacks__decode,
 	[RECORD_RUN] = cstacks__decode,	       [RECORD_KERNEL_STACK] = cstacks__decode,
 	[RECORD_CRASH] = crashes__decode,
+	[RECORD_SUBJECT] = subjects__decode,
+	[RECORD_SYSCALL] = syscalls__decode,
+	[RECORD_GIL_WANTED] = gil_waits__decode_wanted,
+	[RECORD_GIL_RELEASED] = gil_waits__decode_released,
+	[RECORD_GIL_TAKEN] = gil_waits__decode_taken,
+	[RECORD_SPAN_BEGIN] = spans__decode_begin,
+	[RECORD_SPAN_END] = spans__decode_end,
+	[RECORD_EXCEPTION] = spans__decode_exception,
 };
 
 static int decode(void *stream, const struct record *record, size_t size)
@@ -89,4 +102,7 @@ void stream__free(struct stream *stream)
 	cstacks__free(stream);
 	hashmap__free_all(&stream->idlers);
 	hashmap__free_all(&stream->seeds);
+	hashmap__free_all(&stream->subjects);
+	hashmap__free_all(&stream->gil_waits);
+	spans__free(stream);
 }

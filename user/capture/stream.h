@@ -11,6 +11,9 @@
 #include "capture/spaces.h"
 #include "native/kernel.h"
 
+/* For asserting that an enum of the records has the values of one of the events. */
+#define SAME(a, b) ((int)(a) == (int)(b))
+
 struct stream {
 	const struct capture_opts *opts;
 	struct programs *programs;
@@ -27,6 +30,9 @@ struct stream {
 	struct kernel_names kernel_names;
 	struct hashmap idlers; /* tid -> struct idler */
 	struct hashmap seeds;  /* tid -> struct seed */
+	struct hashmap subjects; /* tid -> text */
+	struct hashmap gil_waits; /* tid -> struct gil_wait */
+	struct hashmap spans; /* tid -> its innermost struct span */
 	VEC(u32) gone;	       /* images whose entries in the maps are yet to be freed */
 	bool seeds_waiting;
 	u64 names_due_ns, names_resting_ns;

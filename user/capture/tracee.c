@@ -149,11 +149,15 @@ static int add_binaries(struct tracee *tracee, const mapping_list *maps)
 			continue;
 		vec__for_each(&tracee->binaries, other)
 			known = known || *other == binary;
-		if (known)
+		if (known) {
 			binaries__put(binaries, binary);
-		else
-			vec__push(&tracee->binaries, binary);
-		if (binary__has(binary, PROBES_CALLS))
+			continue;
+		}
+		vec__push(&tracee->binaries, binary);
+		vec__for_each(&binary->shortfalls, text)
+			announce__note(tracee, *text);
+		if (tracee->all->programs->config.exact &&
+		    file_id__equal(mapping->id, tracee->python.interpreter->id))
 			tracee->state.interpreter = binary->number;
 	}
 	tracee->state.wants_libraries = sites__may_come(tracee->all->programs, &tracee->binaries);
@@ -194,6 +198,8 @@ static int describe_image(struct tracee *tracee)
 	globals->interp_head += tracee->python.bias;
 	if (globals->tstate_current)
 		globals->tstate_current += tracee->python.bias;
+	if (globals->gil)
+		globals->gil += tracee->python.bias;
 	return tracee->all->programs->config.exact ? check_exact(tracee) : 0;
 }
 

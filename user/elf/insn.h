@@ -15,6 +15,7 @@
 /* A register is its index of 64-bit words into struct pt_regs. */
 enum {
 	INSN_REG_RESULT = 10,
+	INSN_REG_ARG3 = 12,
 	INSN_REG_ARG2 = 13,
 	INSN_REG_ARG1 = 14,
 	INSN_REG_STACK = 19,
@@ -72,10 +73,22 @@ struct insn {
 	struct operand destination, source;
 };
 
+/* The address that an instruction puts in a register, or 0. */
+static inline u64 insn__address_taken(const struct insn *insn)
+{
+	if ((insn->operation == OP_ADDRESS && insn->source.kind == OPERAND_GLOBAL) ||
+	    (insn->operation == OP_MOVE && insn->source.kind == OPERAND_CONSTANT))
+		return insn->source.value;
+	return 0;
+}
+
 typedef VEC(u64) address_vec;
 
 /* NULL for INSN_NO_REG. */
 const char *insn__register_name(u8 reg);
+
+/* The first argument of a USDT note: a register, a field or a constant, or else OPERAND_NONE. */
+struct operand insn__usdt_argument(const char *arguments);
 
 struct decoder;
 

@@ -165,6 +165,21 @@ int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets
 	return err;
 }
 
+int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *offset,
+			u64 *semaphore)
+{
+	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
+	struct insn insn;
+
+	if (!decoder__decode(decoder, usdt->address, &insn) || insn.operation != OP_PADDING)
+		return fail(-ENOTSUP, "the note for %s points at no probe", usdt->name);
+	/* The kernel writes to whatever we call a semaphore. */
+	if (!elf_range__has(elf_file__section(elf, ".probes"), usdt->semaphore) ||
+	    !elf_file__offset_of(elf, usdt->semaphore, semaphore))
+		return fail(-ENOTSUP, "the note for %s points at no semaphore", usdt->name);
+	return site_of(elf, &insn, offset);
+}
+
 static int add_entry_site(struct elf_file *elf, u64 address, address_vec *offsets)
 {
 	struct insn insn;

@@ -22,6 +22,10 @@ int elf_file__entry_insn(struct elf_file *elf, u64 address, u32 kept, struct ins
  */
 int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets);
 
+/* Where a USDT note has its probe and its semaphore. Fails with -ENOTSUP unless it is plausible. */
+int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *offset,
+			u64 *semaphore);
+
 /* In a libc or a static executable: fork() is about to fork. Fails with -ENOENT without one. */
 int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets);
 

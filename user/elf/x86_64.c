@@ -74,6 +74,41 @@ const char *insn__register_name(u8 reg)
 	return reg < ARRAY_SIZE(names) ? names[reg] : NULL;
 }
 
+/* "rax" or "eax", "r8" or "r8d". */
+static u8 register_named(const char *name, size_t len)
+{
+	for (u8 reg = 0; len > 1 && reg < INSN_NR_REGS; reg++) {
+		const char *known = insn__register_name(reg);
+		size_t stem = len - (name[len - 1] == 'd');
+
+		if (known && strlen(known) == stem && !strncmp(known + 1, name + 1, stem - 1))
+			return reg;
+	}
+	return INSN_NO_REG;
+}
+
+/* As in "-4@%ebp", "-4@112(%rsp)" and "-8@$2". */
+struct operand insn__usdt_argument(const char *arguments)
+{
+	const char *at = strchrnul(arguments, '@');
+	struct operand operand = { OPERAND_REGISTER, .reg = INSN_NO_REG };
+	char *rest;
+	size_t len;
+
+	at += *at == '@';
+	operand.value = strtol(at + (*at == '$'), &rest, 0);
+	if (*at == '$')
+		return (struct operand){ OPERAND_CONSTANT, INSN_NO_REG, .value = operand.value };
+	if (*rest == '(') {
+		operand.kind = OPERAND_FIELD;
+		rest++;
+	}
+	len = strcspn(rest, ") ");
+	if (*rest == '%')
+		operand.reg = register_named(rest + 1, len - 1);
+	return operand.reg == INSN_NO_REG ? (struct operand){ .reg = INSN_NO_REG } : operand;
+}
+
 struct decoder *decoder__new(struct elf_file *elf)
 {
 	struct decoder *decoder = xnew(struct decoder);

@@ -15,7 +15,7 @@
 
 static u64 local_at(struct remote *remote, const struct raw_frame *frame, u64 index)
 {
-	return remote__item(remote, frame->address, remote->offsets->frame_locals, index) &
+	return remote__item(remote, frame->address, remote->layout->frame_locals, index) &
 	       ~TAG_BITS;
 }
 

@@ -55,15 +55,6 @@ static bool parse_version(const char *text, struct py_version *version)
 	return true;
 }
 
-/* The address that an instruction puts in a register, or 0. */
-static u64 address_taken(const struct insn *insn)
-{
-	if ((insn->operation == OP_ADDRESS && insn->source.kind == OPERAND_GLOBAL) ||
-	    (insn->operation == OP_MOVE && insn->source.kind == OPERAND_CONSTANT))
-		return insn->source.value;
-	return 0;
-}
-
 /* Before 3.11 the version is only text: one of the strings that Py_GetVersion() formats. */
 static bool version_from_text(struct elf_file *elf, struct py_version *version)
 {
@@ -71,7 +62,7 @@ static bool version_from_text(struct elf_file *elf, struct py_version *version)
 	struct insn insn = { .next = elf_file__symbol_address(elf, "Py_GetVersion") };
 
 	for (int i = 0; i < MAX_GETTER_INSNS && decoder__decode(decoder, insn.next, &insn); i++) {
-		struct reader bytes = elf_file__read(elf, address_taken(&insn), MAX_VERSION_SIZE);
+		struct reader bytes = elf_file__read(elf, insn__address_taken(&insn), MAX_VERSION_SIZE);
 
 		if (parse_version(reader__string(&bytes), version))
 			return true;
@@ -117,7 +108,7 @@ static u64 variable_returned_by(struct elf_file *elf, const char *function)
 			 source->reg != INSN_NO_REG && value[source->reg])
 			from = value[source->reg] + source->value;
 		origin[reg] = from;
-		value[reg] = from ? elf_file__pointer(elf, from) : address_taken(&insn);
+		value[reg] = from ? elf_file__pointer(elf, from) : insn__address_taken(&insn);
 	}
 	return 0;
 }
@@ -160,17 +151,50 @@ static int find_globals(struct planner *planner, const struct elf_symbol *runtim
 		    planner->plan->version.text);
 }
 
+/* The address of the first variable that a function reads, or 0. */
+static u64 variable_read_by(struct elf_file *elf, const char *function)
+{
+	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
+	struct insn insn = { .next = elf_file__symbol_address(elf, function) };
+
+	for (int i = 0; i < MAX_GETTER_INSNS && decoder__decode(decoder, insn.next, &insn); i++) {
+		if (insn.source.kind == OPERAND_GLOBAL)
+			return insn.source.value;
+		if (insn.destination.kind == OPERAND_GLOBAL)
+			return insn.destination.value;
+	}
+	return 0;
+}
+
+/* Every other lock of the interpreter is on the heap, so the GIL's own place need not be known. */
+static void find_gil(struct planner *planner, const struct elf_symbol *runtime)
+{
+	struct elf_range variables = elf_file__section(planner->elf, ".bss");
+	struct plan *plan = planner->plan;
+
+	if (plan->version.major == 2) {
+		plan->globals.gil = variable_read_by(planner->elf, "PyEval_ThreadsInitialized");
+	} else if (plan->layout.interp_gil == ABSENT) {
+		plan->globals.gil = runtime->address ?: variables.start;
+		plan->globals.gil_size = runtime->size ?: variables.end - variables.start;
+	}
+}
+
 int planner__identify(struct planner *planner)
 {
 	struct elf_file *elf = planner->elf;
 	struct plan *plan = planner->plan;
 	struct elf_symbol runtime = {};
 	struct reader start = {};
+	int err;
 
 	if (elf_file__symbol(elf, "_PyRuntime", &runtime))
 		start = elf_file__read(elf, runtime.address, DEBUG_OFFSETS_SIZE);
 	plan->has_jit = defines(elf, "_Py_Executors_InvalidateAll");
-	return find_version(elf, &plan->version) ?:
-	       layouts__fill(plan, start.at, reader__left(&start)) ?:
-	       find_globals(planner, &runtime);
+	err = find_version(elf, &plan->version)
+		      ?: layouts__fill(plan, start.at, reader__left(&start));
+	if (err)
+		return err;
+	find_gil(planner, &runtime);
+	return find_globals(planner, &runtime);
 }

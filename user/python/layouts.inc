@@ -3,25 +3,31 @@
 
 /* From the headers of 2.7.15. */
 static const struct setting changes_2_7[] = {
-	SET(layout.bytes_data, 36), SET(layout.bytes_size, 16), SET(layout.code_file, 80),
-	SET(layout.code_first_line, 96), SET(layout.code_flags, 28),
+	SET(layout.builtin_definition, 16), SET(layout.builtin_module, 32),
+	SET(layout.builtin_self, 24), SET(layout.bytes_data, 36), SET(layout.bytes_size, 16),
+	SET(layout.code_file, 80), SET(layout.code_first_line, 96), SET(layout.code_flags, 28),
 	SET(layout.code_line_table, 104), SET(layout.code_name, 88),
 	SET(layout.dict_form, DICT_TABLE), SET(layout.dict_keys, 40), SET(layout.dict_mask, 32),
 	SET(layout.frame_code, 32), SET(layout.frame_globals, 48), SET(layout.frame_instr, 120),
-	SET(layout.frame_previous, 24), SET(layout.frame_stacktop, 72),
-	SET(layout.instr_form, INSTR_BYTE_INDEX), SET(layout.interp_next, 0),
-	SET(layout.interp_threads, 8), SET(layout.object_type, 8), SET(layout.owner_first_shim, 0),
-	SET(layout.state_suspended, 0), SET(layout.status_active, 0), SET(layout.str_kind_shift, 0),
+	SET(layout.frame_locals, 376), SET(layout.frame_previous, 24),
+	SET(layout.frame_stacktop, 72), SET(layout.instr_form, INSTR_BYTE_INDEX),
+	SET(layout.interp_next, 0), SET(layout.interp_threads, 8),
+	SET(layout.method_definition, 32), SET(layout.method_type, 16), SET(layout.object_type, 8),
+	SET(layout.owner_first_shim, 0), SET(layout.state_suspended, 0),
+	SET(layout.status_active, 0), SET(layout.str_kind_shift, 0),
 	SET(layout.tstate_exception, 72), SET(layout.tstate_frame, 16), SET(layout.tstate_next, 0),
-	SET(layout.tstate_thread_id, 144), SET(layout.type_flags, 168), SET(layout.type_name, 24),
-	SET(offsets.code_args, 16), SET(offsets.code_cell_names, 72),
-	SET(offsets.code_local_names, 56), SET(offsets.flag_inline_values, 0),
-	SET(offsets.flag_managed_dict, 0), SET(offsets.float_value, 16),
-	SET(offsets.frame_locals, 376), SET(offsets.int_digit_bits, 30),
-	SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0), SET(offsets.interp_modules, 16),
-	SET(offsets.interp_optimizer, 0), SET(offsets.kind_cell, 0), SET(offsets.object_size, 16),
-	SET(offsets.sequence_length, 16), SET(offsets.tstate_dict, 120),
-	SET(offsets.tuple_items, 24), SET(offsets.type_basic_size, 32),
+	SET(layout.tstate_thread_id, 144), SET(layout.tstate_traceback, 88),
+	SET(layout.type_base, 256), SET(layout.type_flags, 168), SET(layout.type_methods, 232),
+	SET(layout.type_name, 24), SET(offsets.code_args, 16), SET(offsets.code_cell_names, 72),
+	SET(offsets.code_constants, 40), SET(offsets.code_local_names, 56),
+	SET(offsets.flag_inline_values, 0), SET(offsets.flag_managed_dict, 0),
+	SET(offsets.float_value, 16), SET(offsets.function_closure, 40),
+	SET(offsets.function_code, 16), SET(offsets.function_globals, 24),
+	SET(offsets.int_digit_bits, 30), SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0),
+	SET(offsets.interp_modules, 16), SET(offsets.interp_optimizer, 0),
+	SET(offsets.kind_cell, 0), SET(offsets.object_size, 16), SET(offsets.sequence_length, 16),
+	SET(offsets.tstate_dict, 120), SET(offsets.tuple_items, 24),
+	SET(offsets.type_basic_size, 32), SET(offsets.type_call, 128), SET(offsets.type_dict, 264),
 	SET(offsets.type_dict_offset, 288), SET(offsets.values_form, VALUES_NONE), END,
 };
 
@@ -31,17 +37,22 @@ static const struct build build_2_7 = {
 
 /* From the headers of 2.7.15. */
 static const struct setting changes_2_7_trace_refs[] = {
-	SET(layout.bytes_data, 52), SET(layout.bytes_size, 32), SET(layout.code_file, 96),
-	SET(layout.code_first_line, 112), SET(layout.code_flags, 44),
+	SET(layout.builtin_definition, 32), SET(layout.builtin_module, 48),
+	SET(layout.builtin_self, 40), SET(layout.bytes_data, 52), SET(layout.bytes_size, 32),
+	SET(layout.code_file, 96), SET(layout.code_first_line, 112), SET(layout.code_flags, 44),
 	SET(layout.code_line_table, 120), SET(layout.code_name, 104), SET(layout.dict_keys, 56),
 	SET(layout.dict_mask, 48), SET(layout.frame_code, 48), SET(layout.frame_globals, 64),
-	SET(layout.frame_instr, 136), SET(layout.frame_previous, 40),
-	SET(layout.frame_stacktop, 88), SET(layout.object_type, 24), SET(layout.type_flags, 184),
-	SET(layout.type_name, 40), SET(offsets.code_args, 32), SET(offsets.code_cell_names, 88),
-	SET(offsets.code_local_names, 72), SET(offsets.float_value, 32),
-	SET(offsets.frame_locals, 392), SET(offsets.int_digits, 40), SET(offsets.object_size, 32),
-	SET(offsets.sequence_length, 32), SET(offsets.tuple_items, 40),
-	SET(offsets.type_basic_size, 48), SET(offsets.type_dict_offset, 304), END,
+	SET(layout.frame_instr, 136), SET(layout.frame_locals, 392), SET(layout.frame_previous, 40),
+	SET(layout.frame_stacktop, 88), SET(layout.method_definition, 48),
+	SET(layout.method_type, 32), SET(layout.object_type, 24), SET(layout.type_base, 272),
+	SET(layout.type_flags, 184), SET(layout.type_methods, 248), SET(layout.type_name, 40),
+	SET(offsets.code_args, 32), SET(offsets.code_cell_names, 88),
+	SET(offsets.code_constants, 56), SET(offsets.code_local_names, 72),
+	SET(offsets.float_value, 32), SET(offsets.function_closure, 56),
+	SET(offsets.function_code, 32), SET(offsets.function_globals, 40),
+	SET(offsets.int_digits, 40), SET(offsets.object_size, 32), SET(offsets.sequence_length, 32),
+	SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48), SET(offsets.type_call, 144),
+	SET(offsets.type_dict, 280), SET(offsets.type_dict_offset, 304), END,
 };
 
 static const struct build build_2_7_trace_refs = {
@@ -55,13 +66,15 @@ static const struct setting changes_3_6[] = {
 	SET(layout.code_flags, 32), SET(layout.code_line_table, 112), SET(layout.code_name, 104),
 	SET(layout.dict_form, DICT_KEYS_SIZE), SET(layout.dict_keys, 32),
 	SET(layout.dict_mask, ABSENT), SET(layout.keys_count, 32), SET(layout.keys_indices, 40),
-	SET(layout.keys_size, 8), SET(layout.str_ascii_data, 48), SET(layout.str_compact_data, 72),
-	SET(layout.str_kind_shift, 2), SET(layout.str_length, 16), SET(layout.str_state, 32),
-	SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24), SET(layout.tstate_next, 8),
-	SET(layout.tstate_thread_id, 152), SET(offsets.code_cell_names, 80),
-	SET(offsets.code_keyword_args, 20), SET(offsets.code_local_names, 64),
-	SET(offsets.dict_values, 40), SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0),
-	END,
+	SET(layout.keys_size, 8), SET(layout.method_definition, 40), SET(layout.str_ascii_data, 48),
+	SET(layout.str_compact_data, 72), SET(layout.str_kind_shift, 2), SET(layout.str_length, 16),
+	SET(layout.str_state, 32), SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
+	SET(layout.tstate_next, 8), SET(layout.tstate_thread_id, 152),
+	SET(layout.tstate_traceback, 96), SET(offsets.code_cell_names, 80),
+	SET(offsets.code_constants, 48), SET(offsets.code_keyword_args, 20),
+	SET(offsets.code_local_names, 64), SET(offsets.dict_values, 40),
+	SET(offsets.function_closure, 48), SET(offsets.tstate_dict, 128),
+	SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6 = {
@@ -74,13 +87,15 @@ static const struct setting changes_3_6_trace_refs[] = {
 	SET(layout.code_flags, 48), SET(layout.code_line_table, 128), SET(layout.code_name, 120),
 	SET(layout.dict_form, DICT_KEYS_SIZE), SET(layout.dict_keys, 48),
 	SET(layout.dict_mask, ABSENT), SET(layout.keys_count, 32), SET(layout.keys_indices, 40),
-	SET(layout.keys_size, 8), SET(layout.str_ascii_data, 64), SET(layout.str_compact_data, 88),
-	SET(layout.str_kind_shift, 2), SET(layout.str_length, 32), SET(layout.str_state, 48),
-	SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24), SET(layout.tstate_next, 8),
-	SET(layout.tstate_thread_id, 152), SET(offsets.code_cell_names, 96),
-	SET(offsets.code_keyword_args, 36), SET(offsets.code_local_names, 80),
-	SET(offsets.dict_values, 56), SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0),
-	END,
+	SET(layout.keys_size, 8), SET(layout.method_definition, 56), SET(layout.str_ascii_data, 64),
+	SET(layout.str_compact_data, 88), SET(layout.str_kind_shift, 2), SET(layout.str_length, 32),
+	SET(layout.str_state, 48), SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
+	SET(layout.tstate_next, 8), SET(layout.tstate_thread_id, 152),
+	SET(layout.tstate_traceback, 96), SET(offsets.code_cell_names, 96),
+	SET(offsets.code_constants, 64), SET(offsets.code_keyword_args, 36),
+	SET(offsets.code_local_names, 80), SET(offsets.dict_values, 56),
+	SET(offsets.function_closure, 64), SET(offsets.tstate_dict, 128),
+	SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6_trace_refs = {
@@ -90,11 +105,11 @@ static const struct build build_3_6_trace_refs = {
 
 /* From the headers of 3.7.12. */
 static const struct setting changes_3_7[] = {
-	SET(layout.frame_instr, 104), SET(layout.tstate_exception, 88),
-	SET(layout.tstate_thread_id, 176), SET(offsets.frame_locals, 360),
-	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
-	SET(offsets.runtime_interp_head, 24), SET(offsets.runtime_tstate_current, 1480),
-	SET(offsets.tstate_dict, 152), END,
+	SET(layout.frame_instr, 104), SET(layout.frame_locals, 360),
+	SET(layout.tstate_exception, 88), SET(layout.tstate_thread_id, 176),
+	SET(layout.tstate_traceback, 104), SET(offsets.interp_id, 16),
+	SET(offsets.interp_modules, 40), SET(offsets.runtime_interp_head, 24),
+	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
 };
 
 static const struct build build_3_7 = {
@@ -103,11 +118,11 @@ static const struct build build_3_7 = {
 
 /* From the headers of 3.7.12. */
 static const struct setting changes_3_7_trace_refs[] = {
-	SET(layout.frame_instr, 120), SET(layout.tstate_exception, 88),
-	SET(layout.tstate_thread_id, 176), SET(offsets.frame_locals, 376),
-	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
-	SET(offsets.runtime_interp_head, 24), SET(offsets.runtime_tstate_current, 1480),
-	SET(offsets.tstate_dict, 152), END,
+	SET(layout.frame_instr, 120), SET(layout.frame_locals, 376),
+	SET(layout.tstate_exception, 88), SET(layout.tstate_thread_id, 176),
+	SET(layout.tstate_traceback, 104), SET(offsets.interp_id, 16),
+	SET(offsets.interp_modules, 40), SET(offsets.runtime_interp_head, 24),
+	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
 };
 
 static const struct build build_3_7_trace_refs = {
@@ -119,10 +134,10 @@ static const struct build build_3_7_trace_refs = {
 static const struct setting changes_3_8[] = {
 	SET(layout.code_file, 104), SET(layout.code_first_line, 40), SET(layout.code_flags, 36),
 	SET(layout.code_line_table, 120), SET(layout.code_name, 112),
-	SET(offsets.code_cell_names, 88), SET(offsets.code_keyword_args, 24),
-	SET(offsets.code_local_names, 72), SET(offsets.interp_modules, 56),
-	SET(offsets.runtime_interp_head, 32), SET(offsets.runtime_tstate_current, 1368),
-	SET(offsets.task_name, 120), END,
+	SET(offsets.code_cell_names, 88), SET(offsets.code_constants, 56),
+	SET(offsets.code_keyword_args, 24), SET(offsets.code_local_names, 72),
+	SET(offsets.interp_modules, 56), SET(offsets.runtime_interp_head, 32),
+	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 120), END,
 };
 
 static const struct build build_3_8 = {
@@ -133,10 +148,10 @@ static const struct build build_3_8 = {
 static const struct setting changes_3_8_trace_refs[] = {
 	SET(layout.code_file, 120), SET(layout.code_first_line, 56), SET(layout.code_flags, 52),
 	SET(layout.code_line_table, 136), SET(layout.code_name, 128),
-	SET(offsets.code_cell_names, 104), SET(offsets.code_keyword_args, 40),
-	SET(offsets.code_local_names, 88), SET(offsets.interp_modules, 56),
-	SET(offsets.runtime_interp_head, 32), SET(offsets.runtime_tstate_current, 1368),
-	SET(offsets.task_name, 136), END,
+	SET(offsets.code_cell_names, 104), SET(offsets.code_constants, 72),
+	SET(offsets.code_keyword_args, 40), SET(offsets.code_local_names, 88),
+	SET(offsets.interp_modules, 56), SET(offsets.runtime_interp_head, 32),
+	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 136), END,
 };
 
 static const struct build build_3_8_trace_refs = {
@@ -167,10 +182,11 @@ static const struct build build_3_9_trace_refs = {
 
 /* From the headers of 3.10.22. */
 static const struct setting changes_3_10[] = {
-	SET(layout.frame_instr, 96), SET(layout.frame_stacktop, ABSENT),
-	SET(layout.frame_state, 108), SET(layout.instr_form, INSTR_UNIT_INDEX),
-	SET(layout.state_suspended, 255), SET(offsets.frame_locals, 352),
-	SET(offsets.task_name, 168), END,
+	SET(layout.frame_instr, 96), SET(layout.frame_locals, 352),
+	SET(layout.frame_stacktop, ABSENT), SET(layout.frame_state, 108),
+	SET(layout.instr_form, INSTR_UNIT_INDEX), SET(layout.state_suspended, 255),
+	SET(offsets.function_closure, 72), SET(offsets.function_code, 48),
+	SET(offsets.function_globals, 16), SET(offsets.task_name, 168), END,
 };
 
 static const struct build build_3_10 = {
@@ -179,10 +195,11 @@ static const struct build build_3_10 = {
 
 /* From the headers of 3.10.22. */
 static const struct setting changes_3_10_trace_refs[] = {
-	SET(layout.frame_instr, 112), SET(layout.frame_stacktop, ABSENT),
-	SET(layout.frame_state, 124), SET(layout.instr_form, INSTR_UNIT_INDEX),
-	SET(layout.state_suspended, 255), SET(offsets.frame_locals, 368),
-	SET(offsets.task_name, 184), END,
+	SET(layout.frame_instr, 112), SET(layout.frame_locals, 368),
+	SET(layout.frame_stacktop, ABSENT), SET(layout.frame_state, 124),
+	SET(layout.instr_form, INSTR_UNIT_INDEX), SET(layout.state_suspended, 255),
+	SET(offsets.function_closure, 88), SET(offsets.function_code, 64),
+	SET(offsets.function_globals, 32), SET(offsets.task_name, 184), END,
 };
 
 static const struct build build_3_10_trace_refs = {
@@ -196,15 +213,18 @@ static const struct setting changes_3_11[] = {
 	SET(layout.code_first_line, 72), SET(layout.code_first_traceable, 168),
 	SET(layout.code_flags, 48), SET(layout.code_line_table, 136), SET(layout.code_name, 128),
 	SET(layout.dict_form, DICT_KEYS_LOG2), SET(layout.frame_globals, 8),
-	SET(layout.frame_instr, 56), SET(layout.frame_is_entry, 68), SET(layout.frame_previous, 48),
-	SET(layout.frame_stacktop, ABSENT), SET(layout.instr_form, INSTR_POINTER),
-	SET(layout.interp_threads, 16), SET(layout.keys_count, 24), SET(layout.keys_indices, 32),
-	SET(layout.keys_kind, 10), SET(layout.keys_size, 9), SET(layout.tstate_exception, 96),
-	SET(layout.tstate_frame, 56), SET(offsets.code_args, 56),
-	SET(offsets.code_cell_names, ABSENT), SET(offsets.code_keyword_args, 64),
-	SET(offsets.code_local_kinds, 104), SET(offsets.code_local_names, 96),
-	SET(offsets.flag_managed_dict, 16), SET(offsets.frame_locals, 72),
-	SET(offsets.interp_id, 48), SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
+	SET(layout.frame_instr, 56), SET(layout.frame_is_entry, 68), SET(layout.frame_locals, 72),
+	SET(layout.frame_previous, 48), SET(layout.frame_stacktop, ABSENT),
+	SET(layout.instr_form, INSTR_POINTER), SET(layout.interp_threads, 16),
+	SET(layout.keys_count, 24), SET(layout.keys_indices, 32), SET(layout.keys_kind, 10),
+	SET(layout.keys_size, 9), SET(layout.tstate_exception, 96), SET(layout.tstate_frame, 56),
+	SET(layout.tstate_traceback, 112), SET(offsets.code_args, 56),
+	SET(offsets.code_cell_names, ABSENT), SET(offsets.code_constants, 24),
+	SET(offsets.code_keyword_args, 64), SET(offsets.code_local_kinds, 104),
+	SET(offsets.code_local_names, 96), SET(offsets.flag_managed_dict, 16),
+	SET(offsets.function_closure, 72), SET(offsets.function_code, 48),
+	SET(offsets.function_globals, 16), SET(offsets.interp_id, 48),
+	SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
 	SET(offsets.object_managed_dict, 24), SET(offsets.runtime_interp_head, 40),
 	SET(offsets.runtime_tstate_current, 576), SET(offsets.task_name, 144),
 	SET(offsets.tstate_native_id, 160), SET(offsets.type_shared_keys, 872),
@@ -284,19 +304,24 @@ static const struct build build_3_11 = {
 
 /* From the headers of 3.11.17. */
 static const struct setting changes_3_11_trace_refs[] = {
-	SET(layout.bytes_data, 48), SET(layout.bytes_size, 32), SET(layout.code_bytecode, 200),
-	SET(layout.code_file, 128), SET(layout.code_first_line, 88),
+	SET(layout.builtin_definition, 32), SET(layout.builtin_module, 48),
+	SET(layout.builtin_self, 40), SET(layout.bytes_data, 48), SET(layout.bytes_size, 32),
+	SET(layout.code_bytecode, 200), SET(layout.code_file, 128), SET(layout.code_first_line, 88),
 	SET(layout.code_first_traceable, 184), SET(layout.code_flags, 64),
 	SET(layout.code_line_table, 152), SET(layout.code_name, 144), SET(layout.dict_keys, 48),
-	SET(layout.object_type, 24), SET(layout.str_ascii_data, 64),
-	SET(layout.str_compact_data, 88), SET(layout.str_length, 32), SET(layout.str_state, 48),
-	SET(layout.type_flags, 184), SET(layout.type_name, 40), SET(offsets.code_args, 72),
+	SET(layout.method_definition, 56), SET(layout.method_type, 32), SET(layout.object_type, 24),
+	SET(layout.str_ascii_data, 64), SET(layout.str_compact_data, 88),
+	SET(layout.str_length, 32), SET(layout.str_state, 48), SET(layout.type_base, 272),
+	SET(layout.type_flags, 184), SET(layout.type_methods, 248), SET(layout.type_name, 40),
+	SET(offsets.code_args, 72), SET(offsets.code_constants, 40),
 	SET(offsets.code_keyword_args, 80), SET(offsets.code_local_kinds, 120),
 	SET(offsets.code_local_names, 112), SET(offsets.dict_values, 56),
-	SET(offsets.float_value, 32), SET(offsets.int_digits, 40), SET(offsets.object_size, 32),
-	SET(offsets.sequence_length, 32), SET(offsets.task_name, 160), SET(offsets.tuple_items, 40),
-	SET(offsets.type_basic_size, 48), SET(offsets.type_dict_offset, 304),
-	SET(offsets.type_shared_keys, 888), END,
+	SET(offsets.float_value, 32), SET(offsets.function_closure, 88),
+	SET(offsets.function_code, 64), SET(offsets.function_globals, 32),
+	SET(offsets.int_digits, 40), SET(offsets.object_size, 32), SET(offsets.sequence_length, 32),
+	SET(offsets.task_name, 160), SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48),
+	SET(offsets.type_call, 144), SET(offsets.type_dict, 280),
+	SET(offsets.type_dict_offset, 304), SET(offsets.type_shared_keys, 888), END,
 };
 
 static const struct build build_3_11_trace_refs = {
@@ -308,14 +333,15 @@ static const struct build build_3_11_trace_refs = {
 static const struct setting changes_3_12[] = {
 	SET(layout.cframe_frame, 0), SET(layout.code_bytecode, 192),
 	SET(layout.code_first_line, 68), SET(layout.code_first_traceable, 176),
-	SET(layout.frame_code, 0), SET(layout.frame_globals, 24),
-	SET(layout.frame_is_entry, ABSENT), SET(layout.frame_owner, 70),
-	SET(layout.frame_previous, 8), SET(layout.interp_threads, 72),
+	SET(layout.exception_traceback, 40), SET(layout.frame_code, 0),
+	SET(layout.frame_globals, 24), SET(layout.frame_is_entry, ABSENT),
+	SET(layout.frame_owner, 70), SET(layout.frame_previous, 8), SET(layout.gil_locked, 16),
+	SET(layout.gil_size, 208), SET(layout.interp_gil, 384), SET(layout.interp_threads, 72),
 	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
 	SET(layout.str_ascii_data, 40), SET(layout.str_compact_data, 56),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
-	SET(offsets.code_args, 52), SET(offsets.code_keyword_args, 60), SET(offsets.gil_holder, 8),
-	SET(offsets.gil_locked, 16), SET(offsets.int_tag, 16), SET(offsets.interp_gil, 384),
+	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 52),
+	SET(offsets.code_keyword_args, 60), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 16),
 	SET(offsets.interp_id, 8), SET(offsets.interp_modules, 944),
 	SET(offsets.runtime_tstate_current, ABSENT), SET(offsets.tstate_dict, 112),
 	SET(offsets.tstate_native_id, 144), SET(offsets.type_shared_keys, 880),
@@ -401,14 +427,15 @@ static const struct build build_3_12 = {
 static const struct setting changes_3_12_trace_refs[] = {
 	SET(layout.cframe_frame, 0), SET(layout.code_bytecode, 208),
 	SET(layout.code_first_line, 84), SET(layout.code_first_traceable, 192),
-	SET(layout.frame_code, 0), SET(layout.frame_globals, 24),
-	SET(layout.frame_is_entry, ABSENT), SET(layout.frame_owner, 70),
-	SET(layout.frame_previous, 8), SET(layout.interp_threads, 72),
+	SET(layout.exception_traceback, 56), SET(layout.frame_code, 0),
+	SET(layout.frame_globals, 24), SET(layout.frame_is_entry, ABSENT),
+	SET(layout.frame_owner, 70), SET(layout.frame_previous, 8), SET(layout.gil_locked, 16),
+	SET(layout.gil_size, 208), SET(layout.interp_gil, 384), SET(layout.interp_threads, 72),
 	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
 	SET(layout.str_ascii_data, 56), SET(layout.str_compact_data, 72),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
-	SET(offsets.code_args, 68), SET(offsets.code_keyword_args, 76), SET(offsets.gil_holder, 8),
-	SET(offsets.gil_locked, 16), SET(offsets.int_tag, 32), SET(offsets.interp_gil, 384),
+	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 68),
+	SET(offsets.code_keyword_args, 76), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 32),
 	SET(offsets.interp_id, 8), SET(offsets.interp_modules, 944),
 	SET(offsets.runtime_tstate_current, ABSENT), SET(offsets.tstate_dict, 112),
 	SET(offsets.tstate_native_id, 144), SET(offsets.type_shared_keys, 896),
@@ -423,11 +450,11 @@ static const struct build build_3_12_trace_refs = {
 /* From the headers of 3.13.16. */
 static const struct setting changes_3_13[] = {
 	SET(layout.cframe_frame, ABSENT), SET(layout.code_bytecode, 200),
-	SET(layout.code_first_traceable, 184), SET(layout.interp_next, 7264),
-	SET(layout.interp_threads, 7344), SET(layout.tstate_exception, 112),
-	SET(layout.tstate_frame, 72), SET(layout.tstate_status, 32),
-	SET(layout.tstate_thread_id, 152), SET(offsets.flag_inline_values, 4),
-	SET(offsets.interp_gil, 16), SET(offsets.interp_id, 7272),
+	SET(layout.code_first_traceable, 184), SET(layout.interp_gil, 16),
+	SET(layout.interp_next, 7264), SET(layout.interp_threads, 7344),
+	SET(layout.tstate_exception, 112), SET(layout.tstate_frame, 72),
+	SET(layout.tstate_status, 32), SET(layout.tstate_thread_id, 152),
+	SET(offsets.flag_inline_values, 4), SET(offsets.interp_id, 7272),
 	SET(offsets.interp_modules, 7656), SET(offsets.interp_optimizer, 193104),
 	SET(offsets.runtime_interp_head, 632), SET(offsets.task_name, 128),
 	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
@@ -439,12 +466,12 @@ static const struct setting changes_3_13[] = {
 static const struct setting published_3_13[] = {
 	SET(offsets.runtime_interp_head, 40), SET(offsets.interp_id, 56),
 	SET(layout.interp_next, 64), SET(layout.interp_threads, 72),
-	SET(offsets.interp_modules, 88), SET(offsets.interp_gil, 112),
-	SET(offsets.tstate_size, 152), SET(layout.tstate_next, 168), SET(layout.tstate_frame, 184),
+	SET(offsets.interp_modules, 88), SET(layout.interp_gil, 112), SET(offsets.tstate_size, 152),
+	SET(layout.tstate_next, 168), SET(layout.tstate_frame, 184),
 	SET(layout.tstate_thread_id, 192), SET(offsets.tstate_native_id, 200),
 	SET(layout.tstate_status, 216), SET(layout.frame_previous, 232),
 	SET(layout.frame_code, 240), SET(layout.frame_instr, 248), SET(layout.frame_owner, 264),
-	SET(offsets.frame_locals, 256), SET(layout.code_file, 280), SET(layout.code_name, 296),
+	SET(layout.frame_locals, 256), SET(layout.code_file, 280), SET(layout.code_name, 296),
 	SET(layout.code_line_table, 304), SET(layout.code_first_line, 312),
 	SET(layout.code_bytecode, 344), SET(layout.object_type, 360), SET(layout.type_name, 376),
 	SET(layout.dict_keys, 456), SET(layout.str_ascii_data, 560), END,
@@ -536,18 +563,18 @@ static const struct build build_3_13 = {
 /* From the headers of 3.13.13. */
 static const struct setting changes_3_13t[] = {
 	SET(layout.cframe_frame, ABSENT), SET(layout.code_bytecode, 216),
-	SET(layout.code_first_traceable, 200), SET(layout.interp_next, 7264),
+	SET(layout.code_first_traceable, 200), SET(layout.gil_locked, 24),
+	SET(layout.gil_size, 216), SET(layout.interp_gil, 16), SET(layout.interp_next, 7264),
 	SET(layout.interp_threads, 7344), SET(layout.tstate_exception, 112),
 	SET(layout.tstate_frame, 72), SET(layout.tstate_status, 32),
 	SET(layout.tstate_thread_id, 152), SET(offsets.flag_inline_values, 4),
-	SET(offsets.gil_holder, 16), SET(offsets.gil_locked, 24), SET(offsets.interp_gil, 16),
-	SET(offsets.interp_id, 7272), SET(offsets.interp_modules, 7664),
-	SET(offsets.interp_optimizer, 196192), SET(offsets.object_managed_dict, 8),
-	SET(offsets.runtime_interp_head, 632), SET(offsets.task_name, 144),
-	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
-	SET(offsets.tstate_running_loop, 312), SET(offsets.tstate_size, 312),
-	SET(offsets.values_form, VALUES_INLINE), SET(offsets.values_items, 8),
-	SET(offsets.values_valid, 3), END,
+	SET(offsets.gil_holder, 16), SET(offsets.interp_id, 7272),
+	SET(offsets.interp_modules, 7664), SET(offsets.interp_optimizer, 196192),
+	SET(offsets.object_managed_dict, 8), SET(offsets.runtime_interp_head, 632),
+	SET(offsets.task_name, 144), SET(offsets.tstate_dict, 128),
+	SET(offsets.tstate_native_id, 160), SET(offsets.tstate_running_loop, 312),
+	SET(offsets.tstate_size, 312), SET(offsets.values_form, VALUES_INLINE),
+	SET(offsets.values_items, 8), SET(offsets.values_valid, 3), END,
 };
 
 static const struct build build_3_13t = {
@@ -558,7 +585,7 @@ static const struct build build_3_13t = {
 /* From the headers of 3.14.8. */
 static const struct setting changes_3_14[] = {
 	SET(layout.code_bytecode, 208), SET(layout.code_first_traceable, 192),
-	SET(layout.frame_owner, 74), SET(layout.interp_next, 7272), SET(offsets.frame_locals, 80),
+	SET(layout.frame_locals, 80), SET(layout.frame_owner, 74), SET(layout.interp_next, 7272),
 	SET(offsets.interp_id, 7280), SET(offsets.interp_jit, 223184),
 	SET(offsets.interp_modules, 7688), SET(offsets.interp_optimizer, 0),
 	SET(offsets.runtime_interp_head, 808), SET(offsets.task_name, 136),
@@ -569,12 +596,12 @@ static const struct setting changes_3_14[] = {
 static const struct setting published_3_14[] = {
 	SET(offsets.runtime_interp_head, 40), SET(offsets.interp_id, 56),
 	SET(layout.interp_next, 64), SET(layout.interp_threads, 72),
-	SET(offsets.interp_modules, 96), SET(offsets.interp_gil, 120),
-	SET(offsets.tstate_size, 176), SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
+	SET(offsets.interp_modules, 96), SET(layout.interp_gil, 120), SET(offsets.tstate_size, 176),
+	SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
 	SET(layout.tstate_thread_id, 216), SET(offsets.tstate_native_id, 224),
 	SET(layout.tstate_status, 240), SET(layout.frame_previous, 256),
 	SET(layout.frame_code, 264), SET(layout.frame_instr, 272), SET(layout.frame_owner, 288),
-	SET(offsets.frame_locals, 280), SET(layout.code_file, 320), SET(layout.code_name, 336),
+	SET(layout.frame_locals, 280), SET(layout.code_file, 320), SET(layout.code_name, 336),
 	SET(layout.code_line_table, 344), SET(layout.code_first_line, 352),
 	SET(layout.code_bytecode, 384), SET(layout.object_type, 408), SET(layout.type_name, 424),
 	SET(layout.dict_keys, 536), SET(layout.str_ascii_data, 640), END,
@@ -672,8 +699,8 @@ static const struct build build_3_14 = {
 static const struct setting changes_3_14t[] = {
 	SET(layout.code_bytecode, 232), SET(layout.code_copies, 224),
 	SET(layout.code_first_traceable, 208), SET(layout.frame_copy, 72),
-	SET(layout.frame_owner, 78), SET(layout.interp_next, 7272), SET(layout.str_kind_shift, 8),
-	SET(offsets.frame_locals, 80), SET(offsets.interp_id, 7280),
+	SET(layout.frame_locals, 80), SET(layout.frame_owner, 78), SET(layout.interp_next, 7272),
+	SET(layout.str_kind_shift, 8), SET(offsets.interp_id, 7280),
 	SET(offsets.interp_jit, 229304), SET(offsets.interp_modules, 7712),
 	SET(offsets.interp_optimizer, 0), SET(offsets.runtime_interp_head, 808),
 	SET(offsets.task_name, 152), SET(offsets.tstate_running_loop, 864),
@@ -700,12 +727,12 @@ static const struct setting changes_3_15[] = {
 static const struct setting published_3_15[] = {
 	SET(offsets.runtime_interp_head, 40), SET(offsets.interp_id, 56),
 	SET(layout.interp_next, 64), SET(layout.interp_threads, 72),
-	SET(offsets.interp_modules, 96), SET(offsets.interp_gil, 120),
-	SET(offsets.tstate_size, 176), SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
+	SET(offsets.interp_modules, 96), SET(layout.interp_gil, 120), SET(offsets.tstate_size, 176),
+	SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
 	SET(layout.tstate_thread_id, 240), SET(offsets.tstate_native_id, 248),
 	SET(layout.tstate_status, 264), SET(layout.frame_previous, 320),
 	SET(layout.frame_code, 328), SET(layout.frame_instr, 336), SET(layout.frame_owner, 352),
-	SET(offsets.frame_locals, 344), SET(layout.code_file, 384), SET(layout.code_name, 400),
+	SET(layout.frame_locals, 344), SET(layout.code_file, 384), SET(layout.code_name, 400),
 	SET(layout.code_line_table, 408), SET(layout.code_first_line, 416),
 	SET(layout.code_bytecode, 448), SET(layout.object_type, 472), SET(layout.type_name, 488),
 	SET(layout.dict_keys, 632), SET(layout.str_ascii_data, 736),

@@ -22,12 +22,10 @@ struct py_offsets {
 
 	u16 interp_id;
 	u16 interp_modules;
-	u16 interp_gil; /* a pointer; ABSENT where all interpreters share one GIL */
 	/* These lie hundreds of kilobytes in, so 0 stands for absent. */
 	u32 interp_optimizer;
 	u32 interp_jit; /* a bool */
 
-	u16 gil_locked;
 	u16 gil_holder;
 
 	u16 tstate_size;
@@ -36,7 +34,11 @@ struct py_offsets {
 	u16 tstate_running_loop;
 	u16 tstate_running_task;
 
-	u16 frame_locals;
+	u16 function_code;
+	u16 function_globals;
+	u16 function_closure;
+
+	u16 code_constants;
 	u16 code_args;	       /* 32 bits: how many are positional */
 	u16 code_keyword_args; /* 32 bits: how many are keyword-only */
 	u16 code_local_names;
@@ -54,6 +56,8 @@ struct py_offsets {
 	u8 int_digit_bits;
 
 	u16 type_basic_size;
+	u16 type_call;
+	u16 type_dict;
 	u16 type_dict_offset;
 	u16 type_shared_keys;
 	u32 flag_managed_dict;

@@ -27,7 +27,7 @@ const char *probe_source__name(enum probe_source source)
 	return sources[source].name;
 }
 
-static u64 find_eval(struct elf_file *elf)
+u64 planner__find_eval(struct elf_file *elf)
 {
 	return elf_file__symbol_address(elf, "_PyEval_EvalFrameDefault")
 		       ?: elf_file__symbol_address(elf, "PyEval_EvalFrameEx");
@@ -36,7 +36,7 @@ static u64 find_eval(struct elf_file *elf)
 /* Functions, since a program that only links to libpython can have copies of its data. */
 bool plan__is_interpreter(struct elf_file *elf)
 {
-	return elf_file__symbol_address(elf, "Py_GetVersion") && find_eval(elf);
+	return elf_file__symbol_address(elf, "Py_GetVersion") && planner__find_eval(elf);
 }
 
 int planner__add_site(struct planner *planner, const struct insn *insn, struct site_meaning meaning,
@@ -126,7 +126,7 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 {
 	cleanup(plan__free) struct plan *plan = xnew(struct plan);
 	cleanup(listing__free) struct listing *code = listing__new(elf);
-	struct planner planner = { .elf = elf, .plan = plan, .code = code, .eval = find_eval(elf) };
+	struct planner planner = { .elf = elf, .plan = plan, .code = code, .eval = planner__find_eval(elf) };
 	int err;
 
 	if (!plan__is_interpreter(elf))

@@ -14,6 +14,9 @@ struct planner {
 	u64 handlers[NR_OPCODES];
 };
 
+/* The function that runs a frame, or 0. */
+u64 planner__find_eval(struct elf_file *elf);
+
 /* The version, then the layout and the globals. */
 int planner__identify(struct planner *planner);
 

@@ -62,14 +62,14 @@ static u32 find_tid(struct listing *listing, u64 tstate, u64 pthread)
 
 static u64 gil_holder(struct remote *remote, u64 interp)
 {
-	const struct py_offsets *offsets = remote->offsets;
-	u64 gil = remote__word(remote, interp, offsets->interp_gil);
+	const struct py_layout *layout = remote->layout;
+	u64 gil = remote__word(remote, interp, layout->interp_gil);
 
-	if (offsets->interp_gil == ABSENT)
+	if (layout->interp_gil == ABSENT)
 		return remote__global(remote, remote->plan->globals.tstate_current);
-	if ((s32)remote__u32(remote, gil, offsets->gil_locked) <= 0)
+	if ((s32)remote__u32(remote, gil, layout->gil_locked) <= 0)
 		return 0;
-	return remote__word(remote, gil, offsets->gil_holder);
+	return remote__word(remote, gil, remote->offsets->gil_holder);
 }
 
 static void list_interp(struct listing *listing, u64 interp, py_thread_list *threads)

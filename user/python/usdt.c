@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The probes of a build made --with-dtrace. They fire only while their semaphore is raised. */
 #include "base/error.h"
+#include "elf/sites.h"
 #include "python/planner.h"
 
 /* Both come while the frame is the current one. The compiler may have made copies of each. */
@@ -12,23 +13,19 @@ static int add_probes(struct planner *planner, const char *name, enum site_role 
 	struct elf_usdt usdt;
 
 	for (size_t cursor = 0; elf_file__next_usdt(planner->elf, &cursor, &usdt);) {
-		struct elf_range semaphores = elf_file__section(planner->elf, ".probes");
-		struct insn insn;
+		u64 offset, semaphore;
+		struct insn insn = {};
 		int err;
 
 		if (strcmp(usdt.provider, "python") != 0 || strcmp(usdt.name, name) != 0)
 			continue;
-		if (!decoder__decode(decoder, usdt.address, &insn) || insn.operation != OP_PADDING)
-			return fail(-ENOTSUP, "the note for %s points at no probe", name);
-		err = planner__add_site(planner, &insn,
-					(struct site_meaning){ role, NO_REG, false }, name);
+		decoder__decode(decoder, usdt.address, &insn);
+		err = elf_file__usdt_site(planner->elf, &usdt, &offset, &semaphore)
+			      ?: planner__add_site(planner, &insn,
+						   (struct site_meaning){ role, NO_REG, false }, name);
 		if (err)
 			return err;
-		/* The kernel writes to whatever we call a semaphore. */
-		if (!elf_range__has(semaphores, usdt.semaphore) ||
-		    !elf_file__offset_of(planner->elf, usdt.semaphore,
-					 &vec__last(&plan->sites)->semaphore))
-			return fail(-ENOTSUP, "the note for %s points at no semaphore", name);
+		vec__last(&plan->sites)->semaphore = semaphore;
 	}
 	return plan->sites.len > nr_sites ? 0 : fail(-ENOTSUP, "the build has no %s probe", name);
 }

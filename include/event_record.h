@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The records behind -e. */
+#pragma once
+
+#include "record.h"
+
+enum subject_form {
+	SUBJECT_BYTES,	 /* a path or a name, as it is */
+	SUBJECT_DENTRY,	 /* the parts of a path, innermost first, each ended by a NUL */
+	SUBJECT_DELETED, /* the same, of a file that has no link any more */
+	SUBJECT_CUT,	 /* the same, without the outer parts */
+	SUBJECT_ANONYMOUS, /* the kind of an anonymous inode: "[eventfd]" */
+	SUBJECT_PIPE,	 /* an inode number */
+	SUBJECT_SOCKET,	 /* the same */
+	SUBJECT_ADDRESS, /* a struct sockaddr */
+	SUBJECT_LATIN1,	 /* the characters of a str, by their width */
+	SUBJECT_UCS2,
+	SUBJECT_UCS4,
+};
+
+#define MAX_SUBJECT 4096
+#define MAX_LABEL   1024
+
+/* What the thread's next event is about. detail: SUBJECT_*. Only `size` bytes count. */
+struct subject_record {
+	struct record head;
+	__u64 size;
+	__u8 bytes[];
+};
+
+/* detail: 1 if a subject came for it. */
+struct syscall_record {
+	struct record head;
+	__u64 duration_ns;
+	__s64 result;
+	__u32 number;
+};
+
+/* The stack of a RECORD_GIL_WANTED is the waiter's, that of a RECORD_GIL_RELEASED the holder's. */
+struct gil_record {
+	struct record head;
+	__u64 gil;	   /* its address, since interpreters may have one each */
+	__u64 duration_ns; /* in a RECORD_GIL_TAKEN */
+};
+
+enum span_kind {
+	SPAN_GC,
+	SPAN_IMPORT, /* begins with a subject */
+	SPAN_COMPILE,
+};
+
+/* detail: SPAN_*. An end belongs to the begin with its stack pointer, if there is one. */
+struct span_record {
+	struct record head;
+	__u64 stack_pointer;
+	__s64 value; /* a generation; how many were collected; a module, or NULL */
+};
