@@ -108,7 +108,8 @@ int on_event_site(struct pt_regs *regs)
 
 	if (!thread)
 		return 0;
-	record.stack_pointer = PT_REGS_SP(regs);
+	/* Alike at a call and at the entry of what it calls, which may end by jumping elsewhere. */
+	record.stack_pointer = (PT_REGS_SP(regs) + 8) & -16;
 	record.value = (__s64)operand__read(regs, cookie);
 	if (describe(thread, regs, cookie.role, &record))
 		return 0;

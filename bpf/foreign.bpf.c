@@ -8,6 +8,23 @@
 #include "lib/hit.h"
 #include "lib/operand.h"
 #include "lib/thread.h"
+#include "lib/tstate.h"
+
+static __always_inline enum frame_end how_builtin_ends(struct thread *thread)
+{
+	__u64 tstate = tstate__find(thread, true);
+
+	return peek_word(thread, tstate + thread->image.layout.tstate_exception) ? END_EXCEPTION
+										 : END_RETURN;
+}
+
+/* One call of a builtin can pass several sites on its way in. */
+static __always_inline bool is_top(struct thread *thread, __u32 function)
+{
+	__u32 depth = thread->strand.depth;
+
+	return depth && function && strand__slot(thread, depth - 1)->key.function == function;
+}
 
 static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u64 operand,
 					   __u64 stack_pointer)
@@ -15,19 +32,23 @@ static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u
 	struct hit hit = { .meaning.role = ROLE_WITHIN };
 	int function = (int)operand;
 
-	if (role == ROLE_BUILTIN_CALL) {
-		function = builtin__learn(thread, thread->builtin, operand);
+	if (role == ROLE_BUILTIN_CALL || role == ROLE_OBJECT_CALL) {
+		function = role == ROLE_OBJECT_CALL ? builtin__learn(thread, operand, 0)
+						    : builtin__learn(thread, thread->builtin, operand);
 		if (function < 0)
 			return;
 		thread->builtin = 0;
 	}
 	if (hit__handle(thread, &hit))
 		return;
-	if (role == ROLE_FOREIGN_LEAVE) {
-		shadow__pop_foreign(thread, stack_pointer, operand ? END_RETURN : END_EXCEPTION);
+	if (role == ROLE_BUILTIN_LEAVE) {
+		shadow__pop_foreign(thread, stack_pointer, how_builtin_ends(thread));
+	} else if (role == ROLE_NATIVE_LEAVE) {
+		shadow__pop_foreign(thread, stack_pointer, END_RETURN);
 	} else {
 		shadow__pop_foreign(thread, stack_pointer, END_UNKNOWN);
-		shadow__push_foreign(thread, function, stack_pointer);
+		if (role == ROLE_NATIVE_ENTER || !is_top(thread, function))
+			shadow__push_foreign(thread, function, stack_pointer);
 	}
 }
 

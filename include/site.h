@@ -38,8 +38,10 @@ enum event_role {
 enum foreign_role {
 	ROLE_BUILTIN_FOUND, /* the operand may be a builtin that is about to be called */
 	ROLE_BUILTIN_CALL,  /* the operand is a function that is being called */
+	ROLE_OBJECT_CALL,   /* the operand is being called, and may be a builtin */
+	ROLE_BUILTIN_LEAVE, /* a call at this stack pointer, or deeper, is over */
 	ROLE_NATIVE_ENTER,  /* the operand is the function's number */
-	ROLE_FOREIGN_LEAVE, /* a call with this stack pointer is over; it raised if the operand is 0 */
+	ROLE_NATIVE_LEAVE,
 };
 
 #define NO_REG 0xff

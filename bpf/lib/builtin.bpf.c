@@ -130,13 +130,15 @@ static __noinline int remember(struct thread *thread, __u64 address, __u64 finge
 __noinline int builtin__learn(struct thread *thread, __u64 object, __u64 code)
 {
 	struct builtin builtin = {};
-	__u64 fingerprint = code, key;
+	__u64 fingerprint, key;
 	struct code *known;
 	struct text name;
 	__u32 function;
 
-	if (!thread || identify(thread, object, &builtin) ||
-	    fetch_word(builtin.definition + offsetof(struct definition, code)) != code)
+	if (!thread || identify(thread, object, &builtin))
+		return -EINVAL;
+	fingerprint = fetch_word(builtin.definition + offsetof(struct definition, code));
+	if (code && code != fingerprint)
 		return -EINVAL;
 	measure(fetch_word(builtin.definition), &name);
 	text__hash(thread, &name, MAX_TEXT, &fingerprint);

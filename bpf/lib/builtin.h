@@ -9,6 +9,6 @@
 
 /*
  * The number of the builtin `object`, or 0 if it has no name. Fails unless it is a builtin, and the
- * C function at `code` is its own.
+ * C function at `code`, unless that is 0, is its own.
  */
 int builtin__learn(struct thread *thread, __u64 object, __u64 code);

@@ -123,17 +123,20 @@ __noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
 /* Only a longjmp() or a C++ exception leaves more than one, and a later site takes any rest. */
 #define MAX_LEFT_AT_ONCE 16
 
+static __always_inline bool is_over(struct thread *thread, __u32 below, __u64 stack_pointer)
+{
+	__u32 depth = thread->strand.depth;
+	__u64 began_at = strand__slot(thread, depth - 1 - below)->stack_pointer;
+
+	return depth > below && began_at && began_at <= stack_pointer;
+}
+
 __noinline int shadow__pop_foreign(struct thread *thread, __u64 stack_pointer, __u32 how)
 {
 	if (!thread)
 		return -EINVAL;
-	for (int i = 0; i < MAX_LEFT_AT_ONCE && thread->strand.depth; i++) {
-		__u64 began_at = strand__slot(thread, thread->strand.depth - 1)->stack_pointer;
-
-		if (!began_at || began_at > stack_pointer)
-			break;
-		shadow__pop(thread, began_at == stack_pointer ? how : END_UNKNOWN, 0);
-	}
+	for (int i = 0; i < MAX_LEFT_AT_ONCE && is_over(thread, 0, stack_pointer); i++)
+		shadow__pop(thread, is_over(thread, 1, stack_pointer) ? END_UNKNOWN : how, 0);
 	return 0;
 }
 

@@ -19,7 +19,7 @@ int shadow__pop(struct thread *thread, __u32 how, __u64 now);
 
 int shadow__push_foreign(struct thread *thread, __u32 function, __u64 stack_pointer);
 
-/* Pops the foreign frames on top that began at this stack pointer, or deeper. */
+/* Pops the foreign frames on top that began at this stack pointer, or deeper; the last as `how`. */
 int shadow__pop_foreign(struct thread *thread, __u64 stack_pointer, __u32 how);
 
 /* Pops everything, as END_UNKNOWN. */

@@ -10,7 +10,8 @@ import pytest
 from harness import EVERY, on
 from harness.paths import WORKLOADS
 
-WITH_GIL = [name for name in EVERY if not name.endswith("t")]
+# Debian 11's interpreter lacks the library that ctypes needs.
+WITH_GIL = [name for name in EVERY if not name.endswith("t") and name != "bullseye"]
 
 
 def names(record, key="stack"):

@@ -75,7 +75,7 @@ def test_builtins_have_their_python_names(run):
             dict.fromkeys("ab")
             sorted([1], key=lambda item: abs(item))
             try:
-                len(1)
+                sum(1)
             except TypeError:
                 pass
         main()
@@ -83,7 +83,8 @@ def test_builtins_have_their_python_names(run):
         *("--builtins", "-F", "main"),
     )
     parent = named(result, "main")[0].pid
-    assert list(counts(result, "main", pid=parent)) == [
+    seen = [name for name in counts(result, "main", pid=parent) if "print >" not in name]
+    assert seen == [
         "main",
         *(f"main > {name}" for name in ("builtins.print", "posix.fork", "posix.wait", "time.sleep")),
         *(f"main > {name}" for name in ("numpy.arange", "ndarray.reshape", "list.append")),
@@ -91,11 +92,11 @@ def test_builtins_have_their_python_names(run):
         "main > builtins.sorted",
         "main > builtins.sorted > main.<locals>.<lambda>",
         "main > builtins.sorted > main.<locals>.<lambda> > builtins.abs",
-        "main > builtins.len",
+        "main > builtins.sum",
     ]
     (sleep,) = named(result, "time.sleep")
     assert sleep.kind == "builtin" and sleep.duration_ns >= 50e6
-    assert (sleep.how, named(result, "builtins.len")[0].how) == ("return", "exception")
+    assert (sleep.how, named(result, "builtins.sum")[0].how) == ("return", "exception")
     assert path(*named(result, "posix._exit")) == ["main", "posix._exit"]
 
 
@@ -109,6 +110,8 @@ def observe(frame, event, function):
         seen[function.__name__] += 1
 def region():
     library.main()
+    for _ in range(99):
+        sorted(*[[]], **dict(key=id)), divmod(*(1, 2)), dir(*[1]), "".join(*[[]])
 library.main()
 if sys.argv[1:]:
     sys.setprofile(observe)
@@ -121,7 +124,7 @@ json.dump(seen, open("seen.json", "w"))
 INLINED = {"len", "isinstance", "append"}
 
 
-@on(*EVERY)
+@on(*(name for name in EVERY if name != "debian-dbg"))
 def test_no_builtin_that_setprofile_sees_is_missed(tracer, spawn, python, script, tmp_path):
     program = script(COUNTING.format(oracle=str(ROOT / "tests/oracle")))
     env = {"PYTHONHASHSEED": 0, "PYTHONDONTWRITEBYTECODE": 1}
@@ -138,6 +141,20 @@ def test_no_builtin_that_setprofile_sees_is_missed(tracer, spawn, python, script
     for name in {"setprofile", *(INLINED if python.version >= (3, 11) else ())}:
         del missed[name]
     assert not missed
+    # What C code calls is traced too, and setprofile does not see that.
+    assert all(traced[name] == expected[name] for name in ("sorted", "setdefault", "issubclass"))
+
+
+@on("debian-dbg")
+def test_a_debug_build_says_that_it_shows_no_builtins(run):
+    assert "the builtins of Python 3.11.2d cannot be traced" in run("", "--builtins").stderr
+
+
+@on("2.7", "3.7", "bullseye", "3.10", "debian", "3.13", "3.15")
+def test_every_builtin_is_seen_to_end(run):
+    source = f"import sys\nsys.path.insert(0, '{ROOT}/tests/oracle')\nimport library\nlibrary.main()"
+    result = run(source, "--builtins", "-F", "library.main")
+    assert {call.how for call in calls(result) if call.kind == "builtin"} <= {"return", "exception"}
 
 
 def test_a_definition_that_is_reused_gets_its_new_name(run, compile_c):

@@ -36,12 +36,19 @@ int spans__decode_begin(struct stream *stream, const struct record *record, size
 	return 0;
 }
 
+/* Python 2 loads a package, and within that its __init__ under the same name. */
+static bool repeats_outer(const struct span *span)
+{
+	return span->module && span->outer && span->outer->module &&
+	       !strcmp(span->outer->module, span->module);
+}
+
 static u32 count_imports(const struct span *span)
 {
 	u32 count = 0;
 
 	for (; span; span = span->outer)
-		count += span->begin.head.detail == SPAN_IMPORT;
+		count += span->begin.head.detail == SPAN_IMPORT && !repeats_outer(span);
 	return count;
 }
 
@@ -57,6 +64,10 @@ static int push_span(struct stream *stream, const struct span *span, const struc
 		event.gc = (struct gc_event){ duration_ns, (s32)span->begin.value, end->value };
 		return stream__push(stream, &event);
 	case SPAN_IMPORT:
+		if (repeats_outer(span)) {
+			span->outer->compile_ns += span->compile_ns;
+			return 0;
+		}
 		event.import = (struct import_event){ span->module ?: "", count_imports(span->outer),
 						      duration_ns, span->compile_ns, !end->value };
 		return stream__push(stream, &event);

@@ -1,241 +1,180 @@
 // SPDX-License-Identifier: MIT
 /*
- * Where an interpreter calls functions written in C.
+ * Which functions of an interpreter call builtins: the eval loop, and what lies near it.
  *
- * It loads a PyMethodDef from the callable, loads the C function from that, and calls it. Compilers
- * copy those steps into many places, so they are found by their shape: the first load tells which
- * object it is, and the call and the instruction after it give the times. A false match costs traps
- * and no more, since the BPF program checks that the function called is the object's own.
+ * Most calls go through a trampoline, which a builtin has as its vectorcall or its tp_call. That may
+ * jump to the builtin, or have it inlined, so it is the calls of the trampolines that are probed.
  */
 #include "base/error.h"
 #include "elf/values.h"
-#include "python/finder.h"
+#include "python/builtin_calls.h"
 #include "python/planner.h"
 
-#define DEFINITION_CODE 8 /* ml_meth, which the stable ABI fixes */
-#define MAX_STEPS	400
-#define MAX_FUNCTIONS	8192
-
-/* How many calls away from the eval loop the steps may have been put. */
-#define MAX_DISTANCE 2
-
-struct path {
-	const struct insn *insn;
-	struct values values;
-	u32 definition; /* the id of its value */
-	bool spilled;	/* the function's address is in memory too, where it cannot be followed */
-};
-
-static bool holds_code(const struct path *path, const struct operand *operand)
-{
-	const struct value *value =
-		operand->reg == INSN_NO_REG ? NULL : &path->values.in[operand->reg];
-
-	if (value && operand->kind == OPERAND_REGISTER)
-		return value->base == path->definition && value->offset == DEFINITION_CODE;
-	return value && value->id == path->definition && operand->value == DEFINITION_CODE;
-}
-
-static bool is_call_through_pointer(const struct insn *insn)
-{
-	return insn->flow == FLOW_CALL && insn->source.reg != INSN_NO_REG &&
-	       (insn->source.kind == OPERAND_REGISTER || insn->source.kind == OPERAND_FIELD);
-}
-
-static int add_call(struct finder *finder, const struct insn *call)
-{
-	const struct operand *target = &call->source;
-
-	return finder__add(finder, call, ROLE_BUILTIN_CALL,
-			   (struct site_operand){ target->reg, target->kind == OPERAND_FIELD,
-						  (s32)target->value })
-		       ?: finder__add_from(finder, call->next, ROLE_FOREIGN_LEAVE,
-					   operand__in(INSN_REG_RESULT));
-}
-
-static int follow(struct finder *finder, struct listing *code, struct path start, bool descend);
-
-/* 3.7 hands the definition to a function that makes the call. */
-static int follow_into(struct finder *finder, u64 function) /* NOLINT(misc-no-recursion) */
-{
-	cleanup(listing__free) struct listing *code = finder__list(finder, function);
-	struct path path = { .values = values__unknown() };
-
-	path.insn = code ? listing__at(code, function) : NULL;
-	path.definition = path.values.in[INSN_REG_ARG1].id;
-	return follow(finder, code, path, false);
-}
-
-/* Adds the calls of the definition's function. Returns how many there are, or an error. */
-/* NOLINTNEXTLINE(misc-no-recursion): one level deep */
-static int follow(struct finder *finder, struct listing *code, struct path start, bool descend)
-{
-	scoped(vec__release) VEC(struct path) pending = {};
-	scoped(hashmap__free) struct hashmap visited = {};
-	int found = 0, result = 0;
-
-	vec__push(&pending, start);
-	for (size_t next = 0; next < pending.len && visited.len < MAX_STEPS; next++) {
-		struct path path = pending.items[next];
-
-		for (const struct insn *insn = path.insn; insn && first_visit(&visited, insn);
-		     insn = listing__onward(code, insn)) {
-			bool certain = insn->flow == FLOW_CALL && holds_code(&path, &insn->source);
-			u32 holders = values__holders(&path.values, path.definition);
-
-			if (certain || (path.spilled && is_call_through_pointer(insn)))
-				result = add_call(finder, insn) ?: 1;
-			else if (descend && holders & 1U << INSN_REG_ARG1 &&
-				 (insn->flow == FLOW_CALL || insn->flow == FLOW_JUMP))
-				result = follow_into(finder, listing__callee(code, insn));
-			if (result < 0)
-				return result;
-			found += result;
-			if (result && !path.spilled)
-				break;
-			result = 0;
-			path.spilled |= insn__stores_register(insn) && holds_code(&path, &insn->source);
-			values__run(&path.values, insn);
-			path.insn = listing__taken(code, insn);
-			if (path.insn)
-				vec__push(&pending, path);
-		}
-		result = 0;
-	}
-	return found;
-}
-
-/* Returns how many calls it has found, or an error. */
-static int search(struct finder *finder, struct listing *code)
-{
-	const struct py_layout *layout = &finder->plan->layout;
-	bool descend = finder->plan->version.major == 3 && finder->plan->version.minor <= 8;
-	int found = 0;
-
-	listing__for_each(code, insn) {
-		struct path path = { listing__onward(code, insn), .values = values__unknown() };
-		struct site_operand object = operand__in(insn->source.reg);
-		int result;
-
-		if (!insn__loads_field(insn, layout->builtin_definition) &&
-		    !insn__loads_field(insn, layout->method_definition))
-			continue;
-		values__run(&path.values, insn);
-		path.definition = path.values.in[insn->destination.reg].id;
-		result = follow(finder, code, path, descend);
-		if (result > 0)
-			result = finder__add_from(finder, insn->address, ROLE_BUILTIN_FOUND, object) ?: result;
-		if (result < 0)
-			return result;
-		found += result;
-	}
-	return found;
-}
-
-/* An unoptimised build fetches the function in a helper. The callable is the first argument. */
-static int add_whole(struct finder *finder, struct listing *code, u64 function)
-{
-	int err = 0;
-
-	listing__for_each(code, insn)
-		if (!err && is_call_through_pointer(insn))
-			err = add_call(finder, insn)
-				      ?: finder__add_from(finder, function, ROLE_BUILTIN_FOUND,
-							  operand__in(INSN_REG_ARG1));
-	return err;
-}
+#define MAX_FUNCTIONS 8192
+#define MAX_DISTANCE  2 /* in calls from the eval loop */
 
 struct lead {
 	u64 function;
 	u32 distance;
-	bool calls_builtin; /* for certain: it is what a builtin has as its vectorcall or tp_call */
+};
+
+/* A direct call, or a jump from one function to another. */
+struct edge {
+	u64 caller, callee;
+	struct insn insn;
 };
 
 struct leads {
+	struct finder *finder;
 	VEC(struct lead) all;
+	VEC(struct edge) edges;
 	struct hashmap seen;
+	struct hashmap trampolines;
+	bool probe_vectorcalls, probe_tp_calls;
 };
 
 static void leads__free(struct leads *leads)
 {
 	vec__free(&leads->all);
+	vec__free(&leads->edges);
 	hashmap__free(&leads->seen);
+	hashmap__free(&leads->trampolines);
 }
 
-static void leads__add(struct leads *leads, struct lead lead)
+static void add_lead(struct leads *leads, u64 function, u32 distance)
 {
-	if (lead.function && leads->all.len < MAX_FUNCTIONS &&
-	    !hashmap__slot(&leads->seen, lead.function)->value++)
-		vec__push(&leads->all, lead);
+	if (function && leads->all.len < MAX_FUNCTIONS &&
+	    !hashmap__slot(&leads->seen, function)->value++)
+		vec__push(&leads->all, (struct lead){ function, distance });
 }
 
-/* The functions whose addresses a constructor stores in the objects that it makes. */
-static void add_vectorcalls(struct finder *finder, const char *constructor, struct leads *leads)
+static bool is_function(struct elf_file *elf, u64 address)
 {
-	cleanup(listing__free) struct listing *code =
-		finder__list(finder, elf_file__symbol_address(finder->elf, constructor));
+	struct elf_function function;
 
-	if (!code)
-		return;
-	listing__for_each(code, insn) {
-		u64 address = insn__address_taken(insn);
-		struct elf_function function;
-
-		if (elf_file__is_code(finder->elf, address) &&
-		    elf_file__function_at(finder->elf, address, &function) &&
-		    function.range.start == address)
-			leads__add(leads, (struct lead){ address, MAX_DISTANCE - 1, true });
-	}
+	return elf_file__is_code(elf, address) && elf_file__function_at(elf, address, &function) &&
+	       function.range.start == address && !function.is_fragment;
 }
 
-static void add_first_leads(struct finder *finder, struct leads *leads)
+/* A constructor stores the address of a vectorcall trampoline in the objects that it makes. */
+static void add_trampolines(struct leads *leads)
 {
+	static const char *const constructors[] = { "PyCMethod_New", "PyCFunction_NewEx",
+						    "PyDescr_NewMethod" };
 	static const char *const types[] = { "PyCFunction_Type", "PyMethodDescr_Type" };
-	struct planner planner = { finder->elf, (struct plan *)finder->plan,
-				   .eval = planner__find_eval(finder->elf) };
+	const struct plan *plan = leads->finder->plan;
+	struct elf_file *elf = leads->finder->elf;
 
-	add_vectorcalls(finder, "PyCMethod_New", leads);
-	add_vectorcalls(finder, "PyCFunction_NewEx", leads);
-	add_vectorcalls(finder, "PyDescr_NewMethod", leads);
-	leads__add(leads, (struct lead){ .function = planner.eval });
-	/* In a tail-calling build each handler is a function. */
-	if (finder->plan->source == SOURCE_OPCODES && !planner__find_handlers(&planner))
-		for (int opcode = 0; opcode < NR_OPCODES; opcode++) {
-			struct elf_function function;
+	for (size_t i = 0; i < ARRAY_SIZE(constructors); i++) {
+		cleanup(listing__free) struct listing *code =
+			finder__list(leads->finder, elf_file__symbol_address(elf, constructors[i]));
 
-			if (elf_file__function_at(finder->elf, planner.handlers[opcode], &function) &&
-			    !function.is_fragment)
-				leads__add(leads, (struct lead){ .function = function.range.start });
-		}
-	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
-		u64 slot = elf_file__symbol_address(finder->elf, types[i]) +
-			   finder->plan->offsets.type_call;
-
-		leads__add(leads, (struct lead){ elf_file__pointer(finder->elf, slot),
-						 .distance = MAX_DISTANCE - 1 });
+		if (!code)
+			continue;
+		listing__for_each(code, insn)
+			if (is_function(elf, insn__address_taken(insn)))
+				hashmap__slot(&leads->trampolines, insn__address_taken(insn));
 	}
+	leads->probe_vectorcalls = leads->trampolines.len;
+	leads->probe_tp_calls = plan->version.major == 2;
+
+	/* From Python 3 on a tp_call passes its work to other functions, and checks the result. */
+	for (size_t i = 0; i < ARRAY_SIZE(types); i++) {
+		u64 type = elf_file__symbol_address(elf, types[i]);
+		u64 function = elf_file__pointer(elf, type + plan->offsets.type_call);
+
+		if (leads->probe_tp_calls && !i)
+			hashmap__slot(&leads->trampolines, function);
+		add_lead(leads, function, MAX_DISTANCE - 1);
+	}
+}
+
+/* In a tail-calling build each handler is a function. */
+static void add_eval_loop(struct leads *leads)
+{
+	struct finder *finder = leads->finder;
+	struct plan plan = { .version = finder->plan->version };
+	struct planner planner = { finder->elf, &plan, .eval = planner__find_eval(finder->elf) };
+
+	add_lead(leads, planner.eval, 0);
+	if (finder->plan->source == SOURCE_OPCODES && !planner__find_handlers(&planner))
+		for (int opcode = 0; opcode < NR_OPCODES; opcode++)
+			if (is_function(finder->elf, planner.handlers[opcode]))
+				add_lead(leads, planner.handlers[opcode], 0);
+}
+
+/* An object's vectorcall is at an offset that its type gives, so the load takes an index. */
+static bool may_load_trampoline(const struct leads *leads, const struct insn *insn)
+{
+	if (leads->probe_tp_calls && insn__loads_field(insn, leads->finder->plan->offsets.type_call))
+		return true;
+	return leads->probe_vectorcalls && insn->operation == OP_MOVE &&
+	       insn->source.kind == OPERAND_ELEMENT && insn->destination.kind == OPERAND_REGISTER &&
+	       insn->destination.reg != INSN_NO_REG;
+}
+
+static int search(struct leads *leads, struct lead lead)
+{
+	struct finder *finder = leads->finder;
+	cleanup(listing__free) struct listing *code = finder__list(finder, lead.function);
+	bool forwards = false;
+	int err;
+
+	if (!code || hashmap__find(&leads->trampolines, lead.function))
+		return 0;
+	err = builtin_calls__add(finder, code);
+	listing__for_each(code, insn) {
+		bool leaves = insn->flow == FLOW_CALL || listing__is_exit(code, insn);
+		u64 callee = leaves ? listing__callee(code, insn) : 0;
+
+		if (!err && may_load_trampoline(leads, insn))
+			err = builtin_calls__add_through(finder, code, insn, &forwards);
+		if (callee)
+			vec__push(&leads->edges, (struct edge){ lead.function, callee, *insn });
+		if (lead.distance < MAX_DISTANCE)
+			add_lead(leads, callee, lead.distance + 1);
+	}
+	if (forwards)
+		hashmap__slot(&leads->trampolines, lead.function)->value = true;
+	return err;
+}
+
+/*
+ * A function that jumps to a trampoline, as PyObject_Call() does, counts as one. It may take the
+ * thread state before the callable.
+ */
+static int add_direct_calls(struct leads *leads)
+{
+	int err = 0;
+
+	vec__for_each(&leads->edges, edge)
+		if (edge->insn.flow != FLOW_CALL && hashmap__find(&leads->trampolines, edge->callee))
+			hashmap__slot(&leads->trampolines, edge->caller)->value = true;
+	vec__for_each(&leads->edges, edge) {
+		const struct hashmap_entry *callee = hashmap__find(&leads->trampolines, edge->callee);
+
+		if (err || !callee || edge->insn.flow != FLOW_CALL)
+			continue;
+		err = builtin_calls__add_object(leads->finder, &edge->insn, INSN_REG_ARG1);
+		if (!err && callee->value)
+			err = builtin_calls__add_object(leads->finder, &edge->insn, INSN_REG_ARG2);
+	}
+	return err;
 }
 
 int finder__find_builtins(struct finder *finder)
 {
-	scoped(leads__free) struct leads leads = {};
+	scoped(leads__free) struct leads leads = { .finder = finder };
+	int err = 0;
 
-	add_first_leads(finder, &leads);
-	for (size_t i = 0; i < leads.all.len; i++) {
-		struct lead lead = leads.all.items[i];
-		cleanup(listing__free) struct listing *code = finder__list(finder, lead.function);
-		int result = code ? search(finder, code) : 0;
-
-		if (code && !result && lead.calls_builtin)
-			result = add_whole(finder, code, lead.function);
-		if (result < 0)
-			return result;
-		if (!code || lead.distance == MAX_DISTANCE)
-			continue;
-		listing__for_each(code, insn)
-			if (insn->flow == FLOW_CALL || listing__is_exit(code, insn))
-				leads__add(&leads, (struct lead){ listing__callee(code, insn),
-								  .distance = lead.distance + 1 });
-	}
-	return finder->points->len ? 0 : fail(-ENOTSUP, "no place that calls them was recognised");
+	if (finder->plan->version.debug)
+		return fail(-ENOTSUP, "a debug build calls them in ways that are not recognised");
+	add_trampolines(&leads);
+	add_eval_loop(&leads);
+	for (size_t i = 0; !err && i < leads.all.len; i++)
+		err = search(&leads, leads.all.items[i]);
+	err = err ?: add_direct_calls(&leads);
+	if (!err && !finder->points->len)
+		return fail(-ENOTSUP, "no place that calls them was recognised");
+	return err;
 }

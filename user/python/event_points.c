@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Where an interpreter collects garbage, imports, compiles and raises. */
 #include "base/error.h"
-#include "base/hashmap.h"
 #include "base/text.h"
 #include "elf/sites.h"
 #include "python/finder.h"
@@ -79,18 +78,62 @@ int finder__find_gc(struct finder *finder)
 	return add_span(finder, function, ROLE_GC_BEGIN, generation, ROLE_GC_END);
 }
 
-static int add_method_calls(struct finder *finder, struct listing *code, const u64 callers[2])
+static int add_import_end(struct finder *finder, const struct insn *call)
 {
+	return finder__add_from(finder, call->next, ROLE_IMPORT_END, operand__in(INSN_REG_RESULT));
+}
+
+/* Sets *jumps if one is a tail call, which returns to the function's own caller. */
+static int add_method_calls(struct finder *finder, struct listing *code, bool *jumps)
+{
+	u64 by_name = elf_file__symbol_address(finder->elf, "PyObject_CallMethodObjArgs");
+	u64 by_id = elf_file__symbol_address(finder->elf, "_PyObject_CallMethodIdObjArgs");
 	int err = 0;
 
 	listing__for_each(code, insn) {
-		u64 callee = insn->flow == FLOW_CALL ? listing__callee(code, insn) : 0;
+		bool calls = insn->flow == FLOW_CALL;
+		u64 callee = calls || listing__is_exit(code, insn) ? listing__callee(code, insn) : 0;
 
-		if (!err && callee && (callee == callers[0] || callee == callers[1]))
-			err = finder__add(finder, insn, ROLE_IMPORT_BEGIN,
-					  operand__in(INSN_REG_ARG3))
-				      ?: finder__add_from(finder, insn->next, ROLE_IMPORT_END,
-							  operand__in(INSN_REG_RESULT));
+		if (err || !callee || (callee != by_name && callee != by_id))
+			continue;
+		*jumps |= !calls;
+		err = finder__add(finder, insn, ROLE_IMPORT_BEGIN, operand__in(INSN_REG_ARG3))
+			      ?: calls ? add_import_end(finder, insn) : 0;
+	}
+	return err;
+}
+
+static int add_method_calls_in_callee(struct finder *finder, struct listing *code,
+				      const struct insn *call)
+{
+	cleanup(listing__free) struct listing *callee =
+		finder__list(finder, listing__callee(code, call));
+	bool jumps = false;
+	int err = callee ? add_method_calls(finder, callee, &jumps) : 0;
+
+	return err || !jumps ? err : add_import_end(finder, call);
+}
+
+/* Python 2 imports in C, by a function that ends in tail calls: so its callers see the end. */
+static int find_loads(struct finder *finder)
+{
+	u64 function = elf_file__symbol_address(finder->elf, "load_module");
+	struct point entry = { .role = ROLE_LOAD_BEGIN, .operand.reg = INSN_REG_ARG1 };
+	scoped(vec__release) address_vec callers = {};
+	int err;
+
+	if (!function)
+		return fail(-ENOTSUP, "the build has no symbol load_module");
+	err = elf_file__entry_site(finder->elf, function, &entry.offset);
+	vec__push(finder->points, entry);
+	insn__scan_branches(finder->elf, elf_file__section(finder->elf, ".text"),
+			    (struct elf_range){ function, function + 1 }, &callers);
+	vec__for_each(&callers, address) {
+		cleanup(listing__free) struct listing *code = finder__list(finder, *address);
+		const struct insn *call = code ? listing__at(code, *address) : NULL;
+
+		if (!err && call && call->flow == FLOW_CALL)
+			err = add_import_end(finder, call);
 	}
 	return err;
 }
@@ -101,30 +144,20 @@ static int add_method_calls(struct finder *finder, struct listing *code, const u
  */
 int finder__find_imports(struct finder *finder)
 {
-	struct elf_file *elf = finder->elf;
-	const u64 callers[] = { elf_file__symbol_address(elf, "PyObject_CallMethodObjArgs"),
-				elf_file__symbol_address(elf, "_PyObject_CallMethodIdObjArgs") };
-	bool is_old = finder->plan->version.major == 2;
-	const char *name = is_old ? "load_module" : "PyImport_ImportModuleLevelObject";
-	u64 function = elf_file__symbol_address(elf, name);
-	cleanup(listing__free) struct listing *code = finder__list(finder, function);
-	scoped(hashmap__free) struct hashmap seen = {};
+	static const char name[] = "PyImport_ImportModuleLevelObject";
+	cleanup(listing__free) struct listing *code =
+		finder__list(finder, elf_file__symbol_address(finder->elf, name));
+	bool jumps = false;
 	int err;
 
+	if (finder->plan->version.major == 2)
+		return find_loads(finder);
 	if (!code)
 		return fail(-ENOTSUP, "the build has no function %s that can be decoded", name);
-	if (is_old)
-		return add_span(finder, function, ROLE_LOAD_BEGIN, operand__in(INSN_REG_ARG1),
-				ROLE_IMPORT_END);
-	err = add_method_calls(finder, code, callers);
-	listing__for_each(code, insn) {
-		u64 callee = insn->flow == FLOW_CALL ? listing__callee(code, insn) : 0;
-		cleanup(listing__free) struct listing *inner =
-			hashmap__slot(&seen, callee)->value++ ? NULL : finder__list(finder, callee);
-
-		if (inner && !err)
-			err = add_method_calls(finder, inner, callers);
-	}
+	err = add_method_calls(finder, code, &jumps);
+	listing__for_each(code, insn)
+		if (!err && insn->flow == FLOW_CALL)
+			err = add_method_calls_in_callee(finder, code, insn);
 	return err || finder->points->len ? err : fail(-ENOTSUP, "%s does not call importlib", name);
 }
 
