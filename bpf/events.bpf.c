@@ -27,7 +27,8 @@ static __noinline int send_label(struct thread *thread, const struct text *text)
 	if (size && size <= MAX_LABEL)
 		bpf_probe_read_user(record->bytes, size, (const void *)text->data);
 	else
-		size = bpf_probe_read_user_str(record->bytes, MAX_LABEL, (const void *)text->data) - 1;
+		size = bpf_probe_read_user_str(record->bytes, MAX_LABEL, (const void *)text->data) -
+		       1;
 	record->size = size <= MAX_LABEL ? size : 0;
 	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
 	return 0;
@@ -59,13 +60,16 @@ static __noinline int send_exception_type(struct thread *thread)
 		type = peek_word(thread, type + layout->object_type);
 	}
 	if (!type || peek_word(thread, traceback) ||
-	    bpf_copy_from_user(&name.data, sizeof(name.data), (const void *)type + layout->type_name))
+	    bpf_copy_from_user(&name.data, sizeof(name.data),
+			       (const void *)type + layout->type_name))
 		return -ENOENT;
 	/* Python 2 can raise an instance of an old-style class, which is no type. */
 	if (layout->str_state == ABSENT &&
-	    !(peek_word(thread, peek_word(thread, type + layout->object_type) + layout->type_flags) &
+	    !(peek_word(thread,
+			peek_word(thread, type + layout->object_type) + layout->type_flags) &
 	      TYPE_IS_TYPE))
-		text__of(thread, peek_word(thread, type + layout->type_name + sizeof(__u64)), &name);
+		text__of(thread, peek_word(thread, type + layout->type_name + sizeof(__u64)),
+			 &name);
 	return send_label(thread, &name);
 }
 

@@ -33,8 +33,9 @@ static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u
 	int function = (int)operand;
 
 	if (role == ROLE_BUILTIN_CALL || role == ROLE_OBJECT_CALL) {
-		function = role == ROLE_OBJECT_CALL ? builtin__learn(thread, operand, 0)
-						    : builtin__learn(thread, thread->builtin, operand);
+		function = role == ROLE_OBJECT_CALL
+				   ? builtin__learn(thread, operand, 0)
+				   : builtin__learn(thread, thread->builtin, operand);
 		if (function < 0)
 			return;
 		thread->builtin = 0;

@@ -48,7 +48,8 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 	bool is_futex = syscall__traits(number).class == SYSCALL_FUTEX;
 	__u32 command = arch__syscall_argument(saved, 1) & FUTEX_COMMAND;
 	struct gil_record record = {};
-	struct thread *thread = is_futex ? thread__current() : thread__of(bpf_get_current_task_btf());
+	struct thread *thread =
+		is_futex ? thread__current() : thread__of(bpf_get_current_task_btf());
 
 	if (!thread)
 		return 0;

@@ -5,15 +5,15 @@
 #include "record.h"
 
 enum subject_form {
-	SUBJECT_BYTES,	 /* a path or a name, as it is */
-	SUBJECT_DENTRY,	 /* the parts of a path, innermost first, each ended by a NUL */
-	SUBJECT_DELETED, /* the same, of a file that has no link any more */
-	SUBJECT_CUT,	 /* the same, without the outer parts */
+	SUBJECT_BYTES,	   /* a path or a name, as it is */
+	SUBJECT_DENTRY,	   /* the parts of a path, innermost first, each ended by a NUL */
+	SUBJECT_DELETED,   /* the same, of a file that has no link any more */
+	SUBJECT_CUT,	   /* the same, without the outer parts */
 	SUBJECT_ANONYMOUS, /* the kind of an anonymous inode: "[eventfd]" */
-	SUBJECT_PIPE,	 /* an inode number */
-	SUBJECT_SOCKET,	 /* the same */
-	SUBJECT_ADDRESS, /* a struct sockaddr */
-	SUBJECT_LATIN1,	 /* the characters of a str, by their width */
+	SUBJECT_PIPE,	   /* an inode number */
+	SUBJECT_SOCKET,	   /* the same */
+	SUBJECT_ADDRESS,   /* a struct sockaddr */
+	SUBJECT_LATIN1,	   /* the characters of a str, by their width */
 	SUBJECT_UCS2,
 	SUBJECT_UCS4,
 };

@@ -53,8 +53,8 @@ struct py_layout {
 	__u16 tstate_exception; /* not NULL while an exception propagates */
 	__u16 tstate_traceback; /* ABSENT where tstate_exception is the exception, not its type */
 	__u16 exception_traceback;
-	__u16 tstate_status;	/* 32 bits; ABSENT where one global names the running thread */
-	__u32 status_active;	/* the bit set in the state that its thread is running right now */
+	__u16 tstate_status; /* 32 bits; ABSENT where one global names the running thread */
+	__u32 status_active; /* the bit set in the state that its thread is running right now */
 
 	__u16 frame_previous;
 	__u16 frame_code; /* the low three bits may be tags */
@@ -103,8 +103,8 @@ struct py_globals {
 	__u64 interp_head;    /* holds the newest interpreter state */
 	__u64 tstate_current; /* holds the state of the thread with the GIL; 0 if thread-local */
 	/*
-	 * Where all interpreters share one GIL: the only futexes in these bytes are the GIL's. With a
-	 * size of 0 the address holds a pointer to it.
+	 * Where all interpreters share one GIL: the only futexes in these bytes are the GIL's. With
+	 * a size of 0 the address holds a pointer to it.
 	 */
 	__u64 gil;
 	__u64 gil_size;

@@ -24,8 +24,8 @@ enum site_role {
 
 /* What the sites behind -e report. These are not facts, so only one lane may count them. */
 enum event_role {
-	ROLE_GC_BEGIN, /* the operand is the generation */
-	ROLE_GC_END,   /* the operand is how many objects were collected */
+	ROLE_GC_BEGIN,	   /* the operand is the generation */
+	ROLE_GC_END,	   /* the operand is how many objects were collected */
 	ROLE_IMPORT_BEGIN, /* the operand is a module's name if it is a str and argument 4 is set */
 	ROLE_LOAD_BEGIN,   /* the operand is a module's name, as a C string */
 	ROLE_IMPORT_END,   /* the operand is the module */
@@ -52,7 +52,6 @@ struct site_operand {
 	__u8 in_memory;
 	__s32 number;
 };
-
 
 struct site_meaning {
 	__u8 role;

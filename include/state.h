@@ -135,7 +135,7 @@ struct thread {
 
 	struct strand strand;
 	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
-	__u64 builtin; /* may be about to be called */
+	__u64 builtin;	 /* may be about to be called */
 	bool busy;	 /* a call probe is at work on the strand */
 	bool too_deep;
 	bool rebuilt;	/* a strand has been, from the chain */

@@ -49,7 +49,8 @@ static long try_base(__u32 index, struct lineage *job)
 	return !job->type;
 }
 
-/* The type that has defined a bound method, which for a class method is among `self`'s own bases. */
+/* The type that has defined a bound method, which for a class method is among `self`'s own bases.
+ */
 static __noinline __u64 find_owner(const struct py_layout *layout, __u64 definition, __u64 self)
 {
 	__u64 type = fetch_word(self + layout->object_type);

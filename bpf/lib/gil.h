@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Tells the GIL from other locks by the address of its futex, which needs no symbol and no probe. */
+/* Tells the GIL from other locks by the address of its futex, which needs no symbol and no probe.
+ */
 #pragma once
 
 #include "lib/peek.h"

@@ -21,7 +21,8 @@ static __always_inline __u64 known_top(struct thread *thread)
 	return thread->strand.gaps == thread->image.gaps ? strand__top(thread, 0) : 0;
 }
 
-static __always_inline int enter(struct thread *thread, struct sighting *seen, const struct hit *hit)
+static __always_inline int enter(struct thread *thread, struct sighting *seen,
+				 const struct hit *hit)
 {
 	__u64 top = known_top(thread);
 	struct frame frame = {};
@@ -162,4 +163,3 @@ __noinline int hit__learn_names(struct thread *thread, bool whole_chain)
 				  ?: names__learn(thread, &job.frame);
 	return job.err < 0 ? job.err : 0;
 }
-

@@ -86,7 +86,8 @@ static __noinline int remember(struct thread *thread, const struct frame *frame,
 			2 * peek_as(int, thread, frame->code + layout->code_first_traceable);
 	code.verdict = verdict;
 	err = bpf_map_update_elem(&codes, &key, &code, BPF_ANY);
-	/* With interrupts off the kernel has only a few entries at hand. The name was sent anyway. */
+	/* With interrupts off the kernel has only a few entries at hand. The name was sent anyway.
+	 */
 	return !err || (err == -ENOMEM && !thread->busy) ? (int)function : -ENOSPC;
 }
 

@@ -6,7 +6,6 @@ import shutil
 import subprocess
 
 import pytest
-
 from harness import EVERY, on
 from harness.paths import WORKLOADS
 
@@ -137,7 +136,9 @@ def test_the_import_tree_is_that_of_importtime(tracer, python):
     command = python, "-X", "importtime", "-c", f"import {module}"
     result = tracer.run("report", "--json", "--by", "import", "--", *command)
     expected, waiting = [], []
-    for indent, name in re.findall(r"^import time: +\d+ \| +\d+ \| ( *)(\S+)$", result.stderr, re.M):
+    for indent, name in re.findall(
+        r"^import time: +\d+ \| +\d+ \| ( *)(\S+)$", result.stderr, re.M
+    ):
         while waiting and waiting[-1][0] > len(indent):
             expected.append((waiting.pop()[1], name))
         waiting.append((len(indent), name))

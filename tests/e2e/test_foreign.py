@@ -4,7 +4,6 @@ import collections
 import json
 
 import pytest
-
 from harness import EVERY, on
 from harness.calls import assert_complete, calls, counts, named, path
 from harness.paths import ROOT
@@ -86,7 +85,10 @@ def test_builtins_have_their_python_names(run):
     seen = [name for name in counts(result, "main", pid=parent) if "print >" not in name]
     assert seen == [
         "main",
-        *(f"main > {name}" for name in ("builtins.print", "posix.fork", "posix.wait", "time.sleep")),
+        *(
+            f"main > {name}"
+            for name in ("builtins.print", "posix.fork", "posix.wait", "time.sleep")
+        ),
         *(f"main > {name}" for name in ("numpy.arange", "ndarray.reshape", "list.append")),
         "main > dict.fromkeys",
         "main > builtins.sorted",
@@ -152,7 +154,9 @@ def test_a_debug_build_says_that_it_shows_no_builtins(run):
 
 @on("2.7", "3.7", "bullseye", "3.10", "debian", "3.13", "3.15")
 def test_every_builtin_is_seen_to_end(run):
-    source = f"import sys\nsys.path.insert(0, '{ROOT}/tests/oracle')\nimport library\nlibrary.main()"
+    source = (
+        f"import sys\nsys.path.insert(0, '{ROOT}/tests/oracle')\nimport library\nlibrary.main()"
+    )
     result = run(source, "--builtins", "-F", "library.main")
     assert {call.how for call in calls(result) if call.kind == "builtin"} <= {"return", "exception"}
 

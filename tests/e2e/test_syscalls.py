@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from harness import on
 from harness.paths import WORKLOADS
 
@@ -29,9 +28,7 @@ def run(tracer, python, script):
 @MODES
 @pytest.mark.sanitize
 def test_slow_io_has_its_file_and_its_function(tracer, python, mode):
-    result = tracer.run(
-        "--json", mode, "-e", "syscall", "--", python, WORKLOADS / "slowio.py", 0.3
-    )
+    result = tracer.run("--json", mode, "-e", "syscall", "--", python, WORKLOADS / "slowio.py", 0.3)
     checkpoint = under(result, "save_checkpoint", "syscall", name="fsync")[0]
     assert checkpoint["path"].endswith("/ckpt.bin") and checkpoint["result"] == 0
     assert names(checkpoint) == ["__main__.<module>", "save_checkpoint", "write_sync"]
@@ -117,7 +114,12 @@ def test_the_table_is_the_same_live_and_from_a_recording(tracer, python, script)
     tracer.run("record", "-e", "syscall", "--", python, program)
     for target in (), ("--", python, program):
         (row,) = tracer.run("report", "--json", "--by", "syscall", *target).of("row", path="x")
-        assert (row["name"], row["function"], row["count"], row["errors"]) == ("access", "ask", 7, 7)
+        assert (row["name"], row["function"], row["count"], row["errors"]) == (
+            "access",
+            "ask",
+            7,
+            7,
+        )
 
 
 @on("2.7", "3.9", "debian", "3.14")

@@ -5,7 +5,6 @@
 #include "capture/maps.h"
 #include "capture/seeds.h"
 
-
 _Static_assert(SAME(FRAME_RESUMED, CALL_RESUME) && SAME(FRAME_CONTEXT, CALL_CONTEXT) &&
 		       SAME(FRAME_INHERITED, CALL_INHERITED),
 	       "a record's flags are an event's");
@@ -20,8 +19,8 @@ int calls__decode_call(struct stream *stream, const struct record *record, size_
 
 	event.call.strand = call->strand;
 	event.call.depth = record->detail;
-	event.call.function =
-		image__function_ref(stream, images__find(stream, record->who.image), call->function);
+	event.call.function = image__function_ref(stream, images__find(stream, record->who.image),
+						  call->function);
 	event.call.flags = call->flags;
 	if (size >= sizeof(*call))
 		event.call.duration_ns = call->held_ns;

@@ -148,7 +148,8 @@ int functions__decode(struct stream *stream, const struct record *record, size_t
 	struct event note = event_for(EVENT_NOTE, record);
 
 	if (record->detail == FUNCTION_BUILTIN) {
-		*function = (struct known_function){ make_builtin(stream, texts), .code = sent->code };
+		*function =
+			(struct known_function){ make_builtin(stream, texts), .code = sent->code };
 	} else if (record->detail == FUNCTION_SENT) {
 		*function = make(stream, record->who.pid, texts, sent->first_line);
 		function->code = sent->code;

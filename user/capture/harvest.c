@@ -62,7 +62,8 @@ static node_ref place(struct harvest *harvest, struct taken *taken)
 	for (harvest->path.len = 0; !ref;
 	     taken = hashmap__get(&harvest->nodes, taken->key.parent)) {
 		if (!taken || !image ||
-		    (taken->key.function && !image__function_ref(harvest->stream, image, taken->key.function)))
+		    (taken->key.function &&
+		     !image__function_ref(harvest->stream, image, taken->key.function)))
 			return 0;
 		ref = taken->ref;
 		if (!ref)
@@ -79,7 +80,8 @@ static node_ref place(struct harvest *harvest, struct taken *taken)
 	while (harvest->path.len) {
 		taken = harvest->path.items[--harvest->path.len];
 		ref = taken->ref = profile__child(
-			harvest->pending, ref, image__function_ref(harvest->stream, image, taken->key.function), 0);
+			harvest->pending, ref,
+			image__function_ref(harvest->stream, image, taken->key.function), 0);
 	}
 	return ref;
 }

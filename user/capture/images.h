@@ -50,7 +50,8 @@ static inline const struct known_function *image__function(const struct known_im
 	return image && number < image->functions.len ? &image->functions.items[number] : NULL;
 }
 
-static inline function_ref image__function_ref(struct stream *stream, const struct known_image *image, u32 number)
+static inline function_ref image__function_ref(struct stream *stream,
+					       const struct known_image *image, u32 number)
 {
 	const struct known_function *function = image__function(image, number);
 

@@ -35,9 +35,9 @@ function_ref natives__function(struct natives *natives, struct catalog *catalog,
 	native = &natives->names.items[number - FIRST_NATIVE];
 	if (!native->ref)
 		native->ref = catalog__add_function(
-			catalog, &(struct function){ native->name, "", native->path,
-						     .kind = FRAME_NATIVE,
-						     .origin = ORIGIN_LIBRARY });
+			catalog,
+			&(struct function){ native->name, "", native->path, .kind = FRAME_NATIVE,
+					    .origin = ORIGIN_LIBRARY });
 	ref = native->ref;
 	pthread_mutex_unlock(&natives->lock);
 	return ref;

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The functions of --native. The follower numbers them as it probes them, and the stream names them. */
+/* The functions of --native. The follower numbers them as it probes them, and the stream names
+ * them. */
 #pragma once
 
 #include <pthread.h>

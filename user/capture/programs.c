@@ -142,10 +142,9 @@ static void choose_programs(struct programs *programs, const struct capture_opts
 		bpf_program__set_autoload(optional[i].program, optional[i].wanted);
 
 	/* A program is loaded for one kind of link or the other. */
-	bpf_object__for_each_program(program, bpf->obj) if (programs->multi_links &&
-							    bpf_program__type(program) ==
-								    BPF_PROG_TYPE_KPROBE)
-		bpf_program__set_expected_attach_type(program, ATTACH_UPROBE_MULTI);
+	bpf_object__for_each_program(program, bpf->obj)
+		if (programs->multi_links && bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
+			bpf_program__set_expected_attach_type(program, ATTACH_UPROBE_MULTI);
 }
 
 /* libbpf rounds the size of a ring up to what the kernel takes. */

@@ -172,7 +172,8 @@ static void add_natives(struct binary *binary, struct programs *programs, const 
 		set = set ?: add_set(binary, PROBES_CALLS, programs->bpf->progs.on_foreign_site);
 		/* The kernel runs the probes of one instruction in reverse, and it may be both. */
 		vec__for_each(&function->exits, exit)
-			add_probe(set, &(struct point){ *exit, .role = ROLE_NATIVE_LEAVE, .operand.reg = NO_REG });
+			add_probe(set, &(struct point){ *exit, .role = ROLE_NATIVE_LEAVE,
+							.operand.reg = NO_REG });
 		add_probe(set, &(struct point){ function->entry, .role = ROLE_NATIVE_ENTER,
 						.emulated = true,
 						.operand = { NO_REG, .number = (s32)number } });

@@ -68,8 +68,9 @@ static int push_span(struct stream *stream, const struct span *span, const struc
 			span->outer->compile_ns += span->compile_ns;
 			return 0;
 		}
-		event.import = (struct import_event){ span->module ?: "", count_imports(span->outer),
-						      duration_ns, span->compile_ns, !end->value };
+		event.import =
+			(struct import_event){ span->module ?: "", count_imports(span->outer),
+					       duration_ns, span->compile_ns, !end->value };
 		return stream__push(stream, &event);
 	default:
 		if (span->outer)

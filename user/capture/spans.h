@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The events of the interpreter: exceptions, and the collections and imports that two records make. */
+/* The events of the interpreter: exceptions, and the collections and imports that two records make.
+ */
 #pragma once
 
 #include "capture/stream.h"

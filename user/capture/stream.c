@@ -6,10 +6,10 @@
 #include "capture/cstacks.h"
 #include "capture/functions.h"
 #include "capture/gaps.h"
+#include "capture/gil_waits.h"
 #include "capture/lives.h"
 #include "capture/samples.h"
 #include "capture/sched.h"
-#include "capture/gil_waits.h"
 #include "capture/spans.h"
 #include "capture/stacks.h"
 #include "capture/subjects.h"
@@ -28,15 +28,24 @@ static int decode_lost(struct stream *stream, const struct record *record, size_
 }
 
 static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct record *, size_t) = {
-	[RECORD_CALL] = calls__decode_call,    [RECORD_RETURN] = calls__decode_return,
-	[RECORD_LOST] = decode_lost,	       [RECORD_TEXT] = functions__decode_text,
-	[RECORD_FUNCTION] = functions__decode, [RECORD_FRAMES] = stacks__decode,
-	[RECORD_FORK] = lives__decode_fork,    [RECORD_EXEC] = lives__decode_exec,
-	[RECORD_EXIT] = lives__decode_exit,    [RECORD_SCHED_OUT] = sched__decode,
-	[RECORD_SCHED_IN] = sched__decode,     [RECORD_SAMPLE] = samples__decode,
-	[RECORD_IDLE] = samples__decode_idle,  [RECORD_IDLE_OVER] = samples__decode_idle_over,
-	[RECORD_REGISTERS] = cstacks__decode,  [RECORD_MEMORY] = cstacks__decode,
-	[RECORD_RUN] = cstacks__decode,	       [RECORD_KERNEL_STACK] = cstacks__decode,
+	[RECORD_CALL] = calls__decode_call,
+	[RECORD_RETURN] = calls__decode_return,
+	[RECORD_LOST] = decode_lost,
+	[RECORD_TEXT] = functions__decode_text,
+	[RECORD_FUNCTION] = functions__decode,
+	[RECORD_FRAMES] = stacks__decode,
+	[RECORD_FORK] = lives__decode_fork,
+	[RECORD_EXEC] = lives__decode_exec,
+	[RECORD_EXIT] = lives__decode_exit,
+	[RECORD_SCHED_OUT] = sched__decode,
+	[RECORD_SCHED_IN] = sched__decode,
+	[RECORD_SAMPLE] = samples__decode,
+	[RECORD_IDLE] = samples__decode_idle,
+	[RECORD_IDLE_OVER] = samples__decode_idle_over,
+	[RECORD_REGISTERS] = cstacks__decode,
+	[RECORD_MEMORY] = cstacks__decode,
+	[RECORD_RUN] = cstacks__decode,
+	[RECORD_KERNEL_STACK] = cstacks__decode,
 	[RECORD_CRASH] = crashes__decode,
 	[RECORD_SUBJECT] = subjects__decode,
 	[RECORD_SYSCALL] = syscalls__decode,

@@ -28,12 +28,12 @@ struct stream {
 	struct hashmap cstacks;	  /* the same, for its native part */
 	struct spaces spaces;
 	struct kernel_names kernel_names;
-	struct hashmap idlers; /* tid -> struct idler */
-	struct hashmap seeds;  /* tid -> struct seed */
-	struct hashmap subjects; /* tid -> text */
+	struct hashmap idlers;	  /* tid -> struct idler */
+	struct hashmap seeds;	  /* tid -> struct seed */
+	struct hashmap subjects;  /* tid -> text */
 	struct hashmap gil_waits; /* tid -> struct gil_wait */
-	struct hashmap spans; /* tid -> its innermost struct span */
-	VEC(u32) gone;	       /* images whose entries in the maps are yet to be freed */
+	struct hashmap spans;	  /* tid -> its innermost struct span */
+	VEC(u32) gone;		  /* images whose entries in the maps are yet to be freed */
 	bool seeds_waiting;
 	u64 names_due_ns, names_resting_ns;
 };

@@ -133,8 +133,7 @@ static int add_exits(struct elf_file *elf, struct listing *listing, address_vec 
 	bool has_frame = false;
 	int err;
 
-	listing__for_each(listing, insn)
-	{
+	listing__for_each(listing, insn) {
 		has_frame |= insn->flow == FLOW_NEXT && insn->clobbers & 1 << INSN_REG_STACK;
 		if (!listing__is_exit(listing, insn) &&
 		    !is_indirect_tail_call(listing, insn, has_frame))

@@ -16,6 +16,7 @@ typedef VEC(struct native_function) native_function_list;
 /* Is LIB the file's name, with or without what follows a dot or a dash? It may be a glob. */
 bool native_pattern__matches_file(const char *pattern, const char *path);
 
-/* Appends those that PAT matches, mangled or not, unless the list has them. Returns how many match. */
+/* Appends those that PAT matches, mangled or not, unless the list has them. Returns how many match.
+ */
 int native_functions__find(int fd, const char *pattern, native_function_list *functions);
 void native_functions__free(native_function_list *functions);

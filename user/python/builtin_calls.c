@@ -120,12 +120,14 @@ static int add_guess(struct hunt *hunt, const struct path *path, const struct in
 	ends.len = 0;
 	spread(hunt->code, path->guess, &after, &inlined, &ends);
 	vec__for_each(&ends, end)
-		err = err ?: finder__add_from(hunt->finder, (*end)->address, ROLE_BUILTIN_LEAVE,
-					      operand__constant(0));
+		err = err
+			      ?: finder__add_from(hunt->finder, (*end)->address, ROLE_BUILTIN_LEAVE,
+						  operand__constant(0));
 	return err;
 }
 
-/* Where the call has the builtin's function: as its target or, from 3.15, as a helper's argument. */
+/* Where the call has the builtin's function: as its target or, from 3.15, as a helper's argument.
+ */
 static struct operand code_in_call(const struct hunt *hunt, const struct path *path,
 				   const struct insn *call)
 {
@@ -144,7 +146,8 @@ static int add_call(struct hunt *hunt, const struct path *path, const struct ins
 {
 	hunt->calls++;
 	if (hunt->trampoline)
-		return call->target ? 0 : builtin_calls__add_object(hunt->finder, call, INSN_REG_ARG1);
+		return call->target ? 0
+				    : builtin_calls__add_object(hunt->finder, call, INSN_REG_ARG1);
 	if (path->guess)
 		return add_guess(hunt, path, call);
 	return finder__add(hunt->finder, call, ROLE_BUILTIN_CALL, operand__of(code))
@@ -218,7 +221,8 @@ static int follow_helper(struct hunt *outer, u64 function)
 {
 	cleanup(listing__free) struct listing *code = finder__list(outer->finder, function);
 	struct hunt hunt = { outer->finder, .code = code };
-	struct path path = { code ? listing__at(code, function) : NULL, .values = values__unknown() };
+	struct path path = { code ? listing__at(code, function) : NULL,
+			     .values = values__unknown() };
 	int err;
 
 	path.definition = path.values.in[INSN_REG_ARG1].id;

@@ -2,8 +2,9 @@
 /*
  * Which functions of an interpreter call builtins: the eval loop, and what lies near it.
  *
- * Most calls go through a trampoline, which a builtin has as its vectorcall or its tp_call. That may
- * jump to the builtin, or have it inlined, so it is the calls of the trampolines that are probed.
+ * Most calls go through a trampoline, which a builtin has as its vectorcall or its tp_call. That
+ * may jump to the builtin, or have it inlined, so it is the calls of the trampolines that are
+ * probed.
  */
 #include "base/error.h"
 #include "elf/values.h"
@@ -106,7 +107,8 @@ static void add_eval_loop(struct leads *leads)
 /* An object's vectorcall is at an offset that its type gives, so the load takes an index. */
 static bool may_load_trampoline(const struct leads *leads, const struct insn *insn)
 {
-	if (leads->probe_tp_calls && insn__loads_field(insn, leads->finder->plan->offsets.type_call))
+	if (leads->probe_tp_calls &&
+	    insn__loads_field(insn, leads->finder->plan->offsets.type_call))
 		return true;
 	return leads->probe_vectorcalls && insn->operation == OP_MOVE &&
 	       insn->source.kind == OPERAND_ELEMENT && insn->destination.kind == OPERAND_REGISTER &&
@@ -148,10 +150,12 @@ static int add_direct_calls(struct leads *leads)
 	int err = 0;
 
 	vec__for_each(&leads->edges, edge)
-		if (edge->insn.flow != FLOW_CALL && hashmap__find(&leads->trampolines, edge->callee))
+		if (edge->insn.flow != FLOW_CALL &&
+		    hashmap__find(&leads->trampolines, edge->callee))
 			hashmap__slot(&leads->trampolines, edge->caller)->value = true;
 	vec__for_each(&leads->edges, edge) {
-		const struct hashmap_entry *callee = hashmap__find(&leads->trampolines, edge->callee);
+		const struct hashmap_entry *callee =
+			hashmap__find(&leads->trampolines, edge->callee);
 
 		if (err || !callee || edge->insn.flow != FLOW_CALL)
 			continue;

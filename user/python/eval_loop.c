@@ -130,8 +130,9 @@ static bool add_leave_sites(struct planner *planner)
 	scoped(vec__release) insn_vec pending = {};
 	scoped(hashmap__free) struct hashmap visited = {};
 
-	listing__for_each(planner->code, insn) if (listing__is_exit(planner->code, insn))
-		vec__push(&pending, insn);
+	listing__for_each(planner->code, insn)
+		if (listing__is_exit(planner->code, insn))
+			vec__push(&pending, insn);
 	while (pending.len) {
 		const struct insn *insn = pending.items[--pending.len], *load;
 		size_t len = pending.len;
@@ -153,10 +154,11 @@ static int add_exit_sites(struct planner *planner)
 {
 	int err = 0;
 
-	listing__for_each(planner->code, insn) if (!err && listing__is_exit(planner->code, insn))
-		err = planner__add_site(planner, insn,
-					(struct site_meaning){ ROLE_LEAVE, NO_REG, true },
-					"eval exit");
+	listing__for_each(planner->code, insn)
+		if (!err && listing__is_exit(planner->code, insn))
+			err = planner__add_site(planner, insn,
+						(struct site_meaning){ ROLE_LEAVE, NO_REG, true },
+						"eval exit");
 	return err;
 }
 

@@ -18,8 +18,8 @@ static int add_span(struct finder *finder, u64 function, u8 begin, struct site_o
 
 	vec__push(finder->points, entry);
 	vec__for_each(&exits, offset)
-		vec__push(finder->points, (struct point){ *offset, .role = end,
-							  .operand.reg = INSN_REG_RESULT });
+		vec__push(finder->points,
+			  (struct point){ *offset, .role = end, .operand.reg = INSN_REG_RESULT });
 	return err;
 }
 
@@ -92,13 +92,15 @@ static int add_method_calls(struct finder *finder, struct listing *code, bool *j
 
 	listing__for_each(code, insn) {
 		bool calls = insn->flow == FLOW_CALL;
-		u64 callee = calls || listing__is_exit(code, insn) ? listing__callee(code, insn) : 0;
+		u64 callee =
+			calls || listing__is_exit(code, insn) ? listing__callee(code, insn) : 0;
 
 		if (err || !callee || (callee != by_name && callee != by_id))
 			continue;
 		*jumps |= !calls;
 		err = finder__add(finder, insn, ROLE_IMPORT_BEGIN, operand__in(INSN_REG_ARG3))
-			      ?: calls ? add_import_end(finder, insn) : 0;
+			      ?: calls ? add_import_end(finder, insn)
+				       : 0;
 	}
 	return err;
 }
@@ -158,7 +160,8 @@ int finder__find_imports(struct finder *finder)
 	listing__for_each(code, insn)
 		if (!err && insn->flow == FLOW_CALL)
 			err = add_method_calls_in_callee(finder, code, insn);
-	return err || finder->points->len ? err : fail(-ENOTSUP, "%s does not call importlib", name);
+	return err || finder->points->len ? err
+					  : fail(-ENOTSUP, "%s does not call importlib", name);
 }
 
 static bool has_text(struct elf_file *elf, u64 address, const char *text, size_t size)
@@ -202,7 +205,8 @@ int finder__find_compiling(struct finder *finder)
 
 	if (finder->plan->version.major == 2)
 		return add_compiler(finder, elf_file__symbol_address(elf, "PyParser_ASTFromFile"))
-			       ?: add_compiler(finder, elf_file__symbol_address(elf, "PyAST_Compile"));
+			       ?: add_compiler(finder,
+					       elf_file__symbol_address(elf, "PyAST_Compile"));
 	return add_compiler(finder,
 			    elf_file__symbol_address(elf, "builtin_compile") ?: find_compile(elf));
 }

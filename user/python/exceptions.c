@@ -128,8 +128,9 @@ static int add_unwind_sites(struct unwinding *unwinding)
 	      &unwinding->normal);
 	reach(planner->code, exit ?: planner__handler(planner, "YIELD_VALUE"), false,
 	      &unwinding->normal);
-	listing__for_each(planner->code, insn) if (!err && insn->flow == FLOW_RETURN) err =
-		cover(unwinding, insn, true, 0);
+	listing__for_each(planner->code, insn)
+		if (!err && insn->flow == FLOW_RETURN)
+			err = cover(unwinding, insn, true, 0);
 	if (!err && planner->plan->sites.len == nr_sites)
 		return fail(-ENOTSUP,
 			    "no way was found by which an exception leaves the interpreter");
@@ -142,10 +143,10 @@ int planner__add_exception_sites(struct planner *planner)
 	struct unwinding unwinding = { .planner = planner };
 	int err;
 
-	listing__for_each(planner->code,
-			  insn) if (traceback_here && insn->flow == FLOW_CALL &&
-				    listing__callee(planner->code, insn) == traceback_here)
-		reach(planner->code, insn, true, &unwinding.failing);
+	listing__for_each(planner->code, insn)
+		if (traceback_here && insn->flow == FLOW_CALL &&
+		    listing__callee(planner->code, insn) == traceback_here)
+			reach(planner->code, insn, true, &unwinding.failing);
 	if (!unwinding.failing.len)
 		return fail(-ENOTSUP,
 			    "PyTraceBack_Here was inlined, so exceptions would go unseen");

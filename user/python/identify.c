@@ -62,7 +62,8 @@ static bool version_from_text(struct elf_file *elf, struct py_version *version)
 	struct insn insn = { .next = elf_file__symbol_address(elf, "Py_GetVersion") };
 
 	for (int i = 0; i < MAX_GETTER_INSNS && decoder__decode(decoder, insn.next, &insn); i++) {
-		struct reader bytes = elf_file__read(elf, insn__address_taken(&insn), MAX_VERSION_SIZE);
+		struct reader bytes =
+			elf_file__read(elf, insn__address_taken(&insn), MAX_VERSION_SIZE);
 
 		if (parse_version(reader__string(&bytes), version))
 			return true;

@@ -126,7 +126,9 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 {
 	cleanup(plan__free) struct plan *plan = xnew(struct plan);
 	cleanup(listing__free) struct listing *code = listing__new(elf);
-	struct planner planner = { .elf = elf, .plan = plan, .code = code, .eval = planner__find_eval(elf) };
+	struct planner planner = {
+		.elf = elf, .plan = plan, .code = code, .eval = planner__find_eval(elf)
+	};
 	int err;
 
 	if (!plan__is_interpreter(elf))
