@@ -12,7 +12,7 @@
 
 struct climb {
 	struct thread *thread;
-	__u64 at, top, below;
+	__u64 at, top, below, entering;
 };
 
 /* While 3.9 passes a throw() on, the chain ends at the suspended generator that does so. */
@@ -30,8 +30,9 @@ static long climb_step(__u32 index, struct climb *climb)
 	if (!frame || frame == climb->top || frame == climb->below)
 		return 1;
 	climb->at = frame__previous(climb->thread, frame);
-	if (!climb->at && index && is_suspended(climb->thread, frame))
-		climb->at = climb->top;
+	if (climb->at || frame == climb->entering || !is_suspended(climb->thread, frame))
+		return 0;
+	climb->at = frame__previous(climb->thread, climb->top) == frame ? climb->below : climb->top;
 	return 0;
 }
 
@@ -42,6 +43,7 @@ __noinline bool reconcile__within_strand(struct thread *thread, const struct sig
 	if (!thread || !seen || !thread->strand.depth || thread->strand.gaps != thread->image.gaps)
 		return false;
 	climb.at = seen->frame;
+	climb.entering = seen->entering ? seen->frame : 0;
 	climb.top = strand__top(thread, 0);
 	climb.below = strand__top(thread, 1);
 	bpf_loop(thread->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, 0);

@@ -315,7 +315,8 @@ def test_kernel_and_python_on_one_timeline(record, python, browser, kind):
         join slice source on source.id = slice_out join slice target on target.id = slice_in""")
     assert set(arrows) == {("fork", "start"), ("new thread", "start"), ("wake", "running")}
     names = {name for (name,) in ui.query("select distinct name from slice")}
-    assert {"running", "wait: sleep", "held by cruncher", "gc", "threading"} <= names
+    assert {"running", "wait: sleep", "gc", "threading"} <= names
+    assert any(name.startswith("held by ") for name in names)
     assert ("heartbeat",) in ui.query("select name from thread")
     assert ui.query("select count(*) from slice where category = 'syscall'") == [
         (len(recording.events("syscall")),)

@@ -151,6 +151,8 @@ static struct operand convert_operand(const cs_x86_op *from, u64 next)
 	} else if (from->type == X86_OP_IMM) {
 		operand.kind = OPERAND_CONSTANT;
 		operand.value = from->imm;
+	} else if (from->mem.index && from->mem.base && from->mem.scale == 1 && !from->mem.disp) {
+		operand.kind = OPERAND_SUM;
 	} else if (from->mem.index || from->mem.segment) {
 		operand.kind = OPERAND_ELEMENT;
 	} else if (from->mem.base == X86_REG_RIP || !from->mem.base) {

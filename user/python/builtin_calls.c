@@ -126,17 +126,16 @@ static int add_guess(struct hunt *hunt, const struct path *path, const struct in
 	return err;
 }
 
-/* Where the call has the builtin's function: as its target or, from 3.15, as a helper's argument.
- */
+/* Where the call has the function that is followed: as its target, or as a helper's argument. */
 static struct operand code_in_call(const struct hunt *hunt, const struct path *path,
 				   const struct insn *call)
 {
 	struct operand argument = { OPERAND_REGISTER, .reg = INSN_REG_ARG2 };
+	bool has_helpers = hunt->trampoline || py_version__since(&hunt->finder->plan->version, 15);
 
 	if (is_code(path, value_of(path, &call->source)))
 		return call->source;
-	if (call->target && py_version__since(&hunt->finder->plan->version, 15) &&
-	    is_code(path, value_of(path, &argument)))
+	if (call->target && has_helpers && is_code(path, value_of(path, &argument)))
 		return argument;
 	return (struct operand){};
 }
@@ -146,8 +145,8 @@ static int add_call(struct hunt *hunt, const struct path *path, const struct ins
 {
 	hunt->calls++;
 	if (hunt->trampoline)
-		return call->target ? 0
-				    : builtin_calls__add_object(hunt->finder, call, INSN_REG_ARG1);
+		return builtin_calls__add_object(hunt->finder, call,
+ call->target ? INSN_REG_ARG3 : INSN_REG_ARG1);
 	if (path->guess)
 		return add_guess(hunt, path, call);
 	return finder__add(hunt->finder, call, ROLE_BUILTIN_CALL, operand__of(code))

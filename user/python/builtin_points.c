@@ -104,14 +104,14 @@ static void add_eval_loop(struct leads *leads)
 				add_lead(leads, planner.handlers[opcode], 0);
 }
 
-/* An object's vectorcall is at an offset that its type gives, so the load takes an index. */
+/* An object's vectorcall is at an offset that its type gives. */
 static bool may_load_trampoline(const struct leads *leads, const struct insn *insn)
 {
 	if (leads->probe_tp_calls &&
 	    insn__loads_field(insn, leads->finder->plan->offsets.type_call))
 		return true;
 	return leads->probe_vectorcalls && insn->operation == OP_MOVE &&
-	       insn->source.kind == OPERAND_ELEMENT && insn->destination.kind == OPERAND_REGISTER &&
+	       insn->source.kind == OPERAND_SUM && insn->destination.kind == OPERAND_REGISTER &&
 	       insn->destination.reg != INSN_NO_REG;
 }
 
