@@ -46,7 +46,7 @@ static __always_inline void inherit_image(struct thread *parent, const struct wh
 	copy.gaps = 0;
 	copy.lifted = false;
 	copy.forked = true;
-	if (config.exact && !config.aggregate)
+	if (config.tells)
 		copy.inherited = tell__inheritance(parent, child);
 	if (bpf_map_update_elem(&images, &child->image, &copy, BPF_ANY))
 		count(COUNT_PROCESSES_FULL);

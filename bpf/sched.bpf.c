@@ -4,7 +4,9 @@
 #include "lib/stack.h"
 #include "lib/tell.h"
 #include "lib/thread.h"
+#include "lib/turn.h"
 #include "lib/wait.h"
+#include "lib/watch.h"
 
 static __always_inline struct sched_record sched_record(const struct thread *thread,
 							enum record_kind kind)
@@ -21,7 +23,7 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	bool shown = config.sched && !thread->held && tell__before_event(thread);
 	struct sched_record record;
 
-	thread->off_cpu = config.sched ? wait__reason(thread, state) : OFF_OTHER;
+	thread->off_cpu = config.sched || config.watch ? wait__reason(thread, state) : OFF_OTHER;
 	thread->woken_ns = 0;
 	thread->waker_tid = 0;
 	record = sched_record(thread, RECORD_SCHED_OUT);
@@ -62,17 +64,29 @@ static __always_inline void regain_cpu(struct thread *thread)
 	}
 }
 
+static __always_inline void glimpse(struct thread *thread, enum glimpse glimpse)
+{
+	if (config.stalls)
+		turn__glimpse(thread, glimpse, STACK_IN_SWITCH);
+	if (config.watch)
+		watch__glimpse(thread, glimpse, STACK_IN_SWITCH);
+}
+
 SEC("tp_btf/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
 	     unsigned int prev_state)
 {
 	struct thread *thread = thread__current();
 
-	if (thread)
+	if (thread) {
 		leave_cpu(ctx, thread, preempt ? 0 : prev_state);
+		glimpse(thread, GLIMPSE_OFF);
+	}
 	thread = thread__of(next);
-	if (thread && thread->left_cpu_ns)
+	if (thread && thread->left_cpu_ns) {
 		regain_cpu(thread);
+		glimpse(thread, GLIMPSE_BACK);
+	}
 	return 0;
 }
 

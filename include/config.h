@@ -24,7 +24,10 @@ struct config {
 	bool follow;
 	bool holds; /* the loader is probed; otherwise new mappings are found by their size */
 
-	bool exact, aggregate, per_thread;
+	bool exact; /* there is a shadow stack, for one of the next three */
+	bool tells, aggregate, watch;
+	bool per_thread, arguments;
+	bool samples, stalls;
 	bool sched, idle;
 	bool syscalls, gil;
 	bool foreign; /* calls to functions that are not written in Python */

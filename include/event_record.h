@@ -55,3 +55,24 @@ struct span_record {
 	__u64 stack_pointer;
 	__s64 value; /* a generation; how many were collected; a module, or NULL */
 };
+
+/* Without a stack, added pages belong to the thread's last one. */
+struct pages_record {
+	struct record head;
+	__u64 address, size;
+	__u64 to; /* where they have moved */
+};
+
+/* When a running thread is looked at. */
+enum glimpse {
+	GLIMPSE_TICK,
+	GLIMPSE_OFF,  /* it is leaving its CPU */
+	GLIMPSE_BACK, /* it has one again; this comes without a stack */
+};
+
+/* A turn of an event loop lasts from one poll to the next. detail: GLIMPSE_*. */
+struct turn_record {
+	struct record head;
+	__u64 start_ns;
+	__u64 task; /* its outermost frame; 0 in the loop's own code and in a plain callback */
+};

@@ -6,6 +6,7 @@
 #include "latency.h"
 #include "layout.h"
 #include "record.h"
+#include "watch_record.h"
 
 #define MAX_PROCESSES 65536
 #define MAX_THREADS   65536
@@ -98,7 +99,7 @@ struct shadow_frame {
 	__u8 flags;  /* FRAME_* */
 	bool generator;
 	bool dropped; /* by -N, with all that it calls */
-	bool wanted;
+	bool wanted;  /* by the filters, or by `watch` */
 };
 
 /* Strands beyond a thread's first, whose number is the tid, count from above every pid. */
@@ -159,6 +160,18 @@ struct thread {
 	/* A wait for the GIL is a series of futex calls. */
 	bool in_gil_futex;
 	__u64 gil, gil_wanted_ns, gil_woken_ns;
+
+	__u64 pages_stack;	  /* a hash of the stack that was last sent with pages */
+	__u64 fault_page, fault_ns; /* of the last fault, which may turn out to get a huge page */
+
+	__u64 loop_root;     /* the outermost frame when it last polled */
+	__u64 turn_start_ns; /* 0 while it polls, or if it never has */
+	bool turn_seen, turn_off_cpu;
+
+	__u64 watched[MAX_WATCHPOINTS]; /* the code objects whose watchpoints it has hit */
+	__u32 next_watched;
+	bool in_watched_call; /* perhaps */
+	bool arguments_due, watched_off_cpu;
 
 	struct signal_site caught; /* the last crash signal that went to a handler */
 	bool caught_fault;	   /* which the kernel raised, and nobody sent */

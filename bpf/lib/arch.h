@@ -4,7 +4,8 @@
 
 #include "lib/maps.h"
 
-#define PAGE_SIZE 4096
+#define PAGE_SIZE 4096ULL
+#define HUGE_PAGE_ORDER 9
 
 /* Register number `index`, counted in words from the start of struct pt_regs. */
 static __always_inline __u64 arch__register(const struct pt_regs *regs, __u8 index)

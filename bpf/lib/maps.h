@@ -16,6 +16,8 @@
 #include "notice.h"
 #include "state.h"
 
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+
 /* Entries are allocated as they come, so a generous limit costs only its buckets. */
 #define HASH_MAP(name, key_type, value_type, limit)   \
 	struct {                                      \

@@ -4,6 +4,7 @@
 #include "lib/names.h"
 #include "lib/tell.h"
 #include "lib/tree.h"
+#include "lib/watch.h"
 
 /* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
 #define GENERATOR_PROLOGUE 4
@@ -39,8 +40,10 @@ static __always_inline void begin(struct thread *thread, struct shadow_frame *to
 	top->start_ns = bpf_ktime_get_ns();
 	thread->strand.depth = depth + 1;
 	thread->last_left = 0;
-	if (!config.aggregate)
+	if (config.tells)
 		tell__call(thread, top, depth);
+	else if (config.watch)
+		watch__enter(thread, top, verdict);
 }
 
 __noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
@@ -109,8 +112,10 @@ __noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
 
 	if (config.aggregate)
 		tree__leave(thread, top, how, now);
-	else
+	else if (config.tells)
 		tell__return(thread, top, depth, how, now);
+	else if (top->wanted && how != END_YIELD)
+		watch__tell(thread, top, RECORD_WATCH_END, how);
 
 	thread->last_left = top->stack_pointer ? 0 : top->address;
 	thread->too_deep = false;

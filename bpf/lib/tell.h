@@ -90,7 +90,7 @@ static __always_inline bool tell__before_event(struct thread *thread)
 {
 	struct strand *strand = &thread->strand;
 
-	if (!config.exact || config.aggregate || thread->busy || strand->told == strand->depth ||
+	if (!config.tells || thread->busy || strand->told == strand->depth ||
 	    strand->gaps != thread->image.gaps)
 		return true;
 	if (config.filtered && strand__slot(thread, strand->depth - 1)->dropped)

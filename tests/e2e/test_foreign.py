@@ -267,7 +267,10 @@ def test_a_forked_child(native):
 
 
 def test_cpp_names_are_demangled(run, compile_c, script):
-    source = 'namespace geo { [[gnu::noipa]] int area(int x) { return x * x; } }\nextern "C" int go() { return geo::area(3) + 1; }'
+    source = """
+        namespace geo { [[gnu::noipa]] int area(int x) { return x * x; } }
+        extern "C" int go() { return geo::area(3) + 1; }
+    """
     compile_c(script(source, "geo.cc"), "-shared", "-fPIC", name="libgeo.so")
     result = run("import ctypes; ctypes.CDLL('./libgeo.so').go()", "--native", "libgeo:geo::*")
     assert len(named(result, "geo::area")) == 1

@@ -36,7 +36,8 @@ class Style:
 def box(column: int, row: int, cells: float, color: str, inset: int = 0, more: str = "") -> str:
     return (
         f'<rect x="{column * CELL_WIDTH:.1f}" y="{row * CELL_HEIGHT + inset}" '
-        f'width="{cells * CELL_WIDTH:.1f}" height="{CELL_HEIGHT - 2 * inset}" fill="{color}"{more}/>'
+        f'width="{cells * CELL_WIDTH:.1f}" height="{CELL_HEIGHT - 2 * inset}" '
+        f'fill="{color}"{more}/>'
     )
 
 

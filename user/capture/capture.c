@@ -15,7 +15,10 @@
 #include "capture/samples.h"
 #include "capture/seeds.h"
 #include "capture/signals.h"
+#include "capture/stalls.h"
 #include "capture/thread_names.h"
+#include "capture/timed_calls.h"
+#include "capture/watchlist.h"
 #include "proc/launch.h"
 #include "proc/proc.h"
 
@@ -85,7 +88,7 @@ static int start(struct capture *capture)
 {
 	const struct capture_opts *opts = capture->opts;
 	const struct target *target = &opts->target;
-	int err = proc__check_namespace() ?: signals__open(&capture->signals);
+	int err = proc__check_namespace() ?: signals__open(&capture->signals, opts->ledger);
 
 	/* The child is forked first, so that it shares none of what follows. */
 	if (!err && target->command)
@@ -106,6 +109,7 @@ static int start(struct capture *capture)
 	err = programs__attach(&capture->programs, opts)
 		      ?: follower__start(opts, &capture->programs, &capture->mailbox,
 					 capture->launch, &capture->follower);
+	capture->stream.follower = capture->follower;
 	if (!err && capture->launch)
 		err = launch__release(capture->launch);
 	return err ?: push_start(capture);
@@ -170,6 +174,8 @@ static int do_chores(struct capture *capture, u64 now)
 	int err = seeds__push(stream, now) ?: thread_names__push(stream, now);
 
 	spaces__advance(&stream->spaces, now);
+	stalls__name_tasks(stream, now);
+	err = err ?: watchlist__tend(stream, now);
 	if (err || now < capture->chores_ns)
 		return err;
 	capture->chores_ns = now + CHORES_NS;
@@ -208,7 +214,7 @@ static bool time_is_up(const struct capture *capture, u64 now)
 int capture__poll(struct capture *capture)
 {
 	const struct config *config = &capture->programs.config;
-	int timeout_ms = config->exact || capture->opts->extra_events ? BUSY_POLL_MS : CALM_POLL_MS;
+	int timeout_ms = config->exact || capture->opts->extra_events || capture->opts->ledger ? BUSY_POLL_MS : CALM_POLL_MS;
 	struct launch *launch = (capture->opts->launcher ?: capture)->launch;
 	bool ending = signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, launch);
 	u64 now = clock__now(), limit = MIN(now - SETTLING_NS, capture->drained_ns + SLICE_NS);
@@ -255,7 +261,8 @@ static int push_rest(struct capture *capture, u64 end)
 		return err;
 
 	err = seeds__push(stream, end) ?: gaps__push_open(stream, end) ?: samples__push_idlers(stream, end);
-	if (!err && config->exact && !config->aggregate)
+	err = err ?: stalls__finish(stream, end) ?: timed_calls__finish(stream, 0, end);
+	if (!err && config->tells)
 		err = calls__push_untold(stream, MAX(end, stream->now));
 	return err ?: lives__finish(stream, end) ?: push_unmatched_natives(capture) ?: push_counters(capture);
 }
@@ -265,6 +272,7 @@ static void release_kernel(struct capture *capture)
 {
 	if (capture->follower)
 		follower__free(take(capture->follower));
+	watchlist__disarm(&capture->stream);
 	if (capture->rings)
 		rings__free(take(capture->rings));
 	programs__free(&capture->programs);
@@ -283,6 +291,7 @@ int capture__stop(struct capture *capture)
 
 	/* The targets need not wait for a slow reader to be rid of their probes. */
 	follower__detach(capture->follower);
+	watchlist__disarm(&capture->stream);
 	err = push_rest(capture, end.ts);
 	if (capture->harvest)
 		harvest_err = harvest__gather(capture->harvest, end.ts);
@@ -299,7 +308,9 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 	if (!capture->harvest)
 		return 0;
 	if (!capture->stopped)
-		err = MIN(drain(capture, now), 0) ?: gaps__push_open(&capture->stream, now) ?: collect_exited(capture, now);
+		err = drain(capture, now);
+	if (!capture->stopped && err >= 0)
+		err = gaps__push_open(&capture->stream, now) ?: collect_exited(capture, now);
 	harvest__deliver(capture->harvest, profile);
 	return err;
 }
@@ -314,6 +325,15 @@ double capture__overhead(const struct capture *capture)
 		return follower__overhead(capture->follower);
 	return 100.0 * (double)bpf->bss->sampling_ns / (double)bpf->bss->samples_taken *
 	       capture->opts->sample_hz / NS_PER_SEC;
+}
+
+bool capture__take_request(struct capture *capture)
+{
+	/* What happened before the signal is to be in the answer. */
+	if (!capture->signals.requested || capture->stopped || drain(capture, clock__now()) <= 0)
+		return false;
+	capture->signals.requested = false;
+	return true;
 }
 
 int capture__wait(struct capture *capture)

@@ -2,9 +2,12 @@
 /* A live capture: it finds the targets, probes them, follows their children and drains events. */
 #pragma once
 
+#include "base/clock.h"
 #include "model/filter.h"
+#include "model/ledger.h"
 #include "model/profile.h"
 #include "model/sink.h"
+#include "model/timed_call.h"
 #include "python/plan.h"
 
 /* Exactly one of pids, command, all and cgroup is given. */
@@ -23,6 +26,15 @@ enum link_kind {
 	LINK_PERF,
 };
 
+/* Times each call of the functions that the filter's `only` names. */
+struct watch_opts {
+	u64 slow_ns;
+	bool arguments;
+	bool exact; /* by call probes, also where watchpoints would do */
+	int (*on_call)(void *context, const struct timed_call *call);
+	void *context;
+};
+
 struct capture_opts {
 	struct target target;
 	const char *command_line; /* the tracer's own, for EVENT_START */
@@ -39,6 +51,8 @@ struct capture_opts {
 	bool builtins;
 	pattern_list natives; /* LIB:PAT */
 	bool native_stacks;
+	const struct watch_opts *watch; /* or NULL */
+	struct ledger *ledger; /* or NULL; it gets the pages that the targets write and free */
 	double max_overhead; /* percent; 0 for no budget */
 
 	/*
@@ -54,6 +68,12 @@ struct capture_opts {
 	const struct capture *launcher;
 	bool quiet; /* someone else has the terminal: no ready line and no warnings on stderr */
 };
+
+/* The shortest stall that is reported. */
+static inline u64 capture_opts__stall_ns(const struct capture_opts *opts)
+{
+	return (opts->filter ? opts->filter->min_duration_ns : 0) ?: 20 * NS_PER_MS;
+}
 
 struct capture;
 
@@ -73,6 +93,9 @@ int capture__poll(struct capture *capture);
 
 /* When the targets that were there at the start had all been taken in; 0 until then. */
 u64 capture__ready_ns(const struct capture *capture);
+
+/* With a ledger: whether SIGUSR2 has come since the last time that this was asked. */
+bool capture__take_request(struct capture *capture);
 
 /* Detaches, and pushes the last events and EVENT_END. */
 int capture__stop(struct capture *capture);

@@ -20,6 +20,11 @@
 /* How often to look for exits whose notice was lost. */
 #define AUDIT_NS NS_PER_SEC
 
+struct wish {
+	u32 image;
+	bool call_probes;
+};
+
 struct follower {
 	struct tracees tracees;
 	struct adoption adoption;
@@ -32,7 +37,11 @@ struct follower {
 	u64 notices_lost;
 	bool named_python, audited;
 
+	pthread_mutex_t lock; /* for `wishes` */
+	VEC(struct wish) wishes;
+	bool hushed;
 	_Atomic bool stopping;
+	_Atomic u64 adopted_ns;
 	_Atomic u64 ready_ns;
 	_Atomic size_t alive;
 };
@@ -143,6 +152,10 @@ static void say_if_ready(struct follower *follower, u64 now)
 
 	if (follower->named_python || follower->adoption.waiting.items)
 		return;
+	if (!follower->adopted_ns)
+		follower->adopted_ns = now;
+	if (follower->hushed)
+		return;
 	python = ready__any_python(&follower->tracees);
 	if (!python && (follower->ready_ns ||
 			(opts->target.command && now - follower->started_ns < LAUNCH_PATIENCE_NS)))
@@ -221,6 +234,27 @@ static u64 tend(struct follower *follower, u64 now)
 	return MIN(next, binaries__lower_bridges(&follower->tracees.binaries, now));
 }
 
+static void grant_wishes(struct follower *follower)
+{
+	typeof(follower->wishes) wishes;
+	eventfd_t count;
+
+	eventfd_read(follower->wake_fd, &count);
+	pthread_mutex_lock(&follower->lock);
+	wishes = follower->wishes;
+	follower->wishes = (typeof(wishes)){};
+	pthread_mutex_unlock(&follower->lock);
+	vec__for_each(&wishes, wish) {
+		struct tracee *tracee = hashmap__get(&follower->tracees.by_image, wish->image);
+
+		if (tracee)
+			tracee__probe_calls(tracee, wish->call_probes);
+		if (!wish->image)
+			follower->hushed = false;
+	}
+	vec__free(&wishes);
+}
+
 /* Held processes spin, and would starve a thread of ordinary priority. Neither way is required. */
 static void raise_priority(void)
 {
@@ -247,6 +281,7 @@ static void *follow(void *arg)
 		reaper__pause(tracees->binaries.reaper, true);
 		ring_buffer__consume(follower->notices);
 		tracees->programs->bpf->bss->tracer_away = false;
+		grant_wishes(follower);
 		next = tend(follower, clock__now());
 		reaper__pause(tracees->binaries.reaper, false);
 
@@ -255,7 +290,7 @@ static void *follow(void *arg)
 		if (tracees->programs->config.scope == SCOPE_TREE &&
 		    !follower->adoption.waiting.items)
 			follower->alive = tracees->by_image.len;
-		if (next > now)
+		if (next > now && !follower->stopping)
 			poll(inputs, ARRAY_SIZE(inputs), (int)howmany(next - now, NS_PER_MS));
 	}
 	return NULL;
@@ -266,7 +301,7 @@ static int start(struct follower *follower, const struct launch *launch)
 	struct tracer_bpf *bpf = follower->tracees.programs->bpf;
 	int err;
 
-	follower->wake_fd = eventfd(0, EFD_CLOEXEC);
+	follower->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (follower->wake_fd >= 0)
 		follower->notices =
 			ring_buffer__new(bpf_map__fd(bpf->maps.notices), on_notice, follower, NULL);
@@ -301,6 +336,8 @@ int follower__start(const struct capture_opts *opts, struct programs *programs,
 	};
 	new->adoption.tracees = &new->tracees;
 	new->alive = 1;
+	new->hushed = opts->watch && !launch;
+	pthread_mutex_init(&new->lock, NULL);
 	err = start(new, launch);
 	if (err)
 		follower__free(take(new));
@@ -321,6 +358,21 @@ size_t follower__alive(const struct follower *follower)
 double follower__overhead(const struct follower *follower)
 {
 	return budget__overhead(&follower->tracees.budget);
+}
+
+void follower__probe_calls(struct follower *follower, u32 image, bool wanted)
+{
+	pthread_mutex_lock(&follower->lock);
+	vec__push(&follower->wishes, (struct wish){ image, wanted });
+	pthread_mutex_unlock(&follower->lock);
+	eventfd_write(follower->wake_fd, 1);
+}
+
+/* As a wish, so that it comes after the probes that were asked for before it. */
+void follower__say_ready(struct follower *follower, u64 seen_ns)
+{
+	if (follower->adopted_ns && follower->adopted_ns <= seen_ns && !follower->ready_ns)
+		follower__probe_calls(follower, 0, false);
 }
 
 void follower__stop(struct follower *follower)
@@ -357,6 +409,7 @@ void follower__free(struct follower *follower)
 	reaper__free(tracees->binaries.reaper);
 	interpreter_cache__free(tracees->interpreters);
 	vec__free(&follower->adoption.waiting);
+	vec__free(&follower->wishes);
 	ring_buffer__free(follower->notices);
 	close_guard(&follower->wake_fd);
 	free(follower);

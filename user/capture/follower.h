@@ -25,6 +25,12 @@ size_t follower__alive(const struct follower *follower);
 /* As capture__overhead(), for probes. */
 double follower__overhead(const struct follower *follower);
 
+/* Has an image's call probes put in or taken out, soon. */
+void follower__probe_calls(struct follower *follower, u32 image, bool wanted);
+
+/* With `watch` the ready line waits until the processes that came up to `seen_ns` are watched. */
+void follower__say_ready(struct follower *follower, u64 seen_ns);
+
 /* Ends the thread. No letter is posted after this. */
 void follower__stop(struct follower *follower);
 

@@ -22,6 +22,7 @@ static void image__free(struct known_image *image)
 {
 	functions__free(image);
 	hashmap__free_all(&image->names);
+	hashmap__free_all(&image->pages);
 	py_process__release(&image->python);
 	free(image->announcement);
 	free(image->command);

@@ -29,6 +29,8 @@ struct known_image {
 	struct hashmap texts; /* function -> struct texts, until they are complete */
 	struct hashmap lines; /* function and offset -> line */
 
+	struct hashmap pages; /* see pages.c */
+
 	u64 names_due_ns, names_interval_ns;
 	struct hashmap names; /* tid, or 0 for the process -> its name as last pushed */
 };

@@ -14,6 +14,11 @@
 #include "capture/spans.h"
 #include "capture/stacks.h"
 #include "capture/subjects.h"
+#include "capture/glimpses.h"
+#include "capture/pages.h"
+#include "capture/stalls.h"
+#include "capture/timed_calls.h"
+#include "capture/watchlist.h"
 #include "capture/thread_names.h"
 
 static void forget_thread(struct stream *stream, u32 tid)
@@ -24,6 +29,8 @@ static void forget_thread(struct stream *stream, u32 tid)
 	seeds__forget_thread(stream, tid);
 	gil_waits__forget_thread(stream, tid);
 	spans__forget_thread(stream, tid);
+	glimpses__forget_thread(stream, tid);
+	hashmap__remove(&stream->page_stacks, tid);
 	free(subjects__take(stream, tid));
 }
 
@@ -58,8 +65,9 @@ void lives__examined(struct stream *stream, struct letter *letter)
 	image->python = letter->python;
 	letter->python.interpreter = NULL;
 	thread_names__look_soon(stream, image);
+	watchlist__add(stream, image);
 	if (image->number >= FIRST_ADOPTED_IMAGE &&
-	    (config->idle || (config->exact && !config->aggregate)))
+	    (config->idle || config->tells))
 		seeds__gather(stream, image);
 }
 
@@ -94,6 +102,7 @@ static int inherit(struct stream *stream, const struct fork_record *fork)
 		child->python.interpreter = interpreter__get(parent->python.interpreter);
 		child->python.bias = parent->python.bias;
 		thread_names__look_soon(stream, child);
+		watchlist__inherit(stream, parent, child);
 	}
 	event = child->announcement = event__copy(parent->announcement);
 	event->pid = event->tid = fork->child.pid;
@@ -116,6 +125,19 @@ int lives__decode_fork(struct stream *stream, const struct record *record, size_
 	return err;
 }
 
+/* The image may be NULL. */
+static int end_image(struct stream *stream, struct known_image *image, u64 now)
+{
+	int err;
+
+	if (!image)
+		return 0;
+	err = gaps__close(stream, image, now) ?: timed_calls__finish(stream, image->number, now);
+	watchlist__remove(stream, image->number);
+	pages__free_all(stream, image, now);
+	return err;
+}
+
 int lives__decode_exec(struct stream *stream, const struct record *record, size_t size)
 {
 	struct known_image *old =
@@ -134,12 +156,13 @@ int lives__decode_exec(struct stream *stream, const struct record *record, size_
 	set_command(image, strbuf__str(&command));
 	command_line__put(&words, raw.data, raw.len, '\0');
 	event.exec.argv = (struct word_list){ strbuf__str(&words), raw.len ? words.len + 1 : 0 };
-	return gaps__close(stream, old, record->ts) ?: stream__push(stream, &event);
+	return stalls__decode_over(stream, record, size) ?: end_image(stream, old, record->ts) ?: stream__push(stream, &event);
 }
 
 int lives__decode_exit(struct stream *stream, const struct record *record, size_t size)
 {
-	int status = (int)((const struct exit_record *)record)->wait_status, err = 0;
+	int status = (int)((const struct exit_record *)record)->wait_status;
+	int err = stalls__decode_over(stream, record, size);
 	struct known_image *image = images__find(stream, record->who.image);
 	struct event event = event_for(EVENT_EXIT, record);
 
@@ -147,7 +170,7 @@ int lives__decode_exit(struct stream *stream, const struct record *record, size_
 	if (image)
 		free(hashmap__remove(&image->names, record->who.tid));
 	if (image && record->detail) {
-		err = gaps__close(stream, image, record->ts)
+		err = err ?: end_image(stream, image, record->ts)
 			      ?: announce_if_foreign(stream, image, record->ts);
 		image->exited = true;
 	}

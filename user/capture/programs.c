@@ -15,6 +15,10 @@
 
 #define MIB (1 << 20)
 
+#define TICKS_WANTED 5
+#define MIN_TICK_HZ 99
+#define MAX_TICK_HZ 999
+
 #define PROBED_EVENTS (EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION)
 
 /* A call takes 80 bytes, so this is a fifth of a second of the busiest program. */
@@ -44,10 +48,13 @@ static void configure_filter(struct programs *programs, const struct filter *fil
 	bool by_name = filter->only.len || filter->drop.len || filter->hide.len;
 
 	config->min_duration_ns = filter->min_duration_ns;
-	if (!config->exact || config->aggregate)
+	if (!config->tells && !config->watch)
 		return;
 	config->has_patterns = by_name && patterns__compile(&programs->bpf->bss->patterns, filter);
 	config->has_only = config->has_patterns && filter->only.len;
+
+	if (config->watch)
+		return;
 
 	/* Levels can be counted only by one who knows which frames -F and -H leave. */
 	if (config->has_patterns || !by_name)
@@ -72,6 +79,16 @@ static int find_cgroup(const char *path, __u64 *id)
 	return 0;
 }
 
+/* A few ticks should fall into the shortest stall or slow call. */
+static u32 choose_tick_rate(const struct capture_opts *opts)
+{
+	u64 shortest_ns = opts->watch ? opts->watch->slow_ns : capture_opts__stall_ns(opts);
+
+	if (opts->call_mode == CALLS_SAMPLED)
+		return opts->sample_hz;
+	return MIN(MAX(TICKS_WANTED * NS_PER_SEC / shortest_ns, MIN_TICK_HZ), MAX_TICK_HZ) | 1;
+}
+
 static int configure(struct programs *programs, const struct capture_opts *opts)
 {
 	const struct target *target = &opts->target;
@@ -88,7 +105,12 @@ static int configure(struct programs *programs, const struct capture_opts *opts)
 			 : target->cgroup ? SCOPE_CGROUP
 					  : SCOPE_TREE,
 		.follow = !target->no_follow,
-		.exact = opts->call_mode == CALLS_EXACT,
+		.exact = opts->call_mode == CALLS_EXACT || opts->watch,
+		.tells = opts->call_mode == CALLS_EXACT && !opts->aggregate,
+		.watch = opts->watch,
+		.arguments = opts->watch && opts->watch->arguments,
+		.samples = opts->call_mode == CALLS_SAMPLED,
+		.stalls = opts->extra_events & EXTRA_STALL,
 		.aggregate = opts->call_mode == CALLS_EXACT && opts->aggregate,
 		.per_thread = opts->per_thread,
 		.idle = opts->idle,
@@ -102,17 +124,18 @@ static int configure(struct programs *programs, const struct capture_opts *opts)
 	syscalls__describe(config->syscall);
 	if (opts->filter)
 		configure_filter(programs, opts->filter);
+	programs->tick_hz = choose_tick_rate(opts);
 	err = target->cgroup ? find_cgroup(target->cgroup, &config->cgroup) : 0;
 	if (err)
 		return err;
 
 	/* Sampling what already runs does without any uprobe, and other modes will if they must. */
-	programs->uprobes = config->exact || opts->extra_events & PROBED_EVENTS;
+	programs->uprobes = opts->call_mode == CALLS_EXACT || opts->extra_events & PROBED_EVENTS;
 	if (!programs->uprobes && opts->call_mode == CALLS_SAMPLED && !target->command)
 		return 0;
 	err = choose_links(programs, opts);
 	config->holds = !err;
-	return programs->uprobes ? err : 0;
+	return programs->uprobes || config->watch ? err : 0;
 }
 
 static void choose_programs(struct programs *programs, const struct capture_opts *opts)
@@ -130,11 +153,19 @@ static void choose_programs(struct programs *programs, const struct capture_opts
 		{ bpf->progs.on_syscall_return, config->syscalls },
 		{ bpf->progs.on_gil_futex, config->gil },
 		{ bpf->progs.on_gil_futex_return, config->gil },
-		{ bpf->progs.on_libc_fork, programs->uprobes && config->follow },
+		{ bpf->progs.on_libc_fork, (programs->uprobes || config->watch) && config->follow },
 		{ bpf->progs.on_loader, config->holds },
-		{ bpf->progs.on_switch, config->sched || config->idle || config->aggregate },
+		{ bpf->progs.on_switch, config->sched || config->idle || config->aggregate || config->stalls || config->watch },
 		{ bpf->progs.on_waking, config->sched },
-		{ bpf->progs.on_tick, opts->call_mode == CALLS_SAMPLED },
+		{ bpf->progs.on_tick, config->samples || config->stalls || config->watch },
+		{ bpf->progs.on_poll, config->stalls },
+		{ bpf->progs.on_poll_return, config->stalls },
+		{ bpf->progs.on_watchpoint, config->watch },
+		{ bpf->progs.on_user_fault, opts->ledger },
+		{ bpf->progs.on_kernel_fault, opts->ledger },
+		{ bpf->progs.on_page_alloc, opts->ledger },
+		{ bpf->progs.on_unmapping, opts->ledger },
+		{ bpf->progs.on_mapping, opts->ledger },
 	};
 	struct bpf_program *program;
 
@@ -152,7 +183,7 @@ static void size_maps(struct programs *programs, const struct capture_opts *opts
 {
 	const struct config *config = &programs->config;
 	struct tracer_bpf *bpf = programs->bpf;
-	u64 size = config->exact && !config->aggregate ? RING_FOR_CALLS : RING_FOR_EVENTS;
+	u64 size = config->tells || opts->ledger ? RING_FOR_CALLS : RING_FOR_EVENTS;
 
 	for (int i = 0; i < MIN(libbpf_num_possible_cpus(), NR_BUSY_RINGS); i++)
 		bpf_map__set_max_entries(rings__busy_map(bpf->obj, i),
@@ -206,7 +237,7 @@ int programs__attach(struct programs *programs, const struct capture_opts *opts)
 		return fail_errno("cannot attach to the kernel's tracepoints");
 	if (!if_loaded(bpf->progs.on_tick))
 		return 0;
-	return timers__start(bpf->progs.on_tick, opts->sample_hz, &programs->timers);
+	return timers__start(bpf->progs.on_tick, programs->tick_hz, &programs->timers);
 }
 
 void programs__free(struct programs *programs)

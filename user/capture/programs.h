@@ -21,6 +21,7 @@ struct programs {
 	struct config config;
 	bool multi_links;
 	bool uprobes; /* in the interpreter, and not only in the loader */
+	u32 tick_hz;
 	link_list timers;
 	struct natives natives;
 };

@@ -6,7 +6,7 @@
 #include "base/error.h"
 #include "proc/launch.h"
 
-int signals__open(struct signals *signals)
+int signals__open(struct signals *signals, bool takes_requests)
 {
 	struct sigaction hangup;
 	sigset_t wanted;
@@ -16,6 +16,8 @@ int signals__open(struct signals *signals)
 	sigaddset(&wanted, SIGQUIT);
 	sigaddset(&wanted, SIGTERM);
 	sigaddset(&wanted, SIGCHLD);
+	if (takes_requests)
+		sigaddset(&wanted, SIGUSR2);
 
 	/* A blocked signal arrives even if it is ignored, which would undo nohup. */
 	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
@@ -49,7 +51,8 @@ bool signals__wait(struct signals *signals, int timeout_ms, struct launch *launc
 	if (poll(&input, 1, timeout_ms) <= 0)
 		return false;
 	while (read(signals->fd, &signal, sizeof(signal)) == sizeof(signal)) {
-		if (signal.ssi_signo == SIGCHLD)
+		signals->requested |= signal.ssi_signo == SIGUSR2;
+		if (signal.ssi_signo == SIGCHLD || signal.ssi_signo == SIGUSR2)
 			continue;
 		ending = true;
 		if (launch)

@@ -11,9 +11,10 @@ struct launch;
 struct signals {
 	int fd;
 	sigset_t old_mask;
+	bool requested; /* by SIGUSR2 */
 };
 
-int signals__open(struct signals *signals);
+int signals__open(struct signals *signals, bool takes_requests);
 void signals__close(struct signals *signals);
 
 /* Waits up to that long, or for ever if negative. True if one came that ends the capture. */

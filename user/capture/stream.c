@@ -14,6 +14,11 @@
 #include "capture/stacks.h"
 #include "capture/subjects.h"
 #include "capture/syscalls.h"
+#include "capture/glimpses.h"
+#include "capture/pages.h"
+#include "capture/stalls.h"
+#include "capture/timed_calls.h"
+#include "capture/watchlist.h"
 
 static int decode_lost(struct stream *stream, const struct record *record, size_t size)
 {
@@ -55,6 +60,17 @@ static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct reco
 	[RECORD_SPAN_BEGIN] = spans__decode_begin,
 	[RECORD_SPAN_END] = spans__decode_end,
 	[RECORD_EXCEPTION] = spans__decode_exception,
+	[RECORD_PAGES_ADDED] = pages__decode_added,
+	[RECORD_PAGES_FREED] = pages__decode_freed,
+	[RECORD_PAGES_MOVED] = pages__decode_moved,
+	[RECORD_TURN_SEEN] = stalls__decode_seen,
+	[RECORD_TURN_OVER] = stalls__decode_over,
+	[RECORD_WATCH_HIT] = timed_calls__decode_hit,
+	[RECORD_WATCH_BEGIN] = timed_calls__decode_begin,
+	[RECORD_WATCH_END] = timed_calls__decode_end,
+	[RECORD_WATCH_OBJECT] = glimpses__decode_object,
+	[RECORD_WATCH_FRAME] = glimpses__decode_frame,
+	[RECORD_WATCH_SEEN] = glimpses__decode_seen,
 };
 
 static int decode(void *stream, const struct record *record, size_t size)
@@ -114,4 +130,9 @@ void stream__free(struct stream *stream)
 	hashmap__free_all(&stream->subjects);
 	hashmap__free_all(&stream->gil_waits);
 	spans__free(stream);
+	stalls__free(stream);
+	hashmap__free(&stream->page_stacks);
+	timed_calls__free(stream);
+	glimpses__free(stream);
+	watchlist__free_all(stream);
 }

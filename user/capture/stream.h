@@ -19,6 +19,7 @@ struct stream {
 	struct programs *programs;
 	struct catalog *catalog;
 	struct sink *sink;
+	struct follower *follower;
 	u64 now;  /* of the last event */
 	u64 lost; /* events whose loss has been reported */
 
@@ -33,6 +34,11 @@ struct stream {
 	struct hashmap subjects;  /* tid -> text */
 	struct hashmap gil_waits; /* tid -> struct gil_wait */
 	struct hashmap spans;	  /* tid -> its innermost struct span */
+	struct hashmap turns; /* tid -> struct turn */
+	struct hashmap page_stacks; /* tid -> the stack that its last pages came with */
+	struct hashmap watchlists; /* image -> struct watchlist */
+	struct hashmap watchers; /* tid -> struct watcher */
+	struct hashmap open_calls; /* key -> struct open_call */
 	VEC(u32) gone;		  /* images whose entries in the maps are yet to be freed */
 	bool seeds_waiting;
 	u64 names_due_ns, names_resting_ns;

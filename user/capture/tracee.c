@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "capture/announce.h"
 #include "capture/sites.h"
+#include "capture/watchlist.h"
 #include "proc/proc.h"
 #include "python/live.h"
 
@@ -39,13 +40,18 @@ static void detach(struct tracee *tracee)
 	reaper__add(tracee->all->binaries.reaper, &tracee->other_links);
 }
 
-void tracee__free(struct tracee *tracee)
+static void drop_binaries(struct tracee *tracee)
 {
-	hashmap__remove(&tracee->all->by_image, tracee->image);
 	detach(tracee);
 	vec__for_each(&tracee->binaries, binary)
 		binaries__put(&tracee->all->binaries, *binary);
 	vec__free(&tracee->binaries);
+}
+
+void tracee__free(struct tracee *tracee)
+{
+	hashmap__remove(&tracee->all->by_image, tracee->image);
+	drop_binaries(tracee);
 	py_process__release(&tracee->python);
 	free(tracee);
 }
@@ -58,7 +64,7 @@ const char *tracee__method(const struct tracee *tracee)
 	case CALLS_SAMPLED:
 		return "sampling";
 	default:
-		return "events";
+		return tracee->all->opts->watch ? "watching" : "events";
 	}
 }
 
@@ -200,7 +206,7 @@ static int describe_image(struct tracee *tracee)
 		globals->tstate_current += tracee->python.bias;
 	if (globals->gil)
 		globals->gil += tracee->python.bias;
-	return tracee->all->programs->config.exact ? check_exact(tracee) : 0;
+	return tracee->all->opts->call_mode == CALLS_EXACT ? check_exact(tracee) : 0;
 }
 
 static int arm(struct tracee *tracee, const mapping_list *maps, enum moment moment)
@@ -210,7 +216,10 @@ static int arm(struct tracee *tracee, const mapping_list *maps, enum moment mome
 	bool crowd = moment == MOMENT_HELD && now - all->last_start_ns < LINGER_NS;
 	int err = describe_image(tracee);
 
-	if (!err && all->programs->uprobes)
+	tracee->probed = all->programs->uprobes ||
+			 (watchlist__starts_probed(all->opts, tracee->python.interpreter->plan) &&
+			  !check_exact(tracee));
+	if (!err && tracee->probed)
 		err = add_binaries(tracee, maps);
 	if (err)
 		return err;
@@ -318,6 +327,7 @@ void tracee__after_fork(struct tracee *parent, struct tracee *child)
 	}
 	child->python.interpreter = interpreter__get(parent->python.interpreter);
 	child->python.bias = parent->python.bias;
+	child->probed = parent->probed;
 	vec__for_each(&parent->binaries, binary) {
 		(*binary)->users++;
 		vec__push(&child->binaries, *binary);
@@ -394,6 +404,26 @@ void tracee__resume(struct tracee *tracee)
 	tracee->state.lifted = false;
 	announce__resumed(tracee);
 	publish(tracee, tracee->state.lanes);
+}
+
+void tracee__probe_calls(struct tracee *tracee, bool wanted)
+{
+	scoped(maps__free) mapping_list maps = {};
+	int err = 0;
+
+	if (!tracee->python.interpreter || tracee->refused || tracee->probed == wanted)
+		return;
+	drop_binaries(tracee);
+	tracee->probed = wanted;
+	tracee->on_bridge = tracee->state.wants_libraries = false;
+	tracee->state.interpreter = 0;
+	tracee->state.gaps++;
+	if (wanted)
+		err = check_exact(tracee) ?: maps__read(tracee->python.pid, &maps) ?: add_binaries(tracee, &maps) ?: attach(tracee, 0);
+	if (err)
+		refuse(tracee, err);
+	else
+		publish(tracee, LANE_OWN);
 }
 
 /* The bridge goes on counting for a while, so that no probe falls between the two lanes. */

@@ -31,6 +31,7 @@ struct tracee {
 	u32 image;
 	struct py_process python; /* the interpreter is NULL until one is found */
 	bool examined, refused;
+	bool probed; /* its interpreter has uprobes */
 	u64 born_ns;
 
 	struct image state; /* as the BPF programs have it */
@@ -72,6 +73,9 @@ void tracee__lose_leader(struct tracee *tracee, u64 when);
 /* Takes its call probes off, which opens a gap, and puts them back. */
 void tracee__lift(struct tracee *tracee);
 void tracee__resume(struct tracee *tracee);
+
+/* For `watch`, which has call probes only where it needs them. */
+void tracee__probe_calls(struct tracee *tracee, bool wanted);
 
 /* Does what was put off until `due_ns`. */
 void tracee__tend(struct tracee *tracee, u64 now);

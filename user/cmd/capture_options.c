@@ -32,9 +32,9 @@ static int parse_sample(const struct option *option, const char *text, void *fie
 	return option_count.parse(option, text, field);
 }
 
-/* In the order of enum extra_events. */
+/* In the order of enum extra_events. "all" is those before "stall", which needs a timer too. */
 static const char *const event_names[] = {
-	"syscall", "gil", "gc", "import", "exception", "all", NULL,
+	"syscall", "gil", "gc", "import", "exception", "stall", "all", NULL,
 };
 
 static int parse_events(const struct option *option, const char *text, void *field)
@@ -47,7 +47,7 @@ static int parse_events(const struct option *option, const char *text, void *fie
 
 		if (index < 0)
 			return index;
-		*(u32 *)field |= event_names[index + 1] ? 1U << index : (1U << index) - 1;
+		*(u32 *)field |= event_names[index + 1] ? 1U << index : EXTRA_STALL - 1;
 	}
 	return 0;
 }

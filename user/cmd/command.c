@@ -20,6 +20,8 @@ extern const struct command doctor_command;
 extern const struct command dump_command;
 extern const struct command help_command;
 extern const struct command ps_command;
+extern const struct command watch_command;
+extern const struct command mem_command;
 
 /* clang-format off */
 const struct command *const commands[] = {
@@ -32,10 +34,12 @@ const struct command *const commands[] = {
 	&export_command,
 	&info_command,
 	&top_command,
-	&doctor_command,
+	&watch_command,
 	&dump_command,
 	&crash_command,
+	&mem_command,
 	&ps_command,
+	&doctor_command,
 	&completion_command,
 	&help_command,
 	NULL,

@@ -94,7 +94,8 @@ char *aggregate__describe(const struct aggregate *aggregate)
 
 void aggregate__put_root(struct strbuf *out, const struct profile_root *root)
 {
-	strbuf__printf(out, "%u", root->pid);
+	if (root->pid)
+		strbuf__printf(out, "%u", root->pid);
 	if (root->label && *root->label)
-		strbuf__printf(out, " %s", root->label);
+		strbuf__printf(out, "%s%s", root->pid ? " " : "", root->label);
 }

@@ -55,6 +55,8 @@ static struct mark look_of(const struct event *event)
 			    number_arg("failed", event->import.failed));
 	case EVENT_EXCEPTION:
 		return LOOK("exception", event->exception.type);
+	case EVENT_STALL:
+		return LOOK("stall", "stall", text_arg("task", event->stall.task));
 	case EVENT_CRASH:
 		return LOOK("crash", event->crash.out_of_memory ? "out of memory" : "crash",
 			    number_arg("signal", event->crash.signal),

@@ -145,6 +145,7 @@ static void draw_on_thread(struct timeline *timeline, const struct event *event)
 		return draw_leaf(lanes, thread, event);
 	case EVENT_GC:
 	case EVENT_IMPORT:
+	case EVENT_STALL:
 		return draw_mark(lanes, lanes__of_thread(lanes, thread, LANE_RUNTIME), event);
 	case EVENT_FORK:
 		return draw_fork(lanes, thread, event);

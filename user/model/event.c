@@ -21,6 +21,7 @@ static const u8 string_offsets[NR_EVENT_KINDS][MAX_STRINGS] = {
 	[EVENT_SYSCALL] = { AT(syscall.name), AT(syscall.path) },
 	[EVENT_IMPORT] = { AT(import.module) },
 	[EVENT_EXCEPTION] = { AT(exception.type) },
+	[EVENT_STALL] = { AT(stall.task) },
 };
 
 struct event *event__copy(const struct event *event)
@@ -63,6 +64,8 @@ const u64 *event__duration(const struct event *event)
 		return &event->gc.duration_ns;
 	case EVENT_IMPORT:
 		return &event->import.duration_ns;
+	case EVENT_STALL:
+		return &event->stall.duration_ns;
 	default:
 		return NULL;
 	}

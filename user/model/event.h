@@ -34,6 +34,7 @@ enum event_kind {
 	EVENT_IMPORT,
 	EVENT_EXCEPTION,
 	EVENT_CRASH,
+	EVENT_STALL,
 	NR_EVENT_KINDS,
 };
 
@@ -51,6 +52,7 @@ enum extra_events {
 	EXTRA_GC = 1 << 2,
 	EXTRA_IMPORT = 1 << 3,
 	EXTRA_EXCEPTION = 1 << 4,
+	EXTRA_STALL = 1 << 5,
 };
 
 enum call_flags {
@@ -207,6 +209,12 @@ struct exception_event {
 	const char *type;
 };
 
+/* A task kept its event loop from running. The stack is the one that most of the time was spent in. */
+struct stall_event {
+	u64 duration_ns;
+	const char *task;
+};
+
 struct crash_event {
 	u32 signal;
 	u64 address;
@@ -236,6 +244,7 @@ struct event {
 		struct import_event import;
 		struct exception_event exception;
 		struct crash_event crash;
+		struct stall_event stall;
 	};
 };
 
@@ -250,7 +259,7 @@ static inline u64 call__start_ns(const struct event *event)
 /* A copy that keeps the event's strings, in one block to free(). */
 struct event *event__copy(const struct event *event);
 
-/* The duration of a wait, system call, collection or import; NULL for other events. */
+/* The duration of a wait, system call, collection, import or stall; NULL for other events. */
 const u64 *event__duration(const struct event *event);
 
 /* Names as JSON has them. A value from a later version gets a neutral one. */

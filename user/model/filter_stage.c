@@ -109,6 +109,7 @@ static bool select_event(struct filter_stage *stage, struct event *event)
 	case EVENT_GC:
 	case EVENT_IMPORT:
 	case EVENT_EXCEPTION:
+	case EVENT_STALL:
 		return wanted && selector__covers(&stage->selector, locate(stage, event));
 	case EVENT_FORK:
 		return wanted || filter__wants_thread(filter, event->fork.child_tid);

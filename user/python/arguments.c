@@ -1,11 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "python/arguments.h"
 
-#include "base/error.h"
 #include "python/objects.h"
 #include "python/repr.h"
-
-#define MAX_ARGUMENTS 256
 
 /* CO_VARARGS and CO_VARKEYWORDS: each adds one argument. */
 #define CODE_STARRED 0xc
@@ -37,7 +34,7 @@ static u64 cell_of(struct remote *remote, const struct raw_frame *frame, u64 nam
 	return 0;
 }
 
-void arguments__read(struct remote *remote, const struct raw_frame *frame, argument_list *out)
+void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 limit, argument_list *out)
 {
 	const struct py_offsets *offsets = remote->offsets;
 	u64 names = remote__word(remote, frame->code, offsets->code_local_names);
@@ -46,54 +43,18 @@ void arguments__read(struct remote *remote, const struct raw_frame *frame, argum
 		    remote__u32(remote, frame->code, offsets->code_keyword_args) +
 		    __builtin_popcount(flags & CODE_STARRED);
 
-	for (u32 i = 0; i < MIN(count, MAX_ARGUMENTS) && remote->budget > 0; i++) {
+	for (u32 i = 0; i < MIN(count, limit) && remote->budget > 0; i++) {
 		u64 cell = cell_of(remote, frame, names, i);
 		u64 object = object__is(remote, cell, "cell")
 				     ? remote__word(remote, cell, offsets->object_size)
 				     : local_at(remote, frame, i);
-		struct strbuf name = {}, value = {};
+		struct strbuf name = {}, value = {}, json = {};
 
 		string__put(remote, tuple__item(remote, names, i), &name);
 		repr__put(remote, object, &value);
-		vec__push(out, (struct argument){ strbuf__detach(&name), strbuf__detach(&value) });
+		repr__put_json(remote, object, &json);
+		vec__push(out, (struct argument){ strbuf__detach(&name), strbuf__detach(&value), strbuf__detach(&json) });
 	}
-}
-
-static bool find_call(struct remote *remote, const py_thread_list *threads, u32 tid, u64 code,
-		      struct raw_frame *call)
-{
-	scoped(vec__release) raw_frame_list frames = {};
-
-	remote__refresh(remote);
-	frames__walk_thread(remote, threads, tid, &frames);
-	vec__for_each(&frames, frame) {
-		if (frame->code == code) {
-			*call = *frame;
-			return true;
-		}
-	}
-	return false;
-}
-
-int py_process__arguments(const struct py_process *process, u32 tid, u64 code,
-			  argument_list *arguments)
-{
-	scoped(remote__close) struct remote remote = remote__open(process);
-	scoped(vec__release) py_thread_list threads = {};
-	struct raw_frame before, after;
-	int err = threads__list(&remote, &threads);
-
-	if (err)
-		return err;
-	if (find_call(&remote, &threads, tid, code, &before)) {
-		arguments__read(&remote, &before, arguments);
-		/* Had the call ended meanwhile, the values might be anybody's. */
-		if (find_call(&remote, &threads, tid, code, &after) &&
-		    after.address == before.address)
-			return 0;
-	}
-	arguments__free(arguments);
-	return fail(-ENOENT, "thread %u is not in that call", tid);
 }
 
 void arguments__free(argument_list *arguments)
@@ -101,6 +62,7 @@ void arguments__free(argument_list *arguments)
 	vec__for_each(arguments, argument) {
 		free(argument->name);
 		free(argument->value);
+		free(argument->json);
 	}
 	vec__free(arguments);
 }

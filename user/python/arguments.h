@@ -5,4 +5,7 @@
 #include "python/frames.h"
 #include "python/live.h"
 
-void arguments__read(struct remote *remote, const struct raw_frame *frame, argument_list *out);
+#define MAX_ARGUMENTS 256
+
+/* Appends the first `limit` of them. */
+void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 limit, argument_list *out);

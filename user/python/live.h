@@ -31,14 +31,9 @@ bool py_process__task_name(const struct py_process *process, u32 tid, struct str
 struct argument {
 	char *name;
 	char *value; /* as repr__put() gives it */
+	char *json;  /* as repr__put_json() does */
 };
 
 typedef VEC(struct argument) argument_list;
 
-/*
- * Fills an empty list with the arguments, as they are now, of the innermost call of the code object
- * at `code` on the thread's stack. Fails with -ENOENT if there is no such call.
- */
-int py_process__arguments(const struct py_process *process, u32 tid, u64 code,
-			  argument_list *arguments);
 void arguments__free(argument_list *arguments);

@@ -10,6 +10,13 @@
 
 #include "python/interpreters.h"
 
+/* Memory as it was at some earlier time. */
+struct remote_copy {
+	u64 address;
+	const u8 *bytes;
+	size_t size;
+};
+
 struct remote {
 	u32 pid;
 	u32 tid; /* a thread through which the memory can be reached */
@@ -21,6 +28,8 @@ struct remote {
 	int denied; /* -ESRCH or -EPERM once the process as a whole could not be read */
 	s64 budget;
 	struct remote_pages *pages;
+	const struct remote_copy *copies; /* read in place of the process, where they can be */
+	size_t nr_copies;
 };
 
 struct remote remote__open(const struct py_process *process);

@@ -5,6 +5,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/json.h"
 #include "base/reader.h"
 #include "base/text.h"
 #include "python/names.h"
@@ -115,4 +116,35 @@ void repr__put(struct remote *remote, u64 object, struct strbuf *out)
 	if (!object__put_type_name(remote, object, out))
 		strbuf__puts(out, object ? "unreadable" : "unbound");
 	strbuf__putc(out, '>');
+}
+
+static bool put_text(struct remote *remote, u64 object, struct strbuf *out)
+{
+	scoped(strbuf__free) struct strbuf raw = {};
+	struct py_string string;
+
+	if (!object__is(remote, object, "str") || !string__find(remote, object, &string) ||
+	    !string__copy(remote, string, MAX_CHARACTERS, &raw))
+		return false;
+	names__put_string(out, raw.data, raw.len, string.kind);
+	strbuf__puts(out, string.length > MAX_CHARACTERS ? "..." : "");
+	return true;
+}
+
+void repr__put_json(struct remote *remote, u64 object, struct strbuf *out)
+{
+	scoped(strbuf__free) struct strbuf text = {};
+	bool is_text = put_text(remote, object, &text);
+	struct json json = { .out = out };
+
+	if (!is_text)
+		repr__put(remote, object, &text);
+	if (!is_text && !strcmp(text.data, "None"))
+		json__raw(&json, NULL, "null");
+	else if (!is_text && (!strcmp(text.data, "True") || !strcmp(text.data, "False")))
+		json__bool(&json, NULL, *text.data == 'T');
+	else if (!is_text && !text.data[strspn(text.data, "0123456789.+-e")])
+		json__raw(&json, NULL, text.data);
+	else
+		json__string(&json, NULL, strbuf__str(&text));
 }

@@ -97,7 +97,7 @@ static struct source_frame resolve(struct reading *reading, const struct raw_fra
 	found.function = code->function;
 	found.file = code->file;
 	if (reading->snapshot->with_arguments)
-		arguments__read(&reading->remote, frame, &found.arguments);
+		arguments__read(&reading->remote, frame, MAX_ARGUMENTS, &found.arguments);
 
 	reading->remote.budget -= (s64)code->line_table.len / 16;
 	if (reading->remote.budget > 0)

@@ -91,6 +91,7 @@ static void take_event(struct digester *digester, const struct event *event)
 	case EVENT_GC:
 	case EVENT_IMPORT:
 	case EVENT_EXCEPTION:
+	case EVENT_STALL:
 		/* One stays, or a reader would think that nothing of the kind was captured. */
 		if (digester->seen[event->kind])
 			return;

@@ -47,5 +47,6 @@ const struct field schema[NR_EVENT_KINDS][SCHEMA_MAX_FIELDS + 1] = {
 	[EVENT_EXCEPTION] = { F(TEXT, exception.type) },
 	[EVENT_CRASH]	  = { F(U32, crash.signal), F(U64, crash.address),
 			      F(BOOL, crash.out_of_memory) },
+	[EVENT_STALL]	  = { F(U64, stall.duration_ns), F(TEXT, stall.task) },
 };
 /* clang-format on */

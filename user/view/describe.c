@@ -41,6 +41,25 @@ void describe__frame(struct strbuf *out, const struct catalog *catalog, struct f
 	}
 }
 
+void describe__path(struct strbuf *out, const struct catalog *catalog, stack_ref ref, size_t first)
+{
+	struct stack stack = catalog__stack(catalog, ref);
+	const char *separator = "";
+	bool skipping = false, in_own = true;
+
+	for (size_t i = first; i < stack.len; i++, separator = " > ") {
+		const struct function *function = catalog__function(catalog, stack.frames[i].function);
+		bool is_own = function->origin == ORIGIN_OWN;
+		/* What own code has called, and where it all ends, still tell something. */
+		bool shown = is_own || in_own || i == stack.len - 1;
+
+		if (shown || !skipping)
+			strbuf__printf(out, "%s%s", separator, shown ? function->name : "..");
+		skipping = !shown;
+		in_own = is_own;
+	}
+}
+
 const struct function *describe__culprit(const struct catalog *catalog, stack_ref ref)
 {
 	struct stack stack = catalog__stack(catalog, ref);
@@ -173,6 +192,9 @@ void describe__event(struct strbuf *out, const struct catalog *catalog, const st
 		break;
 	case EVENT_EXCEPTION:
 		strbuf__printf(out, "python:exception %s", event->exception.type ?: "?");
+		break;
+	case EVENT_STALL:
+		strbuf__printf(out, "python:stall (task %s)", event->stall.task ?: "?");
 		break;
 	case EVENT_CRASH:
 		put_crash(out, &event->crash);

@@ -17,6 +17,9 @@ void describe__signal(struct strbuf *out, u32 signal);
 /* "name (file:line)". */
 void describe__frame(struct strbuf *out, const struct catalog *catalog, struct frame frame);
 
+/* "main > load > parse", from frame number `first` on, with ".." for each run of library frames. */
+void describe__path(struct strbuf *out, const struct catalog *catalog, stack_ref ref, size_t first);
+
 /* "file:line", or as much of that as is known; a `line` of 0 means the function's first. */
 void describe__location(struct strbuf *out, const struct function *function, u32 line);
 

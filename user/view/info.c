@@ -86,9 +86,9 @@ static const char *why_nothing(const struct summary *summary)
 {
 	const u64 *counts = summary->counts;
 	u64 extra = counts[EVENT_SYSCALL] + counts[EVENT_GIL_WAIT] + counts[EVENT_GC] +
-		    counts[EVENT_IMPORT] + counts[EVENT_EXCEPTION] + counts[EVENT_CRASH];
+		    counts[EVENT_IMPORT] + counts[EVENT_EXCEPTION] + counts[EVENT_CRASH] + counts[EVENT_STALL];
 
-	if (summary->aggregated || counts[EVENT_SAMPLE] || extra ||
+	if (summary->aggregated || summary->has_results || counts[EVENT_SAMPLE] || extra ||
 	    counts[EVENT_CALL] > summary->context_frames)
 		return NULL;
 	if (!summary->traced)

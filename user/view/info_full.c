@@ -57,7 +57,7 @@ static void print_counts(const struct summary *summary, struct output *out)
 		[EVENT_SAMPLE] = "sample",	[EVENT_SYSCALL] = "system call",
 		[EVENT_GIL_WAIT] = "GIL wait",	[EVENT_GC] = "collection",
 		[EVENT_IMPORT] = "import",	[EVENT_EXCEPTION] = "exception",
-		[EVENT_CRASH] = "fatal signal",
+		[EVENT_CRASH] = "fatal signal", [EVENT_STALL] = "stall",
 	};
 	scoped(strbuf__free) struct strbuf text = {};
 	const char *separator = ", with";

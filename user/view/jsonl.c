@@ -187,6 +187,11 @@ static void put_exception(struct jsonl *jsonl, struct json *json, const struct e
 	json__string(json, "exception", event->exception.type);
 }
 
+static void put_stall(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	json__string(json, "task", event->stall.task);
+}
+
 void jsonl__put_crash(struct json *json, const struct crash_event *crash)
 {
 	json__uint(json, "signal", crash->signal);
@@ -223,6 +228,7 @@ static const struct line_type {
 	[EVENT_IMPORT] = { "import", put_import, true },
 	[EVENT_EXCEPTION] = { "exception", put_exception, true },
 	[EVENT_CRASH] = { "crash", put_crash, true },
+	[EVENT_STALL] = { "stall", put_stall, true },
 };
 
 /* "fork" and "exit" are kept for processes. */

@@ -148,6 +148,7 @@ static enum color color_of(enum event_kind kind)
 	case EVENT_LOST:
 	case EVENT_GAP:
 	case EVENT_EXCEPTION:
+	case EVENT_STALL:
 	case EVENT_CRASH:
 		return COLOR_RED;
 	case EVENT_GIL_WAIT:

@@ -21,7 +21,9 @@ void table__put_json(const struct table *table, const union cell *cells, struct 
 	vec__for_each(&table->columns, column) {
 		union cell cell = *cells++;
 
-		if (column->type == COLUMN_TEXT)
+		if (column->flags & COLUMN_RAW)
+			json__raw(json, column->key, cell.text);
+		else if (column->type == COLUMN_TEXT)
 			json__string(json, column->key, cell.text);
 		else if (column->type == COLUMN_ID && cell.number == CELL_UNKNOWN)
 			json__raw(json, column->key, "null");

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* What is sent about the calls of watched functions. User space puts the calls together. */
+#pragma once
+
+#include "lib/stack.h"
+
+static __always_inline void watch__tell(struct thread *thread, const struct shadow_frame *frame,
+					enum record_kind kind, enum frame_end how)
+{
+	struct watch_frame_record record = { record__head(kind, &thread->who), frame->address,
+					     .function = frame->key.function,
+					     .generator = frame->generator };
+
+	record.head.detail = how;
+	emit__event(thread, &record.head, sizeof(record));
+}
+
+/* For a frame that a call probe has pushed. */
+static __always_inline void watch__enter(struct thread *thread, struct shadow_frame *frame,
+					 __u8 verdict)
+{
+	frame->wanted = !config.has_patterns || verdict & MATCHES_ONLY;
+	if (!frame->wanted || frame->flags & (FRAME_RESUMED | FRAME_CONTEXT))
+		return;
+	thread->arguments_due = true;
+	watch__tell(thread, frame, RECORD_WATCH_BEGIN, END_RETURN);
+}
+
+/* Sends the watched frames of the running thread. Sets *root, and returns whether there are any. */
+bool watch__send_frames(struct thread *thread, __u64 *root);
+
+static __always_inline void watch__glimpse(struct thread *thread, enum glimpse glimpse,
+					   enum stack_level level)
+{
+	struct watch_seen_record record = { .reason = thread->off_cpu };
+	bool found = false;
+
+	if (glimpse != GLIMPSE_BACK)
+		found = watch__send_frames(thread, &record.root);
+	if (glimpse == GLIMPSE_BACK ? !thread->watched_off_cpu : !found && !thread->in_watched_call)
+		return;
+	if (glimpse != GLIMPSE_BACK)
+		thread->in_watched_call = found;
+	thread->watched_off_cpu = found && glimpse == GLIMPSE_OFF;
+	record.head = record__head(RECORD_WATCH_SEEN, &thread->who);
+	record.head.detail = glimpse;
+	if (found)
+		stack__emit_with(thread, level, &record.head, sizeof(record));
+	else
+		emit__event(thread, &record.head, sizeof(record));
+}

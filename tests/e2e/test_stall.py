@@ -1,0 +1,66 @@
+"""`report --by stall`: the task that keeps its event loop from running."""
+
+import pytest
+
+from harness import WORKLOADS, on
+
+
+def stalls(tracer, *command, threshold="60ms"):
+    return tracer.run("report", "--json", "--by", "stall", "-t", threshold, *command).of("row")
+
+
+@pytest.mark.sanitize
+@on("3.8", "debian", "3.12", "3.14", "3.14t")
+def test_an_asyncio_task(tracer, python):
+    rows = stalls(tracer, "--", python, WORKLOADS / "aio.py", 1)
+    rows = [row for row in rows if row["function"] == "lookup"]
+    assert len(rows) >= 2 and "client-13" in {row["task"] for row in rows}
+    # The name is read from outside; if the stall is over by then, the coroutine's has to do.
+    assert {row["task"] for row in rows} <= {"client-13", "client"}
+    assert all(row["duration_ns"] >= 80e6 for row in rows)
+    assert [frame["function"] for frame in rows[0]["stack"][-3:]] == ["client", "fetch", "lookup"]
+
+
+@on("libs")
+def test_a_greenlet(tracer, python):
+    rows = stalls(tracer, "--", python, WORKLOADS / "gev.py", 1)
+    rows = [row for row in rows if row["function"] == "c_driver_query"]
+    assert len(rows) >= 2 and {row["task"] for row in rows} == {"bad"}
+    assert all(row["duration_ns"] >= 80e6 for row in rows)
+
+
+SOURCE = """
+    import asyncio, time
+    def burn(seconds):
+        end = time.time() + seconds
+        while time.time() < end: pass
+    async def greedy(): burn(0.4)
+    async def polite():
+        for _ in range(400):
+            burn(0.001)
+            await asyncio.sleep(0)
+    def callback(): time.sleep(0.4)
+    async def main():
+        asyncio.get_running_loop().call_soon(callback)
+        await asyncio.gather(
+            *(asyncio.create_task(f(), name=n) for n, f in dict(a=greedy, b=greedy, c=polite).items())
+        )
+    asyncio.run(main())
+    burn(0.4)
+"""
+
+
+def test_only_those_that_do_not_yield_and_each_by_itself(tracer, python, script):
+    rows = stalls(tracer, "--", python, script(SOURCE), threshold="300ms")
+    assert sorted((row["task"], row["function"]) for row in rows) == [
+        ("a", "burn"),
+        ("b", "burn"),
+        ("callback", "callback"),
+    ]
+    assert all(row["duration_ns"] < 750e6 for row in rows)
+
+
+def test_from_a_recording(tracer, python, script):
+    tracer.run("record", "--no-calls", "-e", "stall", "--", python, script(SOURCE))
+    assert len(stalls(tracer, threshold="300ms")) == 3
+    assert "python:stall (task a)" in tracer.run("replay").stdout

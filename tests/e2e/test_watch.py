@@ -1,0 +1,281 @@
+"""`watch`: every call of a few functions is timed, and the slow ones are explained."""
+
+import re
+import socket
+import textwrap
+
+import pytest
+
+from harness import EVERY, WORKLOADS, on
+
+WATCHPOINT = "with a watchpoint"
+EXACT = "using exact probes"
+
+# Runs main() when it is told to, and then waits, so that its memory can still be read.
+SERVICE = """
+import sys, time
+{}
+sys.stdout.write("up\\n"); sys.stdout.flush()
+sys.stdin.readline()
+main()
+sys.stdout.write("done\\n"); sys.stdout.flush()
+sys.stdin.readline()
+"""
+
+HANDLER = """
+def spin(seconds):
+    end = time.time() + seconds
+    while time.time() < end: pass
+
+def fetch(n):
+    if n == 7: time.sleep(0.3)
+
+def handle(n, name="x"):
+    fetch(n)
+    return n
+
+def main():
+    for n in range(200):
+        handle(n, "caf" + str(n))
+"""
+
+
+def names(record):
+    return [frame["function"] for frame in record["stack"]]
+
+
+@pytest.fixture
+def watch(tracer, spawn, python, script):
+    def run(source, *options):
+        target = spawn(python, script(SERVICE.format(textwrap.dedent(source))))
+        target.expect("up")
+        watcher = tracer.start("watch", "--json", "-t", "250ms", *options, "-p", target.pid)
+        target.send()
+        target.expect("done")
+        result = watcher.stop()
+        target.wait()
+        return result
+
+    return run
+
+
+def calls_of(result):
+    return {row["function"].rpartition(".")[2]: row["calls"] for row in result.of("row")}
+
+
+@on(*EVERY)
+def test_every_call_is_counted_and_the_slow_one_explained(watch, python):
+    result = watch(HANDLER, "-F", "handle", "--args")
+    assert (EXACT if python.name.endswith("t") else WATCHPOINT) in result.stderr
+    (row,), (slow,) = result.of("row"), result.of("slow_call")
+    assert (row["function"], row["calls"], row["slow_calls"]) == ("handle", 200, 1)
+    assert row["p50_ns"] < 250e6 < row["max_ns"] == slow["duration_ns"]
+    assert sum(bucket["count"] for bucket in row["histogram"]) == 200
+    assert slow["args"] == {"n": 7, "name": "caf7"}
+    assert names(slow) == ["__main__.<module>", "main", "handle"]
+    worst = slow["breakdown"][0]
+    assert (worst["function"], worst["state"]) == ("fetch", "sleep")
+    assert 290e6 < worst["duration_ns"] <= slow["off_cpu_ns"] <= slow["duration_ns"]
+    assert not result.summary["notes"] and not result.summary["gaps"]
+
+
+@pytest.mark.sanitize
+@on("libs")
+def test_the_slow_requests_of_a_server(tracer, spawn, python, tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as door:
+        server = spawn(
+            *(python, "-B", "-m", "gunicorn", "-w", 3, "-b", f"fd://{door.fileno()}"),
+            *("--pythonpath", WORKLOADS, "web_app:app"),
+            env={"WL_DIR": tmp_path, "HOME": tmp_path},
+            pass_fds=[door.fileno()],
+        )
+        server.wait_for(lambda: len(list(tmp_path.glob("web_*.db"))) == 3)
+        watcher = tracer.start(
+            "watch", "--json", "-F", "user", "-t", "30ms", "--args", "-p", server.pid
+        )
+        watcher.wait_for(lambda: watcher.stderr.count("web_app.user " + WATCHPOINT) == 3)
+        spawn(python, WORKLOADS / "web_load.py", door.getsockname()[1], 300).wait()
+    result = watcher.stop()
+    assert result.of("row")[0]["calls"] == 300
+    slow = {call["args"]["uid"]: call for call in result.of("slow_call")}
+    for uid in 37, 137, 237:
+        waits = {"web_app.load_user": 0, "web_app.render": 0}
+        for share in slow[uid]["breakdown"]:
+            if share["state"] == "sleep":
+                waits[share["function"]] += share["duration_ns"]
+        assert waits["web_app.load_user"] > 15e6 and not waits["web_app.render"]
+
+
+def test_time_on_the_cpu_is_split_by_samples(watch):
+    source = HANDLER + "def main(): busy()\ndef busy(): more(); spin(0.1)\ndef more(): spin(0.4)"
+    (slow,) = watch(source, "-F", "busy").of("slow_call")
+    shares = slow["breakdown"]
+    assert sum(share["duration_ns"] for share in shares) == pytest.approx(slow["duration_ns"], 1e-3)
+    in_more = sum(share["duration_ns"] for share in shares if "more" in names(share))
+    assert in_more / slow["duration_ns"] == pytest.approx(0.8, abs=0.1)
+
+
+@on("2.7", "3.9", "debian", "3.14")
+def test_arguments_of_each_kind(watch):
+    source = """
+        def handle(a, b, c, d, e, f, *rest):
+            time.sleep(0.3)
+            return lambda: c
+        def main(): handle(None, True, -12, 1.5, "x" * 99, [])
+    """
+    (slow,) = watch(source, "-F", "handle", "--args").of("slow_call")
+    assert list(slow["args"].values()) == [None, True, -12, 1.5, "x" * 64 + "...", "<list>", "<tuple>"]
+
+
+@on("2.7", "3.10", "debian", "3.12", "3.14")
+def test_methods_decorators_recursion_and_threads(watch):
+    source = """
+        import functools, threading
+        def logged(function):
+            def wrapper(n): return function(n)
+            return wrapper
+        @logged
+        def decorated(n): return n
+        class Table(object):
+            @property
+            def size(self): return 1
+            def __getitem__(self, key): return key
+        def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
+        def work():
+            table = Table()
+            for n in range(100):
+                decorated(n), table.size, table[n], fib.__code__.co_name
+            fib(10)
+        def main():
+            thread = threading.Thread(target=work)
+            thread.start(); work(); thread.join()
+    """
+    patterns = "-Fdecorated", "-Fsize", "-F__getitem__", "-Ffib"
+    result = watch(source, *patterns)
+    assert EXACT not in result.stderr
+    assert calls_of(result) == {"decorated": 200, "size": 200, "__getitem__": 200, "fib": 354}
+
+
+@on("3.9", "debian", "3.13", "3.14")
+def test_a_slow_call_that_raises(watch):
+    source = """
+        def handle(n):
+            time.sleep(0.3 if n == 2 else 0.001)
+            raise ValueError(n)
+        def main():
+            for n in range(5):
+                try:
+                    handle(n)
+                except ValueError:
+                    pass
+                time.sleep(0.01)
+    """
+    result = watch(source, "-F", "handle", "--args")
+    (slow,) = result.of("slow_call")
+    assert slow["args"] == {"n": 2} and slow["ended"] and calls_of(result) == {"handle": 5}
+
+
+COROUTINE = """
+import asyncio
+async def handle(n):
+    await asyncio.sleep(0.3 if n == 23 else 0.001)
+    if n == 23: time.sleep(0.02)
+async def serve(first):
+    for n in range(first, first + 10):
+        await handle(n)
+async def all_of(coroutines): await asyncio.gather(*coroutines)
+"""
+
+
+@on("3.8", "debian", "3.12", "3.14", "3.14t")
+def test_a_coroutine_is_timed_from_start_to_finish(watch, python):
+    source = COROUTINE + "def main(): asyncio.run(all_of(serve(10 * n) for n in range(5)))"
+    result = watch(source, "-F", "handle", "--args")
+    (slow,) = result.of("slow_call")
+    assert (EXACT in result.stderr) == python.name.endswith("t")
+    assert calls_of(result) == {"handle": 50} and slow["args"] == {"n": 23}
+    assert slow["duration_ns"] > 320e6 and slow["suspended_ns"] > 250e6 > slow["off_cpu_ns"] > 19e6
+
+
+def test_a_coroutine_that_is_a_task_needs_exact_probes(tracer, spawn, python, script):
+    source = COROUTINE + "while True: asyncio.run(all_of(handle(n) for n in range(20, 24)))"
+    target = spawn(python, script("import time\n" + source))
+    watcher = tracer.start("watch", "--json", "-Fhandle", "-t", "250ms", "--args", "-p", target.pid)
+    watcher.expect("not awaited where it is made")
+    watcher.wait_for(lambda: '"ended":true' in watcher.stdout)
+    assert {call["args"]["n"] for call in watcher.stop().of("slow_call", ended=True)} == {23}
+
+
+@pytest.mark.parametrize(
+    ("python", "pattern", "reason"),
+    [
+        ("debian", "f?", "more functions match"),
+        ("debian", "numbers", "it is a generator"),
+        ("debian", "inner", "defined anew"),
+        ("3.12", "genericpath.exists", "immortal"),
+    ],
+    indirect=["python"],
+)
+def test_where_a_watchpoint_cannot_serve(watch, pattern, reason):
+    source = """
+        import os
+        for n in range(5): exec("def f%d(): pass" % n)
+        def numbers(): yield 1; yield 2
+        def main():
+            def inner(): pass
+            for _ in range(9): f3(), list(numbers()), inner(), os.path.exists("x")
+    """
+    result = watch(source, "-F", pattern)
+    assert re.search(f"{EXACT}.*{reason}", result.stderr)
+    assert list(calls_of(result).values()) == [9]
+
+
+def test_functions_that_are_defined_later_and_workers_that_are_forked_later(
+    tracer, spawn, python, script
+):
+    source = """
+        import os
+        print("up", flush=True); input()
+        def late(): pass
+        input()
+        for _ in range(3):
+            os.wait() if os.fork() else (late(), late(), os._exit(0))
+    """
+    target = spawn(python, script(source))
+    target.expect("up")
+    watcher = tracer.start("watch", "--json", "-F", "late", "-p", target.pid)
+    target.send()
+    watcher.expect("late " + WATCHPOINT)
+    target.send()
+    result = watcher.wait()
+    assert calls_of(result) == {"late": 6}
+    assert "before it was found" in result.summary["gaps"][0]["cause"]
+
+
+@on("3.9", "debian", "3.14")
+def test_a_launched_program_loses_no_call(tracer, python, script):
+    source = """
+        import os, sys
+        def tick(): pass
+        def is_watched():
+            return any("watchpoint" in line for line in open(os.readlink("/proc/self/fd/2")))
+        calls = 0
+        for _ in range(3):
+            for _ in range(5000): tick(); calls += 1
+            while not is_watched(): tick(); calls += 1
+        print("calls", calls, file=sys.stderr)
+    """
+    result = tracer.run("watch", "--json", "-F", "tick", "--", python, script(source))
+    assert calls_of(result) == {"tick": int(re.search(r"calls (\d+)\n", result.stderr)[1])}
+
+
+def test_text_ends_with_a_histogram_and_percentiles(tracer, python, script):
+    program = script(f"import time\n{HANDLER}\nmain()")
+    text = tracer.run("watch", "-F", "handle", "-t", "250ms", "--args", "--", python, program).stdout
+    assert re.search(r"ms \[ *\d+\] handle\(n=7, name='caf7'\)\n +at .* > main > handle\n", text)
+    assert re.search(r"ms  sleep +handle > fetch \(.*script.py:8\)", text)
+    assert re.search(r"#.*\n(.*\n)*.*P50.*P99.*\n +200 +1 .* handle\n$", text)
+
+
+def test_a_pattern_that_matches_nothing_is_reported(watch):
+    assert re.search("hnadle.*matched no", watch(HANDLER, "-F", "hnadle").stderr)

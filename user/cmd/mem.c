@@ -1,0 +1,114 @@
+// SPDX-License-Identifier: MIT
+#include "base/error.h"
+#include "cmd/command.h"
+#include "cmd/first_error.h"
+#include "cmd/run.h"
+#include "export/flamegraph.h"
+#include "view/memory.h"
+
+struct mem_args {
+	struct run_opts run;
+	struct output_opts flamegraph;
+	u32 limit;
+	struct ledger ledger;
+};
+
+static int draw(struct run *run, const struct mem_args *args, struct results *picture)
+{
+	cleanup(profile__free) struct profile *profile = memory__profile(&args->ledger, run->catalog);
+	struct flame_opts opts = { FLAME_BYTES, "Memory at the peak" };
+
+	return flamegraph__write(profile, &opts, picture->out.file);
+}
+
+static int print(struct run *run, const struct mem_args *args)
+{
+	return memory__print(&args->ledger, run->catalog, run->summary->start_ts, args->limit,
+			     &run->results.out);
+}
+
+static int follow(struct run *run, const struct mem_args *args)
+{
+	int result = run__start(run, NULL);
+
+	if (!result && !args->run.capture.target.command)
+		notify("memory that was written before now is not counted");
+	while (!result && !run->stopped) {
+		result = run__step(run);
+		if (result > 0)
+			result = capture__take_request(run->capture) ? print(run, args) : 0;
+	}
+	return result;
+}
+
+static int measure(struct run *run)
+{
+	const struct mem_args *args = container_of(run->opts, struct mem_args, run);
+	scoped(first_error__free) struct first_error first = {};
+	struct results picture = {};
+	int err = run__open_results(run);
+
+	if (!err && args->flamegraph.path)
+		err = results__open(&picture, &args->flamegraph, NULL);
+	if (err)
+		return err;
+	run__begin_printing(run);
+	err = follow(run, args);
+	if (!err) {
+		run->summary->has_results = args->ledger.peak_bytes;
+		err = print(run, args);
+	}
+	first_error__keep(&first, err ?: picture.out.file ? draw(run, args, &picture) : 0);
+	first_error__keep(&first, results__close(&picture));
+	return first_error__restore(&first);
+}
+
+static int run_mem(void *data, const char *command_line)
+{
+	struct mem_args *args = data;
+	int status;
+
+	args->run.capture.ledger = &args->ledger;
+	args->run.capture.call_mode = CALLS_NONE;
+	args->run.capture.no_sched = true;
+	status = run__command(&args->run, command_line, measure);
+	ledger__free(&args->ledger);
+	return status;
+}
+
+static const struct option options[] = {
+	{ OPTION("limit", 'n', "N", count, struct mem_args, limit),
+	  .help = "Only the N biggest stacks; in text the default is 20" },
+	{ OPTION("flamegraph", 0, "FILE", path, struct mem_args, flamegraph.path),
+	  .help = "Also write a flame graph, as SVG" },
+	{},
+};
+
+static const struct option_group groups[] = {
+	{ "Report", .options = options },
+	{ TARGET_GROUP(struct mem_args, run.capture.target), .required = ANY_TARGET },
+	{ CAPTURE_GROUP(struct mem_args, run.capture), .only = "duration buffer-size link" },
+	{ DISPLAY_GROUP(struct mem_args, run.display), .only = "color" },
+	{ OUTPUT_GROUP(struct mem_args, run.output), .except = "no-pager" },
+	{},
+};
+
+static const struct example examples[] = {
+	{ "sudo pybpftrace mem -- python3 job.py", "What holds a job's memory at its peak" },
+	{ "sudo pybpftrace mem -p 4120 -d 10m --flamegraph growth.svg",
+	  "What a server and its workers grow by" },
+	{},
+};
+
+const struct command mem_command = {
+	.name = "mem",
+	.usage = "[OPTIONS] TARGET",
+	.summary = "Show which call stacks hold the memory at its peak",
+	.description = "Charges each page to the Python stack that first wrote to it, from the "
+		       "kernel's own events, so it works with any allocator. Prints what was held "
+		       "when the sum over all targets was highest: at the end, and at each SIGUSR2.",
+	.groups = groups,
+	.examples = examples,
+	.args_size = sizeof(struct mem_args),
+	.run = run_mem,
+};

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: MIT */
+/* One whole call of a watched function, and where its time went. */
+#pragma once
+
+#include "model/event.h"
+
+struct call_argument {
+	const char *name;
+	const char *text; /* as Python would show it */
+	const char *json;
+};
+
+enum share_kind {
+	SHARE_RUNNING,	 /* estimated from samples */
+	SHARE_WAITING,	 /* measured at the context switches */
+	SHARE_SUSPENDED, /* a coroutine or a greenlet let others run: what the rest leave over */
+};
+
+struct share {
+	enum share_kind kind;
+	enum wait_reason reason;
+	stack_ref stack;
+	u64 duration_ns;
+};
+
+struct timed_call {
+	u32 pid, tid;
+	function_ref function;
+	u64 start_ns, duration_ns;
+	enum return_how how; /* HOW_UNKNOWN: it lasted at least so long */
+
+	/* Only of a slow call. */
+	bool slow;
+	stack_ref stack;	    /* that ends in the function */
+	const struct share *shares; /* longest first */
+	size_t nr_shares;
+	const struct call_argument *arguments;
+	size_t nr_arguments;
+};
