@@ -53,7 +53,7 @@ static __always_inline void hold(struct pt_regs *regs, struct notice *notice)
 	hold.deadline = notice->ts + MAX_HOLD_NS;
 	if (thread)
 		thread->held = true;
-	bpf_loop(MAX_SPINS, spin, &hold, 0);
+	repeat(MAX_SPINS, spin, &hold);
 	if (thread)
 		thread->held = false;
 }

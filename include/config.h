@@ -51,5 +51,6 @@ struct config {
 struct patterns {
 	__u64 takes[128][PATTERN_WORDS];
 	__u64 starts[PATTERN_WORDS], loops[PATTERN_WORDS];
+	__u64 in_main[PATTERN_WORDS]; /* positions after a leading "__main__." */
 	__u64 only[PATTERN_WORDS], drop[PATTERN_WORDS], hide[PATTERN_WORDS]; /* final positions */
 };

@@ -58,10 +58,10 @@ static __noinline __u64 find_owner(const struct py_layout *layout, __u64 definit
 	struct lineage job = { layout, definition, type, is_class ? self : type,
 			       MAX_METHODS * sizeof(struct definition) };
 
-	bpf_loop(MAX_BASES, try_base, &job, 0);
+	repeat(MAX_BASES, try_base, &job);
 	job.type = self;
 	if (is_class)
-		bpf_loop(MAX_BASES, try_base, &job, 0);
+		repeat(MAX_BASES, try_base, &job);
 	return job.owner;
 }
 

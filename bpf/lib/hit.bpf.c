@@ -157,7 +157,7 @@ __noinline int hit__learn_names(struct thread *thread, bool whole_chain)
 		return -EINVAL;
 	job.frame.previous = thread->wanted;
 	if (whole_chain)
-		bpf_loop(2 * MAX_DEPTH, learn_next, &job, 0);
+		repeat(2 * MAX_DEPTH, learn_next, &job);
 	else
 		job.err = frame__read(thread, thread->wanted, &job.frame)
 				  ?: names__learn(thread, &job.frame);

@@ -18,6 +18,17 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
+/*
+ * bpf_loop() takes a 32-bit count, so clang may leave anything in the register's upper half. The
+ * verifier inlines the helper, compares all 64 bits with its limit, and then skips the loop.
+ */
+#define repeat(times, callback, context)                 \
+	({                                               \
+		__u64 times_ = (__u32)(times);           \
+		barrier_var(times_);                     \
+		bpf_loop(times_, callback, context, 0);  \
+	})
+
 /* Entries are allocated as they come, so a generous limit costs only its buckets. */
 #define HASH_MAP(name, key_type, value_type, limit)   \
 	struct {                                      \

@@ -36,7 +36,7 @@ __noinline int tell__up_to(struct thread *thread, __u32 depth)
 
 	if (!thread)
 		return -EINVAL;
-	bpf_loop(depth - thread->strand.told, tell_next, &job, 0);
+	repeat(depth - thread->strand.told, tell_next, &job);
 	return thread->strand.told == depth ? 0 : -ENOSPC;
 }
 
@@ -69,6 +69,6 @@ __noinline int tell__inheritance(struct thread *thread, const struct who *child)
 	if (!thread || !child || thread->strand.gaps != thread->image.gaps)
 		return 0;
 	thread->surveyed = 0;
-	bpf_loop(thread->strand.depth, tell_inherited, &job, 0);
+	repeat(thread->strand.depth, tell_inherited, &job);
 	return job.now ? (int)thread->surveyed : 0;
 }

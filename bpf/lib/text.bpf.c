@@ -94,7 +94,7 @@ __noinline int text__hash(struct thread *thread, const struct text *text, __u32 
 	job.data = text->data;
 	job.size = text->size < limit ? text->size : limit;
 	*hash += text->size;
-	bpf_loop((job.size + HASH_PIECE - 1) / HASH_PIECE, hash_piece, &job, 0);
+	repeat((job.size + HASH_PIECE - 1) / HASH_PIECE, hash_piece, &job);
 	return job.err;
 }
 
@@ -136,6 +136,6 @@ __noinline int text__send(const struct who *who, struct text *text, __u32 functi
 
 	if (!who || !text)
 		return -EINVAL;
-	bpf_loop((text->size + TEXT_PIECE - 1) / TEXT_PIECE, send_piece, &job, 0);
+	repeat((text->size + TEXT_PIECE - 1) / TEXT_PIECE, send_piece, &job);
 	return job.err;
 }

@@ -71,7 +71,7 @@ __noinline __u64 tstate__find(struct thread *thread, bool attached)
 	    !peek_word(thread, search.interp + thread->image.layout.interp_next))
 		return thread->tstate;
 
-	bpf_loop(MAX_THREADS, search_step, &search, 0);
+	repeat(MAX_THREADS, search_step, &search);
 	thread->tstate = search.found;
 	return search.found;
 }

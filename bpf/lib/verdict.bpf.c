@@ -1,6 +1,9 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/verdict.h"
 
+#define DUNDER_MAIN 0x5f5f6e69616d5f5fULL /* "__main__" */
+#define DUNDER_MP_MAI 0x69616d5f706d5f5fULL /* how multiprocessing's "__mp_main__" begins */
+
 struct patterns patterns;
 
 struct match {
@@ -31,6 +34,25 @@ static long take_character(__u32 index, struct match *match)
 	return match->doubt;
 }
 
+/* Leaves the state as it is before the function's own name. */
+static __always_inline void take_module(struct match *match)
+{
+	__u32 size = match->text.size;
+	__u64 start = 0;
+
+	advance(match, '.');
+	if (!size)
+		return;
+	bpf_probe_read_user(&start, sizeof(start), (const void *)match->text.data);
+	if ((size == 8 && start == DUNDER_MAIN) || (size == 11 && start == DUNDER_MP_MAI)) {
+		for (int i = 0; i < PATTERN_WORDS; i++)
+			match->state[i] |= patterns.in_main[i];
+		return;
+	}
+	repeat(size, take_character, match);
+	advance(match, '.');
+}
+
 __noinline int verdict__of(struct thread *thread, __u64 code, const struct text *module)
 {
 	struct match match = {};
@@ -39,14 +61,10 @@ __noinline int verdict__of(struct thread *thread, __u64 code, const struct text 
 	if (!thread || !module)
 		return IN_DOUBT;
 	match.text = *module;
-	advance(&match, '.');
-	if (match.text.size) {
-		bpf_loop(match.text.size, take_character, &match, 0);
-		advance(&match, '.');
-	}
+	take_module(&match);
 	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name), &match.text))
 		return IN_DOUBT;
-	bpf_loop(match.text.size, take_character, &match, 0);
+	repeat(match.text.size, take_character, &match);
 	if (match.doubt)
 		return IN_DOUBT;
 

@@ -80,7 +80,8 @@ A _TIME_ is written as 250us, 1.5ms, 2s or 5m. A bare number is seconds.
 	tracing, with complete output.
 
 *-e*, *--events* _LIST_
-	Add events: syscall, gil, gc, import, exception or all.
+	Add events: syscall, gil, gc, import, exception, all for those five, or
+	stall.
 
 *--no-sched*
 	Leave scheduling events out.

@@ -6,6 +6,7 @@ import signal
 import pytest
 from harness import EVERY, WORKLOADS, job, on
 from harness.calls import assert_complete, calls, counts, named, path
+from harness.leftovers import changed_files
 
 # Depth below main, name, whether it is a resumption, and how it is left.
 ONE_ITERATION = [
@@ -47,24 +48,13 @@ FOUR_THREADS = """
         thread.join()
 """
 
-# The kernel plants a breakpoint in a private copy of the page, so memory and file then differ.
-BUSY_THEN_SELF_CHECK = """
+BUSY = """
     import select
-
-    def changed_files():
-        with open("/proc/self/maps") as maps, open("/proc/self/mem", "rb", 0) as memory:
-            for span, mode, offset, _, _, name in (m.split() for m in maps if " /" in m):
-                start, end = (int(number, 16) for number in span.split("-"))
-                if "x" in mode:
-                    with open(name, "rb") as file:
-                        original = os.pread(file.fileno(), end - start, int(offset, 16))
-                    if os.pread(memory.fileno(), len(original), start) != original:
-                        yield name
 
     print("busy", flush=True)
     while not select.select([0], [], [], 0.001)[0]:
         work()
-    print("changed:", list(changed_files()))
+    print("done")
 """
 
 
@@ -122,12 +112,14 @@ def test_attaching_shows_each_threads_stack_and_exact_counts(tracer, spawn, pyth
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL], ids=lambda number: number.name)
 @pytest.mark.parametrize("link", ["multi", "perf"])
 def test_the_target_runs_on_with_no_breakpoint_left(tracer, spawn, python, script, number, link):
-    target = spawn(python, script(job.source(BUSY_THEN_SELF_CHECK)))
+    target = spawn(python, script(job.source(BUSY)))
     assert target.readline() == "busy"
     tracing = tracer.start("--json", "--link", link, "-p", target.pid)
     tracing.expect('"leaf"')
+    assert changed_files(target.pid)
     tracing.stop(number, status=0 if number == signal.SIGINT else -number)
-    assert target.wait().stdout == "busy\nchanged: []\n"
+    assert not changed_files(target.pid)
+    assert target.wait().stdout == "busy\ndone\n"
 
 
 @on("debian", "bullseye", "2.7", "3.10", "3.13")

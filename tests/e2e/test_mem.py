@@ -49,7 +49,7 @@ def mem(tracer, python, script):
 
 
 @pytest.mark.sanitize
-@on("2.7", "debian", "3.14t")
+@on("2.7", "debian", "3.14")
 def test_what_was_freed_before_the_peak_is_not_named(mem):
     result = mem(PEAK + "del held")
     bytes_of = held(result)

@@ -114,6 +114,9 @@ def test_replay_prints_what_trace_does(tracer, python):
     [
         ([], {"outer": 3, "middle": 3, "leaf": 7, "nap": 3}),
         (["-F", "middle"], {"middle": 3, "leaf": 3}),
+        (["-F", "__main__.middle"], {"middle": 3, "leaf": 3}),
+        (["-N", "__main__.mi??le"], {"outer": 3, "leaf": 4, "nap": 3}),
+        (["-N", "_*"], {"outer": 3, "middle": 3, "leaf": 7, "nap": 3}),
         (["-N", "middle"], {"outer": 3, "leaf": 4, "nap": 3}),
         (["-H", "middle"], {"outer": 3, "leaf": 7, "nap": 3}),
         (["-F", "outer", "-D", "2"], {"outer": 3, "middle": 3, "leaf": 3, "nap": 3}),
@@ -129,6 +132,12 @@ def test_filters_agree_wherever_they_are_applied(tracer, python, script, options
         assert calls_by_name(tracer.run("report", "--json", *source)) == expected, source
     calls = tracer.run("replay", "--json", "-i", "all.data", *options).of("call")
     assert Counter(call["function"] for call in calls if call["function"] in OWN) == expected
+
+
+@pytest.mark.parametrize("pattern", ["json.loads", "js?n.lo*", "*on.loads"])
+def test_a_pattern_may_name_the_module(tracer, python, pattern):
+    result = tracer.run("--json", "-F", pattern, "-D1", python, "-c", "import json; json.loads('1')")
+    assert [call["function"] for call in result.of("call")] == ["json.loads"]
 
 
 def test_time_range_keeps_the_open_calls(tracer, python, script):

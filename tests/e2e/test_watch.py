@@ -138,22 +138,22 @@ def test_methods_decorators_recursion_and_threads(watch):
         def decorated(n): return n
         class Table(object):
             @property
-            def size(self): return 1
+            def girth(self): return 1
             def __getitem__(self, key): return key
         def fib(n): return n if n < 2 else fib(n - 1) + fib(n - 2)
         def work():
             table = Table()
             for n in range(100):
-                decorated(n), table.size, table[n], fib.__code__.co_name
+                decorated(n), table.girth, table[n], fib.__code__.co_name
             fib(10)
         def main():
             thread = threading.Thread(target=work)
             thread.start(); work(); thread.join()
     """
-    patterns = "-Fdecorated", "-Fsize", "-F__getitem__", "-Ffib"
+    patterns = "-Fdecorated", "-Fgirth", "-F__main__.*__getitem__", "-Ffib"
     result = watch(source, *patterns)
     assert EXACT not in result.stderr
-    assert calls_of(result) == {"decorated": 200, "size": 200, "__getitem__": 200, "fib": 354}
+    assert calls_of(result) == {"decorated": 200, "girth": 200, "__getitem__": 200, "fib": 354}
 
 
 @on("3.9", "debian", "3.13", "3.14")

@@ -74,6 +74,7 @@ FOR_TESTS = {
 RECIPES = {
     **FOR_TESTS,
     **{name: (sid, name.removeprefix("sid-")) for name in TAIL_CALLING},
+    "bench": (conda, "python=3.11", "flask", "gunicorn", "py-spy", "viztracer"),
     "ruff": (conda, "ruff"),
     "linux-6.1": (kernel.prepare, "linux-image-amd64"),
     "linux-6.12": (kernel.prepare, "linux-image-6.12-amd64"),

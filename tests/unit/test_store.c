@@ -392,7 +392,7 @@ static void stray_bytes_do_not_spoil_the_file(void **state)
 	assert_int_equal(sink__push(writing.sink, &(struct event){ .kind = EVENT_END }), 0);
 	writing__end(&writing);
 	assert_int_equal(read_back("a", &back), 0);
-	assert_string_equal(back.events.items[0]->start.host, "caf\\xe9");
+	assert_string_equal(back.events.len ? back.events.items[0]->start.host : "", "caf\\xe9");
 }
 
 static void a_failed_write_is_reported(void **state)

@@ -17,9 +17,12 @@ static const char *const usual_loaders[] = {
 bool adopt__is_alive(u32 pid)
 {
 	struct proc_status status;
+	int err = proc__status(pid, &status);
 
-	return !proc__status(pid, &status) && !status.kernel_thread &&
-	       (status.state != 'Z' || status.threads > 1);
+	/* Any other failure, such as a lack of descriptors, shows when it is examined. */
+	if (err)
+		return err != -ESRCH;
+	return !status.kernel_thread && (status.state != 'Z' || status.threads > 1);
 }
 
 /* From here on the kernel follows the process. NULL if it has gone, or is taken in already. */

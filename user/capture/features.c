@@ -3,12 +3,15 @@
 
 #include <bpf/bpf.h>
 #include <linux/capability.h>
+#include <stdio.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
 #include "base/error.h"
 #include "capture/timers.h"
 #include "capture/uprobes.h"
+#include "capture/watchpoints.h"
 
 static bool capable(unsigned int capability)
 {
@@ -52,7 +55,9 @@ int features__bpf(void)
 	if (program >= 0)
 		return 0;
 	err = fail_errno("cannot load a BPF program");
-	if (err != -EPERM && err != -EACCES)
+	if (err == -EMFILE)
+		error__remedy("raise the limit on open files (ulimit -n)");
+	else if (err != -EPERM && err != -EACCES)
 		error__remedy("use a kernel built with CONFIG_BPF_SYSCALL and CONFIG_BPF_EVENTS");
 	else if (capable(CAP_SYS_ADMIN) || (capable(CAP_BPF) && capable(CAP_PERFMON)))
 		error__remedy(
@@ -71,6 +76,8 @@ int features__sleepable_uprobes(void)
 
 	if (program >= 0)
 		return 0;
+	if (program == -EPERM || program == -EMFILE)
+		return features__bpf();
 	uname(&system);
 	error__set("Linux %s has no sleepable uprobes", system.release);
 	error__remedy("use Linux 6.1 or later");
@@ -87,6 +94,8 @@ int features__multi_links(void)
 	u64 offset = 0;
 	struct multi_link link = { .path = "/", .offsets = &offset, .count = 1 };
 
+	if (program == -EPERM || program == -EMFILE)
+		return features__bpf();
 	if (program >= 0 && multi_link__create(program, &link) == -EBADF) {
 		link.pid = -1;
 		if (multi_link__create(program, &link) == -EINVAL)
@@ -118,4 +127,63 @@ int features__sampling(void)
 	cleanup(close) int timer = timer__open(0, 1);
 
 	return MIN(timer, 0);
+}
+
+int features__watchpoints(void)
+{
+	int err = watchpoint__try();
+
+	if (err == -EACCES || err == -EPERM)
+		error__remedy("run with sudo, or with CAP_PERFMON");
+	else if (err)
+		error__remedy("some hypervisors offer no debug registers; `watch --exact` needs none");
+	return err;
+}
+
+int features__other_users(void)
+{
+	if (capable(CAP_SYS_PTRACE) && capable(CAP_DAC_READ_SEARCH))
+		return 0;
+	error__set("the memory and the files of other users' processes cannot be read");
+	error__remedy("run with sudo, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH");
+	return -EPERM;
+}
+
+int features__replaced_files(void)
+{
+	if (capable(CAP_CHECKPOINT_RESTORE) || capable(CAP_SYS_ADMIN))
+		return 0;
+	error__set("the files in /proc/PID/map_files cannot be opened");
+	error__remedy("run with sudo, or with CAP_CHECKPOINT_RESTORE");
+	return -EPERM;
+}
+
+int features__priority(void)
+{
+	struct rlimit limit;
+
+	if (capable(CAP_SYS_NICE) || (!getrlimit(RLIMIT_RTPRIO, &limit) && limit.rlim_cur))
+		return 0;
+	error__set("the tracer cannot run ahead of the processes that wait for it");
+	error__remedy("run with sudo, or with CAP_SYS_NICE");
+	return -EPERM;
+}
+
+/* Those who may not see the addresses get zeroes. */
+int features__kernel_symbols(void)
+{
+	FILE *symbols = fopen("/proc/kallsyms", "re");
+	bool shown = false;
+	char line[1024];
+
+	if (!symbols)
+		return fail_errno("cannot read /proc/kallsyms");
+	while (!shown && fgets(line, sizeof(line), symbols))
+		shown = strtoull(line, NULL, 16);
+	fclose(symbols);
+	if (shown)
+		return 0;
+	error__set("/proc/kallsyms hides the kernel's addresses");
+	error__remedy("run with sudo or CAP_SYSLOG, and with kernel.kptr_restrict below 2");
+	return -EPERM;
 }

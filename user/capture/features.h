@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What this kernel and these privileges allow. Each feature is probed by trying it. */
+/* What this kernel and these privileges allow. Where it does no harm, a feature is tried. */
 #pragma once
 
 #include "base/base.h"
@@ -14,3 +14,8 @@ int features__sleepable_uprobes(void);
 int features__multi_links(void);
 int features__perf_uprobes(void);
 int features__sampling(void);
+int features__watchpoints(void);
+int features__other_users(void);
+int features__replaced_files(void);
+int features__priority(void);
+int features__kernel_symbols(void);

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/text.h"
+
 #define WORD_BITS 64
 
 /* A pattern takes one bit to start from, and one for each character but a star. */
@@ -20,6 +22,8 @@ static bool add_pattern(struct patterns *patterns, const char *pattern, __u64 *f
 	*used += bits;
 
 	patterns->starts[word] |= bit;
+	if (text__starts_with(pattern, MAIN_PREFIX))
+		patterns->in_main[word] |= bit << strlen(MAIN_PREFIX);
 	for (; *pattern; pattern++) {
 		if (*pattern == '[' || *pattern == '\\' || *pattern < ' ' || *pattern > '~')
 			return false;

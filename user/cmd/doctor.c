@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/command.h"
 #include "cmd/doctor_plan.h"
+#include "cmd/doctor_system.h"
 #include "cmd/first_error.h"
 #include "cmd/results.h"
 
@@ -12,6 +13,8 @@ struct doctor_args {
 
 static int examine(const struct doctor_args *args, struct output *out)
 {
+	if (!args->elf)
+		return doctor__print_system(out);
 	return doctor__print_plan(args->elf, args->capture.source, out);
 }
 
@@ -36,13 +39,14 @@ static const struct option doctor_options[] = {
 };
 
 static const struct option_group groups[] = {
-	{ "Arguments", .options = doctor_options, .required = "elf" },
+	{ "Arguments", .options = doctor_options },
 	{ CAPTURE_GROUP(struct doctor_args, capture), .only = "source", .needs = "elf" },
 	{ OUTPUT_GROUP(struct doctor_args, output), .only = "output json" },
 	{},
 };
 
 static const struct example examples[] = {
+	{ "sudo pybpftrace doctor", "See what this kernel and these privileges allow" },
 	{ "pybpftrace doctor /usr/bin/python3",
 	  "See where the probes would go in this interpreter" },
 	{},
@@ -53,7 +57,8 @@ const struct command doctor_command = {
 	.usage = "[OPTIONS] [ELF]",
 	.summary = "Say what can be traced here, and how",
 	.description =
-		"For an interpreter, prints its version and its probe plan: the method, each "
+		"Tries what tracing needs of the kernel and of your privileges, and gives the remedy for what is missing. "
+"For an interpreter, prints its version and its probe plan: the method, each "
 		"probe site, and why the other methods are not used. It only reads the file.",
 	.groups = groups,
 	.examples = examples,

@@ -25,15 +25,16 @@ static bool glob_matches(const char *pattern, const char *name)
 static bool matches(const char *pattern, const struct function *function)
 {
 	size_t len = strlen(function->module);
+	const char *name = function->name;
 
-	for (const char *suffix = function->name; *suffix; suffix = next_suffix(suffix))
+	/* The main script's module must be spelt out, or "_*" would match all of the script. */
+	if (text__starts_with(name, MAIN_PREFIX))
+		name += strlen(MAIN_PREFIX);
+	for (const char *suffix = name; *suffix; suffix = next_suffix(suffix))
 		if (glob_matches(pattern, suffix))
 			return true;
-
-	/* The main script's module must be spelt out, or "_*" would match all of its functions. */
 	return len && !strncmp(pattern, function->module, len) && pattern[len] == '.' &&
-	       !text__starts_with(function->name, function->module) &&
-	       glob_matches(pattern + len + 1, function->name);
+	       !text__starts_with(name, function->module) && glob_matches(pattern + len + 1, name);
 }
 
 static bool any_matches(const pattern_list *patterns, const struct function *function)

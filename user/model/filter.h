@@ -10,6 +10,8 @@
 #include "model/profile.h"
 #include "model/sink.h"
 
+#define MAIN_PREFIX "__main__."
+
 typedef VEC(const char *) pattern_list;
 
 struct filter {

@@ -214,7 +214,7 @@ static void on_page_key(struct dashboard *dashboard, int key)
 	} else if (rank && key != PRESS_ENTER) {
 		page__key(&dashboard->ranking->page, key);
 		dashboard->query.sort = dashboard->ranking->sorted_by;
-	} else if (rank && dashboard->query.view == VIEW_FUNCTIONS) {
+	} else if (rank && dashboard->scene && dashboard->query.view == VIEW_FUNCTIONS) {
 		dashboard->closeup = closeup__new(dashboard->scene->profile->catalog,
 						  rank->function, rank->pid, dashboard->query.tid);
 	} else if (rank) {

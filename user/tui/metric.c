@@ -24,7 +24,7 @@ static struct quantity abridged(double number)
 
 	if (number < 9999.5)
 		return units__decimal((u64)(number + 0.5));
-	for (number /= 1000; number >= 999.5; number /= 1000)
+	while ((number /= 1000) >= 999.5)
 		prefix++;
 	out.len = snprintf(out.text, sizeof(out.text), "%.*f%c", number < 99.95, number, *prefix);
 	return out;

@@ -12,4 +12,4 @@ struct page *outline__new(struct profile *profile);
 struct page *outline__around(const struct profile *profile, function_ref function);
 
 /* Puts the cursor on a node of the page's profile, unfolding what hides it. */
-void outline__reveal(struct page *outline, node_ref node);
+void outline__reveal(struct page *page, node_ref node);

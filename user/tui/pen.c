@@ -59,7 +59,7 @@ static void use_over_fill(const struct pen *pen, enum style style)
 static void push_ascii(wide_text *wide, const char *text)
 {
 	while (*text)
-		vec__push(wide, *text++);
+		vec__push(wide, (unsigned char)*text++);
 }
 
 /* Returns the width. What the locale cannot show is spelt out, as control characters are. */

@@ -1,0 +1,41 @@
+pybpftrace-mem(1)
+
+# NAME
+
+pybpftrace-mem - show which call stacks hold the memory at its peak
+
+# SYNOPSIS
+
+*pybpftrace mem* [_OPTIONS_] _TARGET_
+
+# DESCRIPTION
+
+Charges each page to the Python stack that first wrote to it, from the kernel's
+own events, so it works with any allocator. Prints what was held when the sum
+over all targets was highest: at the end, and at each SIGUSR2.
+
+It counts pages, not objects. A page that an allocator keeps and uses again
+stays with its first writer, and what was written before the tracer attached is
+not counted.
+
+# OPTIONS
+
+*-n*, *--limit* _N_
+	Only the _N_ biggest stacks. In text the default is 20.
+
+*--flamegraph* _FILE_
+	Also write a flame graph, as SVG.
+
+The targets, *-d*, *--buffer-size*, *--link*, *-o*, *--json* and *--color* are
+as in *pybpftrace*(1).
+
+# EXAMPLES
+
+```
+sudo pybpftrace mem -- python3 job.py
+sudo pybpftrace mem -p 4120 -d 10m --flamegraph growth.svg
+```
+
+# SEE ALSO
+
+*pybpftrace*(1)

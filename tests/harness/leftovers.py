@@ -1,0 +1,40 @@
+"""What a tracer could leave behind, in a target or in the kernel."""
+
+import contextlib
+import json
+import os
+import re
+import subprocess
+from pathlib import Path
+
+
+def changed_files(pid):
+    """The kernel plants a breakpoint in a private copy of the page, so memory and file differ."""
+    changed = []
+    with open(f"/proc/{pid}/mem", "rb", 0) as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            span, mode, offset, *_, name = line.split(maxsplit=5)
+            if "x" in mode and name.startswith("/"):
+                start, end = (int(number, 16) for number in span.split("-"))
+                with open(name, "rb") as file:
+                    original = os.pread(file.fileno(), end - start, int(offset, 16))
+                if os.pread(memory.fileno(), len(original), start) != original:
+                    changed.append(name)
+    return changed
+
+
+def objects_of(pid):
+    """The BPF programs, maps and links that a process holds, as {("map", id), ...}."""
+    found = set()
+    for path in Path(f"/proc/{pid}/fdinfo").iterdir():
+        with contextlib.suppress(OSError):
+            found.update(re.findall(r"^(prog|map|link)_id:\s+(\d+)", path.read_text(), re.M))
+    return {(kind, int(number)) for kind, number in found}
+
+
+def still_loaded(objects):
+    def exists(kind, number):
+        shown = ["bpftool", "--json", kind, "show", "id", str(number)]
+        return "error" not in json.loads(subprocess.run(shown, capture_output=True).stdout)
+
+    return next((found for found in sorted(objects) if exists(*found)), None)
