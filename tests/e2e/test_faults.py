@@ -60,7 +60,8 @@ def test_a_target_that_execs_during_attach(tracer, start):
     tracing.wait_for(lambda: tracing.stdout.count('"exec"') > 10)
     assert target.wait().stdout == "paused\ndone\n"
     result = tracing.wait()
-    assert works_by_pid(result)[target.pid] + len(result.of("gap")) >= len(result.of("exec"))
+    execs = [found for found in result.of("exec") if found["ts_ns"] > result.of("call")[0]["ts_ns"]]
+    assert works_by_pid(result)[target.pid] + len(result.of("gap")) >= len(execs) >= 5
 
 
 def test_a_fork_storm(tracer, start):

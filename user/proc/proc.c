@@ -33,9 +33,14 @@ static int read_file(const char *path, struct strbuf *content)
 
 static int fail_reading(u32 pid, const char *path)
 {
+	int err;
+
 	if (errno == ENOENT || errno == ESRCH)
 		return fail(-ESRCH, "no process has pid %u", pid);
-	return fail_errno("cannot read %s", path);
+	err = fail_errno("cannot read %s", path);
+	if (err == -EACCES || err == -EPERM)
+		error__remedy("run with sudo, or with CAP_SYS_PTRACE and CAP_DAC_READ_SEARCH");
+	return err;
 }
 
 int proc__read(u32 pid, const char *name, struct strbuf *content)

@@ -1,0 +1,7 @@
+.PHONY: bench
+
+bench: test-setup ## measure the costs against their targets (all, or those in PARTS=...)
+	$(Q)tools/install-packages bench
+	$(Q)$(HARNESS) harness.install bench
+	$(Q)$(SUBMAKE) all
+	$(Q)$(SUDO) tests/sandbox $(HARNESS) bench $(PARTS)

@@ -1,0 +1,45 @@
+"""python3 -m bench [PART...]: runs in tests/sandbox. Fails if a target is missed."""
+
+import os
+import platform
+import re
+import sys
+import tempfile
+from pathlib import Path
+
+from harness import sandbox
+
+from . import overheads, resources, table, verdicts
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        table.table,
+        overheads.floors,
+        overheads.sampling,
+        overheads.events,
+        overheads.watch,
+        overheads.bystander,
+        overheads.two_processes,
+        overheads.budget,
+        resources.start_and_stop,
+        resources.recording,
+        resources.symbols,
+        resources.top,
+        resources.churn,
+        resources.soak,
+    )
+}
+
+chosen = sys.argv[1:] or PARTS
+if not sandbox.inside() or not set(chosen) <= set(PARTS):
+    sys.exit(f"usage: make bench [PARTS='{' '.join(PARTS)}']")
+processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+print(f"Linux {platform.release()}, {os.cpu_count()} CPUs, {processor}")
+with tempfile.TemporaryDirectory() as scratch:
+    os.chdir(scratch)
+    for name in chosen:
+        print(f"\n# {name}", flush=True)
+        PARTS[name]()
+print(f"\n{len(verdicts.missed)} missed")
+sys.exit(bool(verdicts.missed))

@@ -1,0 +1,56 @@
+"""The floor: a BPF program that does nothing, on the sites that pybpftrace would probe."""
+
+import contextlib
+import ctypes
+import json
+import os
+import re
+import struct
+import subprocess
+from pathlib import Path
+
+from harness import PROGRAM
+
+SYS_BPF, PROG_LOAD, LINK_CREATE = 321, 5, 28
+TYPE_KPROBE, ATTACH_UPROBE_MULTI = 2, 48
+RETURN_0 = struct.pack("BxxxxxxxBxxxxxxx", 0xB7, 0x95)
+
+libc = ctypes.CDLL(None, use_errno=True)
+
+
+def bpf(command, layout, *fields):
+    """A field of bytes stands for a pointer to them."""
+    buffers = [ctypes.create_string_buffer(f) if isinstance(f, bytes) else f for f in fields]
+    attr = struct.pack(layout, *(b if isinstance(b, int) else ctypes.addressof(b) for b in buffers))
+    fd = libc.syscall(SYS_BPF, command, attr, len(attr))
+    if fd < 0:
+        raise OSError(ctypes.get_errno(), "the floor needs uprobe_multi links")
+    return fd
+
+
+def interpreter_of(subject):
+    library = re.search(r"/\S*libpython\S*", Path(f"/proc/{subject.pid}/maps").read_text())
+    return library[0] if library else str(subject.python)
+
+
+def sites(subject, *options):
+    plan = subprocess.check_output([PROGRAM, "doctor", "--json", *options, interpreter_of(subject)])
+    return json.loads(plan)["sites"]
+
+
+@contextlib.contextmanager
+def floor(subject, *options, roles=None):
+    chosen = [s for s in sites(subject, *options) if not roles or s["role"] in roles]
+    offsets, semaphores = (
+        struct.pack(f"{len(chosen)}Q", *(site.get(key, 0) for site in chosen))
+        for key in ("offset", "semaphore")
+    )
+    program = bpf(PROG_LOAD, "IIQQ44xI", TYPE_KPROBE, 2, RETURN_0, b"GPL", ATTACH_UPROBE_MULTI)
+    where = os.fsencode(interpreter_of(subject)), offsets, semaphores, 0, len(chosen), 0
+    links = [
+        bpf(LINK_CREATE, "IIIIQQQQIII", program, 0, ATTACH_UPROBE_MULTI, 0, *where, pid)
+        for pid in subject.pids
+    ]
+    yield subject
+    for fd in *links, program:
+        os.close(fd)

@@ -1,0 +1,104 @@
+"""Costs of a few percent, which take many pairs of runs to tell from noise."""
+
+import statistics
+import time
+
+from harness.interpreters import EVERY, find
+
+from .floor import floor, sites
+from .subjects import Loop
+from .tracers import Tracing, ours
+from .verdicts import judge
+
+PAIRS = 31
+
+
+def slowdown(subject, tracer, pairs=PAIRS):
+    """Percentages. Each traced run is compared with the untraced ones on both sides of it."""
+    percentages = []
+    before = subject.measure()
+    for _ in range(pairs):
+        with tracer(subject):
+            traced = subject.measure()
+        after = subject.measure()
+        percentages.append(100 * (2 * traced / (before + after) - 1))
+        before = after
+    return percentages
+
+
+def sampling():
+    for threads in 0, 200:
+        with Loop(find("bench"), "stdlib_mix", threads) as subject:
+            for rate, limit in (99, 1), (999, 3):
+                cost = slowdown(subject, ours("report", f"--sample={rate}"))
+                judge(f"sampling at {rate} Hz, {threads} more threads", cost, limit, "%")
+
+
+def events():
+    with Loop(find("bench"), "stdlib_mix") as subject:
+        cost = slowdown(subject, ours("trace", "--no-calls", "-e", "syscall,gil"))
+        judge("--no-calls -e syscall,gil", cost, 2, "%")
+        judge("mem", slowdown(subject, ours("mem")), 5, "%")
+
+
+def watch():
+    with Loop(find("bench"), "millisecond") as subject:
+        cost = slowdown(subject, ours("watch", "-F", "__main__.millisecond"))
+        judge("watch of a function of 1 ms", cost, 2, "%")
+
+
+def bystander():
+    """The target is idle, since a busy one would take a share of the machine."""
+    python = find("bench")
+    with Loop(python, "fib") as subject, Loop(python, "fib") as target:
+        cost = slowdown(subject, lambda _: ours("report")(target))
+        judge("a bystander on the same interpreter", cost, 5, "%")
+
+
+def two_processes():
+    """The second is busy in both cases, and traced in one."""
+    python = find("bench")
+    with Loop(python, "fib") as subject, Loop(python, "fib", cpu=0) as other:
+
+        def cost(pids, pieces):
+            with Tracing("report", "-p", pids):
+                other.ask(pieces)
+                result = subject.measure()
+            other.answer()
+            return result
+
+        both = f"{subject.pid},{other.pid}"
+        ratios = [cost(both, 10) / cost(subject.pid, 200) for _ in range(11)]
+        judge("each of two busy processes, to one", ratios, 1.05)
+
+
+def budget():
+    def mean(seconds):
+        start, pieces = time.monotonic(), 0
+        while time.monotonic() - start < seconds:
+            subject.run(10)
+            pieces += 10
+        return (time.monotonic() - start) / pieces
+
+    with Loop(find("bench"), "fib") as subject:
+        before = mean(10)
+        with Tracing("report", "--max-overhead", 10, "-p", subject.pid):
+            traced = mean(20)
+        judge("--max-overhead 10 over 20 s", 100 * (2 * traced / (before + mean(10)) - 1), 15, "%")
+
+
+def floors():
+    """A second trap, in a site that every call passes, would show as several times the cost."""
+    print("| Python | Floor, ns a call | Entries alone | `report` | Sites with two traps |")
+    print("|---|---|---|---|---|")
+    kinds = floor, lambda subject: floor(subject, roles=["enter"]), ours("report")
+    for name in EVERY:
+        with Loop(find(name), "fib") as subject:
+            costs = [[] for _ in kinds]
+            for _ in range(3):
+                for kind, found in zip(kinds, costs, strict=True):
+                    with kind(subject):
+                        found.append(subject.measure(0) * 1e9)
+            stepped = ", ".join(site["label"] for site in sites(subject) if site["traps"] > 1)
+        cells = (f"{statistics.median(found):,.0f}" for found in costs)
+        print("|", " | ".join((name, *cells, stepped)), "|", flush=True)

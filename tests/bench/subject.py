@@ -1,0 +1,96 @@
+#!/usr/bin/env python3
+"""subject.py WORKLOAD THREADS: runs pieces of a workload when asked, and times them.
+
+A line of input is a number of pieces, or the name of an in-process tracer to switch on or off.
+"""
+
+import os
+import sys
+import threading
+import time
+
+WORKLOADS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "workloads")
+
+# It runs on 2.7 too.
+time.perf_counter = getattr(time, "perf_counter", time.time)
+
+
+def load(name, argument):
+    sys.argv[1:] = [argument]
+    names = {"__name__": name}
+    with open(os.devnull, "w") as sys.stdout, open(os.path.join(WORKLOADS, name + ".py")) as file:
+        exec(compile(file.read(), file.name, "exec"), names)
+    sys.stdout = sys.__stdout__
+    return names
+
+
+def tiny(n):
+    return n
+
+
+def millisecond(calls):
+    for n in range(calls):
+        tiny(n)
+
+
+def calibrated_millisecond():
+    times = []
+    for _ in range(50):
+        start = time.perf_counter()
+        millisecond(20000)
+        times.append(time.perf_counter() - start)
+    calls = int(20000 * 1e-3 / sorted(times)[25])
+    return lambda: [millisecond(calls) for _ in range(20)]
+
+
+def choose(workload):
+    if workload == "fib":
+        fib = load("fib", "1")["fib"]
+        return lambda: fib(22)
+    if workload == "stdlib_mix":
+        return load("stdlib_mix", "0")["one_round"]
+    return calibrated_millisecond()
+
+
+class InProcess:
+    """Switches cProfile or viztracer on and off in this thread."""
+
+    stop = None
+
+    @classmethod
+    def switch(cls, name):
+        if name == "cProfile":
+            profile = __import__("cProfile").Profile(builtins=False)
+            cls.stop = profile.disable
+            profile.enable()
+        elif name == "viztracer":
+            tracer = __import__("viztracer").VizTracer(verbose=0, ignore_c_function=True)
+            cls.stop = tracer.stop
+            tracer.start()
+        else:
+            cls.stop()
+
+
+def say(number):
+    os.write(1, b"%r\n" % number)
+
+
+def main():
+    workload, threads = sys.argv[1:]
+    piece = choose(workload)
+    for _ in range(int(threads)):
+        threading.Thread(target=threading.Event().wait, daemon=True).start()
+    piece()
+    say(0)
+    for line in iter(sys.stdin.readline, ""):
+        start = time.perf_counter()
+        if line.strip().isdigit():
+            for _ in range(int(line)):
+                piece()
+        else:
+            InProcess.switch(line.strip())
+        say(time.perf_counter() - start)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,23 @@
+"""Ratios with their spread, and how they stand against the targets."""
+
+import statistics
+
+missed = []
+
+
+def spread(values):
+    """Half of the distance between the quartiles."""
+    low, _, high = statistics.quantiles(values, n=4, method="inclusive")
+    return (high - low) / 2
+
+
+def judge(what, value, limit, unit="", at_least=False):
+    """`value` may be a list of measurements, whose median counts."""
+    shown = ""
+    if isinstance(value, list):
+        value, shown = statistics.median(value), f" ± {spread(value):.2g}"
+    holds = value >= limit if at_least else value <= limit
+    if not holds:
+        missed.append(what)
+    bound = f"{'at least' if at_least else 'at most'} {limit:g}"
+    print(f"{'ok    ' if holds else 'MISSED'} {what}: {value:.3g}{shown}{unit} ({bound})", flush=True)
