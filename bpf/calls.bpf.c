@@ -4,6 +4,7 @@
 #include "lib/cost.h"
 #include "lib/hit.h"
 #include "lib/names.h"
+#include "lib/shortcut.h"
 #include "lib/thread.h"
 
 SEC("uprobe.s")
@@ -25,7 +26,8 @@ int on_call_site(struct pt_regs *regs)
 		return 0;
 	}
 	thread->busy = true;
-	hit__handle(thread, &hit);
+	if (!shortcut__take(thread, hit.meaning, hit.frame))
+		hit__handle(thread, &hit);
 	thread->busy = false;
 	return 0;
 }

@@ -126,6 +126,18 @@ struct spill_key {
 
 #define SHADOW_WINDOW 32
 
+/* What the maps said when the thread last called this code from this node. */
+struct recent_call {
+	__u64 code;
+	__u32 parent, node; /* 0 unless calls are aggregated */
+	__u32 function;
+	__s16 first_offset;
+	bool generator;
+	__u8 verdict;
+};
+
+#define NR_RECENT_CALLS 32
+
 /* By the kernel's own thread id: a thread of a Python process. */
 struct thread {
 	struct who who;
@@ -180,4 +192,9 @@ struct thread {
 	struct image image;
 	struct shadow_frame window[SHADOW_WINDOW];
 	struct frames_record stacks[NR_STACK_LEVELS - 1];
+
+	__u32 recent_as_of; /* `epoch` plus `codes_freed` */
+	struct recent_call recent[NR_RECENT_CALLS];
 };
+
+_Static_assert(sizeof(struct thread) <= 4000, "a hash map allocates a page for an entry at most");

@@ -3,14 +3,11 @@
 
 static __always_inline int read_head(struct thread *thread, __u64 address, struct frame *frame)
 {
-	const struct py_layout *layout = &thread->image.layout;
 	__u64 head[FRAME_HEAD_WORDS];
 
 	if (peek(thread, head, sizeof(head), address))
 		return -EFAULT;
-	frame->address = address;
-	frame->previous = head[layout->frame_previous / 8 % FRAME_HEAD_WORDS];
-	frame->code = head[layout->frame_code / 8 % FRAME_HEAD_WORDS] & ~CODE_TAG_BITS;
+	frame__parse(thread, address, head, frame);
 	return 0;
 }
 

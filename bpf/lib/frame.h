@@ -13,6 +13,22 @@ struct frame {
 	__u64 address, previous, code;
 };
 
+static __always_inline __u64 frame__word(const __u64 head[FRAME_HEAD_WORDS], __u64 offset)
+{
+	barrier_var(offset);
+	return head[offset / 8 % FRAME_HEAD_WORDS];
+}
+
+static __always_inline void frame__parse(const struct thread *thread, __u64 address,
+					 const __u64 head[FRAME_HEAD_WORDS], struct frame *frame)
+{
+	const struct py_layout *layout = &thread->image.layout;
+
+	frame->address = address;
+	frame->previous = frame__word(head, layout->frame_previous);
+	frame->code = frame__word(head, layout->frame_code) & ~CODE_TAG_BITS;
+}
+
 int frame__read(struct thread *thread, __u64 address, struct frame *frame);
 
 static __always_inline __u64 frame__previous(struct thread *thread, __u64 address)

@@ -7,6 +7,7 @@ const volatile struct config config = {};
 
 /* Read by every probe, so kept off the cache lines that are written. */
 volatile __u32 epoch __attribute__((aligned(64)));
+volatile __u32 codes_freed;
 volatile bool stopped;
 volatile bool tracer_away;
 __u64 counters[NR_COUNTERS] __attribute__((aligned(64)));

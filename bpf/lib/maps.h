@@ -70,6 +70,7 @@ RING(busy_ring7);
 extern const volatile struct config config;
 
 extern volatile __u32 epoch;	  /* user space counts its changes to images here */
+extern volatile __u32 codes_freed; /* by any process, among those with a name */
 extern volatile bool stopped;	  /* the capture is over, though probes may still be in place */
 extern volatile bool tracer_away; /* nobody would end a hold */
 extern __u64 counters[NR_COUNTERS];

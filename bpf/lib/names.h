@@ -21,7 +21,8 @@ static __always_inline void names__forget(const struct thread *thread, __u64 cod
 {
 	struct code_key key = { code, thread->who.image };
 
-	bpf_map_delete_elem(&codes, &key);
+	if (!bpf_map_delete_elem(&codes, &key))
+		__sync_fetch_and_add(&codes_freed, 1);
 }
 
 /* 0 if there is none to be had. */

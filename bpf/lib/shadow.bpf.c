@@ -2,12 +2,8 @@
 #include "lib/shadow.h"
 
 #include "lib/names.h"
-#include "lib/tell.h"
-#include "lib/tree.h"
-#include "lib/watch.h"
-
-/* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
-#define GENERATOR_PROLOGUE 4
+#include "lib/recent.h"
+#include "lib/shadow_steps.h"
 
 /* The slot for a new frame, or NULL if the stack is too deep. */
 static __always_inline struct shadow_frame *make_room(struct thread *thread)
@@ -22,28 +18,6 @@ static __always_inline struct shadow_frame *make_room(struct thread *thread)
 	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
 		strand__spill(thread);
 	return strand__slot(thread, depth);
-}
-
-static __always_inline void begin(struct thread *thread, struct shadow_frame *top, __u8 verdict)
-{
-	static const struct shadow_frame nobody;
-	__u32 depth = thread->strand.depth;
-	const struct shadow_frame *parent = depth ? strand__slot(thread, depth - 1) : &nobody;
-
-	top->key.image = thread->who.image;
-	if (config.aggregate)
-		tree__enter(thread, top, parent);
-	else if (config.filtered)
-		tell__judge(top, parent, verdict);
-
-	/* Read as late as can be: after the name was sent, and with the least of our own time. */
-	top->start_ns = bpf_ktime_get_ns();
-	thread->strand.depth = depth + 1;
-	thread->last_left = 0;
-	if (config.tells)
-		tell__call(thread, top, depth);
-	else if (config.watch)
-		watch__enter(thread, top, verdict);
 }
 
 __noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
@@ -66,13 +40,11 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 		code = &nameless;
 	}
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
-		int progress = frame__offset(thread, frame) - code->first_offset;
+		int more = shadow__generator_flags(frame__offset(thread, frame), code->first_offset);
 
-		/* From 3.15 a generator expression runs a RESUME before its generator is made. */
-		if (progress < -GENERATOR_PROLOGUE)
+		if (more < 0)
 			return 0;
-		if (progress > 0)
-			flags |= FRAME_RESUMED;
+		flags |= more;
 	}
 
 	top->address = frame->address;
@@ -80,7 +52,9 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 	top->key.function = code->function;
 	top->flags = flags & ~PUSH_NAMELESS;
 	top->generator = code->generator;
-	begin(thread, top, code->verdict);
+	shadow__begin(thread, top, code->verdict, 0);
+	if (code->function)
+		recent__add(thread, frame->code, code, top);
 	return 0;
 }
 
@@ -92,36 +66,22 @@ __noinline int shadow__push_foreign(struct thread *thread, __u32 function, __u64
 		return -E2BIG;
 	*top = (struct shadow_frame){ strand__top(thread, 0), stack_pointer,
 				      .key.function = function };
-	begin(thread, top, IN_DOUBT);
+	shadow__begin(thread, top, IN_DOUBT, 0);
 	return 0;
 }
 
 __noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
 {
 	struct shadow_frame *top;
-	__u32 depth;
 
 	if (!thread || !thread->strand.depth)
 		return -EINVAL;
 	if (!now)
 		now = bpf_ktime_get_ns();
-	depth = thread->strand.depth - 1;
-	top = strand__slot(thread, depth);
+	top = strand__slot(thread, thread->strand.depth - 1);
 	if (how == END_ASK)
 		how = frame__how_it_ends(thread, top->address, top->generator);
-
-	if (config.aggregate)
-		tree__leave(thread, top, how, now);
-	else if (config.tells)
-		tell__return(thread, top, depth, how, now);
-	else if (top->wanted && how != END_YIELD)
-		watch__tell(thread, top, RECORD_WATCH_END, how);
-
-	thread->last_left = top->stack_pointer ? 0 : top->address;
-	thread->too_deep = false;
-	thread->strand.depth = depth;
-	if (thread->strand.spilled && depth - thread->strand.spilled < 2)
-		strand__fill(thread);
+	shadow__end(thread, how, now);
 	return 0;
 }
 

@@ -26,7 +26,7 @@ static __always_inline struct thread *thread__of(struct task_struct *task)
 /* The running thread, if it belongs to a Python process that is traced. */
 static __always_inline struct thread *thread__current(void)
 {
-	__u32 id = bpf_get_current_pid_tgid();
+	__u32 id = bpf_get_current_task_btf()->pid; /* which newer kernels inline */
 	struct thread *thread;
 
 	if (stopped)

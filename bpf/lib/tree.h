@@ -16,10 +16,12 @@ static __always_inline void tree__enter(const struct thread *thread, struct shad
 	frame->key.parent = parent->node;
 	if (config.per_thread && !parent->node)
 		frame->key.parent = THREAD_ROOT | thread->who.tid;
+	frame->off_cpu_ns = thread->off_cpu_ns;
+	if (frame->node)
+		return;
 	key = frame->key;
 	node = bpf_map_lookup_elem(&nodes, &key);
 	frame->node = node && node->id ? node->id : tree__add_node(frame);
-	frame->off_cpu_ns = thread->off_cpu_ns;
 }
 
 /* Threads share a node, and may run at once where there is no GIL or more than one. */

@@ -60,7 +60,7 @@ __noinline __u64 tstate__find(struct thread *thread, bool attached)
 	if (!thread)
 		return 0;
 	if (attached && thread->image.globals.tstate_current)
-		return peek_word(thread, thread->image.globals.tstate_current);
+		return thread->tstate = peek_word(thread, thread->image.globals.tstate_current);
 
 	known = thread->tstate && is_mine(thread, thread->tstate);
 	if (known && is_active(thread, thread->tstate))

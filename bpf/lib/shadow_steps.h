@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The steps of a push and a pop that the general way and the shortcut share. */
+#pragma once
+
+#include "lib/frame.h"
+#include "lib/tell.h"
+#include "lib/tree.h"
+#include "lib/watch.h"
+
+/* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
+#define GENERATOR_PROLOGUE 4
+
+/* FRAME_RESUMED or 0 for the frame of a generator; negative if this is no call of it yet. */
+static __always_inline int shadow__generator_flags(int offset, int first_offset)
+{
+	int progress = offset - first_offset;
+
+	/* From 3.15 a generator expression runs a RESUME before its generator is made. */
+	if (progress < -GENERATOR_PROLOGUE)
+		return -1;
+	return progress > 0 ? FRAME_RESUMED : 0;
+}
+
+/* `top` is the next slot, with its function in it. `node` is 0 if it has to be looked up. */
+static __always_inline void shadow__begin(struct thread *thread, struct shadow_frame *top,
+					  __u8 verdict, __u32 node)
+{
+	static const struct shadow_frame nobody;
+	__u32 depth = thread->strand.depth;
+	const struct shadow_frame *parent = depth ? strand__slot(thread, depth - 1) : &nobody;
+
+	top->key.image = thread->who.image;
+	top->node = node;
+	if (config.aggregate)
+		tree__enter(thread, top, parent);
+	else if (config.filtered)
+		tell__judge(top, parent, verdict);
+
+	/* Read as late as can be: after the name was sent, and with the least of our own time. */
+	top->start_ns = bpf_ktime_get_ns();
+	thread->strand.depth = depth + 1;
+	thread->last_left = 0;
+	if (config.tells)
+		tell__call(thread, top, depth);
+	else if (config.watch)
+		watch__enter(thread, top, verdict);
+}
+
+static __always_inline void shadow__end(struct thread *thread, __u32 how, __u64 now)
+{
+	__u32 depth = thread->strand.depth - 1;
+	struct shadow_frame *top = strand__slot(thread, depth);
+
+	if (config.aggregate)
+		tree__leave(thread, top, how, now);
+	else if (config.tells)
+		tell__return(thread, top, depth, how, now);
+	else if (top->wanted && how != END_YIELD)
+		watch__tell(thread, top, RECORD_WATCH_END, how);
+
+	thread->last_left = top->stack_pointer ? 0 : top->address;
+	thread->too_deep = false;
+	thread->strand.depth = depth;
+	if (thread->strand.spilled && depth - thread->strand.spilled < 2)
+		strand__fill(thread);
+}
