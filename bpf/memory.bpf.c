@@ -63,7 +63,8 @@ static __noinline __u64 sign_stack(struct thread *thread)
 
 static __always_inline void add_pages(struct thread *thread, __u64 address, __u64 size)
 {
-	struct pages_record record = { record__head(RECORD_PAGES_ADDED, &thread->who), address, size };
+	struct pages_record record = { record__head(RECORD_PAGES_ADDED, &thread->who), address,
+				       size };
 	__u64 signature = sign_stack(thread);
 
 	if (signature == thread->pages_stack)
@@ -83,7 +84,8 @@ static __always_inline void send_range(struct thread *thread, enum record_kind k
 
 static __always_inline int on_fault(__u64 address, __u64 error_code)
 {
-	struct thread *thread = error_code & FAULT_WRITE && (__s64)address > 0 ? thread__current() : NULL;
+	struct thread *thread =
+		error_code & FAULT_WRITE && (__s64)address > 0 ? thread__current() : NULL;
 
 	if (!thread)
 		return 0;
@@ -149,7 +151,8 @@ int BPF_PROG(on_unmapping, struct pt_regs *saved, long number)
 	return 0;
 }
 
-static __always_inline void mapped(struct thread *thread, const struct pt_regs *saved, __u64 address)
+static __always_inline void mapped(struct thread *thread, const struct pt_regs *saved,
+				   __u64 address)
 {
 	__u64 size = whole_pages(arch__syscall_argument(saved, 1));
 	__u64 flags = arch__syscall_argument(saved, 3);

@@ -75,8 +75,8 @@ static long copy_argument(__u32 index, struct copying *job)
 
 	if (object) {
 		send_object(thread, object);
-		send_object(thread,
-			    peek_word(thread, object + thread->image.layout.object_type + sizeof(__u64)));
+		send_object(thread, peek_word(thread, object + thread->image.layout.object_type +
+							      sizeof(__u64)));
 	}
 	return 0;
 }
@@ -93,7 +93,8 @@ static __noinline void send_frame(struct thread *thread, struct watch_frame_reco
 	const struct py_layout *layout = &thread->image.layout;
 	struct copying job = { thread, record->frame + layout->frame_locals };
 
-	/* The calls of a coroutine take turns, so there is no telling which is seen for the first time. */
+	/* The calls of a coroutine take turns, so there is no telling which is seen for the first
+	 * time. */
 	if (config.arguments &&
 	    (thread->arguments_due ||
 	     peek_as(__u32, thread, record->code + layout->code_flags) & GENERATOR_FLAGS)) {

@@ -19,12 +19,12 @@ static inline __u32 latency__bucket(__u64 ns)
 	if (rest >> 32)
 		return LATENCY_BUCKETS - 1;
 
-	/* Shift down to the two leading bits; BPF has no instruction to count zeroes. */
+	/* Shift down to the two leading bits. BPF cannot count zeroes, and a branch would miss. */
 	for (__u32 step = 16; step; step /= 2) {
-		if (rest >> step >= 2) {
-			rest >>= step;
-			doublings += step;
-		}
+		__u32 shift = (__u32)((1 - (rest >> step)) >> 63) * step;
+
+		rest >>= shift;
+		doublings += shift;
 	}
 	return 2 * doublings + (__u32)rest - 1;
 }

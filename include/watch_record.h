@@ -4,22 +4,23 @@
 
 #include "record.h"
 
-#define MAX_WATCHPOINTS 4 /* the debug registers of x86 */
+#define MAX_WATCHPOINTS	   4 /* the debug registers of x86 */
 #define MAX_ARGUMENTS_SENT 12
-#define OBJECT_COPY	160
+#define OBJECT_COPY	   160
 
 /* The reference count of a watched code object has changed. */
 struct watch_hit_record {
 	struct record head;
 	__u64 counter; /* its address */
-	__u64 caller;  /* the thread's innermost frame, which is not yet or no longer the function's */
+	__u64 caller;  /* the thread's innermost frame, which is not yet or no longer the function's
+			*/
 	__s32 offset;  /* of that frame's instruction */
 	__u32 references;
 };
 
 /*
- * A frame of a watched function: one that a call probe saw begin or end (detail: END_*), or one that
- * is on the stack of the RECORD_WATCH_SEEN that follows.
+ * A frame of a watched function: one that a call probe saw begin or end (detail: END_*), or one
+ * that is on the stack of the RECORD_WATCH_SEEN that follows.
  */
 struct watch_frame_record {
 	struct record head;

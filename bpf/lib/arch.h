@@ -4,7 +4,7 @@
 
 #include "lib/maps.h"
 
-#define PAGE_SIZE 4096ULL
+#define PAGE_SIZE	4096ULL
 #define HUGE_PAGE_ORDER 9
 
 /* Register number `index`, counted in words from the start of struct pt_regs. */

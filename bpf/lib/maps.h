@@ -22,11 +22,11 @@
  * bpf_loop() takes a 32-bit count, so clang may leave anything in the register's upper half. The
  * verifier inlines the helper, compares all 64 bits with its limit, and then skips the loop.
  */
-#define repeat(times, callback, context)                 \
-	({                                               \
-		__u64 times_ = (__u32)(times);           \
-		barrier_var(times_);                     \
-		bpf_loop(times_, callback, context, 0);  \
+#define repeat(times, callback, context)                \
+	({                                              \
+		__u64 times_ = (__u32)(times);          \
+		barrier_var(times_);                    \
+		bpf_loop(times_, callback, context, 0); \
 	})
 
 /* Entries are allocated as they come, so a generous limit costs only its buckets. */
@@ -69,10 +69,10 @@ RING(busy_ring7);
 
 extern const volatile struct config config;
 
-extern volatile __u32 epoch;	  /* user space counts its changes to images here */
+extern volatile __u32 epoch;	   /* user space counts its changes to images here */
 extern volatile __u32 codes_freed; /* by any process, among those with a name */
-extern volatile bool stopped;	  /* the capture is over, though probes may still be in place */
-extern volatile bool tracer_away; /* nobody would end a hold */
+extern volatile bool stopped;	   /* the capture is over, though probes may still be in place */
+extern volatile bool tracer_away;  /* nobody would end a hold */
 extern __u64 counters[NR_COUNTERS];
 
 static __always_inline void count(enum counter counter)

@@ -40,7 +40,8 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 		code = &nameless;
 	}
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
-		int more = shadow__generator_flags(frame__offset(thread, frame), code->first_offset);
+		int more =
+			shadow__generator_flags(frame__offset(thread, frame), code->first_offset);
 
 		if (more < 0)
 			return 0;

@@ -53,7 +53,9 @@ __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 	recent = recent__find(thread, frame.code, config.aggregate ? parent->node : 0);
 	if (!recent)
 		return false;
-	flags = recent->generator ? shadow__generator_flags(offset_of(thread, &frame, head), recent->first_offset) : 0;
+	flags = recent->generator ? shadow__generator_flags(offset_of(thread, &frame, head),
+							    recent->first_offset)
+				  : 0;
 	if (flags < 0)
 		return false;
 
@@ -76,7 +78,8 @@ static __always_inline int ask_thread_state(struct thread *thread, __u64 frame, 
 	__u64 state[TSTATE_WORDS];
 
 	if ((frame && frame != top->address) || exception >= TSTATE_WORDS ||
-	    bpf_copy_from_user(state, sizeof(state), (const void *)thread->tstate + layout->tstate_frame))
+	    bpf_copy_from_user(state, sizeof(state),
+			       (const void *)thread->tstate + layout->tstate_frame))
 		return -1;
 	if (!state[0] || state[0] != strand__top(thread, unlinked ? 1 : 0))
 		return -1;
@@ -95,7 +98,8 @@ __noinline bool shortcut__leave(struct thread *thread, __u64 frame, __u32 role, 
 		return false;
 	if (role == ROLE_LEAVE)
 		how = ask_thread_state(thread, frame, unlinked);
-	else if (frame && frame == strand__top(thread, 0) && (role == ROLE_RETURN || role == ROLE_YIELD))
+	else if (frame && frame == strand__top(thread, 0) &&
+		 (role == ROLE_RETURN || role == ROLE_YIELD))
 		how = role == ROLE_RETURN ? END_RETURN : END_YIELD;
 	if (how < 0)
 		return false;

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/verdict.h"
 
-#define DUNDER_MAIN 0x5f5f6e69616d5f5fULL /* "__main__" */
+#define DUNDER_MAIN   0x5f5f6e69616d5f5fULL /* "__main__" */
 #define DUNDER_MP_MAI 0x69616d5f706d5f5fULL /* how multiprocessing's "__mp_main__" begins */
 
 struct patterns patterns;

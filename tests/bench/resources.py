@@ -36,7 +36,10 @@ def own_memory(pid):
 
 
 def cpu_seconds(pid):
-    return sum(int(p.read_text().split()[0]) for p in Path(f"/proc/{pid}/task").glob("*/schedstat")) / 1e9
+    return (
+        sum(int(p.read_text().split()[0]) for p in Path(f"/proc/{pid}/task").glob("*/schedstat"))
+        / 1e9
+    )
 
 
 def map_entries(pid):
@@ -107,7 +110,9 @@ def timed(*argv):
     """Seconds and peak MiB."""
     measuring = ["/usr/bin/time", "-f", "%M", "-o", "peak.txt"]
     start = time.monotonic()
-    subprocess.run([*measuring, *argv], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True)
+    subprocess.run(
+        [*measuring, *argv], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=True
+    )
     return time.monotonic() - start, int(Path("peak.txt").read_text()) / 1024
 
 
@@ -141,7 +146,9 @@ def symbols():
         times = []
         for _ in range(3):
             start = time.monotonic()
-            done = subprocess.run([PROGRAM, "crash", find("debian"), "-c", call], capture_output=True)
+            done = subprocess.run(
+                [PROGRAM, "crash", find("debian"), "-c", call], capture_output=True
+            )
             times.append(time.monotonic() - start)
             assert f"function_{count - 1} ".encode() in done.stdout
         return statistics.median(times)

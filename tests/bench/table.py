@@ -15,7 +15,11 @@ from .tracers import in_process, ours
 from .verdicts import judge, spread
 
 REPEATS = 9
-UNITS = {"fib": ("ns a call", 1e9), "stdlib_mix": ("ms a round", 1e3), "gunicorn": ("ms a request", 1e3)}
+UNITS = {
+    "fib": ("ns a call", 1e9),
+    "stdlib_mix": ("ms a round", 1e3),
+    "gunicorn": ("ms a request", 1e3),
+}
 LOOPS = ("fib", "stdlib_mix")
 USDT = ("--source", "usdt")
 
@@ -83,7 +87,9 @@ def cell(costs, name, workload):
     median = statistics.median(values)
     digits = 0 if median >= 100 else 1 if median >= 10 else 2
     times = statistics.median(ratios(costs, name, "untraced"))
-    return f"{median:,.{digits}f} ± {spread(values):.{digits}f} ({times:.{2 if times < 10 else 0}f}×)"
+    return (
+        f"{median:,.{digits}f} ± {spread(values):.{digits}f} ({times:.{2 if times < 10 else 0}f}×)"
+    )
 
 
 def table():
@@ -91,7 +97,9 @@ def table():
     print("|---" * (2 + len(UNITS)) + "|")
     results = {}
     for title, interpreter, workloads, rows in sections():
-        found = results[title] = {name: measure(find(interpreter), name, rows) for name in workloads}
+        found = results[title] = {
+            name: measure(find(interpreter), name, rows) for name in workloads
+        }
         for name in "untraced", *rows:
             cells = (cell(found.get(workload), name, workload) for workload in UNITS)
             print("|", " | ".join((title, name, *cells)), "|", flush=True)

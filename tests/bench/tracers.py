@@ -27,7 +27,10 @@ class Running(contextlib.AbstractContextManager):
 
     def __init__(self, *argv, ready):
         self.process = subprocess.Popen(
-            [str(word) for word in argv], stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+            [str(word) for word in argv],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
         )
         self.pid = self.process.pid
         self.output = ""
@@ -80,34 +83,44 @@ def outside(make_argv, ready):
 
 def py_spy(rate):
     return outside(
-        lambda subject: [subject.python.program("py-spy"), "record", "--subprocesses"]
-        + ["-f", "raw", "-o", "spy.txt", "-r", rate, "-p", subject.pid],
+        lambda subject: (
+            [subject.python.program("py-spy"), "record", "--subprocesses"]
+            + ["-f", "raw", "-o", "spy.txt", "-r", rate, "-p", subject.pid]
+        ),
         ready="Sampling",
     )
 
 
 def builtin_sampler(rate):
     return outside(
-        lambda subject: ["sh", "-c", 'echo ready; exec "$@"', "sh", subject.python]
-        + ["-m", "profiling.sampling", "attach", "-r", rate, subject.pid],
+        lambda subject: (
+            ["sh", "-c", 'echo ready; exec "$@"', "sh", subject.python]
+            + ["-m", "profiling.sampling", "attach", "-r", rate, subject.pid]
+        ),
         ready="ready",
     )
 
 
 bpftrace = outside(
-    lambda subject: ["bpftrace", "-p", subject.pid, "-B", "line"]
-    + ["-e", BPFTRACE.replace("PYTHON", str(subject.python))],
+    lambda subject: (
+        ["bpftrace", "-p", subject.pid, "-B", "line"]
+        + ["-e", BPFTRACE.replace("PYTHON", str(subject.python))]
+    ),
     ready="ready",
 )
 
 
 def has_uftrace():
     """Python came with 0.14."""
-    version = shutil.which("uftrace") and subprocess.check_output(["uftrace", "--version"], text=True)
+    version = shutil.which("uftrace") and subprocess.check_output(
+        ["uftrace", "--version"], text=True
+    )
     return bool(version) and "python3" in version and int(re.search(r"v0\.(\d+)", version)[1]) >= 14
 
 
 def uftrace(subject):
     """It cannot attach, and runs the script's first line."""
     path = f"PATH={subject.python.path.parent}:/usr/bin"
-    return Loop(subject.python, subject.workload, prefix=("env", path, shutil.which("uftrace"), "record"))
+    return Loop(
+        subject.python, subject.workload, prefix=("env", path, shutil.which("uftrace"), "record")
+    )

@@ -20,4 +20,6 @@ def judge(what, value, limit, unit="", at_least=False):
     if not holds:
         missed.append(what)
     bound = f"{'at least' if at_least else 'at most'} {limit:g}"
-    print(f"{'ok    ' if holds else 'MISSED'} {what}: {value:.3g}{shown}{unit} ({bound})", flush=True)
+    print(
+        f"{'ok    ' if holds else 'MISSED'} {what}: {value:.3g}{shown}{unit} ({bound})", flush=True
+    )

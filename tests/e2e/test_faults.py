@@ -6,7 +6,6 @@ import subprocess
 from pathlib import Path
 
 import pytest
-
 from harness import job, on
 from harness.calls import assert_complete, calls, counts, named
 from harness.process import Result
@@ -149,7 +148,9 @@ def test_a_full_call_tree(tracer, start):
     (note,) = result.summary["notes"]
     assert "the call tree was full" in note["cause"]
     assert rows["left"]["calls"] + rows["right"]["calls"] + note["count"] == 2**19 - 1
-    assert sum(rows[name]["self_ns"] for name in ("main", "left", "right")) == rows["main"]["total_ns"]
+    assert (
+        sum(rows[name]["self_ns"] for name in ("main", "left", "right")) == rows["main"]["total_ns"]
+    )
 
 
 def test_more_functions_than_can_be_named(tracer, start):
@@ -169,7 +170,9 @@ def test_more_functions_than_can_be_named(tracer, start):
 @pytest.mark.sanitize
 @pytest.mark.parametrize("limit", [4, 6, 10, 20, 30, 36, 40, 44, 48, 52, 64])
 def test_few_file_descriptors(tracer, python, script, limit):
-    program = script(job.source("work(); os.wait() if os.fork() else (work(), os._exit(0)); print(1)"))
+    program = script(
+        job.source("work(); os.wait() if os.fork() else (work(), os._exit(0)); print(1)")
+    )
     prefix = "prlimit", f"--nofile={limit}"
     result = tracer.run("--json", "--", python, program, prefix=prefix, status=None)
     if result.status == 125:
@@ -220,7 +223,9 @@ def test_a_fifo_in_the_place_of_a_library(tracer, spawn, python, script, compile
     os.mkfifo(library)
     # Without these the file can be reached only by its path.
     prefix = "setpriv", "--bounding-set=-sys_admin,-checkpoint_restore"
-    tracing = tracer.start("--json", "--native", "libanswer:answer", "-p", target.pid, prefix=prefix)
+    tracing = tracer.start(
+        "--json", "--native", "libanswer:answer", "-p", target.pid, prefix=prefix
+    )
     target.wait()
     result = tracing.wait()
     assert "no longer the file" in result.stderr

@@ -6,7 +6,6 @@ import time
 from pathlib import Path
 
 import pytest
-
 from harness import job, wait_until
 from harness.leftovers import changed_files, objects_of, still_loaded
 

@@ -6,7 +6,6 @@ import textwrap
 import xml.etree.ElementTree
 
 import pytest
-
 from harness import on
 
 MB = 1_000_000
@@ -55,7 +54,9 @@ def test_what_was_freed_before_the_peak_is_not_named(mem):
     bytes_of = held(result)
     assert (bytes_of["cache"], bytes_of["table"]) == (about(200), about(400))
     assert bytes_of["transient"] < MB
-    assert sum(record["bytes"] for record in result.of("allocation")) == result.of("peak")[0]["bytes"]
+    assert (
+        sum(record["bytes"] for record in result.of("allocation")) == result.of("peak")[0]["bytes"]
+    )
 
 
 @on("libs")

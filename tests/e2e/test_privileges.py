@@ -6,7 +6,6 @@ import tempfile
 from pathlib import Path
 
 import pytest
-
 from harness import PROGRAM, job
 from harness.calls import counts
 
@@ -90,7 +89,9 @@ def test_a_launched_command_gets_none_of_the_capabilities_of_the_file(spawn, hom
     program = shutil.copy(PROGRAM, home / "capable")
     subprocess.run(["setcap", "cap_bpf,cap_perfmon=ep", program], check=True)
     report = "print(*(line for line in open('/proc/self/status') if 'CapEff' in line))"
-    result = spawn(*as_user(NOBODY), program, "--json", "--", "python3", "-c", report, cwd=home).wait()
+    result = spawn(
+        *as_user(NOBODY), program, "--json", "--", "python3", "-c", report, cwd=home
+    ).wait()
     assert "CapEff:\t0000000000000000" in result.stdout and result.of("call")
 
 
@@ -124,7 +125,9 @@ def test_looking_and_reading_need_none(run, spawn, python, home):
 def test_doctor_explains_each_refusal(run, tracer):
     def refused(result):
         failed = result.of("check", ok=False)
-        assert all(check["remedy"] and "CAP_" in check["reason"] + check["remedy"] for check in failed)
+        assert all(
+            check["remedy"] and "CAP_" in check["reason"] + check["remedy"] for check in failed
+        )
         return {check["name"] for check in failed}
 
     assert {"bpf", "other-users"} <= refused(run((), "doctor", "--json").wait(status=1))

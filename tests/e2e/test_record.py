@@ -136,7 +136,9 @@ def test_filters_agree_wherever_they_are_applied(tracer, python, script, options
 
 @pytest.mark.parametrize("pattern", ["json.loads", "js?n.lo*", "*on.loads"])
 def test_a_pattern_may_name_the_module(tracer, python, pattern):
-    result = tracer.run("--json", "-F", pattern, "-D1", python, "-c", "import json; json.loads('1')")
+    result = tracer.run(
+        "--json", "-F", pattern, "-D1", python, "-c", "import json; json.loads('1')"
+    )
     assert [call["function"] for call in result.of("call")] == ["json.loads"]
 
 

@@ -1,7 +1,6 @@
 """`report --by stall`: the task that keeps its event loop from running."""
 
 import pytest
-
 from harness import WORKLOADS, on
 
 

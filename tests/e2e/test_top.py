@@ -123,6 +123,7 @@ def test_shares_are_within_three_points(start, tracer):
         assert 100 * samples[name] / samples.total() == pytest.approx(percent, abs=3)
 
 
+@pytest.mark.kernel
 def test_no_sample_joins_two_chains(start, tracer):
     target = start("""
         for chain in "ab":

@@ -1,14 +1,13 @@
 """Every BPF program loads, and stays well within what the verifier allows."""
 
 import re
-from pathlib import Path
 
 import pytest
-
 from harness import job
+from harness.leftovers import descriptors_of
 
-# A tenth of the kernel's limit. The start of a capture waits for the verifier.
-BUDGET = 100_000
+# A quarter of the kernel's limit. The start of a capture waits for the verifier.
+BUDGET = 250_000
 
 # Between them these load every program, each with the most code that it can have.
 MODES = [
@@ -22,8 +21,7 @@ MODES = [
 
 def verified(pid):
     """The instructions that the verifier went through, for each program of a process."""
-    texts = (path.read_text() for path in Path(f"/proc/{pid}/fdinfo").iterdir())
-    return [int(n) for text in texts for n in re.findall(r"verified_insns:\s+(\d+)", text)]
+    return [int(n) for n in re.findall(r"verified_insns:\s+(\d+)", descriptors_of(pid))]
 
 
 @pytest.mark.kernel

@@ -5,7 +5,6 @@ import socket
 import textwrap
 
 import pytest
-
 from harness import EVERY, WORKLOADS, on
 
 WATCHPOINT = "with a watchpoint"
@@ -124,7 +123,15 @@ def test_arguments_of_each_kind(watch):
         def main(): handle(None, True, -12, 1.5, "x" * 99, [])
     """
     (slow,) = watch(source, "-F", "handle", "--args").of("slow_call")
-    assert list(slow["args"].values()) == [None, True, -12, 1.5, "x" * 64 + "...", "<list>", "<tuple>"]
+    assert list(slow["args"].values()) == [
+        None,
+        True,
+        -12,
+        1.5,
+        "x" * 64 + "...",
+        "<list>",
+        "<tuple>",
+    ]
 
 
 @on("2.7", "3.10", "debian", "3.12", "3.14")
@@ -271,7 +278,9 @@ def test_a_launched_program_loses_no_call(tracer, python, script):
 
 def test_text_ends_with_a_histogram_and_percentiles(tracer, python, script):
     program = script(f"import time\n{HANDLER}\nmain()")
-    text = tracer.run("watch", "-F", "handle", "-t", "250ms", "--args", "--", python, program).stdout
+    text = tracer.run(
+        "watch", "-F", "handle", "-t", "250ms", "--args", "--", python, program
+    ).stdout
     assert re.search(r"ms \[ *\d+\] handle\(n=7, name='caf7'\)\n +at .* > main > handle\n", text)
     assert re.search(r"ms  sleep +handle > fetch \(.*script.py:8\)", text)
     assert re.search(r"#.*\n(.*\n)*.*P50.*P99.*\n +200 +1 .* handle\n$", text)

@@ -23,12 +23,18 @@ def changed_files(pid):
     return changed
 
 
-def objects_of(pid):
-    """The BPF programs, maps and links that a process holds, as {("map", id), ...}."""
-    found = set()
+def descriptors_of(pid):
+    """What /proc says about each, as one text."""
+    text = ""
     for path in Path(f"/proc/{pid}/fdinfo").iterdir():
         with contextlib.suppress(OSError):
-            found.update(re.findall(r"^(prog|map|link)_id:\s+(\d+)", path.read_text(), re.M))
+            text += path.read_text()
+    return text
+
+
+def objects_of(pid):
+    """The BPF programs, maps and links that a process holds, as {("map", id), ...}."""
+    found = re.findall(r"^(prog|map|link)_id:\s+(\d+)", descriptors_of(pid), re.M)
     return {(kind, int(number)) for kind, number in found}
 
 

@@ -214,7 +214,10 @@ static bool time_is_up(const struct capture *capture, u64 now)
 int capture__poll(struct capture *capture)
 {
 	const struct config *config = &capture->programs.config;
-	int timeout_ms = config->tells || config->watch || capture->opts->extra_events || capture->opts->ledger ? BUSY_POLL_MS : CALM_POLL_MS;
+	int timeout_ms = config->tells || config->watch || capture->opts->extra_events ||
+					 capture->opts->ledger
+				 ? BUSY_POLL_MS
+				 : CALM_POLL_MS;
 	struct launch *launch = (capture->opts->launcher ?: capture)->launch;
 	bool ending = signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, launch);
 	u64 now = clock__now(), limit = MIN(now - SETTLING_NS, capture->drained_ns + SLICE_NS);

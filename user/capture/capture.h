@@ -53,7 +53,7 @@ struct capture_opts {
 	bool native_stacks;
 	const struct watch_opts *watch; /* or NULL */
 	struct ledger *ledger; /* or NULL; it gets the pages that the targets write and free */
-	double max_overhead; /* percent; 0 for no budget */
+	double max_overhead;   /* percent; 0 for no budget */
 
 	/*
 	 * Lets the kernel leave out events that this filter would drop. It may leave out fewer, so

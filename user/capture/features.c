@@ -136,7 +136,8 @@ int features__watchpoints(void)
 	if (err == -EACCES || err == -EPERM)
 		error__remedy("run with sudo, or with CAP_PERFMON");
 	else if (err)
-		error__remedy("some hypervisors offer no debug registers; `watch --exact` needs none");
+		error__remedy(
+			"some hypervisors offer no debug registers; `watch --exact` needs none");
 	return err;
 }
 

@@ -31,8 +31,8 @@ static void read_arguments(const struct known_image *image, const struct watcher
 	scoped(vec__release) VEC(struct remote_copy) copies = {};
 
 	vec__for_each(&watcher->objects, object)
-		vec__push(&copies,
-			  (struct remote_copy){ object->address, object->bytes, sizeof(object->bytes) });
+		vec__push(&copies, (struct remote_copy){ object->address, object->bytes,
+							 sizeof(object->bytes) });
 	remote.copies = copies.items;
 	remote.nr_copies = copies.len;
 	arguments__read(&remote, &(struct raw_frame){ frame->frame, .code = frame->code },
@@ -153,7 +153,8 @@ void glimpses__released(struct stream *stream, u32 tid, function_ref function, u
 	}
 }
 
-/* Waits are measured, so the samples share out the rest, unless the call may have been suspended. */
+/* Waits are measured, so the samples share out the rest, unless the call may have been suspended.
+ */
 static void balance(struct open_call *call, stack_ref own, u64 duration_ns)
 {
 	u64 waiting = 0, sampled = 0, rest;
@@ -175,7 +176,8 @@ static void balance(struct open_call *call, stack_ref own, u64 duration_ns)
 /* The part of a stack inside the call that leads to it. */
 static stack_ref stack_of(struct catalog *catalog, const struct open_call *call)
 {
-	struct stack stack = catalog__stack(catalog, call->shares.len ? call->shares.items->stack : 0);
+	struct stack stack =
+		catalog__stack(catalog, call->shares.len ? call->shares.items->stack : 0);
 
 	while (stack.len && stack.frames[stack.len - 1].function != call->function)
 		stack.len--;
@@ -196,8 +198,8 @@ int glimpses__report(struct stream *stream, struct open_call *call, u64 end_ns, 
 	const struct watch_opts *opts = stream->opts->watch;
 	struct watcher *watcher = hashmap__get(&stream->watchers, call->who.tid);
 	scoped(vec__release) VEC(struct call_argument) arguments = {};
-	struct timed_call timed = { call->who.pid, call->who.tid, call->function, call->start_ns,
-				    end_ns - call->start_ns, .how = how };
+	struct timed_call timed = { call->who.pid,  call->who.tid,	     call->function,
+				    call->start_ns, end_ns - call->start_ns, .how = how };
 
 	timed.slow = timed.duration_ns >= opts->slow_ns;
 	if (!timed.slow)
@@ -212,8 +214,8 @@ int glimpses__report(struct stream *stream, struct open_call *call, u64 end_ns, 
 	balance(call, timed.stack, timed.duration_ns);
 	vec__sort(&call->shares, compare_shares);
 	vec__for_each(&call->arguments, argument)
-		vec__push(&arguments,
-			  (struct call_argument){ argument->name, argument->value, argument->json });
+		vec__push(&arguments, (struct call_argument){ argument->name, argument->value,
+							      argument->json });
 	timed.shares = call->shares.items;
 	timed.nr_shares = call->shares.len;
 	timed.arguments = arguments.items;

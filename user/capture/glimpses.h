@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * What the ticks and context switches inside a watched call show: that it is really running, its
- * arguments, and where its time goes. All of that is kept with the call, and dropped if it is quick.
+ * arguments, and where its time goes. All of that is kept with the call, and dropped if it is
+ * quick.
  */
 #pragma once
 
@@ -14,7 +15,8 @@ struct watcher {
 
 	/* private */
 	VEC(struct watch_object_record) objects;
-	VEC(u64) arriving, running; /* the calls of a glimpse that is not complete; of the last one */
+	VEC(u64) arriving,
+		running;   /* the calls of a glimpse that is not complete; of the last one */
 	struct share wait; /* that they are in since `waiting_since`, unless that is 0 */
 	u64 waiting_since;
 };
@@ -29,7 +31,8 @@ int glimpses__decode_seen(struct stream *stream, const struct record *record, si
 void glimpses__released(struct stream *stream, u32 tid, function_ref function, u64 now);
 
 /* Hands a call that has ended to the command. */
-int glimpses__report(struct stream *stream, struct open_call *call, u64 end_ns, enum return_how how);
+int glimpses__report(struct stream *stream, struct open_call *call, u64 end_ns,
+		     enum return_how how);
 
 void glimpses__forget_thread(struct stream *stream, u32 tid);
 void glimpses__free(struct stream *stream);

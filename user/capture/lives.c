@@ -9,17 +9,17 @@
 #include "capture/functions.h"
 #include "capture/gaps.h"
 #include "capture/gil_waits.h"
+#include "capture/glimpses.h"
+#include "capture/pages.h"
 #include "capture/samples.h"
 #include "capture/seeds.h"
 #include "capture/spans.h"
 #include "capture/stacks.h"
-#include "capture/subjects.h"
-#include "capture/glimpses.h"
-#include "capture/pages.h"
 #include "capture/stalls.h"
+#include "capture/subjects.h"
+#include "capture/thread_names.h"
 #include "capture/timed_calls.h"
 #include "capture/watchlist.h"
-#include "capture/thread_names.h"
 
 static void forget_thread(struct stream *stream, u32 tid)
 {
@@ -66,8 +66,7 @@ void lives__examined(struct stream *stream, struct letter *letter)
 	letter->python.interpreter = NULL;
 	thread_names__look_soon(stream, image);
 	watchlist__add(stream, image);
-	if (image->number >= FIRST_ADOPTED_IMAGE &&
-	    (config->idle || config->tells))
+	if (image->number >= FIRST_ADOPTED_IMAGE && (config->idle || config->tells))
 		seeds__gather(stream, image);
 }
 

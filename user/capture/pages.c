@@ -8,7 +8,8 @@
 #define PAGE	    4096
 #define CHUNK_PAGES 512
 
-/* An image's `pages` maps the number of a chunk to this. It takes a thousandth of what it covers. */
+/* An image's `pages` maps the number of a chunk to this. It takes a thousandth of what it covers.
+ */
 struct chunk {
 	u32 used;
 	u32 owners[CHUNK_PAGES]; /* a stack_ref + 1, or 0 */
@@ -81,7 +82,8 @@ static void remove_range(struct hashmap *chunks, const struct removal *job)
 		remove_in(chunks, *number, job);
 }
 
-static struct removal removal_at(struct stream *stream, const struct pages_record *pages, u64 address)
+static struct removal removal_at(struct stream *stream, const struct pages_record *pages,
+				 u64 address)
 {
 	return (struct removal){ address / PAGE, address / PAGE + pages->size / PAGE,
 				 stream->opts->ledger, .ts = pages->head.ts };
@@ -123,7 +125,8 @@ int pages__decode_moved(struct stream *stream, const struct record *record, size
 	remove_range(&image->pages, &from);
 	remove_range(&image->pages, &to);
 	vec__for_each(&moved, page)
-		claim(&image->pages, (struct page){ page->number - from.first + to.first, page->owner });
+		claim(&image->pages,
+		      (struct page){ page->number - from.first + to.first, page->owner });
 	return 0;
 }
 

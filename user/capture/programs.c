@@ -16,8 +16,8 @@
 #define MIB (1 << 20)
 
 #define TICKS_WANTED 5
-#define MIN_TICK_HZ 99
-#define MAX_TICK_HZ 999
+#define MIN_TICK_HZ  99
+#define MAX_TICK_HZ  999
 
 #define PROBED_EVENTS (EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION)
 
@@ -155,7 +155,8 @@ static void choose_programs(struct programs *programs, const struct capture_opts
 		{ bpf->progs.on_gil_futex_return, config->gil },
 		{ bpf->progs.on_libc_fork, (programs->uprobes || config->watch) && config->follow },
 		{ bpf->progs.on_loader, config->holds },
-		{ bpf->progs.on_switch, config->sched || config->idle || config->aggregate || config->stalls || config->watch },
+		{ bpf->progs.on_switch, config->sched || config->idle || config->aggregate ||
+						config->stalls || config->watch },
 		{ bpf->progs.on_waking, config->sched },
 		{ bpf->progs.on_tick, config->samples || config->stalls || config->watch },
 		{ bpf->progs.on_poll, config->stalls },

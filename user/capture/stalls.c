@@ -13,7 +13,7 @@ struct turn {
 	u64 task;
 	u64 start_ns;
 	u64 seen_ns;
-	stack_ref waiting_in; /* while it is off the CPU */
+	stack_ref waiting_in;	/* while it is off the CPU */
 	struct hashmap weights; /* stack -> time */
 	struct strbuf name;
 	u64 named_ns; /* when the name had been read */
@@ -56,12 +56,14 @@ static const char *name_by_stack(const struct catalog *catalog, stack_ref ref, b
 	const struct function *best = NULL;
 
 	for (size_t i = 0; i < stack.len; i++) {
-		const struct function *function = catalog__function(catalog, stack.frames[i].function);
+		const struct function *function =
+			catalog__function(catalog, stack.frames[i].function);
 
 		if (!strcmp(function->module, "asyncio.events")) {
 			is_task = true;
 			best = NULL;
-		} else if (!best || (best->origin != ORIGIN_OWN && function->origin == ORIGIN_OWN)) {
+		} else if (!best ||
+			   (best->origin != ORIGIN_OWN && function->origin == ORIGIN_OWN)) {
 			best = function;
 		}
 	}
@@ -98,7 +100,8 @@ int stalls__decode_seen(struct stream *stream, const struct record *record, size
 		     (record->detail != GLIMPSE_BACK && turn->task != seen->task))) {
 		if (start_ns <= turn->seen_ns)
 			start_ns = turn->seen_ns / 2 + record->ts / 2;
-		err = push_if_stall(stream, turn, start_ns == seen->start_ns ? turn->seen_ns : start_ns);
+		err = push_if_stall(stream, turn,
+				    start_ns == seen->start_ns ? turn->seen_ns : start_ns);
 		turn__free(take(turn));
 	}
 	if (!turn) {
@@ -109,7 +112,8 @@ int stalls__decode_seen(struct stream *stream, const struct record *record, size
 	if (record->detail == GLIMPSE_OFF)
 		turn->waiting_in = stack;
 	else if (record->detail == GLIMPSE_TICK)
-		hashmap__slot(&turn->weights, stack)->value += NS_PER_SEC / stream->programs->tick_hz;
+		hashmap__slot(&turn->weights, stack)->value +=
+			NS_PER_SEC / stream->programs->tick_hz;
 	return err;
 }
 

@@ -12,7 +12,7 @@
 
 /* Reading takes at most this part of the tracer's time, of which so much can be saved up. */
 #define DUTY_DIVISOR 200
-#define SAVED_NS (4 * NS_PER_SEC)
+#define SAVED_NS     (4 * NS_PER_SEC)
 
 void thread_names__look_soon(struct stream *stream, struct known_image *image)
 {
@@ -74,7 +74,7 @@ int thread_names__push(struct stream *stream, u64 now)
 		}
 		stream->names_due_ns = MIN(stream->names_due_ns, image->names_due_ns);
 	}
-	stream->names_resting_ns =
-		MAX(stream->names_resting_ns, now - MIN(now, SAVED_NS)) + DUTY_DIVISOR * (clock__read(CLOCK_THREAD_CPUTIME_ID) - started);
+	stream->names_resting_ns = MAX(stream->names_resting_ns, now - MIN(now, SAVED_NS)) +
+				   DUTY_DIVISOR * (clock__read(CLOCK_THREAD_CPUTIME_ID) - started);
 	return err;
 }

@@ -12,7 +12,7 @@
 /* So many more coroutines may seem to run than there are references, before that is a pattern. */
 #define LOST_COROUTINES 4
 
-#define UNPROVEN                                                                                   \
+#define UNPROVEN                                                                                    \
 	"a reference to a watched function was not seen to be a call, and is not counted: a short " \
 	"call that raised, or a look at its code"
 
@@ -70,8 +70,8 @@ static int open_call(struct stream *stream, const struct open_call *call)
 	return err;
 }
 
-static int on_reference_taken(struct stream *stream, struct watchlist *list, struct watched *watched,
-			      const struct watch_hit_record *hit)
+static int on_reference_taken(struct stream *stream, struct watchlist *list,
+			      struct watched *watched, const struct watch_hit_record *hit)
 {
 	const struct py_version *version = &list->image->python.interpreter->plan->version;
 	struct open_call call = {
@@ -94,21 +94,23 @@ static int on_reference_taken(struct stream *stream, struct watchlist *list, str
 		return 0;
 	watched->begun += call.is_coroutine;
 	if (watched->begun > 2 * watched->ended + watched->references + LOST_COROUTINES) {
-		watchlist__fall_back(stream, list,
-				     "a coroutine is not awaited where it is made, as when it is a task");
+		watchlist__fall_back(
+			stream, list,
+			"a coroutine is not awaited where it is made, as when it is a task");
 		return 0;
 	}
 	return open_call(stream, &call);
 }
 
-static int on_reference_dropped(struct stream *stream, struct watchlist *list, struct watched *watched,
-				const struct watch_hit_record *hit)
+static int on_reference_dropped(struct stream *stream, struct watchlist *list,
+				struct watched *watched, const struct watch_hit_record *hit)
 {
 	const struct py_version *version = &list->image->python.interpreter->plan->version;
 	u64 key = key_of(&hit->head.who, hit->caller, watched->definition.code);
 	struct open_call *call = hashmap__get(&stream->open_calls, key);
 
-	if (call && (call->is_coroutine || definitions__is_one_call(version, hit->offset - call->offset))) {
+	if (call &&
+	    (call->is_coroutine || definitions__is_one_call(version, hit->offset - call->offset))) {
 		watched->ended++;
 		return close_call(stream, key, hit->head.ts, HOW_RETURN);
 	}
@@ -148,7 +150,8 @@ int timed_calls__decode_begin(struct stream *stream, const struct record *record
 	struct open_call call = {
 		key_of(&record->who, frame->frame, 0),
 		record->who,
-		image__function_ref(stream, images__find(stream, record->who.image), frame->function),
+		image__function_ref(stream, images__find(stream, record->who.image),
+				    frame->function),
 		record->ts,
 		.probed = true,
 		.may_suspend = frame->generator,
@@ -178,7 +181,8 @@ struct open_call *timed_calls__find(struct stream *stream, const struct watch_fr
 	const struct who *who = &frame->head.who;
 
 	return hashmap__get(&stream->open_calls, key_of(who, frame->frame, 0))
-		       ?: hashmap__get(&stream->open_calls, key_of(who, frame->caller, frame->code));
+		       ?: hashmap__get(&stream->open_calls,
+				       key_of(who, frame->caller, frame->code));
 }
 
 int timed_calls__finish(struct stream *stream, u32 image, u64 now)
@@ -190,8 +194,10 @@ int timed_calls__finish(struct stream *stream, u32 image, u64 now)
 		if (!image || ((struct open_call *)entry->pointer)->who.image == image)
 			vec__push(&left, entry->pointer);
 	vec__for_each(&left, call)
-		err = err ?: (*call)->released_ns ? timed_calls__close_late(stream, *call)
-						  : close_call(stream, (*call)->key, now, HOW_UNKNOWN);
+		err = err
+			      ?: (*call)->released_ns
+				 ? timed_calls__close_late(stream, *call)
+				 : close_call(stream, (*call)->key, now, HOW_UNKNOWN);
 	return err;
 }
 

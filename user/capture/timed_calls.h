@@ -4,7 +4,8 @@
  *
  * A call probe says which frame begins or ends. A watchpoint says only that a reference to the code
  * was taken or dropped, while the caller's frame is on top. So two hits are a call if they find
- * the same frame there, at the same instruction; of a coroutine, if the frame that made it awaits it.
+ * the same frame there, at the same instruction; of a coroutine, if the frame that made it awaits
+ * it.
  */
 #pragma once
 
@@ -36,7 +37,8 @@ int timed_calls__decode_end(struct stream *stream, const struct record *record, 
 /* The call that a frame on the stack belongs to; NULL if it began unseen. */
 struct open_call *timed_calls__find(struct stream *stream, const struct watch_frame_record *frame);
 
-/* For a call that is found to be over: an exception has left it, and its traceback keeps the code. */
+/* For a call that is found to be over: an exception has left it, and its traceback keeps the code.
+ */
 int timed_calls__close_late(struct stream *stream, struct open_call *call);
 
 /* Reports the calls of an image, or of all if that is 0, that have not ended. */

@@ -91,7 +91,8 @@ void watchlist__inherit(struct stream *stream, const struct known_image *parent,
 	list->probes_only = from->probes_only;
 	list->armed_ns = from->armed_ns;
 	list->looked_ns = from->looked_ns;
-	/* The follower may have known of the fork before it knew of a wish, or the other way round. */
+	/* The follower may have known of the fork before it knew of a wish, or the other way round.
+	 */
 	follower__probe_calls(stream->follower, child->number, list->probed);
 	hashmap__for_each(&from->matched, entry)
 		hashmap__slot(&list->matched, entry->key);
@@ -119,7 +120,8 @@ void watchlist__fall_back(struct stream *stream, struct watchlist *list, const c
 	list->functions.len = 0;
 	list->probed = list->probes_only = true;
 	follower__probe_calls(stream->follower, list->image->number, true);
-	notify("pid %u: using exact probes, which slow every call, because %s", list->image->python.pid, why);
+	notify("pid %u: using exact probes, which slow every call, because %s",
+	       list->image->python.pid, why);
 }
 
 void watchlist__forget(struct watchlist *list, struct watched *watched)
@@ -166,7 +168,7 @@ static int push_gap(struct stream *stream, const struct watchlist *list)
 }
 
 static void arm(struct stream *stream, struct watchlist *list, struct remote *remote,
-	       const struct definition *definition)
+		const struct definition *definition)
 {
 	struct known_function known =
 		functions__fetch(stream, remote, definition->code, definition->globals);
@@ -183,7 +185,8 @@ static void arm(struct stream *stream, struct watchlist *list, struct remote *re
 	if (definition->obstacle)
 		why = xasprintf("of %s: %s", name, definition->obstacle);
 	else if (watchpoint__set(stream->programs->bpf->progs.on_watchpoint, remote->pid,
-				 definition->counter, stream->programs->config.follow, &shared->links))
+				 definition->counter, stream->programs->config.follow,
+				 &shared->links))
 		why = xasprintf("of %s: %s", name, error__message());
 	if (why && !remote->denied)
 		watchlist__fall_back(stream, list, why);
@@ -213,12 +216,14 @@ static int look(struct stream *stream, struct watchlist *list)
 	definitions__find(&remote, is_wanted, &search, &found);
 	vec__for_each(&found, definition)
 		if (!is_listed(list, definition->code))
-			found.items[new++] = *definition;
+			found.items[new ++] = *definition;
 	if (!new)
 		return 0;
 	err = push_gap(stream, list);
 	if (list->functions.len + new > MAX_WATCHPOINTS)
-		watchlist__fall_back(stream, list, "more functions match than the 4 watchpoints of the processor");
+		watchlist__fall_back(
+			stream, list,
+			"more functions match than the 4 watchpoints of the processor");
 	for (size_t i = 0; i < new && !list->probes_only; i++)
 		arm(stream, list, &remote, &found.items[i]);
 	return err;

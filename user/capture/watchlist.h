@@ -3,8 +3,9 @@
  * The functions that `watch` has found in each process, and how it sees their calls.
  *
  * Nothing announces a new function, so the process is searched now and then. One that is running
- * gets watchpoints, and call probes only where those cannot serve. One that was launched begins with
- * call probes, so that no first call is missed, and loses them once all patterns have been found.
+ * gets watchpoints, and call probes only where those cannot serve. One that was launched begins
+ * with call probes, so that no first call is missed, and loses them once all patterns have been
+ * found.
  */
 #pragma once
 

@@ -49,7 +49,8 @@ static int set_in(struct bpf_program *program, u32 tid, u64 address, bool follow
 }
 
 /* A thread may be started meanwhile by one that has no watchpoint yet. Having two does no harm. */
-int watchpoint__set(struct bpf_program *program, u32 pid, u64 address, bool follow, link_list *links)
+int watchpoint__set(struct bpf_program *program, u32 pid, u64 address, bool follow,
+		    link_list *links)
 {
 	scoped(hashmap__free) struct hashmap done = {};
 	size_t before = SIZE_MAX;

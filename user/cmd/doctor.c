@@ -58,7 +58,7 @@ const struct command doctor_command = {
 	.summary = "Say what can be traced here, and how",
 	.description =
 		"Tries what tracing needs of the kernel and of your privileges, and gives the remedy for what is missing. "
-"For an interpreter, prints its version and its probe plan: the method, each "
+		"For an interpreter, prints its version and its probe plan: the method, each "
 		"probe site, and why the other methods are not used. It only reads the file.",
 	.groups = groups,
 	.examples = examples,

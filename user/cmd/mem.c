@@ -15,7 +15,8 @@ struct mem_args {
 
 static int draw(struct run *run, const struct mem_args *args, struct results *picture)
 {
-	cleanup(profile__free) struct profile *profile = memory__profile(&args->ledger, run->catalog);
+	cleanup(profile__free) struct profile *profile =
+		memory__profile(&args->ledger, run->catalog);
 	struct flame_opts opts = { FLAME_BYTES, "Memory at the peak" };
 
 	return flamegraph__write(profile, &opts, picture->out.file);
@@ -104,9 +105,10 @@ const struct command mem_command = {
 	.name = "mem",
 	.usage = "[OPTIONS] TARGET",
 	.summary = "Show which call stacks hold the memory at its peak",
-	.description = "Charges each page to the Python stack that first wrote to it, from the "
-		       "kernel's own events, so it works with any allocator. Prints what was held "
-		       "when the sum over all targets was highest: at the end, and at each SIGUSR2.",
+	.description =
+		"Charges each page to the Python stack that first wrote to it, from the "
+		"kernel's own events, so it works with any allocator. Prints what was held "
+		"when the sum over all targets was highest: at the end, and at each SIGUSR2.",
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct mem_args),

@@ -97,9 +97,10 @@ const struct command watch_command = {
 	.name = "watch",
 	.usage = "-F PAT [OPTIONS] TARGET",
 	.summary = "Time a few functions, and explain their slow calls",
-	.description = "Times every call of up to four functions with hardware watchpoints, so that "
-		       "no other call costs anything. Prints the stack of each slow call and where "
-		       "its time went, and at the end a histogram and percentiles.",
+	.description =
+		"Times every call of up to four functions with hardware watchpoints, so that "
+		"no other call costs anything. Prints the stack of each slow call and where "
+		"its time went, and at the end a histogram and percentiles.",
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct watch_args),

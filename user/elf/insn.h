@@ -51,7 +51,7 @@ enum operand_kind {
 	OPERAND_CONSTANT, /* `value` */
 	OPERAND_FIELD,	  /* memory at `reg` + `value` */
 	OPERAND_GLOBAL,	  /* memory at the address `value` */
-	OPERAND_SUM, /* memory at the sum of two registers */
+	OPERAND_SUM,	  /* memory at the sum of two registers */
 	OPERAND_ELEMENT,  /* memory at an address that takes an index, or is thread-local */
 };
 

@@ -209,7 +209,8 @@ struct exception_event {
 	const char *type;
 };
 
-/* A task kept its event loop from running. The stack is the one that most of the time was spent in. */
+/* A task kept its event loop from running. The stack is the one that most of the time was spent in.
+ */
 struct stall_event {
 	u64 duration_ns;
 	const char *task;

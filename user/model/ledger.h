@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The memory that each stack holds: now, and when the sum of all was highest. Zeroed, it is empty. */
+/* The memory that each stack holds: now, and when the sum of all was highest. Zeroed, it is empty.
+ */
 #pragma once
 
 #include "model/catalog.h"

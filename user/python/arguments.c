@@ -34,7 +34,8 @@ static u64 cell_of(struct remote *remote, const struct raw_frame *frame, u64 nam
 	return 0;
 }
 
-void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 limit, argument_list *out)
+void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 limit,
+		     argument_list *out)
 {
 	const struct py_offsets *offsets = remote->offsets;
 	u64 names = remote__word(remote, frame->code, offsets->code_local_names);
@@ -53,7 +54,8 @@ void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 l
 		string__put(remote, tuple__item(remote, names, i), &name);
 		repr__put(remote, object, &value);
 		repr__put_json(remote, object, &json);
-		vec__push(out, (struct argument){ strbuf__detach(&name), strbuf__detach(&value), strbuf__detach(&json) });
+		vec__push(out, (struct argument){ strbuf__detach(&name), strbuf__detach(&value),
+						  strbuf__detach(&json) });
 	}
 }
 

@@ -146,7 +146,7 @@ static int add_call(struct hunt *hunt, const struct path *path, const struct ins
 	hunt->calls++;
 	if (hunt->trampoline)
 		return builtin_calls__add_object(hunt->finder, call,
- call->target ? INSN_REG_ARG3 : INSN_REG_ARG1);
+						 call->target ? INSN_REG_ARG3 : INSN_REG_ARG1);
 	if (path->guess)
 		return add_guess(hunt, path, call);
 	return finder__add(hunt->finder, call, ROLE_BUILTIN_CALL, operand__of(code))

@@ -35,7 +35,7 @@ struct walk {
 
 static enum kind find_kind(struct remote *remote, u64 object)
 {
-	static const char *const holders[] = { "staticmethod",	 "classmethod", "method",
+	static const char *const holders[] = { "staticmethod", "classmethod", "method",
 					       "instancemethod", "cell" };
 
 	if (object__is(remote, object, "function"))
@@ -57,14 +57,16 @@ static enum kind find_kind(struct remote *remote, u64 object)
 
 static enum kind kind_of(struct walk *walk, u64 object)
 {
-	struct hashmap_entry *kind = hashmap__slot(&walk->kinds, object__type(walk->remote, object));
+	struct hashmap_entry *kind =
+		hashmap__slot(&walk->kinds, object__type(walk->remote, object));
 
 	return kind->value = kind->value ?: find_kind(walk->remote, object);
 }
 
 static bool is_new(struct walk *walk, u64 object)
 {
-	return object && walk->seen.len < MAX_OBJECTS && !hashmap__slot(&walk->seen, object)->value++;
+	return object && walk->seen.len < MAX_OBJECTS &&
+	       !hashmap__slot(&walk->seen, object)->value++;
 }
 
 static void add(struct walk *walk, u64 object)
@@ -152,7 +154,8 @@ static void visit(struct walk *walk, u64 object)
 		visit_function(walk, object);
 	if (kind == KIND_FUNCTION || kind == KIND_CALLABLE)
 		add(walk, object__attribute(remote, object, "__wrapped__"));
-	if (kind == KIND_CLASS && remote__u32(remote, object, remote->layout->type_flags) & TYPE_HEAP)
+	if (kind == KIND_CLASS &&
+	    remote__u32(remote, object, remote->layout->type_flags) & TYPE_HEAP)
 		add_values(walk, remote__word(remote, object, remote->offsets->type_dict));
 	if (kind == KIND_OLD_CLASS)
 		add_values(walk, remote__item(remote, object, header, 1));

@@ -48,7 +48,8 @@ void describe__path(struct strbuf *out, const struct catalog *catalog, stack_ref
 	bool skipping = false, in_own = true;
 
 	for (size_t i = first; i < stack.len; i++, separator = " > ") {
-		const struct function *function = catalog__function(catalog, stack.frames[i].function);
+		const struct function *function =
+			catalog__function(catalog, stack.frames[i].function);
 		bool is_own = function->origin == ORIGIN_OWN;
 		/* What own code has called, and where it all ends, still tell something. */
 		bool shown = is_own || in_own || i == stack.len - 1;

@@ -86,7 +86,8 @@ static const char *why_nothing(const struct summary *summary)
 {
 	const u64 *counts = summary->counts;
 	u64 extra = counts[EVENT_SYSCALL] + counts[EVENT_GIL_WAIT] + counts[EVENT_GC] +
-		    counts[EVENT_IMPORT] + counts[EVENT_EXCEPTION] + counts[EVENT_CRASH] + counts[EVENT_STALL];
+		    counts[EVENT_IMPORT] + counts[EVENT_EXCEPTION] + counts[EVENT_CRASH] +
+		    counts[EVENT_STALL];
 
 	if (summary->aggregated || summary->has_results || counts[EVENT_SAMPLE] || extra ||
 	    counts[EVENT_CALL] > summary->context_frames)

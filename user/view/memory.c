@@ -27,7 +27,8 @@ static void list_holdings(const struct ledger *ledger, holding_list *holdings)
 {
 	for (stack_ref stack = 0; stack < ledger->by_stack.len; stack++)
 		if (ledger__at_peak(ledger, stack))
-			vec__push(holdings, (struct holding){ stack, ledger__at_peak(ledger, stack) });
+			vec__push(holdings,
+				  (struct holding){ stack, ledger__at_peak(ledger, stack) });
 	vec__sort(holdings, compare_holdings);
 }
 
@@ -53,14 +54,13 @@ static int print_json(const struct ledger *ledger, const struct catalog *catalog
 }
 
 static const struct column columns[] = {
-	{ "bytes", "HELD", COLUMN_SIZE, 0 },
-	{ "percent", "SHARE", COLUMN_PERCENT, 0 },
-	{ "function", "FUNCTION", COLUMN_TEXT, 0 },
-	{ "line", "LINE", COLUMN_ID, 0 },
+	{ "bytes", "HELD", COLUMN_SIZE, 0 },	    { "percent", "SHARE", COLUMN_PERCENT, 0 },
+	{ "function", "FUNCTION", COLUMN_TEXT, 0 }, { "line", "LINE", COLUMN_ID, 0 },
 	{ "path", "STACK", COLUMN_TEXT, 0 },
 };
 
-static void add_row(struct table *table, const struct catalog *catalog, struct holding holding, u64 peak)
+static void add_row(struct table *table, const struct catalog *catalog, struct holding holding,
+		    u64 peak)
 {
 	const struct function *culprit = describe__culprit(catalog, holding.stack);
 	struct stack stack = catalog__stack(catalog, holding.stack);
@@ -124,8 +124,8 @@ struct profile *memory__profile(const struct ledger *ledger, struct catalog *cat
 
 		for (size_t i = 0; i < stack.len; i++) {
 			node = profile__child(profile, node, stack.frames[i].function, 0);
-			profile__add(profile, node, &(struct node_stats){ .samples = holding->bytes },
-				     NULL);
+			profile__add(profile, node,
+				     &(struct node_stats){ .samples = holding->bytes }, NULL);
 		}
 	}
 	return profile;

@@ -21,7 +21,8 @@ static int push(struct sink *sink, const struct event *event)
 	if (event->kind != EVENT_STALL)
 		return 0;
 	vec__push(&stalls->all, *event);
-	vec__last(&stalls->all)->stall.task = catalog__add_string(stalls->catalog, event->stall.task);
+	vec__last(&stalls->all)->stall.task =
+		catalog__add_string(stalls->catalog, event->stall.task);
 	return 0;
 }
 

@@ -22,7 +22,7 @@ enum column_flags {
 	COLUMN_SRCLINE = 1 << 3,  /* in text only with --srcline */
 	COLUMN_OPTIONAL = 1 << 4, /* in text only if some row has a value; 0 is left blank */
 	COLUMN_INDENTED = 1 << 5, /* by its row's depth, until the table is sorted */
-	COLUMN_RAW = 1 << 6, /* its text is JSON already, and it has no title */
+	COLUMN_RAW = 1 << 6,	  /* its text is JSON already, and it has no title */
 };
 
 struct column {

@@ -121,7 +121,8 @@ static void put_json(struct watch_view *view, const struct timed_call *call)
 	json__close_object(&json);
 	jsonl__put_stack(&json, "stack", view->catalog, call->stack);
 	json__open_array(&json, "breakdown");
-	for (const struct share *share = call->shares; share < call->shares + call->nr_shares; share++) {
+	for (const struct share *share = call->shares; share < call->shares + call->nr_shares;
+	     share++) {
 		const struct function *culprit = describe__culprit(view->catalog, share->stack);
 
 		json__open_object(&json, NULL);
@@ -153,7 +154,8 @@ static void put_heading(struct watch_view *view, const struct timed_call *call)
 	strbuf__puts(&out->buf, call->how == HOW_UNKNOWN ? "), end not seen\n" : ")\n");
 }
 
-static void put_share(struct watch_view *view, const struct timed_call *call, const struct share *share)
+static void put_share(struct watch_view *view, const struct timed_call *call,
+		      const struct share *share)
 {
 	struct stack stack = catalog__stack(view->catalog, share->stack);
 	scoped(strbuf__free) struct strbuf text = {};
@@ -169,7 +171,8 @@ static void put_share(struct watch_view *view, const struct timed_call *call, co
 
 		strbuf__truncate(&text, 0);
 		strbuf__puts(&text, " (");
-		describe__location(&text, catalog__function(view->catalog, last.function), last.line);
+		describe__location(&text, catalog__function(view->catalog, last.function),
+				   last.line);
 		strbuf__putc(&text, ')');
 		output__put(out, COLOR_DIM, text.data);
 	}
@@ -226,7 +229,8 @@ static const struct column columns[] = {
 	{ "histogram", NULL, COLUMN_TEXT, COLUMN_RAW },
 };
 
-static void add_row(struct table *table, const struct function *function, const struct timings *timings)
+static void add_row(struct table *table, const struct function *function,
+		    const struct timings *timings)
 {
 	scoped(strbuf__free) struct strbuf buckets = {};
 	struct json json = { .out = &buckets };
@@ -264,7 +268,8 @@ s64 watch_view__finish(struct watch_view *view)
 	s64 calls = 0;
 
 	vec__for_each(&view->all, timings) {
-		const struct function *function = catalog__function(view->catalog, (*timings)->function);
+		const struct function *function =
+			catalog__function(view->catalog, (*timings)->function);
 
 		calls += (s64)(*timings)->stats.calls;
 		add_row(table, function, *timings);
@@ -272,7 +277,8 @@ s64 watch_view__finish(struct watch_view *view)
 			continue;
 		output__put(out, COLOR_BOLD, function->name);
 		strbuf__puts(&out->buf, ":\n");
-		histogram__render(&out->buf, (*timings)->latency, HISTOGRAM_WIDTH, HISTOGRAM_LINES, true);
+		histogram__render(&out->buf, (*timings)->latency, HISTOGRAM_WIDTH, HISTOGRAM_LINES,
+				  true);
 		strbuf__putc(&out->buf, '\n');
 	}
 	return calls ? table__print(table, out) ?: calls : 0;
