@@ -21,14 +21,16 @@ __noinline __u32 pid__number(__u64 address)
 {
 	struct pid *pid = (struct pid *)address;
 	__u32 innermost = BPF_CORE_READ(pid, level);
-	__u32 first = tracer_level;
+	__u32 known = tracer_level;
 
-	for (__u32 i = 0; i <= MAX_PID_NS_LEVEL && first + i <= innermost; i++) {
-		__u32 number = number_at(pid, first + i);
+	if (known)
+		return known <= innermost ? number_at(pid, known) : 0;
+	for (__u32 level = 0; level <= MAX_PID_NS_LEVEL && level <= innermost; level++) {
+		__u32 number = number_at(pid, level);
 
-		if (number && i)
-			tracer_level = first + i;
-		if (number || first)
+		if (number && level)
+			tracer_level = level;
+		if (number)
 			return number;
 	}
 	return 0;

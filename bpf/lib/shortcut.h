@@ -10,7 +10,7 @@
 #include "lib/maps.h"
 
 /* Each returns false, having changed nothing, if the case is any other. */
-bool shortcut__enter(struct thread *thread, __u64 frame);
+bool shortcut__enter(struct thread *thread, __u64 address);
 bool shortcut__leave(struct thread *thread, __u64 frame, __u32 role, bool unlinked);
 
 /* `frame` is 0 if the site has it in no register. */

@@ -41,9 +41,8 @@ SOURCE = """
     def callback(): time.sleep(0.4)
     async def main():
         asyncio.get_running_loop().call_soon(callback)
-        await asyncio.gather(
-            *(asyncio.create_task(f(), name=n) for n, f in dict(a=greedy, b=greedy, c=polite).items())
-        )
+        tasks = dict(a=greedy, b=greedy, c=polite)
+        await asyncio.gather(*(asyncio.create_task(f(), name=n) for n, f in tasks.items()))
     asyncio.run(main())
     burn(0.4)
 """

@@ -13,6 +13,7 @@
 #include "capture/harvest.h"
 #include "capture/lives.h"
 #include "capture/samples.h"
+#include "capture/scout.h"
 #include "capture/seeds.h"
 #include "capture/signals.h"
 #include "capture/stalls.h"
@@ -40,6 +41,7 @@ struct capture {
 	const struct capture_opts *opts;
 	struct signals signals;
 	struct launch *launch;
+	struct interpreter_cache *interpreters;
 	struct programs programs;
 	struct rings *rings;
 	struct mailbox mailbox;
@@ -88,6 +90,7 @@ static int start(struct capture *capture)
 {
 	const struct capture_opts *opts = capture->opts;
 	const struct target *target = &opts->target;
+	struct scout *scout;
 	int err = proc__check_namespace() ?: signals__open(&capture->signals, opts->ledger);
 
 	/* The child is forked first, so that it shares none of what follows. */
@@ -97,8 +100,10 @@ static int start(struct capture *capture)
 		return err;
 
 	allow_many_files();
+	scout = scout__start(opts, capture->launch);
 	err = programs__load(&capture->programs, opts)
 		      ?: rings__open(capture->programs.bpf->obj, &capture->rings);
+	capture->interpreters = scout__finish(scout);
 	if (err)
 		return err;
 	if (spaces__init(&capture->stream.spaces) && !opts->quiet)
@@ -107,8 +112,8 @@ static int start(struct capture *capture)
 		capture->harvest = harvest__new(&capture->stream);
 	capture->start_ns = clock__now();
 	err = programs__attach(&capture->programs, opts)
-		      ?: follower__start(opts, &capture->programs, &capture->mailbox,
-					 capture->launch, &capture->follower);
+		      ?: follower__start(opts, &capture->programs, capture->interpreters,
+					 &capture->mailbox, capture->launch, &capture->follower);
 	capture->stream.follower = capture->follower;
 	if (!err && capture->launch)
 		err = launch__release(capture->launch);
@@ -275,6 +280,8 @@ static void release_kernel(struct capture *capture)
 {
 	if (capture->follower)
 		follower__free(take(capture->follower));
+	if (capture->interpreters)
+		interpreter_cache__free(take(capture->interpreters));
 	watchlist__disarm(&capture->stream);
 	if (capture->rings)
 		rings__free(take(capture->rings));

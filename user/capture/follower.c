@@ -321,8 +321,8 @@ static int start(struct follower *follower, const struct launch *launch)
 }
 
 int follower__start(const struct capture_opts *opts, struct programs *programs,
-		    struct mailbox *mailbox, const struct launch *launch,
-		    struct follower **follower)
+		    struct interpreter_cache *interpreters, struct mailbox *mailbox,
+		    const struct launch *launch, struct follower **follower)
 {
 	struct follower *new = xnew(struct follower);
 	int err;
@@ -331,7 +331,7 @@ int follower__start(const struct capture_opts *opts, struct programs *programs,
 		.opts = opts,
 		.programs = programs,
 		.mailbox = mailbox,
-		.interpreters = interpreter_cache__new(opts->source),
+		.interpreters = interpreters,
 		.binaries = { .programs = programs, .reaper = reaper__new() },
 	};
 	new->adoption.tracees = &new->tracees;
@@ -407,7 +407,6 @@ void follower__free(struct follower *follower)
 	follower__stop(follower);
 	follower__detach(follower);
 	reaper__free(tracees->binaries.reaper);
-	interpreter_cache__free(tracees->interpreters);
 	vec__free(&follower->adoption.waiting);
 	vec__free(&follower->wishes);
 	ring_buffer__free(follower->notices);

@@ -9,12 +9,13 @@
 #include "capture/programs.h"
 
 struct follower;
+struct interpreter_cache;
 struct launch;
 
 /* Takes in the processes named by -p, or the one that is about to be launched. */
 int follower__start(const struct capture_opts *opts, struct programs *programs,
-		    struct mailbox *mailbox, const struct launch *launch,
-		    struct follower **follower);
+		    struct interpreter_cache *interpreters, struct mailbox *mailbox,
+		    const struct launch *launch, struct follower **follower);
 
 /* When the processes that were there at the start had all been probed; 0 until then. */
 u64 follower__ready_ns(const struct follower *follower);

@@ -324,3 +324,15 @@ int interpreter_cache__find(struct interpreter_cache *cache, u32 pid, struct py_
 
 	return maps__read(pid, &maps) ?: interpreter_cache__find_in(cache, pid, &maps, process);
 }
+
+void interpreter_cache__expect(struct interpreter_cache *cache, const char *path)
+{
+	cleanup(free) char *real = realpath(path, NULL);
+	struct known_file *known;
+	struct stat file;
+
+	if (real && !stat(real, &file))
+		look_up(cache, getpid(),
+			&(struct mapping){ .path = real, .id = { file.st_dev, file.st_ino } },
+			&known);
+}

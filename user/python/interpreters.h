@@ -42,6 +42,9 @@ int interpreter_cache__find(struct interpreter_cache *cache, u32 pid, struct py_
 int interpreter_cache__find_in(struct interpreter_cache *cache, u32 pid, const mapping_list *maps,
 			       struct py_process *process);
 
+/* Makes the plan of a program that is about to run, if it is an interpreter. */
+void interpreter_cache__expect(struct interpreter_cache *cache, const char *path);
+
 /* Takes another reference, as for the forked child of a process. */
 struct interpreter *interpreter__get(struct interpreter *interpreter);
 void interpreter__put(struct interpreter *interpreter);
