@@ -53,7 +53,7 @@ static __always_inline void hold(struct pt_regs *regs, struct notice *notice)
 	hold.deadline = notice->ts + MAX_HOLD_NS;
 	if (thread)
 		thread->held = true;
-	repeat(MAX_SPINS, spin, &hold);
+	repeat(MAX_SPINS, spin, &hold, deadline);
 	if (thread)
 		thread->held = false;
 }

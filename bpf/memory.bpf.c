@@ -57,7 +57,7 @@ static __noinline __u64 sign_stack(struct thread *thread)
 	struct signing job = { thread, .hash = thread->who.image };
 
 	job.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
-	repeat(MAX_STACK_DEPTH, sign_frame, &job);
+	repeat(MAX_STACK_DEPTH, sign_frame, &job, frame);
 	return job.hash | 1;
 }
 

@@ -38,7 +38,7 @@ __noinline __u64 turn__outermost(struct thread *thread, bool coroutine)
 	if (!thread || !tstate)
 		return 0;
 	job.frame.previous = tstate__frame(thread, tstate);
-	repeat(MAX_STACK_DEPTH, try_frame, &job);
+	repeat(MAX_STACK_DEPTH, try_frame, &job, frame);
 	return job.outermost;
 }
 

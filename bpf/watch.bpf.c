@@ -99,7 +99,7 @@ static __noinline void send_frame(struct thread *thread, struct watch_frame_reco
 	    (thread->arguments_due ||
 	     peek_as(__u32, thread, record->code + layout->code_flags) & GENERATOR_FLAGS)) {
 		send_object(thread, job.locals);
-		repeat(MAX_ARGUMENTS_SENT, copy_argument, &job);
+		repeat(MAX_ARGUMENTS_SENT, copy_argument, &job, locals);
 	}
 	record->head = record__head(RECORD_WATCH_FRAME, &thread->who);
 	emit__event(thread, &record->head, sizeof(*record));
@@ -143,7 +143,7 @@ __noinline bool watch__send_frames(struct thread *thread, __u64 *root)
 		return false;
 	tstate = tstate__find(thread, false);
 	job.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
-	repeat(MAX_STACK_DEPTH, try_frame, &job);
+	repeat(MAX_STACK_DEPTH, try_frame, &job, frame);
 	*root = job.last.frame;
 	if (job.found)
 		thread->arguments_due = false;

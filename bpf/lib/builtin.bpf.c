@@ -58,10 +58,10 @@ static __noinline __u64 find_owner(const struct py_layout *layout, __u64 definit
 	struct lineage job = { layout, definition, type, is_class ? self : type,
 			       MAX_METHODS * sizeof(struct definition) };
 
-	repeat(MAX_BASES, try_base, &job);
+	repeat(MAX_BASES, try_base, &job, definition);
 	job.type = self;
 	if (is_class)
-		repeat(MAX_BASES, try_base, &job);
+		repeat(MAX_BASES, try_base, &job, definition);
 	return job.owner;
 }
 

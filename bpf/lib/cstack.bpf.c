@@ -51,7 +51,7 @@ __noinline int cstack__send_memory(struct thread *thread, enum stack_level level
 		size = thread_top;
 	if (main_top < size)
 		size = main_top;
-	repeat((size + MEMORY_PIECE - 1) / MEMORY_PIECE, copy_page, &copy);
+	repeat((size + MEMORY_PIECE - 1) / MEMORY_PIECE, copy_page, &copy, start);
 	return copy.err;
 }
 
@@ -106,7 +106,7 @@ __noinline int cstack__send_runs(struct thread *thread, enum stack_level level)
 		return -EINVAL;
 	tstate = tstate__find(thread, false);
 	walk.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
-	repeat(MAX_STACK_DEPTH, find_run, &walk);
+	repeat(MAX_STACK_DEPTH, find_run, &walk, frame);
 	return walk.err;
 }
 

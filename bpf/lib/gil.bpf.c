@@ -34,6 +34,6 @@ __noinline __u64 gil__at(struct thread *thread, __u64 futex)
 	if (thread->image.layout.interp_gil == ABSENT)
 		return futex == peek_word(thread, globals->gil) ? futex : 0;
 	search.interp = peek_word(thread, globals->interp_head);
-	repeat(MAX_INTERPRETERS, try_interpreter, &search);
+	repeat(MAX_INTERPRETERS, try_interpreter, &search, futex);
 	return search.gil;
 }

@@ -72,7 +72,7 @@ __noinline int globals__module_name(struct thread *thread, __u64 frame, struct t
 	else
 		scan.first_key += sizeof(__u64);
 
-	repeat(entries < MAX_ENTRIES ? entries : MAX_ENTRIES, scan_entry, &scan);
+	repeat(entries < MAX_ENTRIES ? entries : MAX_ENTRIES, scan_entry, &scan, first_key);
 	if (scan.err)
 		*name = (struct text){};
 	return scan.err == -EFAULT ? -EFAULT : 0;

@@ -157,7 +157,7 @@ __noinline int hit__learn_names(struct thread *thread, bool whole_chain)
 		return -EINVAL;
 	job.frame.previous = thread->wanted;
 	if (whole_chain)
-		repeat(2 * MAX_DEPTH, learn_next, &job);
+		repeat(2 * MAX_DEPTH, learn_next, &job, frame);
 	else
 		job.err = frame__read(thread, thread->wanted, &job.frame)
 				  ?: names__learn(thread, &job.frame);

@@ -18,15 +18,29 @@
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
-/*
- * bpf_loop() takes a 32-bit count, so clang may leave anything in the register's upper half. The
- * verifier inlines the helper, compares all 64 bits with its limit, and then skips the loop.
+/* Copies the members from this one on onto themselves, so that the verifier knows nothing of them.
  */
-#define repeat(times, callback, context)                \
+#define obscure(object, member)                                                        \
+	bpf_probe_read_kernel(&(object)->member,                                       \
+			      sizeof(*(object)) - offsetof(typeof(*(object)), member), \
+			      &(object)->member)
+
+/*
+ * bpf_loop(), without its two traps. `context` has its pointers first, then plain values from
+ * `first_value` on.
+ *
+ * - Before Linux 6.7 the verifier checks a callback as if it ran once, and removes the branches
+ *   that its first round does not take.
+ * - The count has 32 bits, so clang may leave anything in the register's upper half. The verifier
+ *   inlines the helper, compares all 64 bits with its limit, and then skips the loop.
+ */
+#define repeat(times, callback, context, first_value)   \
 	({                                              \
 		__u64 times_ = (__u32)(times);          \
 		barrier_var(times_);                    \
+		obscure(context, first_value);          \
 		bpf_loop(times_, callback, context, 0); \
+		obscure(context, first_value);          \
 	})
 
 /* Entries are allocated as they come, so a generous limit costs only its buckets. */

@@ -78,7 +78,7 @@ static __noinline int remember(struct thread *thread, const struct frame *frame,
 	const struct py_layout *layout = &thread->image.layout;
 	struct code_key key = { frame->code, thread->who.image };
 	struct code code = { fingerprint, function, thread->image.gaps, .first_offset = -1 };
-	long err;
+	int err; /* before Linux 6.4 a map returns 32 bits */
 
 	code.generator = peek_as(__u32, thread, frame->code + layout->code_flags) & GENERATOR_FLAGS;
 	if (layout->code_first_traceable != ABSENT)

@@ -46,7 +46,7 @@ __noinline bool reconcile__within_strand(struct thread *thread, const struct sig
 	climb.entering = seen->entering ? seen->frame : 0;
 	climb.top = strand__top(thread, 0);
 	climb.below = strand__top(thread, 1);
-	repeat(thread->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb);
+	repeat(thread->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, at);
 	if (climb.at && climb.at == climb.below && climb.at != climb.top)
 		shadow__pop(thread, seen->how, 0);
 	return climb.at && climb.at == strand__top(thread, 0);
@@ -90,7 +90,7 @@ static __noinline __s64 find_root(struct thread *thread)
 	struct survey survey = { thread, .frame.previous = thread->wanted };
 
 	thread->surveyed = 0;
-	repeat(MAX_CHAIN, count_frame, &survey);
+	repeat(MAX_CHAIN, count_frame, &survey, frame);
 	if (survey.err)
 		return survey.err;
 	return survey.frame.previous || thread->surveyed > MAX_DEPTH ? -E2BIG : (__s64)survey.root;
@@ -135,7 +135,7 @@ static __noinline void note_frames(struct thread *thread)
 {
 	struct survey survey = { thread, .frame.previous = thread->wanted };
 
-	repeat(MAX_CHAIN, note_frame, &survey);
+	repeat(MAX_CHAIN, note_frame, &survey, frame);
 }
 
 /* Has a stack frame of its own, which is gone before the frame is pushed. */
@@ -182,6 +182,6 @@ __noinline int reconcile__rebuild(struct thread *thread)
 	thread->rebuilt = true;
 	frames = thread->surveyed;
 	note_frames(thread);
-	repeat(frames, push_noted, &job);
+	repeat(frames, push_noted, &job, flags);
 	return 0;
 }

@@ -126,7 +126,7 @@ __noinline int shadow__abandon(struct thread *thread)
 	/* The frames are known to have run until the gap, and no longer. */
 	if (thread->strand.gaps != thread->image.gaps)
 		job.now = thread->image.gap_start_ns;
-	repeat(thread->strand.depth, pop_unknown, &job);
+	repeat(thread->strand.depth, pop_unknown, &job, now);
 	thread->strand.gaps = thread->image.gaps;
 	thread->last_left = 0;
 	return 0;

@@ -78,7 +78,7 @@ __noinline int stack__send_python(struct thread *thread, enum stack_level level)
 
 	tstate = tstate__find(thread, false);
 	walk.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
-	repeat(MAX_STACK_DEPTH, add_frame, &walk);
+	repeat(MAX_STACK_DEPTH, add_frame, &walk, frame);
 	if (walk.frame.previous) {
 		walk.piece->head.detail |= FRAMES_CUT;
 		count(COUNT_STACK_CUT);

@@ -106,7 +106,7 @@ static __always_inline enum subject_form put_path(struct draft *draft, struct fi
 			     (void *)BPF_CORE_READ(file, f_path.mnt) -
 				     bpf_core_field_offset(struct mount, mnt) };
 
-	repeat(MAX_PARTS, ascend, &at);
+	repeat(MAX_PARTS, ascend, &at, dentry);
 	if (at.dentry)
 		return SUBJECT_CUT;
 	return BPF_CORE_READ(file, f_inode, i_nlink) ? SUBJECT_DENTRY : SUBJECT_DELETED;

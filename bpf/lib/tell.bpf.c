@@ -3,8 +3,8 @@
 
 struct telling {
 	struct thread *thread;
-	__u64 now;
 	const struct who *child;
+	__u64 now;
 };
 
 static __always_inline const struct shadow_frame *frame_at(struct thread *thread, __u32 depth)
@@ -32,11 +32,11 @@ static long tell_next(__u32 index, struct telling *job)
 
 __noinline int tell__up_to(struct thread *thread, __u32 depth)
 {
-	struct telling job = { thread, bpf_ktime_get_ns() };
+	struct telling job = { thread, NULL, bpf_ktime_get_ns() };
 
 	if (!thread)
 		return -EINVAL;
-	repeat(depth - thread->strand.told, tell_next, &job);
+	repeat(depth - thread->strand.told, tell_next, &job, now);
 	return thread->strand.told == depth ? 0 : -ENOSPC;
 }
 
@@ -64,11 +64,11 @@ static long tell_inherited(__u32 depth, struct telling *job)
 
 __noinline int tell__inheritance(struct thread *thread, const struct who *child)
 {
-	struct telling job = { thread, bpf_ktime_get_ns(), child };
+	struct telling job = { thread, child, bpf_ktime_get_ns() };
 
 	if (!thread || !child || thread->strand.gaps != thread->image.gaps)
 		return 0;
 	thread->surveyed = 0;
-	repeat(thread->strand.depth, tell_inherited, &job);
+	repeat(thread->strand.depth, tell_inherited, &job, now);
 	return job.now ? (int)thread->surveyed : 0;
 }

@@ -65,8 +65,8 @@ static __always_inline __u64 piece_size(__u32 size, __u32 index, const __u64 pie
 
 struct hashing {
 	struct thread *thread;
-	__u64 data;
 	__u64 *hash;
+	__u64 data;
 	__u32 size;
 	int err;
 };
@@ -94,7 +94,7 @@ __noinline int text__hash(struct thread *thread, const struct text *text, __u32 
 	job.data = text->data;
 	job.size = text->size < limit ? text->size : limit;
 	*hash += text->size;
-	repeat((job.size + HASH_PIECE - 1) / HASH_PIECE, hash_piece, &job);
+	repeat((job.size + HASH_PIECE - 1) / HASH_PIECE, hash_piece, &job, data);
 	return job.err;
 }
 
@@ -136,6 +136,6 @@ __noinline int text__send(const struct who *who, struct text *text, __u32 functi
 
 	if (!who || !text)
 		return -EINVAL;
-	repeat((text->size + TEXT_PIECE - 1) / TEXT_PIECE, send_piece, &job);
+	repeat((text->size + TEXT_PIECE - 1) / TEXT_PIECE, send_piece, &job, function);
 	return job.err;
 }

@@ -71,7 +71,7 @@ __noinline __u64 tstate__find(struct thread *thread, bool attached)
 	    !peek_word(thread, search.interp + thread->image.layout.interp_next))
 		return thread->tstate;
 
-	repeat(MAX_THREADS, search_step, &search);
+	repeat(MAX_THREADS, search_step, &search, interp);
 	thread->tstate = search.found;
 	return search.found;
 }

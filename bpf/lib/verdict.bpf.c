@@ -9,7 +9,7 @@ struct patterns patterns;
 struct match {
 	__u64 state[PATTERN_WORDS];
 	struct text text;
-	bool doubt;
+	__u32 doubt; /* not bool, or clang would return it unchecked */
 };
 
 /* A pattern may begin after any dot, which is how it matches a suffix. */
@@ -31,7 +31,7 @@ static long take_character(__u32 index, struct match *match)
 	if (c < ' ' || c > '~' || match->text.width > 1)
 		match->doubt = true;
 	advance(match, c);
-	return match->doubt;
+	return match->doubt != 0;
 }
 
 /* Leaves the state as it is before the function's own name. */
@@ -49,7 +49,7 @@ static __always_inline void take_module(struct match *match)
 			match->state[i] |= patterns.in_main[i];
 		return;
 	}
-	repeat(size, take_character, match);
+	repeat(size, take_character, match, state);
 	advance(match, '.');
 }
 
@@ -64,7 +64,7 @@ __noinline int verdict__of(struct thread *thread, __u64 code, const struct text 
 	take_module(&match);
 	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name), &match.text))
 		return IN_DOUBT;
-	repeat(match.text.size, take_character, &match);
+	repeat(match.text.size, take_character, &match, state);
 	if (match.doubt)
 		return IN_DOUBT;
 
