@@ -53,10 +53,18 @@ static __always_inline void take_module(struct match *match)
 	advance(match, '.');
 }
 
+static __always_inline bool ends_in(const struct match *match, const __u64 *finals)
+{
+	__u64 reached = 0;
+
+	for (int i = 0; i < PATTERN_WORDS; i++)
+		reached |= match->state[i] & finals[i];
+	return reached;
+}
+
 __noinline int verdict__of(struct thread *thread, __u64 code, const struct text *module)
 {
 	struct match match = {};
-	int verdict = 0;
 
 	if (!thread || !module)
 		return IN_DOUBT;
@@ -68,9 +76,7 @@ __noinline int verdict__of(struct thread *thread, __u64 code, const struct text 
 	if (match.doubt)
 		return IN_DOUBT;
 
-	for (int i = 0; i < PATTERN_WORDS; i++)
-		verdict |= (match.state[i] & patterns.only[i] ? MATCHES_ONLY : 0) |
-			   (match.state[i] & patterns.drop[i] ? MATCHES_DROP : 0) |
-			   (match.state[i] & patterns.hide[i] ? MATCHES_HIDE : 0);
-	return verdict;
+	return (ends_in(&match, patterns.only) ? MATCHES_ONLY : 0) |
+	       (ends_in(&match, patterns.drop) ? MATCHES_DROP : 0) |
+	       (ends_in(&match, patterns.hide) ? MATCHES_HIDE : 0);
 }

@@ -6,8 +6,8 @@ import pytest
 from harness import job
 from harness.leftovers import descriptors_of
 
-# A quarter of the kernel's limit. The start of a capture waits for the verifier.
-BUDGET = 250_000
+# A fifth of the kernel's limit. The start of a capture waits for the verifier.
+BUDGET = 200_000
 
 # Between them these load every program, each with the most code that it can have.
 MODES = [
