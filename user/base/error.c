@@ -4,6 +4,7 @@
 #include <stdarg.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/text.h"
 
 #define MAX_SENTENCE 2048
@@ -70,6 +71,13 @@ const char *error__message(void)
 const char *error__remedy_text(void)
 {
 	return remedy;
+}
+
+char *error__with_remedy(void)
+{
+	const char *remedy = error__remedy_text();
+
+	return xasprintf("%s%s%s", error__message(), *remedy ? "; " : "", remedy);
 }
 
 void error__print(void)

@@ -132,7 +132,7 @@ int timed_calls__decode_hit(struct stream *stream, const struct record *record, 
 			watched = &list->functions.items[i];
 	if (!watched)
 		return 0;
-	before = watched->references;
+	before = record->ts < watched->counted_ns ? hit->references : watched->references;
 	watched->references = hit->references;
 	if (!hit->references)
 		watchlist__forget(list, watched);

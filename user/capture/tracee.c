@@ -83,9 +83,7 @@ static int publish(struct tracee *tracee, u8 lanes)
 /* Announces the current error as the reason, unless that is just that the process has gone. */
 static int refuse(struct tracee *tracee, int err)
 {
-	const char *remedy = error__remedy_text();
-	cleanup(free) char *reason =
-		xasprintf("%s%s%s", error__message(), *remedy ? "; " : "", remedy);
+	cleanup(free) char *reason = error__with_remedy();
 
 	tracee->refused = true;
 	tracee->on_bridge = false;

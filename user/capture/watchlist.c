@@ -180,8 +180,6 @@ static void arm(struct stream *stream, struct watchlist *list, struct remote *re
 	free(known.line_table);
 	shared->users = 1;
 	vec__push(&list->links, shared);
-	remote__refresh(remote);
-	watched.references = remote__u32(remote, definition->counter, 0);
 	if (definition->obstacle)
 		why = xasprintf("of %s: %s", name, definition->obstacle);
 	else if (watchpoint__set(stream->programs->bpf->progs.on_watchpoint, remote->pid,
@@ -192,8 +190,10 @@ static void arm(struct stream *stream, struct watchlist *list, struct remote *re
 		watchlist__fall_back(stream, list, why);
 	if (why)
 		return;
+	remote__refresh(remote);
+	watched.references = remote__u32(remote, definition->counter, 0);
+	list->armed_ns = watched.counted_ns = clock__now();
 	vec__push(&list->functions, watched);
-	list->armed_ns = clock__now();
 	notify("pid %u: watching %s with a watchpoint", remote->pid, name);
 }
 

@@ -57,13 +57,14 @@ static void examine(struct census *census, struct interpreter_cache *cache, u32 
 {
 	struct census_entry entry = {};
 	int err = interpreter_cache__find(cache, pid, &entry.process);
+	cleanup(free) char *reason = err ? error__with_remedy() : NULL;
 
 	if (!err)
 		vec__push(&census->entries, entry);
 	else if (!named && (err == -EACCES || err == -EPERM))
 		census->denied++;
 	else if (err != -ENOEXEC && (named || err != -ESRCH))
-		add_refusal(census, pid, error__message());
+		add_refusal(census, pid, reason);
 }
 
 static int census__take(struct census *census, const struct target *target)
