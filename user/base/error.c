@@ -75,8 +75,6 @@ const char *error__remedy_text(void)
 
 char *error__with_remedy(void)
 {
-	const char *remedy = error__remedy_text();
-
 	return xasprintf("%s%s%s", error__message(), *remedy ? "; " : "", remedy);
 }
 
