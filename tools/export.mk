@@ -7,6 +7,7 @@ timeline-picture: $(PROGRAM) ## make docs/images/timeline.png anew, from a real 
 	$(Q)tools/install-packages test picture
 	$(Q)$(HARNESS) harness.install viztracer
 	$(Q)$(SUDO) tests/sandbox $(PROGRAM) record -o $(BUILD)/timeline.data -e syscall,gil \
+		-F __main__.main -F heartbeat -F crunch -D 5 \
 		-- $(PYTHON) tests/workloads/timeline.py
 	$(Q)$(SUDO) $(PROGRAM) export -i $(BUILD)/timeline.data --format perfetto \
 		-o $(BUILD)/timeline.pftrace

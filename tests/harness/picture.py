@@ -27,7 +27,7 @@ def settled_picture(element):
 def main(trace, picture):
     with viewers.chromium(1400, 1400) as driver:
         ui = viewers.Perfetto(driver, trace)
-        ((start, length),) = ui.query("select ts, dur from slice where name = 'main'")
+        ((start, length),) = ui.query("select min(ts), max(dur) from slice where name = 'main'")
         ui.run(SHOW, str(start - length // 100), str(start + length))
         tracks = driver.find_element(By.CSS_SELECTOR, ".scrolling-panel-container .pf-panel-stack")
         picture.write_bytes(wait_until(lambda: settled_picture(tracks), "the tracks"))
