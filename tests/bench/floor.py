@@ -14,6 +14,7 @@ from harness import PROGRAM
 SYS_BPF, PROG_LOAD, LINK_CREATE = 321, 5, 28
 TYPE_KPROBE, ATTACH_UPROBE_MULTI = 2, 48
 RETURN_0 = struct.pack("BxxxxxxxBxxxxxxx", 0xB7, 0x95)
+READ_CLOCK = struct.pack("BxxxI", 0x85, 5)  # call bpf_ktime_get_ns
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -39,13 +40,16 @@ def sites(subject, *options):
 
 
 @contextlib.contextmanager
-def floor(subject, *options, roles=None):
+def floor(subject, *options, roles=None, clock=False):
     chosen = [s for s in sites(subject, *options) if not roles or s["role"] in roles]
     offsets, semaphores = (
         struct.pack(f"{len(chosen)}Q", *(site.get(key, 0) for site in chosen))
         for key in ("offset", "semaphore")
     )
-    program = bpf(PROG_LOAD, "IIQQ44xI", TYPE_KPROBE, 2, RETURN_0, b"GPL", ATTACH_UPROBE_MULTI)
+    code = READ_CLOCK * clock + RETURN_0
+    program = bpf(
+        PROG_LOAD, "IIQQ44xI", TYPE_KPROBE, len(code) // 8, code, b"GPL", ATTACH_UPROBE_MULTI
+    )
     where = os.fsencode(interpreter_of(subject)), offsets, semaphores, 0, len(chosen), 0
     links = [
         bpf(LINK_CREATE, "IIIIQQQQIII", program, 0, ATTACH_UPROBE_MULTI, 0, *where, pid)

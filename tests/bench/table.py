@@ -28,6 +28,7 @@ def sections():
     """The title, the interpreter, the workloads and the rows of each."""
     main = {
         "floor": floor,
+        "floor, reading the clock": lambda subject: floor(subject, clock=True),
         "`report`": ours("report"),
         "`record`": ours("record"),
         "`trace`": ours("trace"),
