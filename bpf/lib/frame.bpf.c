@@ -69,7 +69,6 @@ __noinline int frame__read_visible(struct thread *thread, __u64 address, struct 
 __noinline int frame__how_it_ends(struct thread *thread, __u64 address, bool generator)
 {
 	const struct py_layout *layout;
-	bool suspended_now;
 	__u64 tstate;
 
 	if (!thread)
@@ -80,12 +79,5 @@ __noinline int frame__how_it_ends(struct thread *thread, __u64 address, bool gen
 	tstate = peek_word(thread, thread->image.globals.tstate_current);
 	if (peek_word(thread, tstate + layout->tstate_exception))
 		return END_EXCEPTION;
-	if (!generator)
-		return END_RETURN;
-	if (layout->frame_state != ABSENT)
-		suspended_now = peek_as(__u8, thread, address + layout->frame_state) ==
-				layout->state_suspended;
-	else
-		suspended_now = peek_word(thread, address + layout->frame_stacktop);
-	return suspended_now ? END_YIELD : END_RETURN;
+	return generator && frame__is_suspended(thread, address) ? END_YIELD : END_RETURN;
 }

@@ -45,5 +45,15 @@ int frame__offset(struct thread *thread, const struct frame *frame);
  */
 int frame__read_visible(struct thread *thread, __u64 address, struct frame *frame);
 
+/* For the frame of a generator, up to 3.10. */
+static __always_inline bool frame__is_suspended(struct thread *thread, __u64 address)
+{
+	const struct py_layout *layout = &thread->image.layout;
+
+	if (layout->frame_state == ABSENT)
+		return peek_word(thread, address + layout->frame_stacktop);
+	return peek_as(__u8, thread, address + layout->frame_state) == layout->state_suspended;
+}
+
 /* How a frame is leaving, where its site does not say. Returns an enum frame_end. */
 int frame__how_it_ends(struct thread *thread, __u64 address, bool generator);

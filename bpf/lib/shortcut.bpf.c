@@ -5,8 +5,14 @@
 #include "lib/shadow_steps.h"
 #include "lib/tstate.h"
 
-/* Up to 3.10, a thread state's exception lies within so many words after its frame. */
-#define TSTATE_WORDS 16
+/* One read gets a frame's instruction, or a thread state's frame and its exception. */
+#define NR_WORDS 16
+
+static __always_inline __u64 word_at(const __u64 words[NR_WORDS], __u64 offset)
+{
+	barrier_var(offset);
+	return words[offset / sizeof(__u64) % NR_WORDS];
+}
 
 /*
  * The thread's last state may be another interpreter's by now. Its frame then has nothing to do
@@ -17,23 +23,39 @@ static __always_inline __u64 likely_frame(struct thread *thread)
 	return thread->tstate ? tstate__frame(thread, thread->tstate) : 0;
 }
 
-/* From 3.11 the head has the instruction too. */
+/* Up to 3.10 a frame is a big object. Later ones may end soon after their head. */
+static __always_inline __u32 head_size(const struct py_layout *layout)
+{
+	return (layout->instr_form == INSTR_POINTER ? FRAME_HEAD_WORDS : NR_WORDS) * sizeof(__u64);
+}
+
 static __always_inline int offset_of(struct thread *thread, const struct frame *frame,
-				     const __u64 head[FRAME_HEAD_WORDS])
+				     const __u64 head[NR_WORDS])
 {
 	const struct py_layout *layout = &thread->image.layout;
+	__u64 instr = word_at(head, layout->frame_instr);
 
-	if (layout->instr_form != INSTR_POINTER || layout->frame_copy != ABSENT ||
-	    layout->frame_instr / 8 >= FRAME_HEAD_WORDS)
+	if (layout->frame_copy != ABSENT || layout->frame_instr >= head_size(layout) ||
+	    layout->frame_instr % sizeof(__u64))
 		return frame__offset(thread, frame);
-	return (int)(frame__word(head, layout->frame_instr) - frame->code - layout->code_bytecode);
+	if (layout->instr_form == INSTR_POINTER)
+		return (int)(instr - frame->code - layout->code_bytecode);
+	return (int)instr * (layout->instr_form == INSTR_UNIT_INDEX ? 2 : 1);
+}
+
+/* From 3.12 a call that C makes has a shim between the two frames. */
+static __always_inline bool is_called_by(struct thread *thread, const struct frame *frame,
+					 __u64 caller)
+{
+	return frame->previous && caller &&
+	       (frame->previous == caller || frame__previous(thread, frame->previous) == caller);
 }
 
 __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 {
 	const struct shadow_frame *parent;
 	const struct recent_call *recent;
-	__u64 head[FRAME_HEAD_WORDS];
+	__u64 head[NR_WORDS] = {};
 	struct shadow_frame *top;
 	struct frame frame;
 	__u32 depth;
@@ -44,11 +66,11 @@ __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 	depth = thread->strand.depth;
 	address = address ?: likely_frame(thread);
 	if (depth >= MAX_DEPTH || depth - thread->strand.spilled >= SHADOW_WINDOW ||
-	    bpf_copy_from_user(head, sizeof(head), (const void *)address))
+	    bpf_copy_from_user(head, head_size(&thread->image.layout), (const void *)address))
 		return false;
 	frame__parse(thread, address, head, &frame);
 	parent = strand__slot(thread, depth - 1);
-	if (!frame.previous || frame.previous != parent->address)
+	if (!is_called_by(thread, &frame, parent->address))
 		return false;
 	recent = recent__find(thread, frame.code, config.aggregate ? parent->node : 0);
 	if (!recent)
@@ -74,19 +96,18 @@ static __always_inline int ask_thread_state(struct thread *thread, __u64 frame, 
 {
 	const struct py_layout *layout = &thread->image.layout;
 	const struct shadow_frame *top = strand__slot(thread, thread->strand.depth - 1);
-	__u32 exception = (layout->tstate_exception - layout->tstate_frame) / sizeof(__u64);
-	__u64 state[TSTATE_WORDS];
+	__u32 exception = layout->tstate_exception - layout->tstate_frame;
+	__u64 state[NR_WORDS];
 
-	if ((frame && frame != top->address) || exception >= TSTATE_WORDS ||
+	if ((frame && frame != top->address) || exception >= sizeof(state) ||
 	    bpf_copy_from_user(state, sizeof(state),
 			       (const void *)thread->tstate + layout->tstate_frame))
 		return -1;
 	if (!state[0] || state[0] != strand__top(thread, unlinked ? 1 : 0))
 		return -1;
-	barrier_var(exception);
-	if (state[exception % TSTATE_WORDS])
+	if (word_at(state, exception))
 		return END_EXCEPTION;
-	return top->generator ? frame__how_it_ends(thread, top->address, true) : END_RETURN;
+	return top->generator && frame__is_suspended(thread, top->address) ? END_YIELD : END_RETURN;
 }
 
 __noinline bool shortcut__leave(struct thread *thread, __u64 frame, __u32 role, bool unlinked)

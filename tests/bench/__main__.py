@@ -15,6 +15,7 @@ PARTS = {
     part.__name__: part
     for part in (
         table.table,
+        table.exact,
         overheads.floors,
         overheads.sampling,
         overheads.events,

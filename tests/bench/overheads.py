@@ -1,5 +1,6 @@
 """Costs of a few percent, which take many pairs of runs to tell from noise."""
 
+import contextlib
 import statistics
 import time
 
@@ -8,22 +9,13 @@ from harness.interpreters import EVERY, find
 from .floor import floor, sites
 from .subjects import Loop
 from .tracers import Tracing, ours
-from .verdicts import judge
+from .verdicts import judge, ratios
 
-PAIRS = 31
+PAIRS = 41
 
 
-def slowdown(subject, tracer, pairs=PAIRS):
-    """Percentages. Each traced run is compared with the untraced ones on both sides of it."""
-    percentages = []
-    before = subject.measure()
-    for _ in range(pairs):
-        with tracer(subject):
-            traced = subject.measure()
-        after = subject.measure()
-        percentages.append(100 * (2 * traced / (before + after) - 1))
-        before = after
-    return percentages
+def slowdown(subject, tracer):
+    return [100 * (ratio - 1) for ratio in ratios(subject, tracer, contextlib.nullcontext, PAIRS)]
 
 
 def sampling():
@@ -68,8 +60,8 @@ def two_processes():
             return result
 
         both = f"{subject.pid},{other.pid}"
-        ratios = [cost(both, 10) / cost(subject.pid, 200) for _ in range(11)]
-        judge("each of two busy processes, to one", ratios, 1.05)
+        costs = [cost(both, 10) / cost(subject.pid, 200) for _ in range(11)]
+        judge("each of two busy processes, to one", costs, 1.05)
 
 
 def budget():

@@ -1,8 +1,7 @@
 """The cost of each mode and each peer, side by side."""
 
 import collections
-import contextlib
-import functools
+import itertools
 import shutil
 import statistics
 
@@ -12,9 +11,9 @@ from . import tracers
 from .floor import floor
 from .subjects import Loop, Service
 from .tracers import in_process, ours
-from .verdicts import judge, spread
+from .verdicts import judge, ratios, spread
 
-REPEATS = 9
+REPEATS = 7
 UNITS = {
     "fib": ("ns a call", 1e9),
     "stdlib_mix": ("ms a round", 1e3),
@@ -63,52 +62,54 @@ def sections():
     yield "3.15", "3.15", LOOPS, newest
 
 
+def start(python, workload):
+    return Service(python) if workload == "gunicorn" else Loop(python, workload)
+
+
 def measure(python, workload, rows):
-    """{row: [cost, ...]}. Every repeat goes through all rows, so that drift touches all alike."""
-    costs = collections.defaultdict(list)
-    make = Service if workload == "gunicorn" else functools.partial(Loop, workload=workload)
-    rows = {"untraced": contextlib.nullcontext, **rows}
-    with make(python) as subject:
-        for _ in range(REPEATS):
-            for name, tracer in rows.items():
-                if tracer and (name, workload) != ("uftrace", "gunicorn"):
-                    with tracer(subject) as traced:
-                        costs[name].append(traced.measure())
-    return costs
+    """{row: [(cost, the untraced cost around it), ...]}. Every repeat goes through all rows."""
+    found = collections.defaultdict(list)
+    with start(python, workload) as subject:
+        before = subject.measure(0.15)
+        for _, (name, tracer) in itertools.product(range(REPEATS), rows.items()):
+            if tracer and (name, workload) != ("uftrace", "gunicorn"):
+                with tracer(subject) as traced:
+                    cost = traced.measure()
+                after = subject.measure(0.15)
+                found[name].append((cost, (before + after) / 2))
+                found["untraced"].append((after, after))
+                before = after
+    return found
 
 
-def ratios(costs, name, base):
-    return [cost / other for cost, other in zip(costs[name], costs[base], strict=True)]
-
-
-def cell(costs, name, workload):
-    if not costs or not costs[name]:
+def cell(found, workload):
+    if not found:
         return "-"
-    values = [cost * UNITS[workload][1] for cost in costs[name]]
-    median = statistics.median(values)
+    costs = [cost * UNITS[workload][1] for cost, _ in found]
+    median = statistics.median(costs)
     digits = 0 if median >= 100 else 1 if median >= 10 else 2
-    times = statistics.median(ratios(costs, name, "untraced"))
-    return (
-        f"{median:,.{digits}f} ± {spread(values):.{digits}f} ({times:.{2 if times < 10 else 0}f}×)"
-    )
+    times = statistics.median(cost / untraced for cost, untraced in found)
+    shown = f"{median:,.{digits}f} ± {spread(costs):,.{digits}f}"
+    return f"{shown} ({times:.{2 if times < 10 else 0}f}×)"
 
 
 def table():
     print("| Python | Tracer |", *(f"{name}, {unit} |" for name, (unit, _) in UNITS.items()))
     print("|---" * (2 + len(UNITS)) + "|")
-    results = {}
     for title, interpreter, workloads, rows in sections():
-        found = results[title] = {
-            name: measure(find(interpreter), name, rows) for name in workloads
-        }
+        found = {name: measure(find(interpreter), name, rows) for name in workloads}
         for name in "untraced", *rows:
-            cells = (cell(found.get(workload), name, workload) for workload in UNITS)
+            cells = (cell(found.get(workload, {}).get(name), workload) for workload in UNITS)
             print("|", " | ".join((title, name, *cells)), "|", flush=True)
-    print()
-    for title, found in results.items():
-        for workload, costs in found.items():
-            for name, limit in ("`report`", 1.15), ("`record`", 1.25):
-                where = f"{name} on {title}, {workload}, to"
-                judge(f"{where} the floor", ratios(costs, name, "floor"), limit)
-                if costs["bpftrace"]:
-                    judge(f"{where} bpftrace", ratios(costs, name, "bpftrace"), 1)
+
+
+def exact():
+    """Against the floor, which is measured on both sides of each run, and against bpftrace."""
+    for title, interpreter, workloads, rows in sections():
+        for workload in workloads:
+            with start(find(interpreter), workload) as subject:
+                for name, limit in ("`report`", 1.15), ("`record`", 1.25):
+                    what = f"{name} on {title}, {workload}, to"
+                    judge(f"{what} the floor", ratios(subject, rows[name], floor, 13), limit)
+                    if peer := rows.get("bpftrace"):
+                        judge(f"{what} bpftrace", ratios(subject, rows[name], peer, 3), 1)

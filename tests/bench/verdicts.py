@@ -11,6 +11,22 @@ def spread(values):
     return (high - low) / 2
 
 
+def ratios(subject, tracer, base, pairs):
+    """Each run under `tracer`, over the mean of the runs under `base` on both sides of it."""
+
+    def under(context):
+        with context(subject):
+            return subject.measure()
+
+    found = []
+    before = under(base)
+    for _ in range(pairs):
+        cost, after = under(tracer), under(base)
+        found.append(2 * cost / (before + after))
+        before = after
+    return found
+
+
 def judge(what, value, limit, unit="", at_least=False):
     """`value` may be a list of measurements, whose median counts."""
     shown = ""

@@ -28,7 +28,7 @@ int error__set_errno(const char *format, ...) printf_like(1, 2);
 printf_like(1, 2) void error__remedy(const char *format, ...);
 
 const char *error__message(void);
-char *error__with_remedy(void); /* both in one sentence, to be freed */
+char *error__with_remedy(void);	      /* both in one sentence, to be freed */
 const char *error__remedy_text(void); /* "" if there is none */
 
 /* Prints the current error and its remedy on stderr. */

@@ -16,7 +16,7 @@ struct watched {
 	struct definition definition;
 	function_ref function;
 	u32 references;	  /* as last seen */
-	u64 counted_ns; /* when that was first read; an earlier hit cannot be compared with it */
+	u64 counted_ns;	  /* when that was first read; an earlier hit cannot be compared with it */
 	u64 begun, ended; /* of a coroutine: the calls that were seen to */
 };
 

@@ -194,6 +194,8 @@ int run__gather_profile(struct run *run, struct profile **profile)
 
 	if (!run->recording && run->opts->capture.call_mode == CALLS_EXACT && !has_window)
 		return gather_in_kernel(run, profile);
+	/* Only calls are told their time off the CPU by context switches. */
+	run->opts->capture.no_sched |= run->opts->capture.call_mode == CALLS_SAMPLED;
 	*profile = profile__new(run->catalog);
 	err = run__start(run, builder__new(*profile, NULL)) ?: run__drain(run);
 	if (!run->summary->ended)
