@@ -202,6 +202,11 @@ struct k_sigaction {
 	struct sigaction sa;
 };
 
+/* The verifier's own. It has this member since it checks a callback for any number of rounds. */
+struct bpf_func_state {
+	unsigned int callback_depth;
+};
+
 struct thread_struct {
 	unsigned long fsbase;
 };

@@ -13,21 +13,27 @@ static __always_inline int text_of_field(struct thread *thread, __u64 field, str
 		       ?: text__of(thread, text->data, text);
 }
 
+static __always_inline int mix(struct thread *thread, __u64 field, bool is_bytes, __u32 limit,
+			       __u64 *hash)
+{
+	struct text text = {};
+
+	return peek(thread, &text.data, sizeof(text.data), field)
+		       ?: text__of_known(thread, text.data, is_bytes, &text)
+				  ?: text__hash(thread, &text, limit, hash);
+}
+
 static __noinline int take_fingerprint(struct thread *thread, __u64 code, __u64 *hash)
 {
 	const struct py_layout *layout = &thread->image.layout;
-	struct text text = {};
+	bool bytes = layout->str_state == ABSENT;
 	int err;
 
 	*hash = peek_as(__u32, thread, code + layout->code_first_line);
-	err = text_of_field(thread, code + layout->code_name, &text)
-		      ?: text__hash(thread, &text, MAX_TEXT, hash);
-	if (!err)
-		err = text_of_field(thread, code + layout->code_file, &text)
-			      ?: text__hash(thread, &text, MAX_TEXT, hash);
+	err = mix(thread, code + layout->code_name, bytes, MAX_TEXT, hash)
+		      ?: mix(thread, code + layout->code_file, bytes, MAX_TEXT, hash);
 	if (!err && config.stacks)
-		err = text_of_field(thread, code + layout->code_line_table, &text)
-			      ?: text__hash(thread, &text, LINE_TABLE_SAMPLE, hash);
+		err = mix(thread, code + layout->code_line_table, true, LINE_TABLE_SAMPLE, hash);
 	return err;
 }
 

@@ -7,18 +7,24 @@
 #define STR_COMPACT 8
 #define STR_ASCII   16
 
+/* From `str_length` on. */
+struct str_head {
+	__u64 length, hash;
+	__u32 state;
+};
+
 static __always_inline int find_characters(struct thread *thread, __u64 object, struct text *text,
 					   __u64 *size)
 {
 	const struct py_layout *layout = &thread->image.layout;
+	struct str_head head;
 	__u32 state;
 
-	if (peek(thread, &state, sizeof(state), object + layout->str_state) ||
-	    peek(thread, size, sizeof(*size), object + layout->str_length))
+	if (peek(thread, &head, sizeof(head), object + layout->str_length))
 		return -EFAULT;
-	state >>= layout->str_kind_shift;
+	state = head.state >> layout->str_kind_shift;
 	text->width = state & STR_KIND;
-	*size *= text->width;
+	*size = head.length * text->width;
 	text->data = object + layout->str_compact_data;
 	if (!(state & STR_COMPACT))
 		return peek(thread, &text->data, sizeof(text->data), text->data);
@@ -27,11 +33,32 @@ static __always_inline int find_characters(struct thread *thread, __u64 object, 
 	return 0;
 }
 
+static __always_inline int find(struct thread *thread, __u64 object, bool is_bytes, struct text *text)
+{
+	const struct py_layout *layout = &thread->image.layout;
+	__u64 size = 0;
+	int err;
+
+	if (is_bytes) {
+		*text = (struct text){ .data = object + layout->bytes_data };
+		err = peek(thread, &size, sizeof(size), object + layout->bytes_size);
+	} else {
+		err = find_characters(thread, object, text, &size);
+	}
+	text->cut = size > MAX_TEXT;
+	text->size = text->cut ? MAX_TEXT : size;
+	return err;
+}
+
+__noinline int text__of_known(struct thread *thread, __u64 object, bool is_bytes, struct text *text)
+{
+	return thread && text && object ? find(thread, object, is_bytes, text) : -EINVAL;
+}
+
 __noinline int text__of(struct thread *thread, __u64 object, struct text *text)
 {
 	const struct py_layout *layout;
-	__u64 word, size = 0;
-	int err = -EINVAL;
+	__u64 word;
 
 	if (!thread || !text || !object)
 		return -EINVAL;
@@ -39,16 +66,10 @@ __noinline int text__of(struct thread *thread, __u64 object, struct text *text)
 	if (peek(thread, &word, sizeof(word), object + layout->object_type) ||
 	    peek(thread, &word, sizeof(word), word + layout->type_flags))
 		return -EFAULT;
-
-	if (word & TYPE_IS_BYTES) {
-		*text = (struct text){ .data = object + layout->bytes_data };
-		err = peek(thread, &size, sizeof(size), object + layout->bytes_size);
-	} else if (word & TYPE_IS_STR && layout->str_state != ABSENT) {
-		err = find_characters(thread, object, text, &size);
-	}
-	text->cut = size > MAX_TEXT;
-	text->size = text->cut ? MAX_TEXT : size;
-	return err;
+	if (word & TYPE_IS_BYTES || (word & TYPE_IS_STR && layout->str_state != ABSENT))
+		return find(thread, object, word & TYPE_IS_BYTES, text);
+	*text = (struct text){};
+	return -EINVAL;
 }
 
 /* How much of `size` bytes falls into piece number `index`. */
@@ -60,7 +81,7 @@ static __always_inline __u64 piece_size(__u32 size, __u32 index, const __u64 pie
 	return left < piece ? left : piece;
 }
 
-#define HASH_WORDS 4
+#define HASH_WORDS 8
 #define HASH_PIECE (HASH_WORDS * sizeof(__u64))
 
 struct hashing {

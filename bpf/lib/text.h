@@ -14,6 +14,9 @@ struct text {
 /* Takes a str or a bytes object; any other fails with -EINVAL. */
 int text__of(struct thread *thread, __u64 object, struct text *text);
 
+/* The same in fewer reads, where the type is known. */
+int text__of_known(struct thread *thread, __u64 object, bool is_bytes, struct text *text);
+
 /* Mixes the first `limit` bytes, and the length, into *hash. */
 int text__hash(struct thread *thread, const struct text *text, __u32 limit, __u64 *hash);
 

@@ -9,13 +9,24 @@ from harness.interpreters import EVERY, find
 from .floor import floor, sites
 from .subjects import Loop
 from .tracers import Tracing, ours
-from .verdicts import judge, ratios
+from .verdicts import judge
 
-PAIRS = 41
+GROUPS, PAIRS = 5, 8
 
 
 def slowdown(subject, tracer):
-    return [100 * (ratio - 1) for ratio in ratios(subject, tracer, contextlib.nullcontext, PAIRS)]
+    """Percentages. Noise only ever adds time, so the fastest pieces of a group are compared."""
+
+    def fastest(context):
+        with context(subject):
+            return subject.measure(pick=min)
+
+    def group():
+        pairs = [(fastest(tracer), fastest(contextlib.nullcontext)) for _ in range(PAIRS)]
+        traced, untraced = map(min, zip(*pairs, strict=True))
+        return 100 * (traced / untraced - 1)
+
+    return [group() for _ in range(GROUPS)]
 
 
 def sampling():
@@ -65,18 +76,21 @@ def two_processes():
 
 
 def budget():
-    def mean(seconds):
-        start, pieces = time.monotonic(), 0
-        while time.monotonic() - start < seconds:
-            subject.run(10)
-            pieces += 10
-        return (time.monotonic() - start) / pieces
+    """The machine's speed drifts over 20 s, so a loop without calls is timed all along."""
+
+    def cost(seconds):
+        end, work, yardstick = time.monotonic() + seconds, 0, 0
+        while time.monotonic() < end:
+            work += subject.run(10)
+            subject.ask("yardstick")
+            yardstick += subject.answer()
+        return work / yardstick
 
     with Loop(find("bench"), "fib") as subject:
-        before = mean(10)
+        before = cost(10)
         with Tracing("report", "--max-overhead", 10, "-p", subject.pid):
-            traced = mean(20)
-        judge("--max-overhead 10 over 20 s", 100 * (2 * traced / (before + mean(10)) - 1), 15, "%")
+            traced = cost(20)
+        judge("--max-overhead 10 over 20 s", 100 * (2 * traced / (before + cost(10)) - 1), 15, "%")
 
 
 def floors():

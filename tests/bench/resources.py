@@ -118,7 +118,7 @@ def timed(*argv):
 
 def recording():
     with Loop(find("bench"), "stdlib_mix") as subject:
-        for name, rounds in ("short.data", 5), ("long.data", 51):
+        for name, rounds in ("short.data", 6), ("long.data", 60):
             with Tracing("record", "-p", subject.pid, output=name) as tracer:
                 subject.run(rounds)
     events = int(re.search(r"([\d,]+) events", tracer.output)[1].replace(",", ""))

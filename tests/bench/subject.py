@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """subject.py WORKLOAD THREADS: runs pieces of a workload when asked, and times them.
 
-A line of input is a number of pieces, or the name of an in-process tracer to switch on or off.
+A line of input is a number of pieces, "yardstick" for a loop without calls, or the name of an
+in-process tracer to switch on.
 """
 
 import os
@@ -87,6 +88,9 @@ def main():
         if line.strip().isdigit():
             for _ in range(int(line)):
                 piece()
+        elif line.strip() == "yardstick":
+            for n in range(20000):
+                n = n if n < 2 else n - 1 + n - 2
         else:
             InProcess.switch(line.strip())
         say(time.perf_counter() - start)

@@ -43,13 +43,13 @@ class Loop(contextlib.AbstractContextManager):
         self.ask(pieces)
         return self.answer() / pieces / self.units
 
-    def measure(self, seconds=0.25):
-        """The median piece, of as many as fit."""
+    def measure(self, seconds=0.25, pick=statistics.median):
+        """One piece, of as many as fit."""
         end = time.monotonic() + seconds
         costs = [self.run()]
         while time.monotonic() < end:
             costs.append(self.run())
-        return statistics.median(costs)
+        return pick(costs)
 
     @contextlib.contextmanager
     def in_process(self, name):
