@@ -32,52 +32,68 @@ static __always_inline __u64 whole_pages(__u64 size)
 	return (size + PAGE_SIZE - 1) & -PAGE_SIZE;
 }
 
+#define NR_SIGNATURES 1024
+
+/* Of the stacks that user space has. */
+static __u64 sent_signatures[NR_SIGNATURES];
+
 struct signing {
 	struct thread *thread;
 	struct frame frame;
 	__u64 hash;
 };
 
+/* Modules' code is freed once it has run, and its address is used again. Their globals differ. */
 static long sign_frame(__u32 index, struct signing *job)
 {
+	struct thread *thread = job->thread;
 	__u64 hash;
 
-	if (!job->frame.previous || frame__read(job->thread, job->frame.previous, &job->frame))
+	if (!job->frame.previous || frame__read(thread, job->frame.previous, &job->frame))
 		return 1;
-	hash = job->frame.code * 31 + frame__offset(job->thread, &job->frame);
+	hash = peek_word(thread, job->frame.address + thread->image.layout.frame_globals);
+	hash = (hash * 31 + job->frame.code) * 31 + frame__offset(thread, &job->frame);
 	hash = (job->hash ^ hash) * 0x9e3779b97f4a7c15;
 	job->hash = hash ^ hash >> 32;
 	return 0;
 }
 
-/* Far cheaper than sending the stack, and most faults come in runs from one place. */
-static __noinline __u64 sign_stack(struct thread *thread)
+/* Far cheaper than sending the stack, since no name is checked. So it holds only for a while. */
+static __noinline __u64 sign_stack(struct thread *thread, __u64 now)
 {
 	__u64 tstate = tstate__find(thread, false);
-	struct signing job = { thread, .hash = thread->who.image };
+	struct signing job = { thread, .hash = now / SIGNATURE_LIFE_NS << 32 | thread->who.image };
 
+	job.hash *= 0x9e3779b97f4a7c15;
 	job.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
 	repeat(MAX_STACK_DEPTH, sign_frame, &job, frame);
-	return job.hash | 1;
+	return job.hash;
 }
 
 static __always_inline void add_pages(struct thread *thread, __u64 address, __u64 size)
 {
 	struct pages_record record = { record__head(RECORD_PAGES_ADDED, &thread->who), address,
 				       size };
-	__u64 signature = sign_stack(thread);
+	__u64 *known;
 
-	if (signature == thread->pages_stack)
+	thread->pages_signature = record.signature = sign_stack(thread, record.head.ts);
+	known = &sent_signatures[record.signature % NR_SIGNATURES];
+	if (*known == record.signature) {
+		record.head.ts = bpf_ktime_get_ns(); /* after the record that brought the stack */
 		emit__event(thread, &record.head, sizeof(record));
-	else
-		stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
-	thread->pages_stack = thread->lost ? 0 : signature;
+		return;
+	}
+	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
+	if (!thread->lost)
+		*known = record.signature;
 }
 
 static __always_inline void send_range(struct thread *thread, enum record_kind kind, __u64 address,
-				       __u64 size, __u64 to)
+				       __u64 size, __u64 detail)
 {
-	struct pages_record record = { record__head(kind, &thread->who), address, size, to };
+	struct pages_record record = {
+		record__head(kind, &thread->who), address, size, { detail }
+	};
 
 	emit__event(thread, &record.head, sizeof(record));
 }
@@ -119,7 +135,8 @@ int BPF_PROG(on_page_alloc, void *page, unsigned int order)
 		return 0;
 	if (arch__syscall(arch__user_registers()) < 0 ||
 	    bpf_ktime_get_ns() - thread->fault_ns < KERNEL_FAULT_NS)
-		send_range(thread, RECORD_PAGES_ADDED, thread->fault_page & -size, size, 0);
+		send_range(thread, RECORD_PAGES_ADDED, thread->fault_page & -size, size,
+			   thread->pages_signature);
 	thread->fault_page = 0;
 	return 0;
 }

@@ -60,8 +60,13 @@ struct span_record {
 struct pages_record {
 	struct record head;
 	__u64 address, size;
-	__u64 to; /* where they have moved */
+	union {
+		__u64 to;	 /* where they have moved */
+		__u64 signature; /* of the stack that added them, which comes with its first use */
+	};
 };
+
+#define SIGNATURE_LIFE_NS (1 << 27)
 
 /* When a running thread is looked at. */
 enum glimpse {

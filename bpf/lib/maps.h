@@ -20,9 +20,9 @@
 
 /* Copies the members from this one on onto themselves, so that the verifier knows nothing of them.
  */
-#define obscure(object, member)                                                     \
-	(bpf_core_field_exists(struct bpf_func_state, callback_depth) ||            \
-	 bpf_probe_read_kernel(&(object)->member,                                   \
+#define obscure(object, member)                                                         \
+	(bpf_core_field_exists(struct bpf_func_state, callback_depth) ||                \
+	 bpf_probe_read_kernel(&(object)->member,                                       \
 			       sizeof(*(object)) - offsetof(typeof(*(object)), member), \
 			       &(object)->member))
 

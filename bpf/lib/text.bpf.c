@@ -33,7 +33,8 @@ static __always_inline int find_characters(struct thread *thread, __u64 object, 
 	return 0;
 }
 
-static __always_inline int find(struct thread *thread, __u64 object, bool is_bytes, struct text *text)
+static __always_inline int find(struct thread *thread, __u64 object, bool is_bytes,
+				struct text *text)
 {
 	const struct py_layout *layout = &thread->image.layout;
 	__u64 size = 0;

@@ -19,6 +19,7 @@ PARTS = {
         overheads.floors,
         overheads.sampling,
         overheads.events,
+        overheads.mem,
         overheads.watch,
         overheads.bystander,
         overheads.two_processes,

@@ -41,6 +41,10 @@ def events():
     with Loop(find("bench"), "stdlib_mix") as subject:
         cost = slowdown(subject, ours("trace", "--no-calls", "-e", "syscall,gil"))
         judge("--no-calls -e syscall,gil", cost, 2, "%")
+
+
+def mem():
+    with Loop(find("bench"), "stdlib_mix") as subject:
         judge("mem", slowdown(subject, ours("mem")), 5, "%")
 
 
@@ -59,20 +63,22 @@ def bystander():
 
 
 def two_processes():
-    """The second is busy in both cases, and traced in one."""
+    """The second is busy and traced in both cases: by the same tracer, or by another."""
     python = find("bench")
     with Loop(python, "fib") as subject, Loop(python, "fib", cpu=0) as other:
 
-        def cost(pids, pieces):
-            with Tracing("report", "-p", pids):
-                other.ask(pieces)
-                result = subject.measure()
-            other.answer()
+        def cost(*groups):
+            with contextlib.ExitStack() as stack:
+                for pids in groups:
+                    stack.enter_context(Tracing("report", "-p", pids))
+                other.ask(4)
+                result = subject.measure(pick=min)
+                other.answer()
             return result
 
         both = f"{subject.pid},{other.pid}"
-        costs = [cost(both, 10) / cost(subject.pid, 200) for _ in range(11)]
-        judge("each of two busy processes, to one", costs, 1.05)
+        costs = [cost(both) / cost(subject.pid, other.pid) for _ in range(15)]
+        judge("two busy processes under one tracer, to a tracer each", costs, 1.05)
 
 
 def budget():

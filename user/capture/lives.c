@@ -30,7 +30,6 @@ static void forget_thread(struct stream *stream, u32 tid)
 	gil_waits__forget_thread(stream, tid);
 	spans__forget_thread(stream, tid);
 	glimpses__forget_thread(stream, tid);
-	hashmap__remove(&stream->page_stacks, tid);
 	free(subjects__take(stream, tid));
 }
 

@@ -89,17 +89,35 @@ static struct removal removal_at(struct stream *stream, const struct pages_recor
 				 stream->opts->ledger, .ts = pages->head.ts };
 }
 
+static stack_ref owner_of(struct stream *stream, const struct pages_record *pages)
+{
+	struct hashmap *recent = &stream->page_stacks[0], *older = &stream->page_stacks[1];
+	const struct hashmap_entry *known;
+
+	if (pages->head.ts > stream->page_stacks_ns + 4 * (u64)SIGNATURE_LIFE_NS) {
+		hashmap__free(older);
+		*older = *recent;
+		*recent = (struct hashmap){};
+		stream->page_stacks_ns = pages->head.ts;
+	}
+	if (pages->head.stack) {
+		stack_ref stack = stacks__take(stream, &pages->head);
+
+		hashmap__slot(recent, pages->signature)->value = stack;
+	}
+	known = hashmap__find(recent, pages->signature) ?: hashmap__find(older, pages->signature);
+	return known ? known->value : 0;
+}
+
 int pages__decode_added(struct stream *stream, const struct record *record, size_t size)
 {
 	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
-	struct hashmap_entry *last = hashmap__slot(&stream->page_stacks, record->who.tid);
 	const struct pages_record *pages = (const void *)record;
+	stack_ref owner = owner_of(stream, pages);
 
-	if (record->stack)
-		last->value = stacks__take(stream, record);
 	for (u64 i = 0; !image->exited && i < pages->size / PAGE; i++)
-		if (claim(&image->pages, (struct page){ pages->address / PAGE + i, last->value }))
-			ledger__change(stream->opts->ledger, last->value, PAGE, record->ts);
+		if (claim(&image->pages, (struct page){ pages->address / PAGE + i, owner }))
+			ledger__change(stream->opts->ledger, owner, PAGE, record->ts);
 	return 0;
 }
 

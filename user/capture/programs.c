@@ -15,10 +15,10 @@
 
 #define MIB (1 << 20)
 
-#define TICKS_A_CALL 2
+#define TICKS_A_CALL  2
 #define TICKS_A_STALL 5
-#define MIN_TICK_HZ  99
-#define MAX_TICK_HZ  999
+#define MIN_TICK_HZ   99
+#define MAX_TICK_HZ   999
 
 #define PROBED_EVENTS (EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION)
 
@@ -87,7 +87,10 @@ static u32 choose_tick_rate(const struct capture_opts *opts)
 
 	if (opts->call_mode == CALLS_SAMPLED)
 		return opts->sample_hz;
-	return MIN(MAX((opts->watch ? TICKS_A_CALL : TICKS_A_STALL) * NS_PER_SEC / shortest_ns, MIN_TICK_HZ), MAX_TICK_HZ) | 1;
+	return MIN(MAX((opts->watch ? TICKS_A_CALL : TICKS_A_STALL) * NS_PER_SEC / shortest_ns,
+		       MIN_TICK_HZ),
+		   MAX_TICK_HZ) |
+	       1;
 }
 
 static int configure(struct programs *programs, const struct capture_opts *opts)

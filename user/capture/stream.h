@@ -29,17 +29,18 @@ struct stream {
 	struct hashmap cstacks;	  /* the same, for its native part */
 	struct spaces spaces;
 	struct kernel_names kernel_names;
-	struct hashmap idlers;	    /* tid -> struct idler */
-	struct hashmap seeds;	    /* tid -> struct seed */
-	struct hashmap subjects;    /* tid -> text */
-	struct hashmap gil_waits;   /* tid -> struct gil_wait */
-	struct hashmap spans;	    /* tid -> its innermost struct span */
-	struct hashmap turns;	    /* tid -> struct turn */
-	struct hashmap page_stacks; /* tid -> the stack that its last pages came with */
-	struct hashmap watchlists;  /* image -> struct watchlist */
-	struct hashmap watchers;    /* tid -> struct watcher */
-	struct hashmap open_calls;  /* key -> struct open_call */
-	VEC(u32) gone;		    /* images whose entries in the maps are yet to be freed */
+	struct hashmap idlers;	       /* tid -> struct idler */
+	struct hashmap seeds;	       /* tid -> struct seed */
+	struct hashmap subjects;       /* tid -> text */
+	struct hashmap gil_waits;      /* tid -> struct gil_wait */
+	struct hashmap spans;	       /* tid -> its innermost struct span */
+	struct hashmap turns;	       /* tid -> struct turn */
+	struct hashmap page_stacks[2]; /* by signature: the recent ones, and those before */
+	u64 page_stacks_ns;	       /* when the recent ones began */
+	struct hashmap watchlists;     /* image -> struct watchlist */
+	struct hashmap watchers;       /* tid -> struct watcher */
+	struct hashmap open_calls;     /* key -> struct open_call */
+	VEC(u32) gone;		       /* images whose entries in the maps are yet to be freed */
 	bool seeds_waiting;
 	u64 names_due_ns, names_resting_ns;
 };
