@@ -100,10 +100,12 @@ static __always_inline void send_range(struct thread *thread, enum record_kind k
 
 static __always_inline int on_fault(__u64 address, __u64 error_code)
 {
-	struct thread *thread =
-		error_code & FAULT_WRITE && (__s64)address > 0 ? thread__current() : NULL;
+	struct thread *thread = (__s64)address > 0 ? thread__current() : NULL;
 
 	if (!thread)
+		return 0;
+	thread->fault_page = 0;
+	if (!(error_code & FAULT_WRITE))
 		return 0;
 	add_pages(thread, address & -PAGE_SIZE, PAGE_SIZE);
 	thread->fault_page = address;

@@ -22,6 +22,8 @@ static long try_frame(__u32 index, struct descent *job)
 			      ? frame__read_visible(thread, job->frame.previous, &job->frame)
 			      : -ENOENT;
 
+	if (visible == -EFAULT)
+		count(COUNT_UNREADABLE_FRAME);
 	if (visible > 0 &&
 	    (!job->coroutine ||
 	     peek_as(__u32, thread, job->frame.code + thread->image.layout.code_flags) &
@@ -42,11 +44,19 @@ __noinline __u64 turn__outermost(struct thread *thread, bool coroutine)
 	return job.outermost;
 }
 
+/* A coroutine that polls is in some blocking client, and keeps its own loop waiting. */
+static __always_inline struct thread *polling_loop(long syscall)
+{
+	struct thread *thread =
+		syscall__traits(syscall).class == SYSCALL_EPOLL ? thread__current() : NULL;
+
+	return thread && !turn__outermost(thread, true) ? thread : NULL;
+}
+
 SEC("tp_btf/sys_enter")
 int BPF_PROG(on_poll, struct pt_regs *saved, long number)
 {
-	bool polls = syscall__traits(number).class == SYSCALL_EPOLL;
-	struct thread *thread = polls ? thread__current() : NULL;
+	struct thread *thread = polling_loop(number);
 	struct record record;
 
 	if (!thread)
@@ -62,8 +72,7 @@ int BPF_PROG(on_poll, struct pt_regs *saved, long number)
 SEC("tp_btf/sys_exit")
 int BPF_PROG(on_poll_return, struct pt_regs *saved)
 {
-	bool polls = syscall__traits(arch__syscall(saved)).class == SYSCALL_EPOLL;
-	struct thread *thread = polls ? thread__current() : NULL;
+	struct thread *thread = polling_loop(arch__syscall(saved));
 
 	if (!thread)
 		return 0;

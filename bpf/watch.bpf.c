@@ -52,8 +52,10 @@ static __always_inline void send_object(struct thread *thread, __u64 address)
 	struct record head = record__head(RECORD_WATCH_OBJECT, &thread->who);
 	struct watch_object_record *record = bpf_ringbuf_reserve(busy_ring(), sizeof(*record), 0);
 
-	if (!record)
+	if (!record) {
+		emit__lose(thread, 1);
 		return;
+	}
 	record->head = head;
 	record->address = address;
 	if (bpf_probe_read_user(record->bytes, sizeof(record->bytes), (const void *)address))
@@ -120,6 +122,8 @@ static long try_frame(__u32 index, struct search *job)
 			      ? frame__read_visible(thread, job->frame.previous, &job->frame)
 			      : -ENOENT;
 
+	if (visible == -EFAULT)
+		count(COUNT_UNREADABLE_FRAME);
 	if (!visible)
 		return 0;
 	job->last.caller = visible > 0 ? job->frame.address : 0;

@@ -34,7 +34,7 @@ The filters, *-i* and *-o* of *pybpftrace*(1), and:
 *folded* (.folded)
 	One stack a line, with its weight.
 
-*speedscope* (.speedscope)
+*speedscope* (.speedscope.json)
 	Each thread in time order.
 
 *pprof* (.pb.gz)

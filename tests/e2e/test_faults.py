@@ -2,12 +2,14 @@
 
 import collections
 import os
+import signal
 import subprocess
 from pathlib import Path
 
 import pytest
-from harness import job, on
+from harness import job, on, wait_until
 from harness.calls import assert_complete, calls, counts, named
+from harness.leftovers import changed_files
 from harness.process import Result
 
 
@@ -131,6 +133,23 @@ def test_a_reader_that_stalls(tracer, start):
     told = sum(record.get("how") != "unknown" for record in seen)
     assert result.summary["lost"] > 0
     assert told + result.summary["lost"] == pytest.approx(2 * 4 * 50000, abs=10)
+
+
+@pytest.mark.parametrize("end", ["-d", "signal"])
+def test_a_reader_that_stalls_does_not_keep_the_probes_in(tracer, start, end):
+    target = start("""
+        import select, time
+        os.write(1, b"paused\\n")
+        while not select.select([0], [], [], 0.001)[0]: work()
+    """)
+    options = ("-d", "1s") if end == "-d" else ()
+    tracing = tracer.start("--json", *options, "-p", target.pid, stdout=subprocess.PIPE)
+    wait_until(lambda: "pipe_write" in Path(f"/proc/{tracing.pid}/wchan").read_text(), "the stall")
+    if end == "signal":
+        tracing.send_signal(signal.SIGTERM)
+    wait_until(lambda: not changed_files(target.pid), "the probes to go")
+    assert Result(0, tracing.popen.stdout.read(), "").summary["events"] > 100
+    tracing.wait()
 
 
 def test_a_full_call_tree(tracer, start):

@@ -167,6 +167,13 @@ def test_time_range_keeps_the_open_calls(tracer, python, script):
     assert part.summary["events"] == whole.summary["events"]
 
 
+def test_a_wait_is_cut_off_at_the_end_of_the_range(tracer, python):
+    tracer.run("record", "--no-calls", python, "-c", "import time; time.sleep(1.5)")
+    rows = tracer.run("report", "--json", "--by", "wait", "-r", "~1s").of("row")
+    assert 0 < sum(row["total_ns"] for row in rows) <= 1e9
+    assert "neither calls nor samples" in tracer.run("report", status=1).stderr
+
+
 def test_graph_is_the_same_from_both_sources(tracer, python, script):
     target = [python, "-S", script(NESTED)]
     tracer.run("record", *target)

@@ -62,3 +62,13 @@ def test_from_a_recording(tracer, python, script):
     tracer.run("record", "--no-calls", "-e", "stall", "--", python, script(SOURCE))
     assert len(stalls(tracer, threshold="300ms")) == 3
     assert "python:stall (task a)" in tracer.run("replay").stdout
+
+
+def test_a_task_that_blocks_in_a_poll_of_its_own(tracer, python, script):
+    source = """
+        import asyncio, select
+        async def client(): select.epoll().poll(0.4)
+        asyncio.run(client())
+    """
+    (row,) = stalls(tracer, "--", python, script(source), threshold="300ms")
+    assert row["function"] == "client"

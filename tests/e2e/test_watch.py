@@ -182,6 +182,31 @@ def test_a_slow_call_that_raises(watch):
     assert slow["args"] == {"n": 2} and slow["ended"] and calls_of(result) == {"handle": 5}
 
 
+@on("3.8", "3.9", "3.10", "debian", "3.13")
+def test_super_is_not_a_call(watch):
+    source = """
+        class Table(dict):
+            def fetch(self): return super().get(1)
+        def main():
+            for _ in range(9): Table().fetch()
+    """
+    assert calls_of(watch(source, "-F", "fetch")) == {"fetch": 9}
+
+
+@on("3.9", "debian", "3.13")
+def test_a_call_ends_when_its_locals_are_freed(watch):
+    source = """
+        class Slow(object):
+            def __del__(self): time.sleep(0.01)
+        def handle():
+            kept = Slow()
+            time.sleep(0.3)
+        def main(): handle()
+    """
+    result = watch(source, "-F", "handle")
+    assert result.of("slow_call", ended=True) and calls_of(result) == {"handle": 1}
+
+
 COROUTINE = """
 import asyncio
 async def handle(n):

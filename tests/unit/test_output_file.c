@@ -67,6 +67,29 @@ static void only_new_files_go_to_the_user_of_sudo(void **state)
 	assert_int_equal(stat_of("new").st_gid, 5678);
 }
 
+static void a_link_of_the_user_of_sudo_has_only_their_rights(void **state)
+{
+	int to_old, to_new, to_own;
+
+	scratch__need_root();
+	scratch__write("precious", "kept", 0644);
+	scratch__write("own", "", 0644);
+	assert_int_equal(chmod(".", 0755) ?: chown("own", 1234, 5678), 0);
+	assert_int_equal(symlink("precious", "a") ?: lchown("a", 1234, 5678), 0);
+	assert_int_equal(symlink("missing", "b") ?: lchown("b", 1234, 5678), 0);
+	assert_int_equal(symlink("own", "c") ?: lchown("c", 1234, 5678), 0);
+	setenv("SUDO_UID", "1234", 1);
+	setenv("SUDO_GID", "5678", 1);
+	to_old = output__open("a", OUTPUT_SHARED);
+	to_new = output__open("b", OUTPUT_SHARED);
+	to_own = output__open("c", OUTPUT_SHARED);
+	unsetenv("SUDO_UID");
+	assert_int_equal(to_old, -EACCES);
+	assert_int_equal(to_new, -EACCES);
+	assert_int_equal(close(to_own), 0);
+	put("as-root-again", OUTPUT_SHARED, "");
+}
+
 static void fifos_and_descriptors_stay_as_they_are(void **state)
 {
 	cleanup(close) int log = open("log", O_WRONLY | O_CREAT, 0644);
@@ -93,6 +116,7 @@ int main(void)
 		scratch__test(own_links_are_followed),
 		scratch__test(what_another_user_placed_is_refused),
 		scratch__test(only_new_files_go_to_the_user_of_sudo),
+		scratch__test(a_link_of_the_user_of_sudo_has_only_their_rights),
 		scratch__test(fifos_and_descriptors_stay_as_they_are),
 	};
 

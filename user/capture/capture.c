@@ -170,7 +170,7 @@ static int collect_exited(struct capture *capture, u64 now)
 {
 	int err = capture->harvest ? harvest__gather(capture->harvest, now) : 0;
 
-	return err ?: images__sweep(&capture->stream);
+	return err ?: lives__sweep(&capture->stream);
 }
 
 static int do_chores(struct capture *capture, u64 now)
@@ -259,12 +259,13 @@ static int push_rest(struct capture *capture, u64 end)
 {
 	const struct config *config = &capture->programs.config;
 	struct stream *stream = &capture->stream;
+	u64 deadline = clock__now() + LAST_WAIT_NS;
 	int err;
 
 	/* This also takes in the records of probes that were under way at the end. */
 	do
 		usleep(SETTLING_NS / NS_PER_US);
-	while (!(err = drain(capture, clock__now())) && clock__now() - end < LAST_WAIT_NS);
+	while (!(err = drain(capture, clock__now())) && clock__now() < deadline);
 	if (err < 0)
 		return err;
 
@@ -296,8 +297,7 @@ int capture__stop(struct capture *capture)
 	if (capture->stopped)
 		return 0;
 	capture->stopped = true;
-	end.ts = clock__now();
-	follower__stop(capture->follower);
+	end.ts = follower__stop(capture->follower);
 
 	/* The targets need not wait for a slow reader to be rid of their probes. */
 	follower__detach(capture->follower);

@@ -10,6 +10,7 @@
 #include "capture/adopt.h"
 #include "capture/announce.h"
 #include "capture/ready.h"
+#include "capture/signals.h"
 #include "capture/threading.h"
 #include "notice.h"
 #include "proc/launch.h"
@@ -41,6 +42,8 @@ struct follower {
 	VEC(struct wish) wishes;
 	bool hushed;
 	_Atomic bool stopping;
+	bool end_was_due;
+	_Atomic u64 gave_up_ns;
 	_Atomic u64 adopted_ns;
 	_Atomic u64 ready_ns;
 	_Atomic size_t alive;
@@ -203,6 +206,20 @@ static void audit(struct follower *follower)
 	follower->audited = follower->ready_ns;
 }
 
+/* The main thread sees to the end, unless a reader that has stalled keeps it in a write. */
+static void give_up_if_overdue(struct follower *follower, u64 now)
+{
+	u64 duration = follower->tracees.opts->duration_ns;
+	bool due = signals__end_is_pending() ||
+		   (duration && follower->ready_ns && now > follower->ready_ns + duration);
+
+	if (due && follower->end_was_due) {
+		follower->tracees.programs->bpf->bss->stopped = true;
+		follower->gave_up_ns = now;
+	}
+	follower->end_was_due = due;
+}
+
 /* Does one piece of what is due, so that no notice waits long. Returns when the next is due. */
 static u64 tend(struct follower *follower, u64 now)
 {
@@ -229,6 +246,7 @@ static u64 tend(struct follower *follower, u64 now)
 	}
 	if (now >= follower->audit_ns) {
 		audit(follower);
+		give_up_if_overdue(follower, now);
 		follower->audit_ns = now + AUDIT_NS;
 	}
 	return MIN(next, binaries__lower_bridges(&follower->tracees.binaries, now));
@@ -275,7 +293,7 @@ static void *follow(void *arg)
 
 	if (tracees->programs->config.holds)
 		raise_priority();
-	while (!follower->stopping) {
+	while (!follower->stopping && !follower->gave_up_ns) {
 		u64 now, next;
 
 		reaper__pause(tracees->binaries.reaper, true);
@@ -290,9 +308,11 @@ static void *follow(void *arg)
 		if (tracees->programs->config.scope == SCOPE_TREE &&
 		    !follower->adoption.waiting.items)
 			follower->alive = tracees->by_image.len;
-		if (next > now && !follower->stopping)
+		if (next > now && !follower->stopping && !follower->gave_up_ns)
 			poll(inputs, ARRAY_SIZE(inputs), (int)howmany(next - now, NS_PER_MS));
 	}
+	if (follower->gave_up_ns)
+		follower__detach(follower);
 	return NULL;
 }
 
@@ -375,15 +395,18 @@ void follower__say_ready(struct follower *follower, u64 seen_ns)
 		follower__probe_calls(follower, 0, false);
 }
 
-void follower__stop(struct follower *follower)
+u64 follower__stop(struct follower *follower)
 {
+	u64 now = clock__now();
+
 	follower->tracees.programs->bpf->bss->stopped = true;
-	if (!follower->running)
-		return;
-	follower->stopping = true;
-	eventfd_write(follower->wake_fd, 1);
-	pthread_join(follower->thread, NULL);
-	follower->running = false;
+	if (follower->running) {
+		follower->stopping = true;
+		eventfd_write(follower->wake_fd, 1);
+		pthread_join(follower->thread, NULL);
+		follower->running = false;
+	}
+	return follower->gave_up_ns ?: now;
 }
 
 void follower__detach(struct follower *follower)

@@ -32,8 +32,8 @@ void follower__probe_calls(struct follower *follower, u32 image, bool wanted);
 /* With `watch` the ready line waits until the processes that came up to `seen_ns` are watched. */
 void follower__say_ready(struct follower *follower, u64 seen_ns);
 
-/* Ends the thread. No letter is posted after this. */
-void follower__stop(struct follower *follower);
+/* Ends the thread. No letter is posted after this. Returns when tracing stopped. */
+u64 follower__stop(struct follower *follower);
 
 /* Begins to remove every uprobe; follower__free() waits for that. */
 void follower__detach(struct follower *follower);

@@ -6,7 +6,7 @@
 #include "event_record.h"
 #include "python/arguments.h"
 
-/* Beyond so many places in one call, time goes to the last of its kind. */
+/* Beyond so many places in one call, time in a new one is told without a stack. */
 #define MAX_SHARES 512
 
 struct watcher *glimpses__watcher(struct stream *stream, u32 tid)
@@ -59,19 +59,27 @@ int glimpses__decode_frame(struct stream *stream, const struct record *record, s
 	return 0;
 }
 
+static struct share *find_share(struct open_call *call, struct share like)
+{
+	vec__for_each(&call->shares, share)
+		if (share->kind == like.kind && share->stack == like.stack &&
+		    share->reason == like.reason)
+			return share;
+	return NULL;
+}
+
 static void add_share(struct open_call *call, struct share share)
 {
-	for (size_t i = call->shares.len; i--;) {
-		struct share *known = &call->shares.items[i];
+	struct share *known = find_share(call, share);
 
-		if (known->kind == share.kind &&
-		    (call->shares.len >= MAX_SHARES ||
-		     (known->stack == share.stack && known->reason == share.reason))) {
-			known->duration_ns += share.duration_ns;
-			return;
-		}
+	if (!known && call->shares.len >= MAX_SHARES) {
+		share.stack = 0;
+		known = find_share(call, share);
 	}
-	vec__push(&call->shares, share);
+	if (known)
+		known->duration_ns += share.duration_ns;
+	else
+		vec__push(&call->shares, share);
 }
 
 static void end_wait(struct stream *stream, struct watcher *watcher, u64 now)
@@ -103,8 +111,10 @@ static int miss_calls(struct stream *stream, const struct watcher *watcher,
 			continue;
 		if (seen->root && call->root != seen->root)
 			call->may_suspend = true;
-		else if (!call->probed && (!call->is_coroutine || call->released_ns))
+		else if (!call->probed && call->released_ns)
 			err = timed_calls__close_late(stream, call);
+		else
+			call->missed = !call->probed && !call->is_coroutine;
 	}
 	return err;
 }
@@ -129,6 +139,7 @@ int glimpses__decode_seen(struct stream *stream, const struct record *record, si
 		call->seen_ns = record->ts;
 		call->root = seen->root;
 		call->released_ns = 0;
+		call->missed = false;
 		if (record->detail == GLIMPSE_TICK)
 			add_share(call, tick);
 	}

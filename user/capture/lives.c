@@ -180,6 +180,16 @@ int lives__decode_exit(struct stream *stream, const struct record *record, size_
 	return err ?: stream__push(stream, &event);
 }
 
+/* An exit may have gone untold: before the process was known to be Python, or with a full ring. */
+int lives__sweep(struct stream *stream)
+{
+	int err = 0;
+
+	vec__for_each(&stream->gone, number)
+		err = err ?: end_image(stream, images__find(stream, *number), stream->now);
+	return err ?: images__sweep(stream);
+}
+
 int lives__finish(struct stream *stream, u64 now)
 {
 	hashmap__for_each(&stream->images, entry) {

@@ -13,3 +13,6 @@ void lives__examined(struct stream *stream, struct letter *letter);
 
 /* At the end: announces the processes that still run, and never became Python. */
 int lives__finish(struct stream *stream, u64 now);
+
+/* Frees what is kept of the images that are gone. */
+int lives__sweep(struct stream *stream);

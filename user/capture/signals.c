@@ -60,3 +60,12 @@ bool signals__wait(struct signals *signals, int timeout_ms, struct launch *launc
 	}
 	return ending;
 }
+
+bool signals__end_is_pending(void)
+{
+	sigset_t pending;
+
+	return !sigpending(&pending) &&
+	       (sigismember(&pending, SIGINT) || sigismember(&pending, SIGTERM) ||
+		sigismember(&pending, SIGQUIT));
+}

@@ -19,3 +19,6 @@ void signals__close(struct signals *signals);
 
 /* Waits up to that long, or for ever if negative. True if one came that ends the capture. */
 bool signals__wait(struct signals *signals, int timeout_ms, struct launch *launch);
+
+/* For any thread: has such a signal come, and not been read? */
+bool signals__end_is_pending(void);

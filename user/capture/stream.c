@@ -29,7 +29,8 @@ static int decode_lost(struct stream *stream, const struct record *record, size_
 	stream->lost += event.loss.count;
 	samples__forget_thread(stream, record->who.tid);
 	gil_waits__forget_thread(stream, record->who.tid);
-	return stream__push(stream, &event);
+	return stream__push(stream, &event)
+		       ?: timed_calls__abandon(stream, record->who.image, record->who.tid);
 }
 
 static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct record *, size_t) = {

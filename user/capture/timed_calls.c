@@ -86,7 +86,7 @@ static int on_reference_taken(struct stream *stream, struct watchlist *list,
 	const struct open_call *old = hashmap__get(&stream->open_calls, call.key);
 
 	glimpses__watcher(stream, call.who.tid)->last_taken = watched->function;
-	if (old && definitions__frames_are_copied(version) &&
+	if (old && !old->missed && definitions__frames_are_copied(version) &&
 	    (old->offset == hit->offset) != call.is_coroutine)
 		return 0;
 	if (old && call.is_coroutine && old->offset == hit->offset &&
@@ -97,7 +97,8 @@ static int on_reference_taken(struct stream *stream, struct watchlist *list,
 		watchlist__fall_back(
 			stream, list,
 			"a coroutine is not awaited where it is made, as when it is a task");
-		return 0;
+		return push_note(stream, &call.who, "calls were missed on the way to exact probes")
+			       ?: timed_calls__abandon(stream, call.who.image, 0);
 	}
 	return open_call(stream, &call);
 }
@@ -116,6 +117,8 @@ static int on_reference_dropped(struct stream *stream, struct watchlist *list,
 	}
 	if (call && !call->seen_ns)
 		return close_call(stream, key, hit->head.ts, HOW_UNKNOWN);
+	if (call && call->missed)
+		return timed_calls__close_late(stream, call);
 	glimpses__released(stream, hit->head.who.tid, watched->function, hit->head.ts);
 	return 0;
 }
@@ -185,19 +188,45 @@ struct open_call *timed_calls__find(struct stream *stream, const struct watch_fr
 				       key_of(who, frame->caller, frame->code));
 }
 
-int timed_calls__finish(struct stream *stream, u32 image, u64 now)
-{
-	scoped(vec__release) VEC(struct open_call *) left = {};
-	int err = 0;
+typedef VEC(struct open_call *) call_list;
 
+static void list_calls(struct stream *stream, u32 image, call_list *calls)
+{
 	hashmap__for_each(&stream->open_calls, entry)
 		if (!image || ((struct open_call *)entry->pointer)->who.image == image)
-			vec__push(&left, entry->pointer);
-	vec__for_each(&left, call)
-		err = err
-			      ?: (*call)->released_ns
-				 ? timed_calls__close_late(stream, *call)
-				 : close_call(stream, (*call)->key, now, HOW_UNKNOWN);
+			vec__push(calls, entry->pointer);
+}
+
+int timed_calls__abandon(struct stream *stream, u32 image, u32 tid)
+{
+	struct watchlist *list = hashmap__get(&stream->watchlists, image);
+	scoped(vec__release) call_list calls = {};
+	int err = 0;
+
+	if (!list)
+		return 0;
+	vec__for_each(&list->functions, watched)
+		watched->references = UINT32_MAX / 2; /* which no next hit is one away from */
+	list_calls(stream, image, &calls);
+	vec__for_each(&calls, call)
+		if (!err && (tid ? (*call)->who.tid == tid : !(*call)->probed))
+			err = timed_calls__close_late(stream, *call);
+	return err;
+}
+
+int timed_calls__finish(struct stream *stream, u32 image, u64 now)
+{
+	scoped(vec__release) call_list calls = {};
+	int err = 0;
+
+	list_calls(stream, image, &calls);
+	for (size_t i = 0; !err && i < calls.len; i++) {
+		struct open_call *call = calls.items[i];
+
+		err = call->released_ns || call->missed
+			      ? timed_calls__close_late(stream, call)
+			      : close_call(stream, call->key, now, HOW_UNKNOWN);
+	}
 	return err;
 }
 

@@ -20,7 +20,8 @@ struct open_call {
 	bool probed;	  /* a call probe saw it begin */
 	bool may_suspend; /* it is a coroutine or a generator, or a greenlet has left it */
 	bool is_coroutine;
-	s32 offset; /* of its caller's instruction */
+	bool missed; /* it has left the stack: it is freeing its locals, or has raised */
+	s32 offset;  /* of its caller's instruction */
 
 	u64 seen_ns;	 /* when it was last known to run; 0 if it never was */
 	u64 root;	 /* the outermost frame then */
@@ -40,6 +41,10 @@ struct open_call *timed_calls__find(struct stream *stream, const struct watch_fr
 /* For a call that is found to be over: an exception has left it, and its traceback keeps the code.
  */
 int timed_calls__close_late(struct stream *stream, struct open_call *call);
+
+/* For when the ends of calls will not be seen: of one thread, or with `tid` 0 of all watchpoints.
+ */
+int timed_calls__abandon(struct stream *stream, u32 image, u32 tid);
 
 /* Reports the calls of an image, or of all if that is 0, that have not ended. */
 int timed_calls__finish(struct stream *stream, u32 image, u64 now);

@@ -29,17 +29,22 @@ bool watchlist__starts_probed(const struct capture_opts *opts, const struct plan
 			       definitions__obstacle(&plan->version));
 }
 
+static void release(struct watched *watched)
+{
+	struct shared_links *shared = take(watched->links);
+
+	if (!shared || --shared->users)
+		return;
+	vec__for_each(&shared->links, link)
+		link__close(link);
+	vec__free(&shared->links);
+	free(shared);
+}
+
 static void disarm(struct watchlist *list)
 {
-	vec__for_each(&list->links, shared) {
-		if (--(*shared)->users)
-			continue;
-		vec__for_each(&(*shared)->links, link)
-			link__close(link);
-		vec__free(&(*shared)->links);
-		free(*shared);
-	}
-	vec__free(&list->links);
+	vec__for_each(&list->functions, watched)
+		release(watched);
 }
 
 static void watchlist__free(struct watchlist *list)
@@ -101,11 +106,12 @@ void watchlist__inherit(struct stream *stream, const struct known_image *parent,
 		hashmap__free(&list->matched);
 		return;
 	}
-	vec__for_each(&from->functions, watched)
+	list->born_ns = from->born_ns;
+	list->look_due_ns = from->look_due_ns;
+	vec__for_each(&from->functions, watched) {
+		if (watched->links)
+			watched->links->users++;
 		vec__push(&list->functions, *watched);
-	vec__for_each(&from->links, shared) {
-		(*shared)->users++;
-		vec__push(&list->links, *shared);
 	}
 }
 
@@ -126,8 +132,8 @@ void watchlist__fall_back(struct stream *stream, struct watchlist *list, const c
 
 void watchlist__forget(struct watchlist *list, struct watched *watched)
 {
-	/* Its debug register stays taken. */
-	watched->definition = (struct definition){};
+	release(watched);
+	*watched = list->functions.items[--list->functions.len];
 	hashmap__free(&list->matched);
 	list->look_due_ns = 0;
 }
@@ -173,23 +179,23 @@ static void arm(struct stream *stream, struct watchlist *list, struct remote *re
 	struct known_function known =
 		functions__fetch(stream, remote, definition->code, definition->globals);
 	const char *name = catalog__function(stream->catalog, known.ref)->name;
-	struct shared_links *shared = xnew(struct shared_links);
-	struct watched watched = { *definition, .function = known.ref };
+	struct watched watched = { *definition, known.ref, .links = xnew(struct shared_links) };
 	cleanup(free) char *why = NULL;
 
 	free(known.line_table);
-	shared->users = 1;
-	vec__push(&list->links, shared);
+	watched.links->users = 1;
 	if (definition->obstacle)
 		why = xasprintf("of %s: %s", name, definition->obstacle);
 	else if (watchpoint__set(stream->programs->bpf->progs.on_watchpoint, remote->pid,
 				 definition->counter, stream->programs->config.follow,
-				 &shared->links))
+				 &watched.links->links))
 		why = xasprintf("of %s: %s", name, error__message());
 	if (why && !remote->denied)
 		watchlist__fall_back(stream, list, why);
-	if (why)
+	if (why) {
+		release(&watched);
 		return;
+	}
 	remote__refresh(remote);
 	watched.references = remote__u32(remote, definition->counter, 0);
 	list->armed_ns = watched.counted_ns = clock__now();
@@ -213,7 +219,14 @@ static int look(struct stream *stream, struct watchlist *list)
 	size_t new = 0;
 	int err;
 
-	definitions__find(&remote, is_wanted, &search, &found);
+	if (!definitions__find(&remote, is_wanted, &search, &found) && !list->told_partial) {
+		notify("pid %u: some of its modules are too big to search for functions; "
+		       "--exact finds all",
+		       remote.pid);
+		list->told_partial = true;
+	}
+	if (remote.denied == -EPERM)
+		watchlist__fall_back(stream, list, "its memory may not be read");
 	vec__for_each(&found, definition)
 		if (!is_listed(list, definition->code))
 			found.items[new ++] = *definition;
@@ -244,7 +257,9 @@ static int look_if_due(struct stream *stream, struct watchlist *list)
 	err = look(stream, list);
 	pause = MIN(MAX(age / 8, MIN_PAUSE_NS), MAX_PAUSE_NS);
 	rest = (clock__now() - start) * (age < YOUTH_NS ? YOUNG_REST : OLD_REST);
-	if (is_settled(stream, list)) {
+	/* A program that is still importing may well define more that match. */
+	if (is_settled(stream, list) &&
+	    (age >= YOUTH_NS || list->image->number >= FIRST_ADOPTED_IMAGE)) {
 		pause = SETTLED_PAUSE_NS;
 		rest = (clock__now() - start) * 4 * OLD_REST;
 	}

@@ -4,8 +4,8 @@
  *
  * Nothing announces a new function, so the process is searched now and then. One that is running
  * gets watchpoints, and call probes only where those cannot serve. One that was launched begins
- * with call probes, so that no first call is missed, and loses them once all patterns have been
- * found.
+ * with call probes, so that no first call is missed, and loses them once each pattern has
+ * matched.
  */
 #pragma once
 
@@ -15,6 +15,7 @@
 struct watched {
 	struct definition definition;
 	function_ref function;
+	struct shared_links *links;
 	u32 references;	  /* as last seen */
 	u64 counted_ns;	  /* when that was first read; an earlier hit cannot be compared with it */
 	u64 begun, ended; /* of a coroutine: the calls that were seen to */
@@ -28,7 +29,7 @@ struct watchlist {
 	size_t open_calls; /* that the call probes saw begin */
 
 	/* private */
-	VEC(struct shared_links *) links;
+	bool told_partial;
 	struct hashmap matched; /* the indices of the patterns that have */
 	u64 born_ns, looked_ns, look_due_ns, armed_ns;
 };

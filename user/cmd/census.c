@@ -124,7 +124,8 @@ int census__run(const struct census_args *args,
 	if (census__take(&census, &args->target) ||
 	    results__open(&results, &args->output, &args->display))
 		return command__failure();
-	results__page(&results);
+	if (!args->output.no_pager)
+		results__page(&results);
 	first_error__keep(&first, print(&census, &results.out));
 	first_error__keep(&first, results__close(&results));
 	if (census.denied)

@@ -64,6 +64,7 @@ int relay__start(struct relay *relay, struct run *next)
 	if (first->capture && !first->opts->capture.target.command)
 		capture__free(take(first->capture));
 	relay->current = next;
+	first->relayed = true;
 	if (!target__is_given(&next->opts->capture.target))
 		return fail(-ESRCH, "the processes have ended");
 	return run__start(next, &first->summary->sink);

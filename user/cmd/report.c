@@ -31,6 +31,8 @@ static int tabulate(struct run *run, const struct report_kind *kind, struct tabl
 			return err;
 	}
 	*table = profile ? kind->of_profile(profile) : kind->of_sink(run->sink);
+	if (run->recording && kind->needs_sched && !(*table)->rows.len)
+		notify("no waits were found; a recording made with --no-sched has none");
 	return err;
 }
 

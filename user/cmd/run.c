@@ -198,7 +198,11 @@ int run__gather_profile(struct run *run, struct profile **profile)
 	run->opts->capture.no_sched |= run->opts->capture.call_mode == CALLS_SAMPLED;
 	*profile = profile__new(run->catalog);
 	err = run__start(run, builder__new(*profile, NULL)) ?: run__drain(run);
-	if (!run->summary->ended)
+	if (!err && run->summary->start.call_mode == CALLS_NONE) {
+		err = fail(-ENODATA, "the recording has neither calls nor samples");
+		error__remedy("record again without --no-calls, or use replay or report --by");
+	}
+	if (!run->summary->ended || err == -ENODATA)
 		profile__free(take(*profile));
 	return err;
 }
@@ -224,6 +228,8 @@ static void notify_about_file(const struct run *run)
 	if (state.cut_short)
 		notify("%s is cut short; this is what its first %s hold", input_path(run->opts),
 		       units__short_time(state.length_ns).text);
+	if (run->filter.min_duration_ns && run->summary->start.call_mode == CALLS_SAMPLED)
+		notify("-t leaves out no sample, since samples time no calls");
 	if (state.unknown)
 		notify("%s events are of kinds that only a newer version knows, and were left out",
 		       units__count(state.unknown).text);
@@ -233,7 +239,8 @@ void run__notify(struct run *run)
 {
 	if (!run->own_summary)
 		info__notify(run->summary);
-	filter__report_unmatched(&run->opts->filter, run->catalog);
+	if (!run->relayed)
+		filter__report_unmatched(&run->opts->filter, run->catalog);
 	if (run->recording)
 		notify_about_file(run);
 }

@@ -24,6 +24,7 @@ struct run_opts {
 
 struct run {
 	struct run_opts *opts; /* a command may adjust them until run__start() */
+	bool relayed;	       /* other runs have gone on with it, each with a catalog of its own */
 	struct catalog *catalog;
 	struct results results; /* views write to `results.out` */
 	struct summary *summary;

@@ -96,7 +96,7 @@ static void start(struct summary *summary, const struct event *event)
 	summary->start.host = keep(summary, event->start.host);
 	summary->start.kernel = keep(summary, event->start.kernel);
 	summary->start.command = keep(summary, event->start.command);
-	summary->start_ts = event->ts;
+	summary->start_ts = summary->start_ts ?: event->ts; /* `top` may start several captures */
 }
 
 static void add_gap(struct summary *summary, const struct gap_event *gap)

@@ -84,6 +84,20 @@ static bool is_timeless(enum event_kind kind)
 	       kind == EVENT_NAME;
 }
 
+/* A gap is told at its end, but may have begun within the window. */
+static int push_afterwards(struct window *window, struct event event)
+{
+	u64 end = window->start_ts + window->to_ns, beyond = event.ts - MIN(end, event.ts);
+
+	event.ts = end;
+	if (event.kind == EVENT_GAP && event.gap.duration_ns > beyond)
+		event.gap.duration_ns =
+			MIN(event.gap.duration_ns - beyond, window->to_ns - window->from_ns);
+	else if (!is_timeless(event.kind))
+		return 0;
+	return sink__push(window->pairing, &event);
+}
+
 static int push(struct sink *sink, const struct event *event)
 {
 	struct window *window = container_of(sink, struct window, sink);
@@ -94,6 +108,8 @@ static int push(struct sink *sink, const struct event *event)
 	err = advance(window, event->ts);
 	if (window->phase == BEFORE)
 		wait_for_window(window, event);
+	if (!err && window->phase == AFTER)
+		return push_afterwards(window, *event);
 	if (err || (window->phase != WITHIN && !is_timeless(event->kind)))
 		return err;
 	return sink__push(window->pairing, event);

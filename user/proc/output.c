@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <linux/magic.h>
 #include <string.h>
+#include <sys/fsuid.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -21,12 +22,17 @@ struct walk {
 	int directory;
 	char *buffer, *rest; /* what is left to resolve; NULL at the last name */
 	int links;
+	bool demoted;
 };
 
 static void walk__free(struct walk *walk)
 {
 	close_guard(&walk->directory);
 	free(walk->buffer);
+	if (walk->demoted) {
+		setfsuid(geteuid());
+		setfsgid(getegid());
+	}
 }
 
 static int fail_walk(const struct walk *walk)
@@ -82,6 +88,20 @@ static int follow(struct walk *walk, int link)
 		return fail(-ELOOP, "cannot write %s: %s", walk->path, strerror(ELOOP));
 	return continue_with(
 		walk, xasprintf("%.*s%s%s", size, target, walk->rest ? "/" : "", walk->rest ?: ""));
+}
+
+/* A link of the user behind sudo may come from any checkout, so it leads only where they may write.
+ */
+static void demote_for(struct walk *walk, uid_t owner)
+{
+	uid_t uid;
+	gid_t gid;
+
+	if (owner == geteuid() || !account__sudo_user(&uid, &gid) || owner != uid)
+		return;
+	setfsgid(gid);
+	setfsuid(uid);
+	walk->demoted = true;
 }
 
 /* Sharing the descriptor keeps its offset and O_APPEND, and works for a socket too. */
@@ -160,6 +180,7 @@ static int step(struct walk *walk, enum output_access access)
 	if (is_in_proc(handle))
 		return walk->rest ? enter(walk, name, 0) ?: -EINPROGRESS
 				  : open_descriptor_link(walk, name);
+	demote_for(walk, file.st_uid);
 	return follow(walk, handle) ?: -EINPROGRESS;
 }
 

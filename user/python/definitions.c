@@ -8,9 +8,11 @@
 #define MAX_OBJECTS	 4000000
 #define MAX_INTERPRETERS 64
 #define MAX_ITEMS	 65536
+#define MAX_OVERRUNS	 4 /* modules that use up their budget */
 
 #define CODE_GENERATOR 0x220 /* CO_GENERATOR and CO_ASYNC_GENERATOR */
 #define CODE_COROUTINE 0x80
+#define CODE_NESTED    0x10
 #define TYPE_TYPE      (1U << 31)
 #define IMMORTAL       (1U << 30)
 
@@ -31,6 +33,7 @@ struct walk {
 	definition_list *found;
 	VEC(u64) pending;
 	struct hashmap kinds, seen;
+	int overruns;
 };
 
 static enum kind find_kind(struct remote *remote, u64 object)
@@ -94,9 +97,11 @@ static bool is_wanted(struct walk *walk, u64 code, const char *module)
 	return walk->wanted(walk->context, strbuf__str(&shown), names__module(module));
 }
 
-static void add_definition(struct walk *walk, u64 code, u64 globals, bool nested)
+/* A function that is not nested has a closure only for `__class__`. */
+static void add_definition(struct walk *walk, u64 code, u64 globals, bool has_closure)
 {
 	struct remote *remote = walk->remote;
+	const struct py_version *version = &remote->plan->version;
 	u32 flags = remote__u32(remote, code, remote->layout->code_flags);
 	struct definition definition = { code, globals,
 					 code + remote->layout->object_type - sizeof(u64),
@@ -106,8 +111,11 @@ static void add_definition(struct walk *walk, u64 code, u64 globals, bool nested
 		definition.obstacle = "its code is immortal";
 	else if (flags & CODE_GENERATOR)
 		definition.obstacle = "it is a generator";
-	else if (nested)
+	else if (flags & CODE_NESTED)
 		definition.obstacle = "it is defined anew by each call of the function around it";
+	else if (has_closure && py_version__since(version, 9) && !py_version__since(version, 11))
+		definition.obstacle =
+			"it uses super(), which in this version looks like a call of it";
 	vec__push(walk->found, definition);
 }
 
@@ -133,7 +141,7 @@ static void visit_function(struct walk *walk, u64 function)
 		u64 constants = remote__word(remote, code, offsets->code_constants);
 
 		if (is_wanted(walk, code, strbuf__str(&module)))
-			add_definition(walk, code, globals, code != own);
+			add_definition(walk, code, globals, tuple__length(remote, closure));
 		for (u64 i = 0; i < MIN(tuple__length(remote, constants), MAX_ITEMS); i++) {
 			u64 item = tuple__item(remote, constants, i);
 
@@ -174,25 +182,28 @@ static void visit_modules(struct walk *walk, u64 interp)
 		while (walk->pending.len)
 			visit(walk, walk->pending.items[--walk->pending.len]);
 		/* Each module has a budget of its own, and MAX_OBJECTS bounds the sum. */
-		if (remote->budget <= 0)
+		if (remote->budget <= 0 && ++walk->overruns >= MAX_OVERRUNS)
 			return;
 		remote__refresh(remote);
 	}
 }
 
-void definitions__find(struct remote *remote, definition_test wanted, void *context,
+bool definitions__find(struct remote *remote, definition_test wanted, void *context,
 		       definition_list *found)
 {
 	struct walk walk = { remote, wanted, context, .found = found };
 	u64 interp = remote__global(remote, remote->plan->globals.interp_head);
+	bool whole;
 
 	for (int i = 0; interp && i < MAX_INTERPRETERS; i++) {
 		visit_modules(&walk, interp);
 		interp = remote__word(remote, interp, remote->layout->interp_next);
 	}
+	whole = !walk.overruns && walk.seen.len < MAX_OBJECTS;
 	vec__free(&walk.pending);
 	hashmap__free(&walk.kinds);
 	hashmap__free(&walk.seen);
+	return whole;
 }
 
 const char *definitions__obstacle(const struct py_version *version)

@@ -19,8 +19,8 @@ typedef VEC(struct definition) definition_list;
 /* Takes a function's name as it is shown, and its module's. */
 typedef bool (*definition_test)(void *context, const char *name, const char *module);
 
-/* Appends each code object once. */
-void definitions__find(struct remote *remote, definition_test wanted, void *context,
+/* Appends each code object once. False if there was too much to go through. */
+bool definitions__find(struct remote *remote, definition_test wanted, void *context,
 		       definition_list *found);
 
 /* Why no watchpoint can serve in this build, or NULL. */
