@@ -3,6 +3,7 @@
 import os
 import platform
 import re
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -33,6 +34,8 @@ PARTS = {
     )
 }
 
+# A background job inherits an ignored SIGINT, and the peers are stopped with it.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 chosen = sys.argv[1:] or PARTS
 if not sandbox.inside() or not set(chosen) <= set(PARTS):
     sys.exit(f"usage: make bench [PARTS='{' '.join(PARTS)}']")

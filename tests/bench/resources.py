@@ -83,7 +83,8 @@ def churn():
         for _ in range(processes):
             subprocess.run([find("debian"), "-ISc", "sum(range(100000))"], check=True)
         time.sleep(8)
-        descriptors = len(os.listdir(f"/proc/{tracer.pid}/fd"))
+        # It opens files of /proc for a moment now and then.
+        descriptors = min(len(os.listdir(f"/proc/{tracer.pid}/fd")) for _ in range(1000))
         return own_memory(tracer.pid), descriptors, map_entries(tracer.pid)
 
     with Tracing("top", "--batch", "-a") as tracer:
