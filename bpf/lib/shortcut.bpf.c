@@ -99,12 +99,15 @@ static __always_inline int ask_thread_state(struct thread *thread, __u64 frame, 
 	__u32 exception = layout->tstate_exception - layout->tstate_frame;
 	__u64 state[NR_WORDS];
 
-	if ((frame && frame != top->address) || exception >= sizeof(state) ||
+	if ((frame && frame != top->address) || exception >= sizeof(state))
+		return -1;
+	if (!thread->tstate ||
 	    bpf_copy_from_user(state, sizeof(state),
-			       (const void *)thread->tstate + layout->tstate_frame))
+			       (const void *)thread->tstate + layout->tstate_frame) ||
+	    !state[0] || state[0] != strand__top(thread, unlinked ? 1 : 0)) {
+		tstate__find(thread, true); /* for the next time */
 		return -1;
-	if (!state[0] || state[0] != strand__top(thread, unlinked ? 1 : 0))
-		return -1;
+	}
 	if (word_at(state, exception))
 		return END_EXCEPTION;
 	return top->generator && frame__is_suspended(thread, top->address) ? END_YIELD : END_RETURN;
