@@ -90,7 +90,7 @@ static char *unwind_names(const struct space *space, struct catalog *catalog)
 static void unwinds_through_a_signal_handler(void **state)
 {
 	cleanup(catalog__free) struct catalog *catalog = catalog__new();
-	scoped(hashmap__free) struct hashmap shared = {};
+	scoped(hashmap__drop) struct hashmap shared = {};
 	struct space parent = {}, child = {};
 	cleanup(free) char *whole = NULL, *cut = NULL;
 

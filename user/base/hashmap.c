@@ -62,7 +62,7 @@ void *hashmap__remove(struct hashmap *map, u64 key)
 	return removed;
 }
 
-void hashmap__free(struct hashmap *map)
+void hashmap__drop(struct hashmap *map)
 {
 	free(map->entries);
 	*map = (struct hashmap){};
@@ -72,5 +72,5 @@ void hashmap__free_all(struct hashmap *map)
 {
 	hashmap__for_each(map, entry)
 		free(entry->pointer);
-	hashmap__free(map);
+	hashmap__drop(map);
 }

@@ -54,7 +54,8 @@ struct hashmap_entry *hashmap__slot(struct hashmap *map, u64 key);
 /* Returns the pointer that was stored, or NULL. */
 void *hashmap__remove(struct hashmap *map, u64 key);
 
-void hashmap__free(struct hashmap *map);
+/* Not hashmap__free(), which libbpf.a defines. */
+void hashmap__drop(struct hashmap *map);
 
 /* Also calls free() on each pointer. */
 void hashmap__free_all(struct hashmap *map);

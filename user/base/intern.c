@@ -47,6 +47,6 @@ void intern__free(struct intern *table)
 	vec__for_each(&table->all, item)
 		free(item->data);
 	vec__free(&table->all);
-	hashmap__free(&table->by_hash);
+	hashmap__drop(&table->by_hash);
 	table->size = 0;
 }

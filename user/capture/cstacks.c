@@ -169,7 +169,7 @@ void cstacks__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->cstacks, entry)
 		cstack__free(entry->pointer);
-	hashmap__free(&stream->cstacks);
+	hashmap__drop(&stream->cstacks);
 	kernel_names__free(&stream->kernel_names);
 	spaces__free(&stream->spaces);
 }

@@ -418,7 +418,7 @@ void follower__detach(struct follower *follower)
 		vec__push(&left, entry->pointer);
 	vec__for_each(&left, tracee)
 		tracee__free(*tracee);
-	hashmap__free(&tracees->by_image);
+	hashmap__drop(&tracees->by_image);
 	binaries__free(&tracees->binaries);
 	reaper__hurry(tracees->binaries.reaper);
 }

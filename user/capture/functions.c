@@ -191,8 +191,8 @@ void functions__free(struct known_image *image)
 {
 	hashmap__for_each(&image->texts, entry)
 		texts__free(entry->pointer);
-	hashmap__free(&image->texts);
-	hashmap__free(&image->lines);
+	hashmap__drop(&image->texts);
+	hashmap__drop(&image->lines);
 	vec__for_each(&image->functions, function)
 		free(function->line_table);
 	vec__free(&image->functions);

@@ -253,5 +253,5 @@ void glimpses__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->watchers, entry)
 		watcher__free(entry->pointer);
-	hashmap__free(&stream->watchers);
+	hashmap__drop(&stream->watchers);
 }

@@ -42,7 +42,7 @@ void harvest__free(struct harvest *harvest)
 {
 	hashmap__for_each(&harvest->nodes, entry)
 		taken__free(entry->pointer);
-	hashmap__free(&harvest->nodes);
+	hashmap__drop(&harvest->nodes);
 	vec__free(&harvest->path);
 	profile__free(harvest->pending);
 	free(harvest);
@@ -227,7 +227,7 @@ int harvest__gather(struct harvest *harvest, u64 now)
 	if (!err)
 		err = bpf_map__visit(bpf->maps.threads, read_thread, harvest)
 			      ?: bpf_map__visit(bpf->maps.spilled, read_spilled, harvest);
-	hashmap__free(&harvest->off_cpu);
+	hashmap__drop(&harvest->off_cpu);
 
 	hashmap__for_each(&harvest->nodes, entry) {
 		struct taken *taken = entry->pointer;

@@ -86,7 +86,7 @@ void images__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->images, entry)
 		image__free(entry->pointer);
-	hashmap__free(&stream->images);
+	hashmap__drop(&stream->images);
 	vec__free(&stream->gone);
 	stream->last = NULL;
 }

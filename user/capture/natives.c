@@ -50,5 +50,5 @@ void natives__free(struct natives *natives)
 		free(native->path);
 	}
 	vec__free(&natives->names);
-	hashmap__free(&natives->matched);
+	hashmap__drop(&natives->matched);
 }

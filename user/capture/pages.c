@@ -95,7 +95,7 @@ static stack_ref owner_of(struct stream *stream, const struct pages_record *page
 	const struct hashmap_entry *known;
 
 	if (pages->head.ts > stream->page_stacks_ns + 4 * (u64)SIGNATURE_LIFE_NS) {
-		hashmap__free(older);
+		hashmap__drop(older);
 		*older = *recent;
 		*recent = (struct hashmap){};
 		stream->page_stacks_ns = pages->head.ts;

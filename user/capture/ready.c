@@ -21,7 +21,7 @@ bool ready__any_python(const struct tracees *tracees)
 
 void ready__print(const struct tracees *tracees, const char *word)
 {
-	scoped(hashmap__free) struct hashmap named = {};
+	scoped(hashmap__drop) struct hashmap named = {};
 	scoped(strbuf__free) struct strbuf list = {};
 	size_t count = 0;
 	u32 pid = 0;

@@ -197,9 +197,9 @@ void spaces__free(struct spaces *spaces)
 {
 	hashmap__for_each(&spaces->by_pid, entry)
 		free_process(entry->pointer);
-	hashmap__free(&spaces->by_pid);
+	hashmap__drop(&spaces->by_pid);
 	if (spaces->vdso)
 		objfile__release(spaces->vdso);
-	hashmap__free(&spaces->objfiles);
+	hashmap__drop(&spaces->objfiles);
 	mmaps__free(spaces->mmaps);
 }

@@ -117,5 +117,5 @@ void spans__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->spans, entry)
 		free_spans(entry->pointer, NULL);
-	hashmap__free(&stream->spans);
+	hashmap__drop(&stream->spans);
 }

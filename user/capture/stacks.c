@@ -62,5 +62,5 @@ void stacks__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->stacks, entry)
 		arriving__free(entry->pointer);
-	hashmap__free(&stream->stacks);
+	hashmap__drop(&stream->stacks);
 }

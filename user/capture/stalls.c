@@ -21,7 +21,7 @@ struct turn {
 
 static void turn__free(struct turn *turn)
 {
-	hashmap__free(&turn->weights);
+	hashmap__drop(&turn->weights);
 	strbuf__free(&turn->name);
 	free(turn);
 }
@@ -151,5 +151,5 @@ void stalls__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->turns, entry)
 		turn__free(entry->pointer);
-	hashmap__free(&stream->turns);
+	hashmap__drop(&stream->turns);
 }

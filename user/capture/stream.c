@@ -132,8 +132,8 @@ void stream__free(struct stream *stream)
 	hashmap__free_all(&stream->gil_waits);
 	spans__free(stream);
 	stalls__free(stream);
-	hashmap__free(&stream->page_stacks[0]);
-	hashmap__free(&stream->page_stacks[1]);
+	hashmap__drop(&stream->page_stacks[0]);
+	hashmap__drop(&stream->page_stacks[1]);
 	timed_calls__free(stream);
 	glimpses__free(stream);
 	watchlist__free_all(stream);

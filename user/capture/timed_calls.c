@@ -234,5 +234,5 @@ void timed_calls__free(struct stream *stream)
 {
 	hashmap__for_each(&stream->open_calls, entry)
 		open_call__free(entry->pointer);
-	hashmap__free(&stream->open_calls);
+	hashmap__drop(&stream->open_calls);
 }

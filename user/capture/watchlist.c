@@ -53,7 +53,7 @@ static void watchlist__free(struct watchlist *list)
 		return;
 	disarm(list);
 	vec__free(&list->functions);
-	hashmap__free(&list->matched);
+	hashmap__drop(&list->matched);
 	free(list);
 }
 
@@ -103,7 +103,7 @@ void watchlist__inherit(struct stream *stream, const struct known_image *parent,
 		hashmap__slot(&list->matched, entry->key);
 	/* One that was armed after the fork is not the child's. */
 	if (from->armed_ns > stream->now) {
-		hashmap__free(&list->matched);
+		hashmap__drop(&list->matched);
 		return;
 	}
 	list->born_ns = from->born_ns;
@@ -134,7 +134,7 @@ void watchlist__forget(struct watchlist *list, struct watched *watched)
 {
 	release(watched);
 	*watched = list->functions.items[--list->functions.len];
-	hashmap__free(&list->matched);
+	hashmap__drop(&list->matched);
 	list->look_due_ns = 0;
 }
 
@@ -299,5 +299,5 @@ void watchlist__free_all(struct stream *stream)
 {
 	hashmap__for_each(&stream->watchlists, entry)
 		watchlist__free(entry->pointer);
-	hashmap__free(&stream->watchlists);
+	hashmap__drop(&stream->watchlists);
 }

@@ -52,7 +52,7 @@ static int set_in(struct bpf_program *program, u32 tid, u64 address, bool follow
 int watchpoint__set(struct bpf_program *program, u32 pid, u64 address, bool follow,
 		    link_list *links)
 {
-	scoped(hashmap__free) struct hashmap done = {};
+	scoped(hashmap__drop) struct hashmap done = {};
 	size_t before = SIZE_MAX;
 	int err = 0;
 

@@ -181,7 +181,7 @@ void elf_file__free(struct elf_file *elf)
 	vec__free(&elf->segments);
 	vec__free(&elf->sections);
 	vec__free(&elf->functions);
-	hashmap__free(&elf->imports);
+	hashmap__drop(&elf->imports);
 	free(elf->copied);
 	free(elf);
 }

@@ -51,7 +51,7 @@ void listing__free(struct listing *listing)
 	vec__free(&listing->parts);
 	vec__free(&listing->insns);
 	vec__free(&listing->jumps);
-	hashmap__free(&listing->returns);
+	hashmap__drop(&listing->returns);
 	free(listing);
 }
 

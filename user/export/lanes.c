@@ -119,10 +119,10 @@ void lanes__free(struct lanes *lanes)
 		process__free(entry->pointer);
 	hashmap__for_each(&lanes->threads, entry)
 		thread__free(entry->pointer);
-	hashmap__free(&lanes->processes);
-	hashmap__free(&lanes->threads);
-	hashmap__free(&lanes->cpus);
-	hashmap__free(&lanes->deep);
+	hashmap__drop(&lanes->processes);
+	hashmap__drop(&lanes->threads);
+	hashmap__drop(&lanes->cpus);
+	hashmap__drop(&lanes->deep);
 }
 
 /* Viewers sort tracks by name, so the name begins as that of the thread's own track does. */

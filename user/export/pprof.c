@@ -202,7 +202,7 @@ static void pprof__free(struct pprof *pprof)
 	deflateEnd(&pprof->zip);
 	strbuf__free(&pprof->plain);
 	intern__free(&pprof->strings);
-	hashmap__free(&pprof->locations);
+	hashmap__drop(&pprof->locations);
 	vec__free(&pprof->has_function);
 }
 

@@ -183,7 +183,7 @@ static void pstats__free(struct pstats *pstats)
 	intern__free(&pstats->keys);
 	vec__free(&pstats->entries);
 	vec__free(&pstats->callers);
-	hashmap__free(&pstats->callers_by_pair);
+	hashmap__drop(&pstats->callers_by_pair);
 	vec__free(&pstats->path);
 }
 

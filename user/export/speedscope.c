@@ -195,8 +195,8 @@ static void speedscope__free(struct sink *sink)
 	vec__for_each(&speedscope->all, series)
 		strbuf__free(&series->packed);
 	vec__free(&speedscope->all);
-	hashmap__free(&speedscope->by_id);
-	hashmap__free(&speedscope->thread_names);
+	hashmap__drop(&speedscope->by_id);
+	hashmap__drop(&speedscope->thread_names);
 	spool__free(&speedscope->spool);
 	free(speedscope);
 }

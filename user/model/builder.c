@@ -191,7 +191,7 @@ static void release(struct sink *sink)
 	struct builder *builder = container_of(sink, struct builder, sink);
 
 	strands__free(&builder->strands);
-	hashmap__free(&builder->labels);
+	hashmap__drop(&builder->labels);
 	free(builder);
 }
 

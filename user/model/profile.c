@@ -21,9 +21,9 @@ void profile__free(struct profile *profile)
 		free(node->latency);
 	vec__free(&profile->nodes);
 	vec__free(&profile->roots);
-	hashmap__free(&profile->children);
-	hashmap__free(&profile->lines);
-	hashmap__free(&profile->roots_by_id);
+	hashmap__drop(&profile->children);
+	hashmap__drop(&profile->lines);
+	hashmap__drop(&profile->roots_by_id);
 	free(profile);
 }
 

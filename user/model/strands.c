@@ -15,8 +15,8 @@ void strands__init(struct strands *strands, size_t frame_size, size_t thread_siz
 void strands__free(struct strands *strands)
 {
 	strands__end(strands, &(struct event){ .kind = EVENT_END }, NULL, NULL);
-	hashmap__free(&strands->by_id);
-	hashmap__free(&strands->by_tid);
+	hashmap__drop(&strands->by_id);
+	hashmap__drop(&strands->by_tid);
 }
 
 struct thread *strands__thread(struct strands *strands, const struct event *event)

@@ -185,7 +185,7 @@ void summary__free(struct summary *summary)
 	vec__free(&summary->losses);
 	vec__free(&summary->notes);
 	vec__free(&summary->gaps);
-	hashmap__free(&summary->running);
+	hashmap__drop(&summary->running);
 	intern__free(&summary->strings);
 	free(summary);
 }

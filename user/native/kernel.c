@@ -52,5 +52,5 @@ void kernel_names__append(struct kernel_names *names, const u64 *addresses, size
 void kernel_names__free(struct kernel_names *names)
 {
 	symbols__free(&names->symbols);
-	hashmap__free(&names->functions);
+	hashmap__drop(&names->functions);
 }

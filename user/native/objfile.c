@@ -75,7 +75,7 @@ static void forget_places(struct objfile *objfile)
 		free(((struct place *)entry->pointer)->rules);
 		free(entry->pointer);
 	}
-	hashmap__free(&objfile->places);
+	hashmap__drop(&objfile->places);
 }
 
 void objfile__release(struct objfile *objfile)

@@ -195,7 +195,7 @@ static void take_children(struct hashmap *parents, u32 pid, pid_list *pids)
 /* The kernel's own lists of children are optional, and may skip some while others exit. */
 int proc__descendants(u32 pid, pid_list *pids)
 {
-	scoped(hashmap__free) struct hashmap parents = {};
+	scoped(hashmap__drop) struct hashmap parents = {};
 	scoped(vec__release) pid_list all = {};
 	struct proc_status status;
 	size_t next = pids->len;

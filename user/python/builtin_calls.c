@@ -109,7 +109,7 @@ static void spread(struct listing *code, const struct insn *start, const struct 
 /* The call begins at the guess. An inlined copy ends where it joins what follows the real call. */
 static int add_guess(struct hunt *hunt, const struct path *path, const struct insn *call)
 {
-	scoped(hashmap__free) struct hashmap guess = {}, after = {}, inlined = {};
+	scoped(hashmap__drop) struct hashmap guess = {}, after = {}, inlined = {};
 	scoped(vec__release) insn_vec ends = {};
 	int err = finder__add_from(hunt->finder, path->guess->address, ROLE_BUILTIN_CALL,
 				   operand__of(&path->guessed));
@@ -190,7 +190,7 @@ static bool is_new(struct hashmap *visited, const struct path *path, const struc
 static int follow(struct hunt *hunt, const struct path *start)
 {
 	scoped(vec__release) VEC(struct path) pending = {};
-	scoped(hashmap__free) struct hashmap visited = {};
+	scoped(hashmap__drop) struct hashmap visited = {};
 	int err = 0;
 
 	vec__push(&pending, *start);

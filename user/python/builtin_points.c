@@ -38,8 +38,8 @@ static void leads__free(struct leads *leads)
 {
 	vec__free(&leads->all);
 	vec__free(&leads->edges);
-	hashmap__free(&leads->seen);
-	hashmap__free(&leads->trampolines);
+	hashmap__drop(&leads->seen);
+	hashmap__drop(&leads->trampolines);
 }
 
 static void add_lead(struct leads *leads, u64 function, u32 distance)

@@ -201,8 +201,8 @@ bool definitions__find(struct remote *remote, definition_test wanted, void *cont
 	}
 	whole = !walk.overruns && walk.seen.len < MAX_OBJECTS;
 	vec__free(&walk.pending);
-	hashmap__free(&walk.kinds);
-	hashmap__free(&walk.seen);
+	hashmap__drop(&walk.kinds);
+	hashmap__drop(&walk.seen);
 	return whole;
 }
 

@@ -28,7 +28,7 @@ static u64 entry_at(const u8 *table, size_t opcode)
 
 static bool has_shape(struct search *search, const u8 *table)
 {
-	scoped(hashmap__free) struct hashmap distinct = {};
+	scoped(hashmap__drop) struct hashmap distinct = {};
 	u64 unknown = entry_at(table, search->unused[0]);
 	size_t max_shared = (NR_OPCODES - search->nr_unused) * (100 - MIN_OWN_PERCENT) / 100;
 	size_t shared = 0;

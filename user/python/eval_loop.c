@@ -61,7 +61,7 @@ static int add_enter_site(struct planner *planner, const struct insn *store)
 static bool add_enter_sites(struct planner *planner)
 {
 	scoped(vec__release) VEC(struct branch) pending = {};
-	scoped(hashmap__free) struct hashmap visited = {};
+	scoped(hashmap__drop) struct hashmap visited = {};
 	struct branch at = { listing__at(planner->code, planner->eval), values__unknown() };
 	u32 frame = at.values.in[frame_argument(planner)].id;
 
@@ -128,7 +128,7 @@ static int add_leave_site(struct planner *planner, const struct insn *load,
 static bool add_leave_sites(struct planner *planner)
 {
 	scoped(vec__release) insn_vec pending = {};
-	scoped(hashmap__free) struct hashmap visited = {};
+	scoped(hashmap__drop) struct hashmap visited = {};
 
 	listing__for_each(planner->code, insn)
 		if (listing__is_exit(planner->code, insn))

@@ -154,8 +154,8 @@ int planner__add_exception_sites(struct planner *planner)
 				      (struct site_meaning){ ROLE_RAISE, NO_REG, false },
 				      "PyTraceBack_Here")
 		      ?: add_unwind_sites(&unwinding);
-	hashmap__free(&unwinding.failing);
-	hashmap__free(&unwinding.normal);
-	hashmap__free(&unwinding.visited);
+	hashmap__drop(&unwinding.failing);
+	hashmap__drop(&unwinding.normal);
+	hashmap__drop(&unwinding.visited);
 	return err;
 }

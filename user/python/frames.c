@@ -59,7 +59,7 @@ static bool is_incomplete(struct remote *remote, const struct raw_frame *frame)
 bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames)
 {
 	const struct py_layout *layout = remote->layout;
-	scoped(hashmap__free) struct hashmap seen = {};
+	scoped(hashmap__drop) struct hashmap seen = {};
 	u64 address = current_frame(remote, tstate);
 
 	while (address) {

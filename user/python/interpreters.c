@@ -82,7 +82,7 @@ void interpreter_cache__free(struct interpreter_cache *cache)
 {
 	hashmap__for_each(&cache->files, entry)
 		interpreter__put(entry->pointer);
-	hashmap__free(&cache->files);
+	hashmap__drop(&cache->files);
 	free(cache);
 }
 
@@ -153,7 +153,7 @@ static void make_room(struct interpreter_cache *cache, bool for_interpreter)
 		else
 			interpreter__put(entry->pointer);
 	}
-	hashmap__free(&cache->files);
+	hashmap__drop(&cache->files);
 	cache->files = kept;
 }
 

@@ -39,7 +39,7 @@ static void forget(struct reading *reading)
 		strbuf__free(&((struct code *)entry->pointer)->line_table);
 		free(entry->pointer);
 	}
-	hashmap__free(&reading->codes);
+	hashmap__drop(&reading->codes);
 	reading->frames.len = 0;
 	remote__refresh(&reading->remote);
 }

@@ -17,8 +17,8 @@ struct listing {
 
 static void listing__free(struct listing *listing)
 {
-	hashmap__free(&listing->tids);
-	hashmap__free(&listing->seen);
+	hashmap__drop(&listing->tids);
+	hashmap__drop(&listing->seen);
 }
 
 static int map_tids(struct listing *listing)
@@ -127,7 +127,7 @@ static void index_threads(struct thread_namer *namer, struct remote *remote, u64
 	struct dict_cursor cursor = dict__open(remote, active);
 	__int128 ident;
 
-	hashmap__free(&namer->by_ident);
+	hashmap__drop(&namer->by_ident);
 	*namer = (struct thread_namer){ .interp = interp };
 	while (dict__next(remote, &cursor))
 		if (int__value(remote, cursor.key, &ident))
@@ -149,14 +149,14 @@ static bool thread_namer__put(struct thread_namer *namer, struct remote *remote,
 
 static void thread_namer__free(struct thread_namer *namer)
 {
-	hashmap__free(&namer->by_ident);
+	hashmap__drop(&namer->by_ident);
 }
 
 int py_process__thread_names(const struct py_process *process, thread_name_list *names)
 {
 	scoped(remote__close) struct remote remote = remote__open(process);
 	scoped(thread_namer__free) struct thread_namer namer = {};
-	scoped(hashmap__free) struct hashmap named = {};
+	scoped(hashmap__drop) struct hashmap named = {};
 	scoped(vec__release) py_thread_list threads = {};
 	int err = threads__list(&remote, &threads);
 

@@ -103,7 +103,7 @@ static void take_event(struct digester *digester, const struct event *event)
 	case EVENT_LOST:
 	case EVENT_GAP:
 		/* These act on the calls that are open. */
-		hashmap__free(&digester->strands);
+		hashmap__drop(&digester->strands);
 		break;
 	default:
 		break;
@@ -128,8 +128,8 @@ bool digest__make(const struct chunk *events, struct chunk *digest)
 		if (kept->event.kind != LEFT_OUT)
 			encoder__put(&encoder, &kept->event);
 	vec__free(&digester.kept);
-	hashmap__free(&digester.strands);
-	hashmap__free(&digester.switches);
+	hashmap__drop(&digester.strands);
+	hashmap__drop(&digester.switches);
 	if (result || encoder.events > events->header.events / MIN_SAVING)
 		return false;
 	encoder__seal(&encoder, CHUNK_DIGEST, digest);

@@ -49,7 +49,7 @@ static void free_process(struct process *process)
 		return;
 	hashmap__for_each(&process->thread_names, name)
 		free(name->pointer);
-	hashmap__free(&process->thread_names);
+	hashmap__drop(&process->thread_names);
 	vec__free(&process->gaps);
 	free_labels(process);
 	free(process);
@@ -134,7 +134,7 @@ static void forget_all(struct activity *activity)
 	keep_intervals(activity, 0);
 	hashmap__for_each(&activity->processes, entry)
 		free_process(entry->pointer);
-	hashmap__free(&activity->processes);
+	hashmap__drop(&activity->processes);
 }
 
 static void free_sink(struct sink *sink)

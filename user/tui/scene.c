@@ -8,7 +8,7 @@ void scene__free(struct scene *scene)
 {
 	profile__free(scene->profile);
 	vec__free(&scene->processes);
-	hashmap__free(&scene->thread_names);
+	hashmap__drop(&scene->thread_names);
 	intern__free(&scene->strings);
 	free(scene);
 }

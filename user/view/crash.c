@@ -170,7 +170,7 @@ static void free_report(struct sink *sink)
 
 	hashmap__for_each(&report->histories, entry)
 		free(entry->pointer);
-	hashmap__free(&report->histories);
+	hashmap__drop(&report->histories);
 	free(report);
 }
 

@@ -38,7 +38,7 @@ static void release(struct sink *sink)
 		free(group->latency);
 	vec__free(&groups->all);
 	intern__free(&groups->keys);
-	hashmap__free(&groups->thread_names);
+	hashmap__drop(&groups->thread_names);
 	strands__free(&groups->strands);
 	free(groups);
 }

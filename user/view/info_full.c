@@ -133,7 +133,7 @@ struct relatives {
 static struct relatives *find_relatives(const struct summary *summary)
 {
 	struct relatives *all = xcalloc(summary->processes.len + 1, sizeof(*all));
-	scoped(hashmap__free) struct hashmap latest = {};
+	scoped(hashmap__drop) struct hashmap latest = {};
 
 	for (size_t i = 1; i <= summary->processes.len; i++) {
 		const struct summary_process *process = &summary->processes.items[i - 1];

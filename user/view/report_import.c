@@ -58,7 +58,7 @@ static void release(struct sink *sink)
 	struct imports *imports = container_of(sink, struct imports, sink);
 
 	vec__free(&imports->modules);
-	hashmap__free(&imports->latest);
+	hashmap__drop(&imports->latest);
 	free(imports);
 }
 
