@@ -3,5 +3,5 @@
 bench: test-setup ## measure the costs against their targets (all, or those in PARTS=...)
 	$(Q)tools/install-packages bench
 	$(Q)$(HARNESS) harness.install bench
-	$(Q)$(SUBMAKE) all
+	+$(Q)$(SUBMAKE) all
 	$(Q)$(SUDO) tests/sandbox $(HARNESS) bench $(PARTS)

@@ -6,7 +6,7 @@ KERNELS ?= 6.1 6.12
 
 test-kernels: ## run the main jobs under Debian's kernels in qemu (or those in KERNELS=...)
 	$(Q)tools/install-packages build test
-	$(Q)$(SUBMAKE) all
+	+$(Q)$(SUBMAKE) all
 	$(Q)set -e; for kernel in $(KERNELS); do \
 		echo "Linux $$kernel"; \
 		env $(TEST_ENV) tests/guest $$kernel $(PYTEST) -m kernel $(patsubst tests,tests/e2e,$(T)); \

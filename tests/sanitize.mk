@@ -9,11 +9,11 @@ FUZZ_LIMIT   ?= -max_total_time=600
 .PHONY: fuzz fuzz-all test-sanitize
 
 test-sanitize: ## run the tests (or those in T=...) under ASan and UBSan
-	$(Q)$(SUBMAKE) test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)'
+	+$(Q)$(SUBMAKE) test BUILD=$(BUILD)/sanitize CFLAGS='$(SANITIZERS)'
 
 fuzz: ## run each fuzzer (or those in FUZZERS=...) for ten minutes
 	$(Q)tools/install-packages build fuzz
-	$(Q)$(SUBMAKE) fuzz-all BUILD=$(BUILD)/fuzz CC=$(CLANG) \
+	+$(Q)$(SUBMAKE) fuzz-all BUILD=$(BUILD)/fuzz CC=$(CLANG) \
 		CFLAGS='$(SANITIZERS) -fsanitize=fuzzer-no-link -Wno-missing-field-initializers'
 
 fuzz-all: $(FUZZERS:%=run-fuzzer/%)

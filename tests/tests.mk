@@ -29,7 +29,7 @@ $(UNIT_TESTS): %: %.o $(UNIT_HELPERS) $(ARCHIVE)
 
 demo: ## install what is missing, build, and trace a small example
 	$(Q)tools/install-packages build demo
-	$(Q)$(SUBMAKE) all
+	+$(Q)$(SUBMAKE) all
 	$(SUDO) $(PROGRAM) -- $(PYTHON) tests/workloads/fork_tree.py
 
 test-setup:
@@ -40,17 +40,17 @@ test-programs: $(if $(filter-out $(UNIT_SOURCES),$(T)),$(PROGRAM)) $(CHOSEN_UNIT
 	@:
 
 test: test-setup ## install what is missing, build, and run the tests (or those in T=...)
-	$(Q)$(SUBMAKE) test-programs
+	+$(Q)$(SUBMAKE) test-programs
 	$(Q)$(SUDO) $(PYTEST) -n $(JOBS) $(T)
 
 test-unit: $(UNIT_TESTS) ## run the unit tests, which need no root
 	$(Q)$(PYTEST) tests/unit
 
 test-long: ## run the tests that are too slow for `make test`
-	$(Q)$(SUBMAKE) test T='tests/e2e -m long' JOBS=2
+	+$(Q)$(SUBMAKE) test T='tests/e2e -m long' JOBS=2
 
 test-sid: ## run the oracle on the tail-calling interpreters of Debian unstable
 	$(Q)$(HARNESS) harness.install sid-3.14 sid-3.15
-	$(Q)$(SUBMAKE) test T='tests/e2e -m sid' CI=true
+	+$(Q)$(SUBMAKE) test T='tests/e2e -m sid' CI=true
 
 -include $(UNIT_TESTS:=.d) $(UNIT_HELPERS:.o=.d)

@@ -19,7 +19,7 @@ lint-setup:
 	$(Q)command -v ruff >/dev/null || $(HARNESS) harness.install ruff
 
 lint: lint-setup ## check format, layers, types and more (of all files, or of FILES=...)
-	$(Q)$(SUBMAKE) -k -Otarget -j$(shell nproc) lint-format lint-layers lint-ruff lint-mypy lint-tidy
+	+$(Q)$(SUBMAKE) -k -Otarget -j$(shell nproc) lint-format lint-layers lint-ruff lint-mypy lint-tidy
 
 format: lint-setup ## reformat all files, or FILES=...
 	$(Q)$(if $(LINT_C),clang-format -i $(LINT_C))
