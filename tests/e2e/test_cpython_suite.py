@@ -23,7 +23,8 @@ def outcomes(report):
     ],
 )
 def test_same_results_traced_as_untraced(tracer, spawn, python, tmp_path, name):
-    command = [python, "-m", "test", name, "--junit-xml"]
+    # Its default directory is named after its pid, which another sandbox may have too.
+    command = [python, "-m", "test", name, "--tempdir", tmp_path, "--junit-xml"]
     untraced = spawn(*command, tmp_path / "untraced.xml").wait(status=None, timeout=600)
     traced = [*command, tmp_path / "traced.xml"]
     tracer.run("record", "--", *traced, status=untraced.status, timeout=1200)

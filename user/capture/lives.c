@@ -149,6 +149,9 @@ int lives__decode_exec(struct stream *stream, const struct record *record, size_
 		image->parent_pid = old->parent_pid;
 		old->exited = true;
 	}
+	/* Outside a tree, the exit of a program that is not Python goes untold. */
+	if (stream->programs->config.scope != SCOPE_TREE)
+		spaces__exit(&stream->spaces, record->who.pid);
 	forget_thread(stream, record->who.tid);
 	command_line__put(&command, raw.data, raw.len, ' ');
 	set_command(image, strbuf__str(&command));
