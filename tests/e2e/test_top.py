@@ -200,6 +200,25 @@ def test_forgets_processes_that_have_exited(spawn, tracer, python, script):
     top.wait_for(lambda: not listed(), "the child to be forgotten")
 
 
+@pytest.mark.parametrize("start", ["os.posix_spawn(*run)", "os.fork() or os.execve(*run)"])
+def test_keeps_no_file_of_a_child_that_is_not_python(spawn, tracer, python, script, start):
+    source = f"""
+        import os
+        run = "/usr/bin/sleep", ["sleep", "0.2"], {{}}
+        print("up", flush=True); input()
+        {start}; os.wait()
+        def afterwards():
+            while True: pass
+        afterwards()
+    """
+    target = spawn(python, script(source))
+    target.expect("up")
+    top = tracer.start("top", "--json", "--interval", "200ms", "-a")
+    target.send()
+    top.expect("afterwards")
+    assert "/usr/bin/sleep" not in spawn("ls", "-l", f"/proc/{top.pid}/fd").wait(None).stdout
+
+
 def test_sorting_by_calls_needs_exact(tracer):
     assert "needs --exact" in tracer.run("top", "-s", "calls", status=2).stderr
 

@@ -92,7 +92,9 @@ static int inherit(struct stream *stream, const struct fork_record *fork)
 	child->parent_pid = fork->head.who.pid;
 	child->examined = true;
 	set_command(child, parent->command);
-	spaces__fork(&stream->spaces, child->parent_pid, fork->child.pid, fork->head.ts);
+	/* Outside a tree, nothing more is told of a vfork() child unless it becomes Python. */
+	if (!fork->head.detail || stream->programs->config.scope == SCOPE_TREE)
+		spaces__fork(&stream->spaces, child->parent_pid, fork->child.pid, fork->head.ts);
 	if (fork->head.detail || !parent->announcement || !parent->announcement->process.version)
 		return 0;
 
