@@ -185,13 +185,29 @@ int lives__decode_exit(struct stream *stream, const struct record *record, size_
 	return err ?: stream__push(stream, &event);
 }
 
+static bool has_successor(struct stream *stream, const struct known_image *image)
+{
+	hashmap__for_each(&stream->images, entry) {
+		const struct known_image *other = entry->pointer;
+
+		if (other->python.pid == image->python.pid && !other->gone_ns && !other->exited)
+			return true;
+	}
+	return false;
+}
+
 /* An exit may have gone untold: before the process was known to be Python, or with a full ring. */
 int lives__sweep(struct stream *stream)
 {
 	int err = 0;
 
-	vec__for_each(&stream->gone, number)
-		err = err ?: end_image(stream, images__find(stream, *number), stream->now);
+	vec__for_each(&stream->gone, number) {
+		struct known_image *image = images__find(stream, *number);
+
+		if (!image->exited && !has_successor(stream, image))
+			spaces__exit(&stream->spaces, image->python.pid);
+		err = err ?: end_image(stream, image, stream->now);
+	}
 	return err ?: images__sweep(stream);
 }
 
