@@ -23,7 +23,8 @@ def traced(tracer, python, programs):
     """For each program, the steps that the tracer reports."""
     command = [python, RUNNER, *programs]
     result = tracer.run("--json", "--no-sched", *python.options, "--", *command, env=ENV)
-    assert not result.of("lost", "gap")
+    # Debian unstable's builds bring a loader that is new to the tracer, so their start is a gap.
+    assert not result.of("lost") and len(result.of("gap")) <= python.name.startswith("sid")
     regions, base = [], None
     for record in result.of("call", "return"):
         kind, is_region = record["type"], record["function"] == "region"
