@@ -168,10 +168,16 @@ def test_a_full_ring_is_reported_and_the_tree_is_right_afterwards(tracer, spawn,
             for _ in range(100000):
                 leaf()
 
+        def caught_up():
+            import select
+            return select.select([0], [], [], 0.01)[0]
+
         def main():
             pause()
             flood()
             pause()
+            while not caught_up():
+                pass
             work()
 
         main()
@@ -184,6 +190,8 @@ def test_a_full_ring_is_reported_and_the_tree_is_right_afterwards(tracer, spawn,
     assert target.readline() == "paused"
     tracing.send_signal(signal.SIGCONT)
     tracing.expect('"leaf"')
+    target.send()
+    tracing.expect('"caught_up"')
     target.send()
     result = tracing.wait()
 
