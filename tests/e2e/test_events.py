@@ -48,7 +48,7 @@ def test_a_wait_has_its_length_and_its_holder(run):
 
         def hold():
             keeping_the_gil.write(pipe[1], b"x", 1)
-            keeping_the_gil.usleep(300000)
+            keeping_the_gil.usleep(900000)  # the waiter may be slow to get a CPU
             for _ in range(1000): pass
             os.getcwd(), os.stat(".")
 
