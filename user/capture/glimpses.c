@@ -115,6 +115,8 @@ static int miss_calls(struct stream *stream, const struct watcher *watcher,
 			err = timed_calls__close_late(stream, call);
 		else
 			call->missed = !call->probed && !call->is_coroutine;
+		if (!err && hashmap__find(&stream->open_calls, *key))
+			call->missed_ns = seen->head.ts;
 	}
 	return err;
 }

@@ -118,7 +118,7 @@ static int on_reference_dropped(struct stream *stream, struct watchlist *list,
 	if (call && !call->seen_ns)
 		return close_call(stream, key, hit->head.ts, HOW_UNKNOWN);
 	if (call && call->missed)
-		return timed_calls__close_late(stream, call);
+		return close_call(stream, key, call->missed_ns, HOW_EXCEPTION);
 	glimpses__released(stream, hit->head.who.tid, watched->function, hit->head.ts);
 	return 0;
 }

@@ -24,6 +24,7 @@ struct open_call {
 	s32 offset;  /* of its caller's instruction */
 
 	u64 seen_ns;	 /* when it was last known to run; 0 if it never was */
+	u64 missed_ns;	 /* when it was found to have left */
 	u64 root;	 /* the outermost frame then */
 	u64 released_ns; /* when a reference that fits no call was first dropped, since then */
 	VEC(struct share) shares;
