@@ -159,8 +159,23 @@ def test_methods_decorators_recursion_and_threads(watch):
     """
     patterns = "-Fdecorated", "-Fgirth", "-F__main__.*__getitem__", "-Ffib"
     result = watch(source, *patterns)
-    assert EXACT not in result.stderr
+    assert EXACT not in result.stderr and "several at once" not in result.stderr
     assert calls_of(result) == {"decorated": 200, "girth": 200, "__getitem__": 200, "fib": 354}
+
+
+def test_a_count_that_jumps_is_reported(watch):
+    source = """
+        import ctypes
+        def handle(): pass
+        references = ctypes.c_ssize_t.from_address(id(handle.__code__))
+        def main():
+            handle()
+            references.value += 2
+            handle()
+    """
+    result = watch(source, "-F", "handle")
+    assert calls_of(result) == {"handle": 2}
+    assert result.stderr.count("changed by several at once") == 1
 
 
 @on("3.9", "debian", "3.13", "3.14")

@@ -113,9 +113,7 @@ static int miss_calls(struct stream *stream, const struct watcher *watcher,
 			call->may_suspend = true;
 		else if (!call->probed && call->released_ns)
 			err = timed_calls__close_late(stream, call);
-		else
-			call->missed = !call->probed && !call->is_coroutine;
-		if (!err && hashmap__find(&stream->open_calls, *key))
+		else if (!call->probed && !call->is_coroutine)
 			call->missed_ns = seen->head.ts;
 	}
 	return err;
@@ -140,8 +138,7 @@ int glimpses__decode_seen(struct stream *stream, const struct record *record, si
 			continue;
 		call->seen_ns = record->ts;
 		call->root = seen->root;
-		call->released_ns = 0;
-		call->missed = false;
+		call->released_ns = call->missed_ns = 0;
 		if (record->detail == GLIMPSE_TICK)
 			add_share(call, tick);
 	}

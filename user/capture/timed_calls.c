@@ -16,6 +16,13 @@
 	"a reference to a watched function was not seen to be a call, and is not counted: a short " \
 	"call that raised, or a look at its code"
 
+#define JUMPED                                                                              \
+	"the references to a watched function changed by several at once; if that was not " \
+	"the program's doing, calls are missing"
+
+/* After a loss, which has been reported. No next hit is one away from it. */
+#define UNKNOWN_REFERENCES (UINT32_MAX / 2)
+
 /* A frame that C code has called has no caller, so its thread stands for that. */
 static u64 key_of(const struct who *who, u64 frame, u64 code)
 {
@@ -86,7 +93,7 @@ static int on_reference_taken(struct stream *stream, struct watchlist *list,
 	const struct open_call *old = hashmap__get(&stream->open_calls, call.key);
 
 	glimpses__watcher(stream, call.who.tid)->last_taken = watched->function;
-	if (old && !old->missed && definitions__frames_are_copied(version) &&
+	if (old && !old->missed_ns && definitions__frames_are_copied(version) &&
 	    (old->offset == hit->offset) != call.is_coroutine)
 		return 0;
 	if (old && call.is_coroutine && old->offset == hit->offset &&
@@ -117,7 +124,7 @@ static int on_reference_dropped(struct stream *stream, struct watchlist *list,
 	}
 	if (call && !call->seen_ns)
 		return close_call(stream, key, hit->head.ts, HOW_UNKNOWN);
-	if (call && call->missed)
+	if (call && call->missed_ns)
 		return close_call(stream, key, call->missed_ns, HOW_EXCEPTION);
 	glimpses__released(stream, hit->head.who.tid, watched->function, hit->head.ts);
 	return 0;
@@ -143,6 +150,8 @@ int timed_calls__decode_hit(struct stream *stream, const struct record *record, 
 		return on_reference_taken(stream, list, watched, hit);
 	else if (hit->references == before - 1)
 		return on_reference_dropped(stream, list, watched, hit);
+	else if (hit->references != before && before != UNKNOWN_REFERENCES)
+		return push_note(stream, &record->who, JUMPED);
 	return 0;
 }
 
@@ -206,7 +215,7 @@ int timed_calls__abandon(struct stream *stream, u32 image, u32 tid)
 	if (!list)
 		return 0;
 	vec__for_each(&list->functions, watched)
-		watched->references = UINT32_MAX / 2; /* which no next hit is one away from */
+		watched->references = UNKNOWN_REFERENCES;
 	list_calls(stream, image, &calls);
 	vec__for_each(&calls, call)
 		if (!err && (tid ? (*call)->who.tid == tid : !(*call)->probed))
@@ -223,7 +232,7 @@ int timed_calls__finish(struct stream *stream, u32 image, u64 now)
 	for (size_t i = 0; !err && i < calls.len; i++) {
 		struct open_call *call = calls.items[i];
 
-		err = call->released_ns || call->missed
+		err = call->released_ns || call->missed_ns
 			      ? timed_calls__close_late(stream, call)
 			      : close_call(stream, call->key, now, HOW_UNKNOWN);
 	}

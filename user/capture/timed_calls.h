@@ -20,13 +20,12 @@ struct open_call {
 	bool probed;	  /* a call probe saw it begin */
 	bool may_suspend; /* it is a coroutine or a generator, or a greenlet has left it */
 	bool is_coroutine;
-	bool missed; /* it has left the stack: it is freeing its locals, or has raised */
-	s32 offset;  /* of its caller's instruction */
+	s32 offset; /* of its caller's instruction */
 
 	u64 seen_ns;	 /* when it was last known to run; 0 if it never was */
-	u64 missed_ns;	 /* when it was found to have left */
 	u64 root;	 /* the outermost frame then */
-	u64 released_ns; /* when a reference that fits no call was first dropped, since then */
+	u64 missed_ns;	 /* when it was found off the stack, freeing its locals or having raised */
+	u64 released_ns; /* when a reference that fits no call was first dropped, since it ran */
 	VEC(struct share) shares;
 	argument_list arguments;
 	bool has_arguments;
