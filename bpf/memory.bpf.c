@@ -61,11 +61,10 @@ static long sign_frame(__u32 index, struct signing *job)
 /* Far cheaper than sending the stack, since no name is checked. So it holds only for a while. */
 static __noinline __u64 sign_stack(struct thread *thread, __u64 now)
 {
-	__u64 tstate = tstate__find(thread, false);
 	struct signing job = { thread, .hash = now / SIGNATURE_LIFE_NS << 32 | thread->who.image };
 
 	job.hash *= 0x9e3779b97f4a7c15;
-	job.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
+	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, sign_frame, &job, frame);
 	return job.hash;
 }

@@ -18,9 +18,7 @@ struct descent {
 static long try_frame(__u32 index, struct descent *job)
 {
 	struct thread *thread = job->thread;
-	int visible = job->frame.previous
-			      ? frame__read_visible(thread, job->frame.previous, &job->frame)
-			      : -ENOENT;
+	int visible = frame__next(thread, &job->frame);
 
 	if (visible == -EFAULT)
 		count(COUNT_UNREADABLE_FRAME);
@@ -35,11 +33,10 @@ static long try_frame(__u32 index, struct descent *job)
 __noinline __u64 turn__outermost(struct thread *thread, bool coroutine)
 {
 	struct descent job = { thread, .coroutine = coroutine };
-	__u64 tstate = thread ? tstate__find(thread, false) : 0;
 
-	if (!thread || !tstate)
+	if (!thread)
 		return 0;
-	job.frame.previous = tstate__frame(thread, tstate);
+	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, try_frame, &job, frame);
 	return job.outermost;
 }

@@ -26,7 +26,7 @@ int on_watchpoint(struct bpf_perf_event_data *ctx)
 	struct watch_hit_record record = { .counter = ctx->addr };
 	struct thread *thread = thread__current();
 	struct frame frame = {};
-	__u64 tstate, code;
+	__u64 code;
 
 	if (!thread)
 		return 0;
@@ -37,10 +37,9 @@ int on_watchpoint(struct bpf_perf_event_data *ctx)
 
 	record.head = record__head(RECORD_WATCH_HIT, &thread->who);
 	record.references = peek_as(__u32, thread, record.counter);
-	tstate = tstate__find(thread, true);
-	frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
+	frame.previous = tstate__frame(thread, tstate__find(thread, true));
 	for (int i = 0; i < MAX_HIDDEN && frame.previous && !record.caller; i++)
-		if (frame__read_visible(thread, frame.previous, &frame) > 0)
+		if (frame__next(thread, &frame) > 0)
 			record.caller = frame.address;
 	record.offset = record.caller ? frame__offset(thread, &frame) : 0;
 	emit__event(thread, &record.head, sizeof(record));
@@ -118,9 +117,7 @@ static __always_inline bool is_watched(struct thread *thread, __u64 address)
 static long try_frame(__u32 index, struct search *job)
 {
 	struct thread *thread = job->thread;
-	int visible = job->frame.previous
-			      ? frame__read_visible(thread, job->frame.previous, &job->frame)
-			      : -ENOENT;
+	int visible = frame__next(thread, &job->frame);
 
 	if (visible == -EFAULT)
 		count(COUNT_UNREADABLE_FRAME);
@@ -141,12 +138,10 @@ static long try_frame(__u32 index, struct search *job)
 __noinline bool watch__send_frames(struct thread *thread, __u64 *root)
 {
 	struct search job = { .thread = thread };
-	__u64 tstate;
 
 	if (!thread || !root || (!thread->next_watched && !thread->image.interpreter))
 		return false;
-	tstate = tstate__find(thread, false);
-	job.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
+	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, try_frame, &job, frame);
 	*root = job.last.frame;
 	if (job.found)

@@ -82,7 +82,7 @@ static long find_run(__u32 index, struct run_walk *walk)
 	struct thread *thread = walk->thread;
 	const struct py_layout *layout = &thread->image.layout;
 	__u64 address = walk->frame.previous;
-	int visible = address ? frame__read_visible(thread, address, &walk->frame) : -ENOENT;
+	int visible = frame__next(thread, &walk->frame);
 
 	if (visible < 0)
 		return 1;
@@ -100,12 +100,10 @@ static long find_run(__u32 index, struct run_walk *walk)
 __noinline int cstack__send_runs(struct thread *thread, enum stack_level level)
 {
 	struct run_walk walk = { .thread = thread, .level = level };
-	__u64 tstate;
 
 	if (!thread)
 		return -EINVAL;
-	tstate = tstate__find(thread, false);
-	walk.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
+	walk.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, find_run, &walk, frame);
 	return walk.err;
 }

@@ -45,6 +45,12 @@ int frame__offset(struct thread *thread, const struct frame *frame);
  */
 int frame__read_visible(struct thread *thread, __u64 address, struct frame *frame);
 
+/* Steps to the frame before this one, and returns the same; -ENOENT at the end of the chain. */
+static __always_inline int frame__next(struct thread *thread, struct frame *frame)
+{
+	return frame->previous ? frame__read_visible(thread, frame->previous, frame) : -ENOENT;
+}
+
 /* For the frame of a generator, up to 3.10. */
 static __always_inline bool frame__is_suspended(struct thread *thread, __u64 address)
 {

@@ -88,9 +88,7 @@ static __always_inline int leave(struct thread *thread, struct sighting *seen, b
 /* Native code may run without the GIL, and in a thread that has no Python frame. */
 static __always_inline int within(struct thread *thread, struct sighting *seen)
 {
-	__u64 tstate = tstate__find(thread, false);
-
-	seen->frame = tstate ? tstate__frame(thread, tstate) : 0;
+	seen->frame = tstate__frame(thread, tstate__find(thread, false));
 	if (thread->strand.gaps == thread->image.gaps && seen->frame == strand__top(thread, 0))
 		return 0;
 	return reconcile(thread, seen);

@@ -59,14 +59,10 @@ struct survey {
 	int err;
 };
 
-/* Steps to the next frame of the chain. Returns as frame__read_visible() does. */
 static __always_inline int survey__next(struct survey *survey)
 {
-	int visible = -ENOENT;
+	int visible = frame__next(survey->thread, &survey->frame);
 
-	if (survey->frame.previous)
-		visible =
-			frame__read_visible(survey->thread, survey->frame.previous, &survey->frame);
 	if (visible == -EFAULT)
 		survey->err = -EFAULT;
 	return visible;

@@ -14,15 +14,6 @@ static __always_inline __u64 word_at(const __u64 words[NR_WORDS], __u64 offset)
 	return words[offset / sizeof(__u64) % NR_WORDS];
 }
 
-/*
- * The thread's last state may be another interpreter's by now. Its frame then has nothing to do
- * with the top of the shadow stack, so the shortcut is not taken.
- */
-static __always_inline __u64 likely_frame(struct thread *thread)
-{
-	return thread->tstate ? tstate__frame(thread, thread->tstate) : 0;
-}
-
 /* Up to 3.10 a frame is a big object. Later ones may end soon after their head. */
 static __always_inline __u32 head_size(const struct py_layout *layout)
 {
@@ -64,7 +55,9 @@ __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 	if (!thread)
 		return false;
 	depth = thread->strand.depth;
-	address = address ?: likely_frame(thread);
+	/* If that state is another interpreter's by now, its frame will not fit the shadow stack.
+	 */
+	address = address ?: tstate__frame(thread, thread->tstate);
 	if (depth >= MAX_DEPTH || depth - thread->strand.spilled >= SHADOW_WINDOW ||
 	    bpf_copy_from_user(head, head_size(&thread->image.layout), (const void *)address))
 		return false;

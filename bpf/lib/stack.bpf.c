@@ -67,7 +67,7 @@ static long add_frame(__u32 index, struct walk *walk)
 __noinline int stack__send_python(struct thread *thread, enum stack_level level)
 {
 	struct walk walk = { .thread = thread };
-	__u64 tstate, slot = level - STACK_IN_TASK;
+	__u64 slot = level - STACK_IN_TASK;
 
 	barrier_var(slot);
 	if (!thread || slot >= NR_STACK_LEVELS - STACK_IN_TASK)
@@ -76,8 +76,7 @@ __noinline int stack__send_python(struct thread *thread, enum stack_level level)
 	walk.piece->head = (struct record){ 0, thread->who, RECORD_FRAMES, level, FRAMES_FIRST };
 	walk.piece->count = 0;
 
-	tstate = tstate__find(thread, false);
-	walk.frame.previous = tstate ? tstate__frame(thread, tstate) : 0;
+	walk.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, add_frame, &walk, frame);
 	if (walk.frame.previous) {
 		walk.piece->head.detail |= FRAMES_CUT;

@@ -10,11 +10,11 @@
 /* Returns its address, or 0. `attached`: the thread is known to be running Python code. */
 __u64 tstate__find(struct thread *thread, bool attached);
 
-/* The innermost frame, or 0. */
+/* The innermost frame; 0 if there is none, or no state. */
 static __always_inline __u64 tstate__frame(struct thread *thread, __u64 tstate)
 {
 	const struct py_layout *layout = &thread->image.layout;
-	__u64 frame = peek_word(thread, tstate + layout->tstate_frame);
+	__u64 frame = tstate ? peek_word(thread, tstate + layout->tstate_frame) : 0;
 
 	if (frame && layout->cframe_frame != ABSENT)
 		frame = peek_word(thread, frame + layout->cframe_frame);

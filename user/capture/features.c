@@ -173,7 +173,7 @@ int features__priority(void)
 /* Those who may not see the addresses get zeroes. */
 int features__kernel_symbols(void)
 {
-	FILE *symbols = fopen("/proc/kallsyms", "re");
+	cleanup(fclose) FILE *symbols = fopen("/proc/kallsyms", "re");
 	bool shown = false;
 	char line[1024];
 
@@ -181,7 +181,6 @@ int features__kernel_symbols(void)
 		return fail_errno("cannot read /proc/kallsyms");
 	while (!shown && fgets(line, sizeof(line), symbols))
 		shown = strtoull(line, NULL, 16);
-	fclose(symbols);
 	if (shown)
 		return 0;
 	error__set("/proc/kallsyms hides the kernel's addresses");
