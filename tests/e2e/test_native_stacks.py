@@ -67,7 +67,8 @@ def test_samples_keep_both_kinds_of_frame_in_order(stacks):
 @pytest.mark.kernel
 @pytest.mark.sanitize
 def test_a_wait_has_kernel_frames(stacks):
-    for stack in stacks("nap", "--sample", "--idle", under="do_nanosleep"):
+    # An emulated guest reads its kernel's symbols for seconds, while stacks keep coming.
+    for stack in stacks("nap", "--sample", "--idle", "--buffer-size=128M", under="do_nanosleep"):
         assert stack[:7] == [*CALLERS, "nap"]
         assert stack[-1] == "__schedule"
 

@@ -188,7 +188,8 @@ static void size_maps(struct programs *programs, const struct capture_opts *opts
 {
 	const struct config *config = &programs->config;
 	struct tracer_bpf *bpf = programs->bpf;
-	u64 size = config->tells || opts->ledger ? RING_FOR_CALLS : RING_FOR_EVENTS;
+	u64 size = config->tells || config->native_stacks || opts->ledger ? RING_FOR_CALLS
+									  : RING_FOR_EVENTS;
 
 	for (int i = 0; i < MIN(libbpf_num_possible_cpus(), NR_BUSY_RINGS); i++)
 		bpf_map__set_max_entries(rings__busy_map(bpf->obj, i),
