@@ -8,16 +8,24 @@
 #include "base/error.h"
 #include "proc/proc.h"
 
-#define PAGE	 4096
-#define NR_PAGES 61
+#define PAGE 4096
+
+/* Each frame of a walk needs the same few pages, and they must not push one another out. */
+#define NR_SETS 13
+#define NR_WAYS 8
 
 /* In reads of a page that is at hand. All of it takes a few tenths of a second. */
 #define BUDGET	   16000000
 #define FETCH_COST 100
 
+struct page_set {
+	u64 numbers[NR_WAYS]; /* 0 for none, as that page is never mapped */
+	u32 fetches;
+};
+
 struct remote_pages {
-	u64 numbers[NR_PAGES]; /* 0 for none, as that page is never mapped */
-	u8 data[NR_PAGES][PAGE];
+	struct page_set sets[NR_SETS];
+	u8 data[NR_SETS][NR_WAYS][PAGE];
 };
 
 struct remote remote__open(const struct py_process *process)
@@ -44,7 +52,7 @@ void remote__close(struct remote *remote)
 
 void remote__refresh(struct remote *remote)
 {
-	memset(remote->pages->numbers, 0, sizeof(remote->pages->numbers));
+	memset(remote->pages->sets, 0, sizeof(remote->pages->sets));
 	remote->budget = BUDGET;
 }
 
@@ -79,14 +87,18 @@ static bool fetch(struct remote *remote, u64 number, void *page)
 
 static const u8 *page_at(struct remote *remote, u64 number)
 {
-	struct remote_pages *pages = remote->pages;
-	size_t slot = number % NR_PAGES;
+	struct page_set *set = &remote->pages->sets[number % NR_SETS];
+	u8(*data)[PAGE] = remote->pages->data[number % NR_SETS];
+	u32 way;
 
 	if (!number || remote->denied || --remote->budget < 0)
 		return NULL;
-	if (pages->numbers[slot] != number)
-		pages->numbers[slot] = fetch(remote, number, pages->data[slot]) ? number : 0;
-	return pages->numbers[slot] ? pages->data[slot] : NULL;
+	for (way = 0; way < NR_WAYS; way++)
+		if (set->numbers[way] == number)
+			return data[way];
+	way = set->fetches++ % NR_WAYS;
+	set->numbers[way] = fetch(remote, number, data[way]) ? number : 0;
+	return set->numbers[way] ? data[way] : NULL;
 }
 
 bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
