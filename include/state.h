@@ -187,6 +187,7 @@ struct thread {
 
 	struct signal_site caught; /* the last crash signal that went to a handler */
 	bool caught_fault;	   /* which the kernel raised, and nobody sent */
+	bool asked_too_much;	   /* its request for memory had its process killed */
 	bool dying;		   /* the stack of its crash is being sent */
 
 	struct image image;
