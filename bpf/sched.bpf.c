@@ -18,7 +18,7 @@ static __always_inline struct sched_record sched_record(const struct thread *thr
 	return record;
 }
 
-static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 state)
+static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 state, bool stacks)
 {
 	bool shown = config.sched && !thread->held && tell__before_event(thread);
 	struct sched_record record;
@@ -29,14 +29,14 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	record = sched_record(thread, RECORD_SCHED_OUT);
 	thread->left_cpu_ns = record.head.ts;
 	thread->sched_shown = shown;
-	if (shown && (config.native_stacks || !config.exact)) {
+	if (shown && stacks && (config.native_stacks || !config.exact)) {
 		cstack__send_kernel(ctx, thread, STACK_IN_SWITCH);
 		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record));
 	} else if (shown) {
 		emit__event(thread, &record.head, sizeof(record));
 	}
 
-	if (config.idle) {
+	if (stacks && config.idle) {
 		record.head.kind = RECORD_IDLE;
 		cstack__send_kernel(ctx, thread, STACK_IN_SWITCH);
 		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record.head));
@@ -72,22 +72,37 @@ static __always_inline void glimpse(struct thread *thread, enum glimpse glimpse)
 		watch__glimpse(thread, glimpse, STACK_IN_SWITCH);
 }
 
-SEC("tp_btf/sched_switch")
-int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
-	     unsigned int prev_state)
+static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 state, bool stacks)
 {
 	struct thread *thread = thread__current();
 
 	if (thread) {
-		leave_cpu(ctx, thread, preempt ? 0 : prev_state);
-		glimpse(thread, GLIMPSE_OFF);
+		leave_cpu(ctx, thread, state, stacks);
+		if (stacks)
+			glimpse(thread, GLIMPSE_OFF);
 	}
 	thread = thread__of(next);
 	if (thread && thread->left_cpu_ns) {
 		regain_cpu(thread);
-		glimpse(thread, GLIMPSE_BACK);
+		if (stacks)
+			glimpse(thread, GLIMPSE_BACK);
 	}
 	return 0;
+}
+
+/* One of these two is loaded. Walking a stack is most of the code, and of the verifier's time. */
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
+	     unsigned int prev_state)
+{
+	return switch_to(ctx, next, preempt ? 0 : prev_state, false);
+}
+
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_switch_with_stacks, bool preempt, struct task_struct *prev,
+	     struct task_struct *next, unsigned int prev_state)
+{
+	return switch_to(ctx, next, preempt ? 0 : prev_state, true);
 }
 
 SEC("tp_btf/sched_waking")

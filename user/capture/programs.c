@@ -145,6 +145,8 @@ static int configure(struct programs *programs, const struct capture_opts *opts)
 static void choose_programs(struct programs *programs, const struct capture_opts *opts)
 {
 	const struct config *config = &programs->config;
+	bool switch_stacks = config->idle || config->stalls || config->watch ||
+			     (config->sched && (config->native_stacks || !config->exact));
 	struct tracer_bpf *bpf = programs->bpf;
 	const struct {
 		struct bpf_program *program;
@@ -159,8 +161,8 @@ static void choose_programs(struct programs *programs, const struct capture_opts
 		{ bpf->progs.on_gil_futex_return, config->gil },
 		{ bpf->progs.on_libc_fork, (programs->uprobes || config->watch) && config->follow },
 		{ bpf->progs.on_loader, config->holds },
-		{ bpf->progs.on_switch, config->sched || config->idle || config->aggregate ||
-						config->stalls || config->watch },
+		{ bpf->progs.on_switch, !switch_stacks && (config->sched || config->aggregate) },
+		{ bpf->progs.on_switch_with_stacks, switch_stacks },
 		{ bpf->progs.on_waking, config->sched },
 		{ bpf->progs.on_tick, config->samples || config->stalls || config->watch },
 		{ bpf->progs.on_poll, config->stalls },
