@@ -24,9 +24,6 @@ enum {
 	MADV_DONTNEED_LOCKED = 24,
 };
 
-/* The end of a fault has no tracepoint. One in the kernel may be followed by other allocations. */
-#define KERNEL_FAULT_NS 200000
-
 static __always_inline __u64 whole_pages(__u64 size)
 {
 	return (size + PAGE_SIZE - 1) & -PAGE_SIZE;
@@ -97,6 +94,14 @@ static __always_inline void send_range(struct thread *thread, enum record_kind k
 	emit__event(thread, &record.head, sizeof(record));
 }
 
+/* The end of a fault has no tracepoint, but that is when the kernel counts it. */
+static __always_inline __u64 faults_ended(void)
+{
+	struct task_struct *task = bpf_get_current_task_btf();
+
+	return task->min_flt + task->maj_flt;
+}
+
 static __always_inline int on_fault(__u64 address, __u64 error_code)
 {
 	struct thread *thread = (__s64)address > 0 ? thread__current() : NULL;
@@ -108,7 +113,7 @@ static __always_inline int on_fault(__u64 address, __u64 error_code)
 		return 0;
 	add_pages(thread, address & -PAGE_SIZE, PAGE_SIZE);
 	thread->fault_page = address;
-	thread->fault_ns = bpf_ktime_get_ns();
+	thread->earlier_faults = faults_ended();
 	return 0;
 }
 
@@ -134,8 +139,7 @@ int BPF_PROG(on_page_alloc, void *page, unsigned int order)
 
 	if (!thread || !thread->fault_page)
 		return 0;
-	if (arch__syscall(arch__user_registers()) < 0 ||
-	    bpf_ktime_get_ns() - thread->fault_ns < KERNEL_FAULT_NS)
+	if (faults_ended() == thread->earlier_faults)
 		send_range(thread, RECORD_PAGES_ADDED, thread->fault_page & -size, size,
 			   thread->pages_signature);
 	thread->fault_page = 0;

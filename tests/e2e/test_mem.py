@@ -95,6 +95,19 @@ def test_each_way_to_get_and_to_give_back_pages(mem):
     assert bytes_of["advised"] < MB and bytes_of["heap"] < 2 * MB
 
 
+@pytest.mark.kernel
+def test_huge_pages_that_the_kernel_fills(mem):
+    source = """
+        def read():
+            region = mmap.mmap(-1, 60 * MB, mmap.MAP_PRIVATE)
+            region.madvise(mmap.MADV_HUGEPAGE)
+            open("/dev/zero", "rb", 0).readinto(region)
+            return region
+        held = read()
+    """
+    assert held(mem(source))["read"] == about(60)
+
+
 def test_children_add_up_and_what_they_share_counts_once(mem):
     source = """
         def own(): return b"x" * (50 * MB)
