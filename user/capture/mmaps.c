@@ -12,12 +12,13 @@
 #include "base/reader.h"
 
 #define RING_PAGES 32
+#define HISTORY_NS NS_PER_SEC
 
 struct mmaps {
 	int map; /* libbpf's reader wants one to put its events in */
 	struct perf_buffer *rings;
 	VEC(struct map_change) queue; /* in order of time */
-	size_t next;
+	size_t next; /* those before it are history */
 	u64 drained_ts;
 };
 
@@ -120,26 +121,40 @@ static int compare_times(const void *left, const void *right)
 	return COMPARE(a->ts, b->ts);
 }
 
+static void forget_before(struct mmaps *mmaps, u64 ts)
+{
+	struct map_change *changes = mmaps->queue.items;
+	size_t old = 0;
+
+	while (old < mmaps->next && changes[old].ts < ts)
+		free(changes[old++].mapping.path);
+	mmaps->queue.len -= old;
+	mmaps->next -= old;
+	if (old)
+		memmove(changes, changes + old, mmaps->queue.len * sizeof(*changes));
+}
+
 static void drain(struct mmaps *mmaps)
 {
-	for (size_t i = 0; i < mmaps->queue.len; i++) {
-		if (i < mmaps->next)
-			free(mmaps->queue.items[i].mapping.path);
-		else
-			mmaps->queue.items[i - mmaps->next] = mmaps->queue.items[i];
-	}
-	mmaps->queue.len -= mmaps->next;
-	mmaps->next = 0;
 	mmaps->drained_ts = clock__now();
 	perf_buffer__consume(mmaps->rings);
-	vec__sort(&mmaps->queue, compare_times);
+	if (mmaps->next < mmaps->queue.len)
+		qsort(mmaps->queue.items + mmaps->next, mmaps->queue.len - mmaps->next,
+		      sizeof(*mmaps->queue.items), compare_times);
 }
 
 const struct map_change *mmaps__next(struct mmaps *mmaps, u64 ts)
 {
-	if (ts > mmaps->drained_ts)
+	if (ts > mmaps->drained_ts) {
+		forget_before(mmaps, ts - HISTORY_NS);
 		drain(mmaps);
+	}
 	if (mmaps->next == mmaps->queue.len || mmaps->queue.items[mmaps->next].ts >= ts)
 		return NULL;
 	return &mmaps->queue.items[mmaps->next++];
+}
+
+const struct map_change *mmaps__past(const struct mmaps *mmaps, size_t index)
+{
+	return index < mmaps->next ? &mmaps->queue.items[index] : NULL;
 }

@@ -27,3 +27,6 @@ void mmaps__free(struct mmaps *mmaps);
 
 /* The oldest change from before `ts`, valid until the next call; NULL if there is none. */
 const struct map_change *mmaps__next(struct mmaps *mmaps, u64 ts);
+
+/* Those that mmaps__next() gave for the last second, oldest first; NULL after the last. */
+const struct map_change *mmaps__past(const struct mmaps *mmaps, size_t index);

@@ -122,17 +122,6 @@ static struct process_space *add_process(struct spaces *spaces, u32 pid)
 	return process;
 }
 
-struct process_space *spaces__get(struct spaces *spaces, u32 pid)
-{
-	struct process_space *process = hashmap__get(&spaces->by_pid, pid);
-
-	if (process && !process->stale)
-		return process;
-	process = process ?: add_process(spaces, pid);
-	read_proc(spaces, process, pid);
-	return process;
-}
-
 static void distrust_all(struct spaces *spaces)
 {
 	hashmap__for_each(&spaces->by_pid, entry)
@@ -153,6 +142,30 @@ static void apply(struct spaces *spaces, const struct map_change *change)
 	} else if (process) {
 		map_vdso(spaces, process, change->mapping.start);
 	}
+}
+
+/* By the time that a process turns out to matter, it may have crashed, and /proc has nothing. */
+static void catch_up(struct spaces *spaces, u32 pid)
+{
+	const struct map_change *change;
+
+	for (size_t i = 0; spaces->mmaps && (change = mmaps__past(spaces->mmaps, i)); i++)
+		if (change->pid == pid)
+			apply(spaces, change);
+}
+
+struct process_space *spaces__get(struct spaces *spaces, u32 pid)
+{
+	struct process_space *process = hashmap__get(&spaces->by_pid, pid);
+
+	if (process && !process->stale)
+		return process;
+	if (!process) {
+		process = add_process(spaces, pid);
+		catch_up(spaces, pid);
+	}
+	read_proc(spaces, process, pid);
+	return process;
 }
 
 void spaces__advance(struct spaces *spaces, u64 ts)
