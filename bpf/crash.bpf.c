@@ -71,7 +71,7 @@ static __always_inline bool is_fatal(struct thread *thread, __u32 signal, void *
 	return !(bpf_get_current_task_btf()->signal->flags & SIGNAL_UNKILLABLE);
 }
 
-SEC("tp_btf/signal_deliver")
+SEC("raw_tp/signal_deliver")
 int BPF_PROG(on_signal, __u32 signal, void *raw_info, struct k_sigaction *action)
 {
 	struct crash_record record = { .head.kind = RECORD_CRASH };

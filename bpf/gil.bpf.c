@@ -49,7 +49,7 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 	__u32 command = arch__syscall_argument(saved, 1) & FUTEX_COMMAND;
 	struct gil_record record = {};
 	struct thread *thread =
-		is_futex ? thread__current() : thread__of(bpf_get_current_task_btf());
+		is_futex ? thread__current() : thread__of(bpf_get_current_task_btf()->pid);
 
 	if (!thread)
 		return 0;
@@ -75,7 +75,7 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 SEC("tp_btf/sys_exit")
 int BPF_PROG(on_gil_futex_return)
 {
-	struct thread *thread = thread__of(bpf_get_current_task_btf());
+	struct thread *thread = thread__of(bpf_get_current_task_btf()->pid);
 
 	if (!thread || !thread->in_gil_futex)
 		return 0;

@@ -52,11 +52,13 @@ static __always_inline void inherit_image(struct thread *parent, const struct wh
 		count(COUNT_PROCESSES_FULL);
 }
 
-SEC("tp_btf/sched_process_fork")
-int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
+SEC("raw_tp/sched_process_fork")
+int BPF_PROG(on_fork, void *current, struct task_struct *child)
 {
+	struct task_struct *parent = bpf_get_current_task_btf();
 	struct fork_record record = { .head.kind = RECORD_FORK };
-	bool new_process = child->tgid != parent->tgid, shared = child->mm == parent->mm;
+	bool new_process = BPF_CORE_READ(child, tgid) != parent->tgid;
+	bool shared = BPF_CORE_READ(child, mm) == parent->mm;
 	struct notice notice = { .kind = shared ? NOTICE_VFORKED : NOTICE_FORKED };
 	struct thread *thread;
 
@@ -92,9 +94,10 @@ int BPF_PROG(on_fork, struct task_struct *parent, struct task_struct *child)
 	return 0;
 }
 
-SEC("tp_btf/sched_process_exec")
-int BPF_PROG(on_exec, struct task_struct *task, int old_id)
+SEC("raw_tp/sched_process_exec")
+int BPF_PROG(on_exec, void *current, int old_id)
 {
+	struct task_struct *task = bpf_get_current_task_btf();
 	struct exec_record record = { .head.kind = RECORD_EXEC };
 	struct notice notice = { .kind = NOTICE_EXECED };
 	struct text argv = { .data = task->mm->arg_start };
@@ -128,9 +131,10 @@ int BPF_PROG(on_exec, struct task_struct *task, int old_id)
 	return 0;
 }
 
-SEC("tp_btf/sched_process_exit")
-int BPF_PROG(on_exit, struct task_struct *task)
+SEC("raw_tp/sched_process_exit")
+int on_exit(void *ctx)
 {
+	struct task_struct *task = bpf_get_current_task_btf();
 	struct signal_struct *signal = task->signal;
 	bool all_leaving = signal->flags & SIGNAL_GROUP_EXIT;
 	struct exit_record record = { .head.kind = RECORD_EXIT };

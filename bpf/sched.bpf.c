@@ -81,7 +81,7 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 		if (stacks)
 			glimpse(thread, GLIMPSE_OFF);
 	}
-	thread = thread__of(next);
+	thread = thread__of(BPF_CORE_READ(next, pid));
 	if (thread && thread->left_cpu_ns) {
 		regain_cpu(thread);
 		if (stacks)
@@ -91,24 +91,24 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 }
 
 /* One of these two is loaded. Walking a stack is most of the code, and of the verifier's time. */
-SEC("tp_btf/sched_switch")
+SEC("raw_tp/sched_switch")
 int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
 	     unsigned int prev_state)
 {
 	return switch_to(ctx, next, preempt ? 0 : prev_state, false);
 }
 
-SEC("tp_btf/sched_switch")
+SEC("raw_tp/sched_switch")
 int BPF_PROG(on_switch_with_stacks, bool preempt, struct task_struct *prev,
 	     struct task_struct *next, unsigned int prev_state)
 {
 	return switch_to(ctx, next, preempt ? 0 : prev_state, true);
 }
 
-SEC("tp_btf/sched_waking")
+SEC("raw_tp/sched_waking")
 int BPF_PROG(on_waking, struct task_struct *task)
 {
-	struct thread *thread = thread__of(task);
+	struct thread *thread = thread__of(BPF_CORE_READ(task, pid));
 
 	if (thread) {
 		thread->woken_ns = bpf_ktime_get_ns();

@@ -15,11 +15,9 @@ int thread__create(void);
 /* Renews its copy of the image. */
 int thread__refresh(struct thread *thread);
 
-/* Any task's state, if it has some. */
-static __always_inline struct thread *thread__of(struct task_struct *task)
+/* Any task's state, if it has some. `id` is the kernel's, not a namespace's. */
+static __always_inline struct thread *thread__of(__u32 id)
 {
-	__u32 id = task->pid;
-
 	return stopped ? NULL : bpf_map_lookup_elem(&threads, &id);
 }
 
