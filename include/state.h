@@ -173,8 +173,8 @@ struct thread {
 	bool in_gil_futex;
 	__u64 gil, gil_wanted_ns, gil_woken_ns;
 
-	__u64 pages_signature;	    /* of the stack that last added some */
-	__u64 fault_page; /* of the last fault, which may turn out to get a huge page */
+	__u64 pages_signature; /* of the stack that last added some */
+	__u64 fault_page;      /* of the last fault, which may turn out to get a huge page */
 	__u64 earlier_faults;
 
 	__u64 loop_root;     /* the outermost frame when it last polled */

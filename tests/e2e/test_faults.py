@@ -187,7 +187,7 @@ def test_more_functions_than_can_be_named(tracer, start):
 
 
 @pytest.mark.sanitize
-@pytest.mark.parametrize("limit", [4, 6, 10, 20, 30, 36, 40, 44, 48, 52, 64])
+@pytest.mark.parametrize("limit", [4, 6, 10, 20, 50, 72, 80, 88, 92, 96, 100, 112])
 def test_few_file_descriptors(tracer, python, script, limit):
     program = script(
         job.source("work(); os.wait() if os.fork() else (work(), os._exit(0)); print(1)")
@@ -200,6 +200,13 @@ def test_few_file_descriptors(tracer, python, script, limit):
     assert result.status == 0 and "1" in result.stdout.split()
     if len(works_by_pid(result)) < 2:
         assert "open files" in result.stderr
+
+
+def test_a_limit_on_the_size_of_files(tracer, python, script):
+    program = script(job.source("work()"))
+    prefix = "prlimit", "--fsize=1000"
+    result = tracer.run("-F", "work", "-D", "1", "--no-sched", "--", python, program, prefix=prefix)
+    assert "work()" in result.stdout
 
 
 DAMAGE = {

@@ -15,19 +15,36 @@ static u64 hash_of(const u8 *data, size_t size)
 	return hash;
 }
 
-u32 intern__add(struct intern *table, const void *data, size_t size)
+/* Bytes whose hash is taken by other bytes get the next free key. That is left in `key`. */
+static const struct hashmap_entry *find(const struct intern *table, const void *data, size_t size,
+					u64 *key)
 {
-	struct hashmap_entry *entry;
-	u64 key = hash_of(data, size);
-	char *copy;
+	const struct hashmap_entry *entry;
 
-	/* Bytes whose hash is taken by other bytes get the next free key. */
-	for (; (entry = hashmap__find(&table->by_hash, key)); key++) {
+	for (*key = hash_of(data, size); (entry = hashmap__find(&table->by_hash, *key)); ++*key) {
 		const struct interned *known = &table->all.items[entry->value];
 
 		if (known->size == size && !memcmp(known->data, data, size))
-			return entry->value;
+			break;
 	}
+	return entry;
+}
+
+bool intern__has(const struct intern *table, const void *data, size_t size)
+{
+	u64 key;
+
+	return find(table, data, size, &key);
+}
+
+u32 intern__add(struct intern *table, const void *data, size_t size)
+{
+	u64 key;
+	const struct hashmap_entry *entry = find(table, data, size, &key);
+	char *copy;
+
+	if (entry)
+		return entry->value;
 	copy = memcpy(xcalloc(1, size + 1), data, size);
 	hashmap__slot(&table->by_hash, key)->value = table->all.len;
 	vec__push(&table->all, (struct interned){ copy, size });

@@ -17,6 +17,7 @@ struct intern {
 };
 
 u32 intern__add(struct intern *table, const void *data, size_t size);
+bool intern__has(const struct intern *table, const void *data, size_t size);
 
 /* The table's copy of a string; "" for NULL. */
 const char *intern__text(struct intern *table, const char *text);

@@ -9,6 +9,7 @@
 #include <sys/utsname.h>
 
 #include "base/error.h"
+#include "capture/kernel_types.h"
 #include "capture/timers.h"
 #include "capture/uprobes.h"
 #include "capture/watchpoints.h"
@@ -39,9 +40,9 @@ int features__btf(void)
 {
 	int err;
 
-	if (!access("/sys/kernel/btf/vmlinux", R_OK))
+	if (!access(KERNEL_BTF_PATH, R_OK))
 		return 0;
-	err = fail_errno("the kernel offers no BTF in /sys/kernel/btf/vmlinux");
+	err = fail_errno("the kernel offers no BTF in " KERNEL_BTF_PATH);
 	error__remedy("use a kernel built with CONFIG_DEBUG_INFO_BTF, as Debian's are; "
 		      "in a container, mount /sys");
 	return err;

@@ -18,7 +18,7 @@ struct mmaps {
 	int map; /* libbpf's reader wants one to put its events in */
 	struct perf_buffer *rings;
 	VEC(struct map_change) queue; /* in order of time */
-	size_t next; /* those before it are history */
+	size_t next;		      /* those before it are history */
 	u64 drained_ts;
 };
 

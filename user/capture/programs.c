@@ -217,24 +217,19 @@ int programs__load(struct programs *programs, const struct capture_opts *opts)
 	err = features__bpf() ?: features__btf() ?: features__sleepable_uprobes();
 	if (err)
 		return err;
-	programs->bpf = tracer_bpf__open();
-	if (!programs->bpf)
-		return fail_errno("cannot open the BPF object");
-	err = configure(programs, opts);
+	err = loader__open(&programs->loader, &programs->bpf) ?: configure(programs, opts);
 	if (err)
 		return err;
 	memcpy((void *)&programs->bpf->rodata->config, &programs->config, sizeof(programs->config));
 	choose_programs(programs, opts);
 	size_maps(programs, opts);
 
-	if (tracer_bpf__load(programs->bpf)) {
-		err = fail_errno("cannot load the BPF programs");
+	err = loader__load(programs->loader);
+	if (err)
 		error__remedy(err == -EMFILE   ? "raise the limit on open files (ulimit -n)"
 			      : err == -ENOMEM ? "try a smaller --buffer-size"
 					       : "PYBPFTRACE_DEBUG=1 shows what the kernel says");
-		return err;
-	}
-	return 0;
+	return err;
 }
 
 int programs__attach(struct programs *programs, const struct capture_opts *opts)
@@ -254,5 +249,6 @@ void programs__free(struct programs *programs)
 		link__close(timer);
 	vec__free(&programs->timers);
 	natives__free(&programs->natives);
-	tracer_bpf__destroy(take(programs->bpf));
+	loader__free(take(programs->loader));
+	programs->bpf = NULL;
 }

@@ -6,6 +6,7 @@
 #include <bpf/bpf.h>
 
 #include "capture/capture.h"
+#include "capture/loader.h"
 #include "capture/natives.h"
 #include "capture/uprobes.h"
 #include "config.h"
@@ -18,6 +19,7 @@
 struct programs {
 	const struct capture_opts *opts;
 	struct tracer_bpf *bpf;
+	struct loader *loader;
 	struct config config;
 	bool multi_links;
 	bool uprobes; /* in the interpreter, and not only in the loader */

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Loads the BPF object on two CPUs, since most of a capture's start is the kernel's verifier.
+ * libbpf loads an object's programs one by one. So the skeleton loads only the maps, and each of
+ * two copies of it takes those over and loads a share of the programs.
+ */
+#pragma once
+
+struct loader;
+struct tracer_bpf;
+
+/* In place of tracer_bpf__open(). The skeleton belongs to the loader. */
+int loader__open(struct loader **loader, struct tracer_bpf **bpf);
+
+/* In place of tracer_bpf__load(). Afterwards the skeleton's `progs` are those of the copies. */
+int loader__load(struct loader *loader);
+
+void loader__free(struct loader *loader);
