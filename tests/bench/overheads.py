@@ -8,6 +8,7 @@ from harness.interpreters import EVERY, find
 
 from .floor import floor, sites
 from .subjects import Loop
+from .timers import cost_of, empty_timers, timers_of
 from .tracers import Tracing, ours
 from .verdicts import judge
 
@@ -33,8 +34,12 @@ def sampling():
     for threads in 0, 200:
         with Loop(find("bench"), "stdlib_mix", threads) as subject:
             for rate, limit in (99, 1), (999, 3):
-                cost = slowdown(subject, ours("report", f"--sample={rate}"))
+                tracer = Tracing("report", f"--sample={rate}", "-p", subject.pid)
+                with tracer, timers_of(tracer) as timers:
+                    cost = cost_of(timers, subject)
                 judge(f"sampling at {rate} Hz, {threads} more threads", cost, limit, "%")
+    with Loop(find("bench"), "stdlib_mix") as subject, empty_timers(999) as timers:
+        print(f"       empty timers at 999 Hz: {statistics.median(cost_of(timers, subject)):.3g}%")
 
 
 def events():

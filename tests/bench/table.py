@@ -110,6 +110,6 @@ def exact():
             with start(find(interpreter), workload) as subject:
                 for name, limit in ("`report`", 1.15), ("`record`", 1.25):
                     what = f"{name} on {title}, {workload}, to"
-                    judge(f"{what} the floor", ratios(subject, rows[name], floor, 13), limit)
+                    judge(f"{what} the floor", ratios(subject, rows[name], floor, 25), limit)
                     if peer := rows.get("bpftrace"):
                         judge(f"{what} bpftrace", ratios(subject, rows[name], peer, 3), 1)
