@@ -48,8 +48,7 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 	bool is_futex = syscall__traits(number).class == SYSCALL_FUTEX;
 	__u32 command = arch__syscall_argument(saved, 1) & FUTEX_COMMAND;
 	struct gil_record record = {};
-	struct thread *thread =
-		is_futex ? thread__current() : thread__of(bpf_get_current_task_btf()->pid);
+	struct thread *thread = is_futex ? thread__current() : thread__if_known();
 
 	if (!thread)
 		return 0;
@@ -75,7 +74,7 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 SEC("tp_btf/sys_exit")
 int BPF_PROG(on_gil_futex_return)
 {
-	struct thread *thread = thread__of(bpf_get_current_task_btf()->pid);
+	struct thread *thread = thread__if_known();
 
 	if (!thread || !thread->in_gil_futex)
 		return 0;

@@ -134,9 +134,7 @@ SEC("raw_tp/mm_page_alloc")
 int BPF_PROG(on_page_alloc, void *page, unsigned int order)
 {
 	const __u64 size = PAGE_SIZE << HUGE_PAGE_ORDER;
-	struct thread *thread = page && order == HUGE_PAGE_ORDER
-					? thread__of(bpf_get_current_task_btf()->pid)
-					: NULL;
+	struct thread *thread = page && order == HUGE_PAGE_ORDER ? thread__if_known() : NULL;
 
 	if (!thread || !thread->fault_page)
 		return 0;

@@ -50,7 +50,7 @@ static __always_inline bool send_subject(struct thread *thread, const struct pt_
 SEC("tp_btf/sys_exit")
 int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 {
-	struct thread *thread = thread__of(bpf_get_current_task_btf()->pid);
+	struct thread *thread = thread__if_known();
 	struct syscall_record record = { .result = result };
 
 	if (!thread || !thread->syscall_start_ns)

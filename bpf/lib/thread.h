@@ -21,6 +21,12 @@ static __always_inline struct thread *thread__of(__u32 id)
 	return stopped ? NULL : bpf_map_lookup_elem(&threads, &id);
 }
 
+/* The running thread's state, if it has some already. */
+static __always_inline struct thread *thread__if_known(void)
+{
+	return thread__of(bpf_get_current_task_btf()->pid);
+}
+
 /* The running thread, if it belongs to a Python process that is traced. */
 static __always_inline struct thread *thread__current(void)
 {
