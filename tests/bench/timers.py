@@ -7,6 +7,7 @@ import struct
 from pathlib import Path
 
 from .floor import PROG_LOAD, RETURN_0, bpf, libc
+from .verdicts import alternate
 
 SYS_PERF_EVENT_OPEN, SYS_PIDFD_GETFD = 298, 438
 ENABLE, DISABLE, SET_BPF = 0x2400, 0x2401, 0x40042408
@@ -51,10 +52,4 @@ def cost_of(timers, subject):
             fcntl.ioctl(timer, switch, 0)
         return subject.run()
 
-    found = []
-    before = run(DISABLE)
-    for _ in range(PAIRS):
-        cost, after = run(ENABLE), run(DISABLE)
-        found.append(100 * (2 * cost / (before + after) - 1))
-        before = after
-    return found
+    return [100 * (ratio - 1) for ratio in alternate(run, ENABLE, DISABLE, PAIRS)]

@@ -11,20 +11,25 @@ def spread(values):
     return (high - low) / 2
 
 
+def alternate(measure, traced, base, pairs):
+    """Each measure(traced), over the mean of the measure(base) on both sides of it."""
+    found = []
+    before = measure(base)
+    for _ in range(pairs):
+        cost, after = measure(traced), measure(base)
+        found.append(2 * cost / (before + after))
+        before = after
+    return found
+
+
 def ratios(subject, tracer, base, pairs):
-    """Each run under `tracer`, over the mean of the runs under `base` on both sides of it."""
+    """Of runs under `tracer` to runs under `base`."""
 
     def under(context):
         with context(subject):
             return subject.measure()
 
-    found = []
-    before = under(base)
-    for _ in range(pairs):
-        cost, after = under(tracer), under(base)
-        found.append(2 * cost / (before + after))
-        before = after
-    return found
+    return alternate(under, tracer, base, pairs)
 
 
 def judge(what, value, limit, unit="", at_least=False):
