@@ -85,8 +85,7 @@ static int reuse_maps(const struct bpf_object *from, struct bpf_object *to)
 {
 	struct bpf_map *map, *twin = NULL;
 
-	bpf_object__for_each_map(map, from)
-	{
+	bpf_object__for_each_map(map, from) {
 		int err;
 
 		twin = bpf_object__next_map(to, twin);
