@@ -25,7 +25,7 @@ Q      = $(if $(filter 1,$(V)),,@)
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
 say    = @mkdir -p $(@D); $(if $(SILENT),,$(if $(Q),printf '  %-8s %s\n' $(1) $@))
 
-SOURCES     := $(wildcard user/*/*.c)
+SOURCES     := $(wildcard user/*/*.c user/*/*/*.c)
 OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)
 BPF_SOURCES := $(wildcard bpf/*.bpf.c bpf/lib/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
@@ -69,7 +69,7 @@ $(BUILD)/skeleton/syscall_names.inc:
 		sed -n 's/^#define __NR_\(\w*\) \([0-9]*\)$$/[\2] = "\1",/p' > $@
 
 # These count as system headers, so -MMD does not see them.
-$(filter $(BUILD)/user/capture/%,$(OBJECTS)): $(GENERATED)
+$(filter $(foreach layer,kernel attach decode sources capture,$(BUILD)/user/$(layer)/%),$(OBJECTS)): $(GENERATED)
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

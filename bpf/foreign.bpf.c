@@ -21,9 +21,9 @@ static __always_inline enum frame_end how_builtin_ends(struct thread *thread)
 /* One call of a builtin can pass several sites on its way in. */
 static __always_inline bool is_top(struct thread *thread, __u32 function)
 {
-	__u32 depth = thread->strand.depth;
+	__u32 depth = thread->call_stack.depth;
 
-	return depth && function && strand__slot(thread, depth - 1)->key.function == function;
+	return depth && function && call_stack__slot(thread, depth - 1)->key.function == function;
 }
 
 static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u64 operand,

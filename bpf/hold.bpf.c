@@ -42,15 +42,15 @@ static long spin(__u32 index, struct hold *hold)
 	return 0;
 }
 
-static __always_inline void hold(struct pt_regs *regs, struct notice *notice)
+static __always_inline void hold(struct pt_regs *regs, struct notification *notification)
 {
 	struct hold hold = { .readable = PT_REGS_SP(regs), .ticket = next_number(&last_ticket) };
 	struct thread *thread = thread__current();
 
-	notice->ticket = tracer_away ? 0 : hold.ticket;
-	if (notice__send(notice))
+	notification->ticket = tracer_away ? 0 : hold.ticket;
+	if (notification__send(notification))
 		return;
-	hold.deadline = notice->ts + MAX_HOLD_NS;
+	hold.deadline = notification->ts + MAX_HOLD_NS;
 	if (thread)
 		thread->held = true;
 	repeat(MAX_SPINS, spin, &hold, deadline);
@@ -61,10 +61,10 @@ static __always_inline void hold(struct pt_regs *regs, struct notice *notice)
 SEC("uprobe.s")
 int on_libc_fork(struct pt_regs *regs)
 {
-	struct notice notice = { .kind = NOTICE_FORKING };
+	struct notification notification = { .kind = NOTIFICATION_FORKING };
 
-	if (!stopped && process__current(&notice.who))
-		hold(regs, &notice);
+	if (!stopped && process__current(&notification.who))
+		hold(regs, &notification);
 	return 0;
 }
 
@@ -72,16 +72,16 @@ int on_libc_fork(struct pt_regs *regs)
 SEC("uprobe.s")
 int on_loader(struct pt_regs *regs)
 {
-	struct notice notice = { .kind = NOTICE_MAPPED };
-	struct process *process = stopped ? NULL : process__current(&notice.who);
+	struct notification notification = { .kind = NOTIFICATION_MAPPED };
+	struct process *process = stopped ? NULL : process__current(&notification.who);
 	__u64 pages = bpf_get_current_task_btf()->mm->exec_vm;
 	struct image *image;
 
 	if (!process || pages == process->code_pages)
 		return 0;
 	process->code_pages = pages;
-	image = bpf_map_lookup_elem(&images, &notice.who.image);
+	image = bpf_map_lookup_elem(&images, &notification.who.image);
 	if (!image || image->wants_libraries)
-		hold(regs, &notice);
+		hold(regs, &notification);
 	return 0;
 }

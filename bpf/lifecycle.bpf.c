@@ -46,7 +46,7 @@ static __always_inline void inherit_image(struct thread *parent, const struct wh
 	copy.gaps = 0;
 	copy.lifted = false;
 	copy.forked = true;
-	if (config.tells)
+	if (config.emits_calls)
 		copy.inherited = tell__inheritance(parent, child);
 	if (bpf_map_update_elem(&images, &child->image, &copy, BPF_ANY))
 		count(COUNT_PROCESSES_FULL);
@@ -59,7 +59,8 @@ int BPF_PROG(on_fork, void *current, struct task_struct *child)
 	struct fork_record record = { .head.kind = RECORD_FORK };
 	bool new_process = BPF_CORE_READ(child, tgid) != parent->tgid;
 	bool shared = BPF_CORE_READ(child, mm) == parent->mm;
-	struct notice notice = { .kind = shared ? NOTICE_VFORKED : NOTICE_FORKED };
+	struct notification notification = { .kind = shared ? NOTIFICATION_VFORKED
+							    : NOTIFICATION_FORKED };
 	struct thread *thread;
 
 	if (stopped)
@@ -88,9 +89,9 @@ int BPF_PROG(on_fork, void *current, struct task_struct *child)
 
 	if (thread && record.child.image && !shared)
 		inherit_image(thread, &record.child);
-	notice.who = record.child;
-	notice.related = record.head.who.image;
-	notice__send(&notice);
+	notification.who = record.child;
+	notification.related = record.head.who.image;
+	notification__send(&notification);
 	return 0;
 }
 
@@ -99,35 +100,36 @@ int BPF_PROG(on_exec, void *current, int old_id)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct exec_record record = { .head.kind = RECORD_EXEC };
-	struct notice notice = { .kind = NOTICE_EXECED };
+	struct notification notification = { .kind = NOTIFICATION_EXECED };
 	struct text argv = { .data = task->mm->arg_start };
 	__u64 size = task->mm->arg_end - argv.data;
 	bool was_python;
 
-	if (stopped || !process__current(&notice.who))
+	if (stopped || !process__current(&notification.who))
 		return 0;
 	end_thread(old_id);
 	end_thread(task->pid);
-	record.old_image = notice.who.image;
-	notice.related = notice.who.image;
+	record.old_image = notification.who.image;
+	notification.related = notification.who.image;
 	was_python = is_python(record.old_image);
 
-	if (config.scope == SCOPE_CGROUP && !process__in_scope(notice.who.pid)) {
-		bpf_map_delete_elem(&processes, &notice.who.pid);
-		notice.kind = NOTICE_EXITED;
+	if (config.scope == SCOPE_CGROUP && !process__in_scope(notification.who.pid)) {
+		bpf_map_delete_elem(&processes, &notification.who.pid);
+		notification.kind = NOTIFICATION_EXITED;
 	} else {
-		notice.who.image = process__begin_image(notice.who.pid);
+		notification.who.image = process__begin_image(notification.who.pid);
 	}
 
-	if (notice.kind == NOTICE_EXECED && (was_python || config.scope == SCOPE_TREE)) {
+	if (notification.kind == NOTIFICATION_EXECED &&
+	    (was_python || config.scope == SCOPE_TREE)) {
 		argv.cut = size > MAX_TEXT;
 		argv.size = argv.cut ? MAX_TEXT : size;
-		text__send(&notice.who, &argv, 0, TEXT_ARGV);
+		text__send(&notification.who, &argv, 0, TEXT_ARGV);
 	}
 	record.head.ts = bpf_ktime_get_ns();
-	record.head.who = notice.who;
+	record.head.who = notification.who;
 	report(&record.head, sizeof(record), was_python);
-	notice__send(&notice);
+	notification__send(&notification);
 	return 0;
 }
 
@@ -138,7 +140,7 @@ int on_exit(void *ctx)
 	struct signal_struct *signal = task->signal;
 	bool all_leaving = signal->flags & SIGNAL_GROUP_EXIT;
 	struct exit_record record = { .head.kind = RECORD_EXIT };
-	struct notice notice = { .kind = NOTICE_EXITED };
+	struct notification notification = { .kind = NOTIFICATION_EXITED };
 	__u32 pid = task__pid(task);
 	bool python;
 
@@ -147,24 +149,24 @@ int on_exit(void *ctx)
 	if (stopped)
 		return 0;
 	end_thread(task->pid);
-	if (!process__current(&notice.who))
+	if (!process__current(&notification.who))
 		return 0;
-	python = is_python(notice.who.image);
+	python = is_python(notification.who.image);
 
 	/* Threads that exit together can each see none left, but only one can delete. */
 	record.head.detail = !signal->live.counter && !bpf_map_delete_elem(&processes, &pid);
 	if (python && record.head.detail)
-		crash__report_if_oom(&notice.who);
+		crash__report_if_oom(&notification.who);
 	record.head.ts = bpf_ktime_get_ns();
-	record.head.who = notice.who;
+	record.head.who = notification.who;
 	record.wait_status = all_leaving ? signal->group_exit_code : task->exit_code;
 	report(&record.head, sizeof(record), python);
 
 	if (record.head.detail) {
-		notice__send(&notice);
+		notification__send(&notification);
 	} else if (python && task->pid == task->tgid && !all_leaving && !signal->group_exec_task) {
-		notice.kind = NOTICE_LEADER_EXITED;
-		notice__send(&notice);
+		notification.kind = NOTIFICATION_LEADER_EXITED;
+		notification__send(&notification);
 	}
 	return 0;
 }

@@ -28,8 +28,8 @@ int on_tick(struct bpf_perf_event_data *ctx)
 	if (config.samples)
 		sample(ctx, thread);
 	if (config.stalls)
-		turn__glimpse(thread, GLIMPSE_TICK, STACK_IN_INTERRUPT);
+		turn__sample(thread, AT_TICK, STACK_IN_INTERRUPT);
 	if (config.watch)
-		watch__glimpse(thread, GLIMPSE_TICK, STACK_IN_INTERRUPT);
+		watch__sample(thread, AT_TICK, STACK_IN_INTERRUPT);
 	return 0;
 }

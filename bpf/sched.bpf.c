@@ -64,12 +64,12 @@ static __always_inline void regain_cpu(struct thread *thread)
 	}
 }
 
-static __always_inline void glimpse(struct thread *thread, enum glimpse glimpse)
+static __always_inline void occasion(struct thread *thread, enum occasion occasion)
 {
 	if (config.stalls)
-		turn__glimpse(thread, glimpse, STACK_IN_SWITCH);
+		turn__sample(thread, occasion, STACK_IN_SWITCH);
 	if (config.watch)
-		watch__glimpse(thread, glimpse, STACK_IN_SWITCH);
+		watch__sample(thread, occasion, STACK_IN_SWITCH);
 }
 
 static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 state, bool stacks)
@@ -79,13 +79,13 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 	if (thread) {
 		leave_cpu(ctx, thread, state, stacks);
 		if (stacks)
-			glimpse(thread, GLIMPSE_OFF);
+			occasion(thread, AT_SWITCH_OUT);
 	}
 	thread = thread__of(BPF_CORE_READ(next, pid));
 	if (thread && thread->left_cpu_ns) {
 		regain_cpu(thread);
 		if (stacks)
-			glimpse(thread, GLIMPSE_BACK);
+			occasion(thread, AT_SWITCH_IN);
 	}
 	return 0;
 }

@@ -15,15 +15,14 @@ int BPF_PROG(on_syscall, struct pt_regs *saved, long number)
 
 	if (!thread || (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first)))
 		return 0;
-	thread->has_subject =
-		traits.class == SYSCALL_CLOSE && subject__send_descriptor(thread, first);
+	thread->has_label = traits.class == SYSCALL_CLOSE && label__send_descriptor(thread, first);
 	thread->syscall = number;
 	thread->syscall_start_ns = bpf_ktime_get_ns();
 	return 0;
 }
 
-static __always_inline bool send_subject(struct thread *thread, const struct pt_regs *saved,
-					 long result)
+static __always_inline bool send_label(struct thread *thread, const struct pt_regs *saved,
+				       long result)
 {
 	struct syscall_traits traits = syscall__traits(thread->syscall);
 	__u64 argument = arch__syscall_argument(saved, traits.argument);
@@ -32,18 +31,18 @@ static __always_inline bool send_subject(struct thread *thread, const struct pt_
 	case SYSCALL_FILE:
 	case SYSCALL_FILE_LOCK:
 	case SYSCALL_MMAP:
-		return subject__send_descriptor(thread, argument);
+		return label__send_descriptor(thread, argument);
 	case SYSCALL_ACCEPT:
-		return subject__send_descriptor(thread, result);
+		return label__send_descriptor(thread, result);
 	case SYSCALL_PATH:
 		/* An empty path stands for the descriptor before it, as in glibc's fstat(). */
-		return subject__send_path(thread, argument) ||
+		return label__send_path(thread, argument) ||
 		       (traits.argument &&
-			subject__send_descriptor(thread, arch__syscall_argument(saved, 0)));
+			label__send_descriptor(thread, arch__syscall_argument(saved, 0)));
 	case SYSCALL_CONNECT:
-		return subject__send_address(thread, argument, arch__syscall_argument(saved, 2));
+		return label__send_address(thread, argument, arch__syscall_argument(saved, 2));
 	default:
-		return thread->has_subject;
+		return thread->has_label;
 	}
 }
 
@@ -61,7 +60,7 @@ int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 	if (record.duration_ns < config.min_duration_ns || !tell__before_event(thread))
 		return 0;
 	record.head = record__head(RECORD_SYSCALL, &thread->who);
-	record.head.detail = send_subject(thread, saved, result);
+	record.head.detail = send_label(thread, saved, result);
 	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
 	return 0;
 }

@@ -25,7 +25,7 @@ struct config {
 	bool holds; /* the loader is probed; otherwise new mappings are found by their size */
 
 	bool exact; /* there is a shadow stack, for one of the next three */
-	bool tells, aggregate, watch;
+	bool emits_calls, aggregate, watch;
 	bool per_thread, arguments;
 	bool samples, stalls;
 	bool sched, idle;

@@ -4,31 +4,31 @@
 
 #include "record.h"
 
-enum subject_form {
-	SUBJECT_BYTES,	   /* a path or a name, as it is */
-	SUBJECT_DENTRY,	   /* the parts of a path, innermost first, each ended by a NUL */
-	SUBJECT_DELETED,   /* the same, of a file that has no link any more */
-	SUBJECT_CUT,	   /* the same, without the outer parts */
-	SUBJECT_ANONYMOUS, /* the kind of an anonymous inode: "[eventfd]" */
-	SUBJECT_PIPE,	   /* an inode number */
-	SUBJECT_SOCKET,	   /* the same */
-	SUBJECT_ADDRESS,   /* a struct sockaddr */
-	SUBJECT_LATIN1,	   /* the characters of a str, by their width */
-	SUBJECT_UCS2,
-	SUBJECT_UCS4,
+enum label_form {
+	LABEL_BYTES,	 /* a path or a name, as it is */
+	LABEL_DENTRY,	 /* the parts of a path, innermost first, each ended by a NUL */
+	LABEL_DELETED,	 /* the same, of a file that has no link any more */
+	LABEL_CUT,	 /* the same, without the outer parts */
+	LABEL_ANONYMOUS, /* the kind of an anonymous inode: "[eventfd]" */
+	LABEL_PIPE,	 /* an inode number */
+	LABEL_SOCKET,	 /* the same */
+	LABEL_ADDRESS,	 /* a struct sockaddr */
+	LABEL_LATIN1,	 /* the characters of a str, by their width */
+	LABEL_UCS2,
+	LABEL_UCS4,
 };
 
-#define MAX_SUBJECT 4096
-#define MAX_LABEL   1024
+#define MAX_PATH_LABEL 4096
+#define MAX_NAME_LABEL 1024
 
-/* What the thread's next event is about. detail: SUBJECT_*. Only `size` bytes count. */
-struct subject_record {
+/* What the thread's next event is about. detail: LABEL_*. Only `size` bytes count. */
+struct label_record {
 	struct record head;
 	__u64 size;
 	__u8 bytes[];
 };
 
-/* detail: 1 if a subject came for it. */
+/* detail: 1 if a label came for it. */
 struct syscall_record {
 	struct record head;
 	__u64 duration_ns;
@@ -45,7 +45,7 @@ struct gil_record {
 
 enum span_kind {
 	SPAN_GC,
-	SPAN_IMPORT, /* begins with a subject */
+	SPAN_IMPORT, /* begins with a label */
 	SPAN_COMPILE,
 };
 
@@ -69,13 +69,13 @@ struct pages_record {
 #define SIGNATURE_LIFE_NS (1 << 27)
 
 /* When a running thread is looked at. */
-enum glimpse {
-	GLIMPSE_TICK,
-	GLIMPSE_OFF,  /* it is leaving its CPU */
-	GLIMPSE_BACK, /* it has one again; this comes without a stack */
+enum occasion {
+	AT_TICK,
+	AT_SWITCH_OUT, /* it is leaving its CPU */
+	AT_SWITCH_IN,  /* it has one again; this comes without a stack */
 };
 
-/* A turn of an event loop lasts from one poll to the next. detail: GLIMPSE_*. */
+/* A turn of an event loop lasts from one poll to the next. detail: AT_*. */
 struct turn_record {
 	struct record head;
 	__u64 start_ns;

@@ -36,7 +36,7 @@ enum record_kind {
 	RECORD_RUN,
 	RECORD_KERNEL_STACK,
 	RECORD_CRASH,
-	RECORD_SUBJECT,
+	RECORD_LABEL,
 	RECORD_SYSCALL,
 	RECORD_GIL_WANTED,
 	RECORD_GIL_RELEASED,
@@ -101,7 +101,7 @@ enum frame_end {
 /* detail: the depth. held_ns is sent only for a call that is told late. */
 struct call_record {
 	struct record head;
-	__u32 strand;
+	__u32 call_stack;
 	__u32 function : 28; /* numbered within the image; 0 if it has no name */
 	__u32 flags : 4;     /* FRAME_* in a call, END_* in a return */
 	__u64 held_ns;

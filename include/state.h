@@ -102,26 +102,26 @@ struct shadow_frame {
 	bool wanted;  /* by the filters, or by `watch` */
 };
 
-/* Strands beyond a thread's first, whose number is the tid, count from above every pid. */
-#define FIRST_EXTRA_STRAND (1U << 22)
+/* Call stacks beyond a thread's first, whose number is the tid, count from above every pid. */
+#define FIRST_EXTRA_CALL_STACK (1U << 22)
 
 /* One shadow stack: a thread's, a greenlet's or a subinterpreter's. */
-struct strand {
+struct call_stack {
 	__u64 root; /* the address of its outermost frame, by which it is known */
 	__u32 id;
 	__u32 depth;
 	__u32 spilled; /* so many outer frames are in the spill map, not in the thread's window */
-	__u32 told;    /* user space knows of so many outer frames */
+	__u32 emitted; /* user space knows of so many outer frames */
 	__u32 gaps;
 };
 
-struct strand_key {
+struct call_stack_key {
 	__u64 root;
 	__u64 image;
 };
 
 struct spill_key {
-	__u32 image, strand, depth;
+	__u32 image, call_stack, depth;
 };
 
 #define SHADOW_WINDOW 32
@@ -146,12 +146,12 @@ struct thread {
 	__u64 lost;	     /* events, not yet reported */
 	__u64 tstate;
 
-	struct strand strand;
+	struct call_stack call_stack;
 	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
 	__u64 builtin;	 /* may be about to be called */
-	bool busy;	 /* a call probe is at work on the strand */
+	bool busy;	 /* a call probe is at work on the call stack */
 	bool too_deep;
-	bool rebuilt;	/* a strand has been, from the chain */
+	bool rebuilt;	/* a call stack has been, from the chain */
 	__u32 surveyed; /* visible frames on the chain that is being read */
 
 	/* What a call probe has to see to before it tries again. */
@@ -167,7 +167,7 @@ struct thread {
 
 	__u64 syscall_start_ns; /* 0 outside one that is timed */
 	__u32 syscall;
-	bool has_subject;
+	bool has_label;
 
 	/* A wait for the GIL is a series of futex calls. */
 	bool in_gil_futex;

@@ -36,7 +36,7 @@ struct watch_object_record {
 	__u8 bytes[OBJECT_COPY];
 };
 
-/* detail: GLIMPSE_*. It has a stack only if there were frames. */
+/* detail: AT_*. It has a stack only if there were frames. */
 struct watch_seen_record {
 	struct record head;
 	__u64 root;  /* the outermost frame */

@@ -15,12 +15,13 @@ MAY_USE: dict[str, set[str]] = {
     "model": set(),
     "python": {"elf", "proc", "include"},
     "native": {"elf", "model"},
-    "capture": {"proc", "python", "native", "model", "include"},
     "store": {"model"},
     "view": {"model"},
     "export": {"model"},
     "tui": {"model", "view"},
 }
+CAPTURE = {"kernel", "attach", "decode", "sources", "capture"}
+MAY_USE |= {layer: {*CAPTURE, "proc", "python", "native", "model", "include"} for layer in CAPTURE}
 MAY_USE["cmd"] = {*MAY_USE, "include"}
 
 # How a duration maps to a histogram's bucket must be the same wherever one is filled or read.
@@ -30,7 +31,7 @@ FOR_ALL = {"latency.h"}
 SOLE_USERS: dict[str, set[str]] = {
     r"libelf\.h|gelf\.h|capstone.*": {"elf"},
     r"elfutils/.*|(libiberty/)?demangle\.h|libiberty.*": {"native"},
-    r"bpf/.*|.*\.skel\.h": {"capture"},
+    r"bpf/.*|.*\.skel\.h": CAPTURE,
     r"zstd.*": {"store"},
     r"zlib\.h": {"view", "export", "native"},
     r"(ncursesw/)?(n?curses|term|panel)\.h": {"tui"},

@@ -3,7 +3,7 @@ LAYOUT_PYTHONS ?= $(wildcard $(CACHE)/[23].*/bin/python)
 
 .PHONY: layouts
 
-layouts: ## write user/python/layouts.inc anew from each CPython's headers
+layouts: ## write user/python/plan/layouts.inc anew from each CPython's headers
 	$(Q)mkdir -p $(BUILD)
 	$(Q)$(PYTHON) -B tools/layouts/generate.py $(LAYOUT_PYTHONS) > $(BUILD)/layouts.inc
-	$(Q)mv $(BUILD)/layouts.inc user/python/layouts.inc
+	$(Q)mv $(BUILD)/layouts.inc user/python/plan/layouts.inc

@@ -5,16 +5,16 @@
 #include "lib/process.h"
 
 #define MANY_HITS 8192 /* some milliseconds' worth */
-#define FEW_HITS  256  /* fewer are not worth a notice when the thread exits */
+#define FEW_HITS  256  /* fewer are not worth a notification when the thread exits */
 
 static __always_inline void cost__report(struct thread *thread)
 {
-	struct notice notice = { .who = thread->who, .kind = NOTICE_COST };
+	struct notification notification = { .who = thread->who, .kind = NOTIFICATION_COST };
 
-	notice.hits = thread->hits;
-	notice.stepped = thread->stepped;
+	notification.hits = thread->hits;
+	notification.stepped = thread->stepped;
 	thread->hits = thread->stepped = 0;
-	notice__send(&notice);
+	notification__send(&notification);
 }
 
 static __always_inline void cost__count(struct thread *thread, union cookie cookie)

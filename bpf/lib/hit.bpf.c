@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/hit.h"
 
+#include "lib/call_stack.h"
 #include "lib/names.h"
-#include "lib/strand.h"
 #include "lib/tstate.h"
 
 static __always_inline int current_frame(struct thread *thread, __u64 *frame)
@@ -18,7 +18,7 @@ static __always_inline int current_frame(struct thread *thread, __u64 *frame)
 /* The top, unless a gap has made it doubtful. */
 static __always_inline __u64 known_top(struct thread *thread)
 {
-	return thread->strand.gaps == thread->image.gaps ? strand__top(thread, 0) : 0;
+	return thread->call_stack.gaps == thread->image.gaps ? call_stack__top(thread, 0) : 0;
 }
 
 static __always_inline int enter(struct thread *thread, struct sighting *seen,
@@ -89,7 +89,8 @@ static __always_inline int leave(struct thread *thread, struct sighting *seen, b
 static __always_inline int within(struct thread *thread, struct sighting *seen)
 {
 	seen->frame = tstate__frame(thread, tstate__find(thread, false));
-	if (thread->strand.gaps == thread->image.gaps && seen->frame == strand__top(thread, 0))
+	if (thread->call_stack.gaps == thread->image.gaps &&
+	    seen->frame == call_stack__top(thread, 0))
 		return 0;
 	return reconcile(thread, seen);
 }

@@ -13,7 +13,7 @@
 #include "cookie.h"
 #include "counter.h"
 #include "event_record.h"
-#include "notice.h"
+#include "notification.h"
 #include "state.h"
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
@@ -66,10 +66,10 @@ HASH_MAP(images, __u32, struct image, MAX_PROCESSES);
 HASH_MAP(threads, __u32, struct thread, MAX_THREADS);
 HASH_MAP(codes, struct code_key, struct code, MAX_CODES);
 HASH_MAP(spilled, struct spill_key, struct shadow_frame, MAX_SPILLED);
-HASH_MAP(suspended, struct strand_key, struct strand, MAX_THREADS);
+HASH_MAP(suspended, struct call_stack_key, struct call_stack, MAX_THREADS);
 HASH_MAP(nodes, struct node_key, struct tree_node, MAX_NODES);
 
-RING(notices);
+RING(notifications);
 RING(quiet_ring);
 
 /* Not a map of maps, since filling one waits for an RCU grace period per entry. */

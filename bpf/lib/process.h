@@ -38,11 +38,11 @@ static __always_inline struct process *process__current(struct who *who)
 	return process;
 }
 
-static __always_inline int notice__send(struct notice *notice)
+static __always_inline int notification__send(struct notification *notification)
 {
-	notice->ts = bpf_ktime_get_ns();
-	if (!bpf_ringbuf_output(&notices, notice, sizeof(*notice), 0))
+	notification->ts = bpf_ktime_get_ns();
+	if (!bpf_ringbuf_output(&notifications, notification, sizeof(*notification), 0))
 		return 0;
-	count(COUNT_NOTICE_LOST);
+	count(COUNT_NOTIFICATION_LOST);
 	return -ENOSPC;
 }

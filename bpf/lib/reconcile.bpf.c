@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "lib/reconcile.h"
 
+#include "lib/call_stack.h"
 #include "lib/shadow.h"
-#include "lib/strand.h"
 
 /* Each frame that C calls comes with a shim. */
 #define MAX_CHAIN (2 * MAX_DEPTH + 2)
@@ -36,20 +36,21 @@ static long climb_step(__u32 index, struct climb *climb)
 	return 0;
 }
 
-__noinline bool reconcile__within_strand(struct thread *thread, const struct sighting *seen)
+__noinline bool reconcile__within_call_stack(struct thread *thread, const struct sighting *seen)
 {
 	struct climb climb = { thread };
 
-	if (!thread || !seen || !thread->strand.depth || thread->strand.gaps != thread->image.gaps)
+	if (!thread || !seen || !thread->call_stack.depth ||
+	    thread->call_stack.gaps != thread->image.gaps)
 		return false;
 	climb.at = seen->frame;
 	climb.entering = seen->entering ? seen->frame : 0;
-	climb.top = strand__top(thread, 0);
-	climb.below = strand__top(thread, 1);
+	climb.top = call_stack__top(thread, 0);
+	climb.below = call_stack__top(thread, 1);
 	repeat(thread->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, at);
 	if (climb.at && climb.at == climb.below && climb.at != climb.top)
 		shadow__pop(thread, seen->how, 0);
-	return climb.at && climb.at == strand__top(thread, 0);
+	return climb.at && climb.at == call_stack__top(thread, 0);
 }
 
 struct survey {
@@ -92,7 +93,7 @@ static __noinline __s64 find_root(struct thread *thread)
 	return survey.frame.previous || thread->surveyed > MAX_DEPTH ? -E2BIG : (__s64)survey.root;
 }
 
-__noinline int reconcile__across_strands(struct thread *thread, const struct sighting *seen)
+__noinline int reconcile__across_call_stacks(struct thread *thread, const struct sighting *seen)
 {
 	__s64 outermost;
 	__u64 root;
@@ -105,11 +106,11 @@ __noinline int reconcile__across_strands(struct thread *thread, const struct sig
 		return (int)outermost;
 
 	root = (__u64)outermost ?: seen->entering ? seen->frame : seen->gone;
-	/* Foreign calls that no Python code has made are a strand without a root. */
-	if (root && !outermost && thread->strand.depth && !strand__top(thread, 0))
-		thread->strand.root = root;
-	if (root && (!thread->strand.depth || root != thread->strand.root))
-		strand__switch(thread, root);
+	/* Foreign calls that no Python code has made are a call stack without a root. */
+	if (root && !outermost && thread->call_stack.depth && !call_stack__top(thread, 0))
+		thread->call_stack.root = root;
+	if (root && (!thread->call_stack.depth || root != thread->call_stack.root))
+		call_stack__switch(thread, root);
 	return outermost != 0;
 }
 
@@ -119,7 +120,7 @@ static long note_frame(__u32 index, struct survey *survey)
 	int visible = survey__next(survey);
 
 	if (visible > 0) {
-		struct spill_key key = strand__spill_key(thread, --thread->surveyed);
+		struct spill_key key = call_stack__spill_key(thread, --thread->surveyed);
 		struct shadow_frame noted = { .address = survey->frame.address, .node = NO_NODE };
 
 		bpf_map_update_elem(&spilled, &key, &noted, BPF_ANY);
@@ -137,7 +138,7 @@ static __noinline void note_frames(struct thread *thread)
 /* Has a stack frame of its own, which is gone before the frame is pushed. */
 static __noinline void take_noted(struct thread *thread, __u32 depth, struct frame *frame)
 {
-	struct spill_key key = strand__spill_key(thread, depth);
+	struct spill_key key = call_stack__spill_key(thread, depth);
 	struct shadow_frame *noted = bpf_map_lookup_elem(&spilled, &key);
 
 	if (noted)
@@ -169,7 +170,7 @@ __noinline int reconcile__rebuild(struct thread *thread)
 
 	if (!thread)
 		return -EINVAL;
-	if (thread->strand.depth && thread->strand.gaps == thread->image.gaps)
+	if (thread->call_stack.depth && thread->call_stack.gaps == thread->image.gaps)
 		count(COUNT_OUT_OF_STEP);
 	shadow__abandon(thread);
 	if (thread->image.forked && !thread->image.gaps && !thread->rebuilt &&

@@ -8,16 +8,16 @@
 /* The slot for a new frame, or NULL if the stack is too deep. */
 static __always_inline struct shadow_frame *make_room(struct thread *thread)
 {
-	__u32 depth = thread->strand.depth;
+	__u32 depth = thread->call_stack.depth;
 
 	if (depth >= MAX_DEPTH) {
 		thread->too_deep = true;
 		count(COUNT_TOO_DEEP);
 		return NULL;
 	}
-	if (depth - thread->strand.spilled >= SHADOW_WINDOW)
-		strand__spill(thread);
-	return strand__slot(thread, depth);
+	if (depth - thread->call_stack.spilled >= SHADOW_WINDOW)
+		call_stack__spill(thread);
+	return call_stack__slot(thread, depth);
 }
 
 __noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
@@ -65,7 +65,7 @@ __noinline int shadow__push_foreign(struct thread *thread, __u32 function, __u64
 
 	if (!top)
 		return -E2BIG;
-	*top = (struct shadow_frame){ strand__top(thread, 0), stack_pointer,
+	*top = (struct shadow_frame){ call_stack__top(thread, 0), stack_pointer,
 				      .key.function = function };
 	shadow__begin(thread, top, IN_DOUBT, 0);
 	return 0;
@@ -75,11 +75,11 @@ __noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
 {
 	struct shadow_frame *top;
 
-	if (!thread || !thread->strand.depth)
+	if (!thread || !thread->call_stack.depth)
 		return -EINVAL;
 	if (!now)
 		now = bpf_ktime_get_ns();
-	top = strand__slot(thread, thread->strand.depth - 1);
+	top = call_stack__slot(thread, thread->call_stack.depth - 1);
 	if (how == END_ASK)
 		how = frame__how_it_ends(thread, top->address, top->generator);
 	shadow__end(thread, how, now);
@@ -91,8 +91,8 @@ __noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
 
 static __always_inline bool is_over(struct thread *thread, __u32 below, __u64 stack_pointer)
 {
-	__u32 depth = thread->strand.depth;
-	__u64 began_at = strand__slot(thread, depth - 1 - below)->stack_pointer;
+	__u32 depth = thread->call_stack.depth;
+	__u64 began_at = call_stack__slot(thread, depth - 1 - below)->stack_pointer;
 
 	return depth > below && began_at && began_at <= stack_pointer;
 }
@@ -124,10 +124,10 @@ __noinline int shadow__abandon(struct thread *thread)
 		return -EINVAL;
 
 	/* The frames are known to have run until the gap, and no longer. */
-	if (thread->strand.gaps != thread->image.gaps)
+	if (thread->call_stack.gaps != thread->image.gaps)
 		job.now = thread->image.gap_start_ns;
-	repeat(thread->strand.depth, pop_unknown, &job, now);
-	thread->strand.gaps = thread->image.gaps;
+	repeat(thread->call_stack.depth, pop_unknown, &job, now);
+	thread->call_stack.gaps = thread->image.gaps;
 	thread->last_left = 0;
 	return 0;
 }

@@ -26,8 +26,8 @@ static __always_inline void shadow__begin(struct thread *thread, struct shadow_f
 					  __u8 verdict, __u32 node)
 {
 	static const struct shadow_frame nobody;
-	__u32 depth = thread->strand.depth;
-	const struct shadow_frame *parent = depth ? strand__slot(thread, depth - 1) : &nobody;
+	__u32 depth = thread->call_stack.depth;
+	const struct shadow_frame *parent = depth ? call_stack__slot(thread, depth - 1) : &nobody;
 
 	top->key.image = thread->who.image;
 	top->node = node;
@@ -38,9 +38,9 @@ static __always_inline void shadow__begin(struct thread *thread, struct shadow_f
 
 	/* Read as late as can be: after the name was sent, and with the least of our own time. */
 	top->start_ns = bpf_ktime_get_ns();
-	thread->strand.depth = depth + 1;
+	thread->call_stack.depth = depth + 1;
 	thread->last_left = 0;
-	if (config.tells)
+	if (config.emits_calls)
 		tell__call(thread, top, depth);
 	else if (config.watch)
 		watch__enter(thread, top, verdict);
@@ -48,19 +48,19 @@ static __always_inline void shadow__begin(struct thread *thread, struct shadow_f
 
 static __always_inline void shadow__end(struct thread *thread, __u32 how, __u64 now)
 {
-	__u32 depth = thread->strand.depth - 1;
-	struct shadow_frame *top = strand__slot(thread, depth);
+	__u32 depth = thread->call_stack.depth - 1;
+	struct shadow_frame *top = call_stack__slot(thread, depth);
 
 	if (config.aggregate)
 		tree__leave(thread, top, how, now);
-	else if (config.tells)
+	else if (config.emits_calls)
 		tell__return(thread, top, depth, how, now);
 	else if (top->wanted && how != END_YIELD)
 		watch__tell(thread, top, RECORD_WATCH_END, how);
 
 	thread->last_left = top->stack_pointer ? 0 : top->address;
 	thread->too_deep = false;
-	thread->strand.depth = depth;
-	if (thread->strand.spilled && depth - thread->strand.spilled < 2)
-		strand__fill(thread);
+	thread->call_stack.depth = depth;
+	if (thread->call_stack.spilled && depth - thread->call_stack.spilled < 2)
+		call_stack__fill(thread);
 }

@@ -54,15 +54,15 @@ __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 
 	if (!thread)
 		return false;
-	depth = thread->strand.depth;
+	depth = thread->call_stack.depth;
 	/* If that state is another interpreter's by now, its frame will not fit the shadow stack.
 	 */
 	address = address ?: tstate__frame(thread, thread->tstate);
-	if (depth >= MAX_DEPTH || depth - thread->strand.spilled >= SHADOW_WINDOW ||
+	if (depth >= MAX_DEPTH || depth - thread->call_stack.spilled >= SHADOW_WINDOW ||
 	    bpf_copy_from_user(head, head_size(&thread->image.layout), (const void *)address))
 		return false;
 	frame__parse(thread, address, head, &frame);
-	parent = strand__slot(thread, depth - 1);
+	parent = call_stack__slot(thread, depth - 1);
 	if (!is_called_by(thread, &frame, parent->address))
 		return false;
 	recent = recent__find(thread, frame.code, config.aggregate ? parent->node : 0);
@@ -74,7 +74,7 @@ __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 	if (flags < 0)
 		return false;
 
-	top = strand__slot(thread, depth);
+	top = call_stack__slot(thread, depth);
 	top->address = address;
 	top->stack_pointer = 0;
 	top->key.function = recent->function;
@@ -88,7 +88,7 @@ __noinline bool shortcut__enter(struct thread *thread, __u64 address)
 static __always_inline int ask_thread_state(struct thread *thread, __u64 frame, bool unlinked)
 {
 	const struct py_layout *layout = &thread->image.layout;
-	const struct shadow_frame *top = strand__slot(thread, thread->strand.depth - 1);
+	const struct shadow_frame *top = call_stack__slot(thread, thread->call_stack.depth - 1);
 	__u32 exception = layout->tstate_exception - layout->tstate_frame;
 	__u64 state[NR_WORDS];
 
@@ -97,7 +97,7 @@ static __always_inline int ask_thread_state(struct thread *thread, __u64 frame, 
 	if (!thread->tstate ||
 	    bpf_copy_from_user(state, sizeof(state),
 			       (const void *)thread->tstate + layout->tstate_frame) ||
-	    !state[0] || state[0] != strand__top(thread, unlinked ? 1 : 0)) {
+	    !state[0] || state[0] != call_stack__top(thread, unlinked ? 1 : 0)) {
 		tstate__find(thread, true); /* for the next time */
 		return -1;
 	}
@@ -115,7 +115,7 @@ __noinline bool shortcut__leave(struct thread *thread, __u64 frame, __u32 role, 
 		return false;
 	if (role == ROLE_LEAVE)
 		how = ask_thread_state(thread, frame, unlinked);
-	else if (frame && frame == strand__top(thread, 0) &&
+	else if (frame && frame == call_stack__top(thread, 0) &&
 		 (role == ROLE_RETURN || role == ROLE_YIELD))
 		how = role == ROLE_RETURN ? END_RETURN : END_YIELD;
 	if (how < 0)

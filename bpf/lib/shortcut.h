@@ -17,7 +17,8 @@ bool shortcut__leave(struct thread *thread, __u64 frame, __u32 role, bool unlink
 static __always_inline bool shortcut__take(struct thread *thread, struct site_meaning meaning,
 					   __u64 frame)
 {
-	if (config.foreign || !thread->strand.depth || thread->strand.gaps != thread->image.gaps)
+	if (config.foreign || !thread->call_stack.depth ||
+	    thread->call_stack.gaps != thread->image.gaps)
 		return false;
 	if (meaning.role == ROLE_ENTER)
 		return shortcut__enter(thread, frame);

@@ -26,7 +26,7 @@ struct inet_address {
 struct draft {
 	struct record head;
 	__u64 size;
-	__u8 bytes[MAX_SUBJECT + MAX_PART];
+	__u8 bytes[MAX_PATH_LABEL + MAX_PART];
 };
 
 struct {
@@ -42,13 +42,13 @@ static __always_inline struct draft *new_draft(const struct thread *thread)
 	struct draft *draft = thread ? bpf_map_lookup_elem(&drafts, &zero) : NULL;
 
 	if (draft) {
-		draft->head = record__head(RECORD_SUBJECT, &thread->who);
+		draft->head = record__head(RECORD_LABEL, &thread->who);
 		draft->size = 0;
 	}
 	return draft;
 }
 
-static __always_inline bool send(struct draft *draft, enum subject_form form)
+static __always_inline bool send(struct draft *draft, enum label_form form)
 {
 	__u64 size = draft->size;
 
@@ -87,7 +87,7 @@ static long ascend(__u32 index, struct ascent *at)
 		return !at->dentry;
 	}
 	barrier_var(size);
-	if (size > MAX_SUBJECT)
+	if (size > MAX_PATH_LABEL)
 		return 1;
 	added = bpf_probe_read_kernel_str(at->draft->bytes + size, MAX_PART,
 					  BPF_CORE_READ(dentry, d_name.name));
@@ -98,7 +98,7 @@ static long ascend(__u32 index, struct ascent *at)
 	return !at->dentry;
 }
 
-static __always_inline enum subject_form put_path(struct draft *draft, struct file *file)
+static __always_inline enum label_form put_path(struct draft *draft, struct file *file)
 {
 	struct task_struct *task = bpf_get_current_task_btf();
 	struct ascent at = { draft, BPF_CORE_READ(file, f_path.dentry),
@@ -108,8 +108,8 @@ static __always_inline enum subject_form put_path(struct draft *draft, struct fi
 
 	repeat(MAX_PARTS, ascend, &at, dentry);
 	if (at.dentry)
-		return SUBJECT_CUT;
-	return BPF_CORE_READ(file, f_inode, i_nlink) ? SUBJECT_DENTRY : SUBJECT_DELETED;
+		return LABEL_CUT;
+	return BPF_CORE_READ(file, f_inode, i_nlink) ? LABEL_DENTRY : LABEL_DELETED;
 }
 
 /* The server's end has the name, whichever end this is. */
@@ -138,41 +138,41 @@ static __always_inline bool put_peer(struct draft *draft, struct socket *socket)
 	return (address->family == AF_INET || address->family == AF_INET6) && address->port;
 }
 
-__noinline bool subject__send_descriptor(struct thread *thread, __u32 descriptor)
+__noinline bool label__send_descriptor(struct thread *thread, __u32 descriptor)
 {
 	struct file *file = syscall__file(descriptor);
 	__u64 filesystem = BPF_CORE_READ(file, f_inode, i_sb, s_magic);
 	bool is_socket = file__type(file) == S_IFSOCK;
 	struct draft *draft = new_draft(thread);
-	enum subject_form form;
+	enum label_form form;
 
 	if (!draft || !file)
 		return false;
 	if (is_socket && put_peer(draft, BPF_CORE_READ(file, private_data))) {
-		form = SUBJECT_ADDRESS;
+		form = LABEL_ADDRESS;
 	} else if (is_socket || filesystem == PIPEFS_MAGIC) {
 		*(__u64 *)draft->bytes = BPF_CORE_READ(file, f_inode, i_ino);
 		draft->size = sizeof(__u64);
-		form = is_socket ? SUBJECT_SOCKET : SUBJECT_PIPE;
+		form = is_socket ? LABEL_SOCKET : LABEL_PIPE;
 	} else {
 		form = put_path(draft, file);
 	}
-	return send(draft, filesystem == ANON_INODE_FS_MAGIC ? SUBJECT_ANONYMOUS : form);
+	return send(draft, filesystem == ANON_INODE_FS_MAGIC ? LABEL_ANONYMOUS : form);
 }
 
-__noinline bool subject__send_path(struct thread *thread, __u64 address)
+__noinline bool label__send_path(struct thread *thread, __u64 address)
 {
 	struct draft *draft = new_draft(thread);
 	long size;
 
 	if (!draft)
 		return false;
-	size = bpf_probe_read_user_str(draft->bytes, MAX_SUBJECT, (const void *)address);
+	size = bpf_probe_read_user_str(draft->bytes, MAX_PATH_LABEL, (const void *)address);
 	draft->size = size - 1;
-	return size > 1 && send(draft, SUBJECT_BYTES);
+	return size > 1 && send(draft, LABEL_BYTES);
 }
 
-__noinline bool subject__send_address(struct thread *thread, __u64 address, __u32 size)
+__noinline bool label__send_address(struct thread *thread, __u64 address, __u32 size)
 {
 	struct draft *draft = new_draft(thread);
 	__u64 bounded = size;
@@ -182,5 +182,5 @@ __noinline bool subject__send_address(struct thread *thread, __u64 address, __u3
 		return false;
 	draft->size = bounded;
 	return !bpf_probe_read_user(draft->bytes, bounded, (const void *)address) &&
-	       send(draft, SUBJECT_ADDRESS);
+	       send(draft, LABEL_ADDRESS);
 }

@@ -5,6 +5,6 @@
 #include "lib/syscall.h"
 
 /* Each returns whether there was one, and it was sent. They must not be preempted. */
-bool subject__send_descriptor(struct thread *thread, __u32 descriptor);
-bool subject__send_path(struct thread *thread, __u64 address);
-bool subject__send_address(struct thread *thread, __u64 address, __u32 size);
+bool label__send_descriptor(struct thread *thread, __u32 descriptor);
+bool label__send_path(struct thread *thread, __u64 address);
+bool label__send_address(struct thread *thread, __u64 address, __u32 size);

@@ -10,23 +10,23 @@ struct telling {
 static __always_inline const struct shadow_frame *frame_at(struct thread *thread, __u32 depth)
 {
 	static const struct shadow_frame forgotten = { .flags = FRAME_CONTEXT };
-	struct spill_key key = strand__spill_key(thread, depth);
+	struct spill_key key = call_stack__spill_key(thread, depth);
 
-	if (depth < thread->strand.spilled)
+	if (depth < thread->call_stack.spilled)
 		return bpf_map_lookup_elem(&spilled, &key) ?: &forgotten;
-	return strand__slot(thread, depth);
+	return call_stack__slot(thread, depth);
 }
 
 static long tell_next(__u32 index, struct telling *job)
 {
 	struct thread *thread = job->thread;
-	__u32 depth = thread->strand.told;
+	__u32 depth = thread->call_stack.emitted;
 	const struct shadow_frame *frame = frame_at(thread, depth);
 	struct record head = { job->now, thread->who, RECORD_CALL, .detail = depth };
 
 	if (tell__one(thread, frame, head, frame->flags, job->now - frame->start_ns))
 		return 1;
-	thread->strand.told = depth + 1;
+	thread->call_stack.emitted = depth + 1;
 	return 0;
 }
 
@@ -36,8 +36,8 @@ __noinline int tell__up_to(struct thread *thread, __u32 depth)
 
 	if (!thread)
 		return -EINVAL;
-	repeat(depth - thread->strand.told, tell_next, &job, now);
-	return thread->strand.told == depth ? 0 : -ENOSPC;
+	repeat(depth - thread->call_stack.emitted, tell_next, &job, now);
+	return thread->call_stack.emitted == depth ? 0 : -ENOSPC;
 }
 
 /* The child finds only its Python frames, so they alone are told and counted. */
@@ -66,9 +66,9 @@ __noinline int tell__inheritance(struct thread *thread, const struct who *child)
 {
 	struct telling job = { thread, child, bpf_ktime_get_ns() };
 
-	if (!thread || !child || thread->strand.gaps != thread->image.gaps)
+	if (!thread || !child || thread->call_stack.gaps != thread->image.gaps)
 		return 0;
 	thread->surveyed = 0;
-	repeat(thread->strand.depth, tell_inherited, &job, now);
+	repeat(thread->call_stack.depth, tell_inherited, &job, now);
 	return job.now ? (int)thread->surveyed : 0;
 }

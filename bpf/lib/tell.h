@@ -2,14 +2,14 @@
 /*
  * Tells user space about calls and returns.
  *
- * User space knows the outer `told` frames of a strand. The others were filtered out, may yet prove
- * too short for -t, or found the ring full. A frame is told late, with its true start, as soon as
- * anything inside it has to be; so the tree is whole whatever was left out.
+ * User space knows the outer `emitted` frames of a call stack. The others were filtered out, may
+ * yet prove too short for -t, or found the ring full. A frame is told late, with its true start, as
+ * soon as anything inside it has to be; so the tree is whole whatever was left out.
  */
 #pragma once
 
+#include "lib/call_stack.h"
 #include "lib/emit.h"
-#include "lib/strand.h"
 
 /* Tells the frames below this depth that are not yet known. */
 int tell__up_to(struct thread *thread, __u32 depth);
@@ -35,7 +35,7 @@ static __always_inline void tell__judge(struct shadow_frame *frame,
 static __always_inline int tell__one(struct thread *thread, const struct shadow_frame *frame,
 				     struct record head, __u8 flags, __u64 held_ns)
 {
-	struct call_record record = { head, thread->strand.id, frame->key.function, flags,
+	struct call_record record = { head, thread->call_stack.id, frame->key.function, flags,
 				      held_ns };
 
 	if (held_ns)
@@ -50,15 +50,15 @@ static __always_inline void tell__call(struct thread *thread, const struct shado
 	struct record head = { frame->start_ns, thread->who, RECORD_CALL, .detail = depth };
 
 	if (frame->flags & FRAME_INHERITED && depth < thread->image.inherited) {
-		thread->strand.told = depth + 1;
+		thread->call_stack.emitted = depth + 1;
 		return;
 	}
 	if (config.filtered && (!frame->wanted || config.min_duration_ns))
 		return;
-	if (thread->strand.told < depth)
+	if (thread->call_stack.emitted < depth)
 		tell__up_to(thread, depth + 1);
 	else if (!tell__one(thread, frame, head, frame->flags, 0))
-		thread->strand.told = depth + 1;
+		thread->call_stack.emitted = depth + 1;
 }
 
 /* For the frame at `depth`, which is about to be popped. */
@@ -67,7 +67,7 @@ static __always_inline void tell__return(struct thread *thread, const struct sha
 {
 	struct record head = { now, thread->who, RECORD_RETURN, .detail = depth };
 
-	if (thread->strand.told <= depth) {
+	if (thread->call_stack.emitted <= depth) {
 		if (config.filtered &&
 		    (!frame->wanted || (now - frame->start_ns < config.min_duration_ns &&
 					!(frame->flags & FRAME_CONTEXT))))
@@ -77,7 +77,7 @@ static __always_inline void tell__return(struct thread *thread, const struct sha
 			return;
 		}
 	}
-	thread->strand.told = depth;
+	thread->call_stack.emitted = depth;
 	if (tell__one(thread, frame, head, how, 0))
 		emit__lose(thread, 1);
 }
@@ -88,13 +88,13 @@ static __always_inline void tell__return(struct thread *thread, const struct sha
  */
 static __always_inline bool tell__before_event(struct thread *thread)
 {
-	struct strand *strand = &thread->strand;
+	struct call_stack *call_stack = &thread->call_stack;
 
-	if (!config.tells || thread->busy || strand->told == strand->depth ||
-	    strand->gaps != thread->image.gaps)
+	if (!config.emits_calls || thread->busy || call_stack->emitted == call_stack->depth ||
+	    call_stack->gaps != thread->image.gaps)
 		return true;
-	if (config.filtered && strand__slot(thread, strand->depth - 1)->dropped)
+	if (config.filtered && call_stack__slot(thread, call_stack->depth - 1)->dropped)
 		return false;
-	tell__up_to(thread, strand->depth);
+	tell__up_to(thread, call_stack->depth);
 	return true;
 }

@@ -10,9 +10,9 @@ static const struct thread blank;
 static __always_inline void watch_mappings(struct process *process, const struct who *who)
 {
 	__u64 pages = bpf_get_current_task_btf()->mm->exec_vm;
-	struct notice notice = { .kind = NOTICE_MAPPED, .who = *who };
+	struct notification notification = { .kind = NOTIFICATION_MAPPED, .who = *who };
 
-	if (pages != process->code_pages && !notice__send(&notice))
+	if (pages != process->code_pages && !notification__send(&notification))
 		process->code_pages = pages;
 }
 
@@ -58,6 +58,6 @@ __noinline int thread__create(void)
 		return -ENOSPC;
 	}
 	thread->who = who;
-	thread->strand.id = who.tid;
+	thread->call_stack.id = who.tid;
 	return thread__refresh(thread);
 }

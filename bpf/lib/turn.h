@@ -7,19 +7,19 @@
 /* The outermost frame of the running thread: of all, or of its coroutines. 0 if there is none. */
 __u64 turn__outermost(struct thread *thread, bool coroutine);
 
-static __always_inline void turn__glimpse(struct thread *thread, enum glimpse glimpse,
-					  enum stack_level level)
+static __always_inline void turn__sample(struct thread *thread, enum occasion occasion,
+					 enum stack_level level)
 {
 	struct turn_record record = { record__head(RECORD_TURN_SEEN, &thread->who),
 				      .start_ns = thread->turn_start_ns };
 	__u64 root;
 
-	if (!thread->turn_start_ns || (glimpse == GLIMPSE_BACK && !thread->turn_off_cpu))
+	if (!thread->turn_start_ns || (occasion == AT_SWITCH_IN && !thread->turn_off_cpu))
 		return;
-	record.head.detail = glimpse;
+	record.head.detail = occasion;
 	thread->turn_seen = true;
-	thread->turn_off_cpu = glimpse == GLIMPSE_OFF;
-	if (glimpse == GLIMPSE_BACK) {
+	thread->turn_off_cpu = occasion == AT_SWITCH_OUT;
+	if (occasion == AT_SWITCH_IN) {
 		emit__event(thread, &record.head, sizeof(record));
 		return;
 	}

@@ -29,21 +29,22 @@ static __always_inline void watch__enter(struct thread *thread, struct shadow_fr
 /* Sends the watched frames of the running thread. Sets *root, and returns whether there are any. */
 bool watch__send_frames(struct thread *thread, __u64 *root);
 
-static __always_inline void watch__glimpse(struct thread *thread, enum glimpse glimpse,
-					   enum stack_level level)
+static __always_inline void watch__sample(struct thread *thread, enum occasion occasion,
+					  enum stack_level level)
 {
 	struct watch_seen_record record = { .reason = thread->off_cpu };
 	bool found = false;
 
-	if (glimpse != GLIMPSE_BACK)
+	if (occasion != AT_SWITCH_IN)
 		found = watch__send_frames(thread, &record.root);
-	if (glimpse == GLIMPSE_BACK ? !thread->watched_off_cpu : !found && !thread->in_watched_call)
+	if (occasion == AT_SWITCH_IN ? !thread->watched_off_cpu
+				     : !found && !thread->in_watched_call)
 		return;
-	if (glimpse != GLIMPSE_BACK)
+	if (occasion != AT_SWITCH_IN)
 		thread->in_watched_call = found;
-	thread->watched_off_cpu = found && glimpse == GLIMPSE_OFF;
+	thread->watched_off_cpu = found && occasion == AT_SWITCH_OUT;
 	record.head = record__head(RECORD_WATCH_SEEN, &thread->who);
-	record.head.detail = glimpse;
+	record.head.detail = occasion;
 	if (found)
 		stack__emit_with(thread, level, &record.head, sizeof(record));
 	else

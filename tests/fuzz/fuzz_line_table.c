@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The input is a first line, an instruction's offset and a line table, read in every format. */
-#include "python/lines.h"
+#include "python/live/lines.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

@@ -3,7 +3,7 @@
 #include <sys/mman.h>
 
 #include "elf/sites.h"
-#include "python/plan.h"
+#include "python/plan/plan.h"
 
 #define MAX_FUNCTIONS 8
 

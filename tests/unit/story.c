@@ -47,7 +47,7 @@ void story__into(struct story *story, const struct filter *filter, struct sink *
 		story__add(story, filter__new_stage(filter, story->catalog, story->first));
 	story__add(story, pairing__new(story->first));
 	story->now = NS_PER_SEC;
-	story->pid = story->tid = story->strand = 1;
+	story->pid = story->tid = story->call_stack = 1;
 	memset(story->depths, 0, sizeof(story->depths));
 }
 
@@ -83,7 +83,7 @@ void story__push(struct story *story, struct event event)
 
 static void tell_call(struct story *story, char *word)
 {
-	struct call_event call = { story->strand, .depth = story->depths[story->strand]++ };
+	struct call_event call = { story->call_stack, .depth = story->depths[story->call_stack]++ };
 
 	if (word[0] >= '0' && word[0] <= '9')
 		call.duration_ns = strtoul(word, &word, 10) * NS_PER_US;
@@ -100,7 +100,7 @@ static const char hows[] = { [HOW_YIELD] = 'y', [HOW_EXCEPTION] = 'x', [HOW_UNKN
 
 static void tell_return(struct story *story, char how)
 {
-	struct call_event call = { story->strand, .depth = --story->depths[story->strand] };
+	struct call_event call = { story->call_stack, .depth = --story->depths[story->call_stack] };
 
 	while (hows[call.how] != how)
 		call.how++;
@@ -149,11 +149,11 @@ static void tell_word(struct story *story, char *word)
 		story->now += number * NS_PER_US;
 	} else if (word[0] == '#') {
 		story->pid = number;
-		story->strand = story->tid = *end ? strtoul(end + 1, NULL, 10) : number;
+		story->call_stack = story->tid = *end ? strtoul(end + 1, NULL, 10) : number;
 	} else if (word[0] == '~') {
-		story->strand = number;
+		story->call_stack = number;
 	} else if (word[0] == '=') {
-		story->depths[story->strand] = number;
+		story->depths[story->call_stack] = number;
 	} else {
 		story__push(story, event_for(story, word));
 	}
@@ -225,12 +225,12 @@ static void echo_call(struct echo *echo, const struct event *event, struct strbu
 	const struct call_event *call = &event->call;
 
 	if (event->kind == EVENT_CALL) {
-		assert_int_equal(call->depth, echo->depths[call->strand]++);
+		assert_int_equal(call->depth, echo->depths[call->stack_id]++);
 		strbuf__printf(buf, "%s%s(", call->flags & CALL_CONTEXT ? "?" : "",
 			       catalog__function(echo->story->catalog, call->function)->name);
 		return;
 	}
-	assert_int_equal(call->depth, --echo->depths[call->strand]);
+	assert_int_equal(call->depth, --echo->depths[call->stack_id]);
 	strbuf__printf(buf, ")%.1s%" PRIu64, &hows[call->how], call__seen_ns(call) / NS_PER_US);
 	if (call->off_cpu_ns)
 		strbuf__printf(buf, "/%" PRIu64, call->off_cpu_ns / NS_PER_US);

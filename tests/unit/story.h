@@ -6,8 +6,8 @@
  *   5<f(                 a call that began 5 us ago
  *   )  )y  )x  )?        a return: plain, by yield, by exception, unseen
  *   +5                   5 us pass
- *   #7  #7.8  ~3         what follows is of process 7; of its thread 8; of strand 3
- *   =2                   the strand is at depth 2, by events that were lost
+ *   #7  #7.8  ~3         what follows is of process 7; of its thread 8; of call stack 3
+ *   =2                   the call stack is at depth 2, by events that were lost
  *   out  out!  in        the thread goes to sleep, is pre-empted, runs again
  *   fork:9  exec  exit  lost  gap  start  end
  *
@@ -27,14 +27,14 @@
 #include "model/filter.h"
 #include "view/output.h"
 
-#define STORY_IDS 64 /* strands that call, and threads that wait, are below this */
+#define STORY_IDS 64 /* call stacks that call, and threads that wait, are below this */
 
 struct story {
 	struct catalog *catalog;
 	struct sink *first; /* of the stages */
 	VEC(struct sink *) stages;
 	u64 now;
-	u32 pid, tid, strand;
+	u32 pid, tid, call_stack;
 	u32 depths[STORY_IDS];
 	struct event last_out[STORY_IDS];
 

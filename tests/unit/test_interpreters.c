@@ -4,7 +4,7 @@
 #include <sys/sendfile.h>
 #include <sys/stat.h>
 
-#include "python/interpreters.h"
+#include "python/live/interpreters.h"
 #include "scratch.h"
 
 #define PYTHON "/usr/bin/python3"

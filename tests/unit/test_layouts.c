@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/error.h"
-#include "python/layouts.h"
+#include "python/plan/layouts.h"
 #include "scratch.h"
 
 static void an_unknown_version_is_refused_by_name(void **state)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "python/lines.h"
+#include "python/live/lines.h"
 #include "scratch.h"
 
 #define TABLE(...) reader__of((const u8[]){ __VA_ARGS__ }, sizeof((const u8[]){ __VA_ARGS__ }))

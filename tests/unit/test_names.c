@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <sys/stat.h>
 
-#include "python/names.h"
+#include "python/live/names.h"
 #include "scratch.h"
 
 static void assert_string(const void *data, size_t size, u8 kind, const char *expected)

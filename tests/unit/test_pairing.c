@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
+#include "model/call_stacks.h"
 #include "model/pairing.h"
-#include "model/strands.h"
 #include "story.h"
 
 static void check(struct story *story, const char *source, const char *expected)
@@ -16,7 +16,7 @@ static void returns_get_their_durations(void **state)
 	check(*state, "9<a( 4<b( +1 ) )", "a( b( )5 )10 ");
 }
 
-static void strands_do_not_mix(void **state)
+static void call_stacks_do_not_mix(void **state)
 {
 	check(*state, "a( #1.2 b( +1 #1 ) +1 #1.2 )", "a( #2 b( #1 )1 #2 )2 ");
 	check(*state, "a( ~5 b( +1 ~1 ) ~6 c( ) +1 ~5 )", "a( b( )1 c( )0 )2 ");
@@ -66,26 +66,29 @@ static void time_off_the_cpu_is_measured(void **state)
 	check(*state, "out +90 ?a( +2 in +1 )", "out ?a( in )3/2 ");
 }
 
-static void ended_threads_and_strands_are_forgotten(void **state)
+static void ended_threads_and_call_stacks_are_forgotten(void **state)
 {
-	scoped(strands__free) struct strands strands;
+	scoped(call_stacks__free) struct call_stacks call_stacks;
 
-	strands__init(&strands, 0, 0);
+	call_stacks__init(&call_stacks, 0, 0);
 	for (u32 id = 2; id < 1000; id++) {
-		strands__track(&strands, &(struct event){ EVENT_CALL, 1, id, .call.strand = id });
-		strands__track(&strands, &(struct event){ EVENT_EXIT, 1, .tid = id });
-		strands__track(&strands, &(struct event){ EVENT_CALL, 1, 1, .call.strand = -id });
-		strands__track(&strands, &(struct event){ EVENT_RETURN, 1, 1, .call.strand = -id });
+		call_stacks__track(&call_stacks,
+				   &(struct event){ EVENT_CALL, 1, id, .call.stack_id = id });
+		call_stacks__track(&call_stacks, &(struct event){ EVENT_EXIT, 1, .tid = id });
+		call_stacks__track(&call_stacks,
+				   &(struct event){ EVENT_CALL, 1, 1, .call.stack_id = -id });
+		call_stacks__track(&call_stacks,
+				   &(struct event){ EVENT_RETURN, 1, 1, .call.stack_id = -id });
 	}
-	assert_int_equal(strands.by_tid.len, 1);
-	assert_int_equal(strands.by_id.len, 1);
+	assert_int_equal(call_stacks.by_tid.len, 1);
+	assert_int_equal(call_stacks.by_id.len, 1);
 }
 
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		story__test(returns_get_their_durations),
-		story__test(strands_do_not_mix),
+		story__test(call_stacks_do_not_mix),
 		story__test(lost_returns_give_lower_bounds),
 		story__test(returns_without_a_call_are_dropped),
 		story__test(reused_numbers_start_afresh),
@@ -93,7 +96,7 @@ int main(void)
 		story__test(ends_close_what_is_open),
 		story__test(a_loss_casts_doubt_on_its_process_only),
 		story__test(time_off_the_cpu_is_measured),
-		story__test(ended_threads_and_strands_are_forgotten),
+		story__test(ended_threads_and_call_stacks_are_forgotten),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

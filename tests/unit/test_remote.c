@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "python/remote.h"
+#include "python/live/remote.h"
 #include "scratch.h"
 
 #define PAGE_WORDS 512

@@ -3,7 +3,7 @@
 #include <sys/wait.h>
 
 #include "base/clock.h"
-#include "capture/spaces.h"
+#include "decode/spaces.h"
 #include "scratch.h"
 
 static void a_process_that_is_gone_before_it_is_asked_for(void **state)

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Writes the tables of struct layouts and opcodes from each CPython's own headers.
 
-usage: generate.py PYTHON... > user/python/layouts.inc
+usage: generate.py PYTHON... > user/python/plan/layouts.inc
 """
 
 import json

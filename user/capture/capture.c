@@ -4,24 +4,24 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "attach/early_plan.h"
+#include "attach/follower.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "capture/calls.h"
-#include "capture/follower.h"
-#include "capture/gaps.h"
-#include "capture/harvest.h"
-#include "capture/lives.h"
-#include "capture/samples.h"
-#include "capture/scout.h"
-#include "capture/seeds.h"
 #include "capture/signals.h"
-#include "capture/stalls.h"
-#include "capture/thread_names.h"
-#include "capture/timed_calls.h"
-#include "capture/watchlist.h"
 #include "proc/launch.h"
 #include "proc/proc.h"
+#include "sources/calls.h"
+#include "sources/gaps.h"
+#include "sources/initial_stacks.h"
+#include "sources/lifecycle.h"
+#include "sources/samples.h"
+#include "sources/stalls.h"
+#include "sources/thread_names.h"
+#include "sources/timed_calls.h"
+#include "sources/tree_reader.h"
+#include "sources/watchlist.h"
 
 /* Most records that were stamped this long ago have been written. */
 #define SETTLING_NS NS_PER_MS
@@ -47,7 +47,7 @@ struct capture {
 	struct mailbox mailbox;
 	struct follower *follower;
 	struct stream stream;
-	struct harvest *harvest;
+	struct tree_reader *tree_reader;
 
 	u64 start_ns, drained_ns, chores_ns;
 	u64 counted[NR_COUNTERS];
@@ -90,7 +90,7 @@ static int start(struct capture *capture)
 {
 	const struct capture_opts *opts = capture->opts;
 	const struct target *target = &opts->target;
-	struct scout *scout;
+	struct early_plan *early_plan;
 	int err = proc__check_namespace() ?: signals__open(&capture->signals, opts->ledger);
 
 	/* The child is forked first, so that it shares none of what follows. */
@@ -100,16 +100,16 @@ static int start(struct capture *capture)
 		return err;
 
 	allow_many_files();
-	scout = scout__start(opts, capture->launch);
+	early_plan = early_plan__start(opts, capture->launch);
 	err = programs__load(&capture->programs, opts)
 		      ?: rings__open(capture->programs.bpf->obj, &capture->rings);
-	capture->interpreters = scout__finish(scout);
+	capture->interpreters = early_plan__finish(early_plan);
 	if (err)
 		return err;
 	if (spaces__init(&capture->stream.spaces) && !opts->quiet)
 		notify("%s; native frames of new libraries may lack names", error__message());
 	if (capture->programs.config.aggregate)
-		capture->harvest = harvest__new(&capture->stream);
+		capture->tree_reader = tree_reader__new(&capture->stream);
 	capture->start_ns = clock__now();
 	err = programs__attach(&capture->programs, opts)
 		      ?: follower__start(opts, &capture->programs, capture->interpreters,
@@ -168,15 +168,15 @@ static int push_counters(struct capture *capture)
 
 static int collect_exited(struct capture *capture, u64 now)
 {
-	int err = capture->harvest ? harvest__gather(capture->harvest, now) : 0;
+	int err = capture->tree_reader ? tree_reader__gather(capture->tree_reader, now) : 0;
 
-	return err ?: lives__sweep(&capture->stream);
+	return err ?: lifecycle__sweep(&capture->stream);
 }
 
 static int do_chores(struct capture *capture, u64 now)
 {
 	struct stream *stream = &capture->stream;
-	int err = seeds__push(stream, now) ?: thread_names__push(stream, now);
+	int err = initial_stacks__push(stream, now) ?: thread_names__push(stream, now);
 
 	spaces__advance(&stream->spaces, now);
 	stalls__name_tasks(stream, now);
@@ -219,7 +219,7 @@ static bool time_is_up(const struct capture *capture, u64 now)
 int capture__poll(struct capture *capture)
 {
 	const struct config *config = &capture->programs.config;
-	int timeout_ms = config->tells || config->watch || capture->opts->extra_events ||
+	int timeout_ms = config->emits_calls || config->watch || capture->opts->extra_events ||
 					 capture->opts->ledger
 				 ? BUSY_POLL_MS
 				 : CALM_POLL_MS;
@@ -269,14 +269,14 @@ static int push_rest(struct capture *capture, u64 end)
 	if (err < 0)
 		return err;
 
-	err = seeds__push(stream, end) ?: gaps__push_open(stream, end) ?: samples__push_idlers(stream, end);
+	err = initial_stacks__push(stream, end) ?: gaps__push_open(stream, end) ?: samples__push_idlers(stream, end);
 	err = err ?: stalls__finish(stream, end) ?: timed_calls__finish(stream, 0, end);
-	if (!err && config->tells)
-		err = calls__push_untold(stream, MAX(end, stream->now));
-	return err ?: lives__finish(stream, end) ?: push_unmatched_natives(capture) ?: push_counters(capture);
+	if (!err && config->emits_calls)
+		err = calls__push_unemitted(stream, MAX(end, stream->now));
+	return err ?: lifecycle__finish(stream, end) ?: push_unmatched_natives(capture) ?: push_counters(capture);
 }
 
-/* What is left is the launched command, and what the harvest holds. */
+/* What is left is the launched command, and what the tree reader holds. */
 static void release_kernel(struct capture *capture)
 {
 	if (capture->follower)
@@ -292,7 +292,7 @@ static void release_kernel(struct capture *capture)
 int capture__stop(struct capture *capture)
 {
 	struct event end = { .kind = EVENT_END };
-	int err, harvest_err = 0;
+	int err, tree_reader_err = 0;
 
 	if (capture->stopped)
 		return 0;
@@ -303,11 +303,11 @@ int capture__stop(struct capture *capture)
 	follower__detach(capture->follower);
 	watchlist__disarm(&capture->stream);
 	err = push_rest(capture, end.ts);
-	if (capture->harvest)
-		harvest_err = harvest__gather(capture->harvest, end.ts);
+	if (capture->tree_reader)
+		tree_reader_err = tree_reader__gather(capture->tree_reader, end.ts);
 	err = err ?: stream__push(&capture->stream, &end) ?: sink__flush(capture->stream.sink, end.ts);
 	release_kernel(capture);
-	return err ?: harvest_err;
+	return err ?: tree_reader_err;
 }
 
 int capture__snapshot(struct capture *capture, struct profile *profile)
@@ -315,13 +315,13 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 	u64 now = clock__now();
 	int err = 0;
 
-	if (!capture->harvest)
+	if (!capture->tree_reader)
 		return 0;
 	if (!capture->stopped)
 		err = drain(capture, now);
 	if (!capture->stopped && err >= 0)
 		err = gaps__push_open(&capture->stream, now) ?: collect_exited(capture, now);
-	harvest__deliver(capture->harvest, profile);
+	tree_reader__deliver(capture->tree_reader, profile);
 	return err;
 }
 
@@ -364,8 +364,8 @@ int capture__launch_status(void)
 void capture__free(struct capture *capture)
 {
 	release_kernel(capture);
-	if (capture->harvest)
-		harvest__free(capture->harvest);
+	if (capture->tree_reader)
+		tree_reader__free(capture->tree_reader);
 	stream__free(&capture->stream);
 	mailbox__free(&capture->mailbox);
 	if (capture->launch)

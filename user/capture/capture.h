@@ -8,7 +8,7 @@
 #include "model/profile.h"
 #include "model/sink.h"
 #include "model/timed_call.h"
-#include "python/plan.h"
+#include "python/plan/plan.h"
 
 /* Exactly one of pids, command, all and cgroup is given. */
 struct target {

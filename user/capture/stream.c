@@ -1,24 +1,24 @@
 // SPDX-License-Identifier: MIT
 #include "capture/stream.h"
 
-#include "capture/calls.h"
-#include "capture/crashes.h"
-#include "capture/cstacks.h"
-#include "capture/functions.h"
-#include "capture/gaps.h"
-#include "capture/gil_waits.h"
-#include "capture/glimpses.h"
-#include "capture/lives.h"
-#include "capture/pages.h"
-#include "capture/samples.h"
-#include "capture/sched.h"
-#include "capture/spans.h"
-#include "capture/stacks.h"
-#include "capture/stalls.h"
-#include "capture/subjects.h"
-#include "capture/syscalls.h"
-#include "capture/timed_calls.h"
-#include "capture/watchlist.h"
+#include "decode/functions.h"
+#include "decode/labels.h"
+#include "decode/native_stacks.h"
+#include "decode/stacks.h"
+#include "sources/calls.h"
+#include "sources/crashes.h"
+#include "sources/gaps.h"
+#include "sources/gil.h"
+#include "sources/lifecycle.h"
+#include "sources/memory.h"
+#include "sources/samples.h"
+#include "sources/sched.h"
+#include "sources/spans.h"
+#include "sources/stalls.h"
+#include "sources/syscalls.h"
+#include "sources/timed_calls.h"
+#include "sources/watch_samples.h"
+#include "sources/watchlist.h"
 
 static int decode_lost(struct stream *stream, const struct record *record, size_t size)
 {
@@ -40,20 +40,20 @@ static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct reco
 	[RECORD_TEXT] = functions__decode_text,
 	[RECORD_FUNCTION] = functions__decode,
 	[RECORD_FRAMES] = stacks__decode,
-	[RECORD_FORK] = lives__decode_fork,
-	[RECORD_EXEC] = lives__decode_exec,
-	[RECORD_EXIT] = lives__decode_exit,
+	[RECORD_FORK] = lifecycle__decode_fork,
+	[RECORD_EXEC] = lifecycle__decode_exec,
+	[RECORD_EXIT] = lifecycle__decode_exit,
 	[RECORD_SCHED_OUT] = sched__decode,
 	[RECORD_SCHED_IN] = sched__decode,
 	[RECORD_SAMPLE] = samples__decode,
 	[RECORD_IDLE] = samples__decode_idle,
 	[RECORD_IDLE_OVER] = samples__decode_idle_over,
-	[RECORD_REGISTERS] = cstacks__decode,
-	[RECORD_MEMORY] = cstacks__decode,
-	[RECORD_RUN] = cstacks__decode,
-	[RECORD_KERNEL_STACK] = cstacks__decode,
+	[RECORD_REGISTERS] = native_stacks__decode,
+	[RECORD_MEMORY] = native_stacks__decode,
+	[RECORD_RUN] = native_stacks__decode,
+	[RECORD_KERNEL_STACK] = native_stacks__decode,
 	[RECORD_CRASH] = crashes__decode,
-	[RECORD_SUBJECT] = subjects__decode,
+	[RECORD_LABEL] = labels__decode,
 	[RECORD_SYSCALL] = syscalls__decode,
 	[RECORD_GIL_WANTED] = gil_waits__decode_wanted,
 	[RECORD_GIL_RELEASED] = gil_waits__decode_released,
@@ -69,9 +69,9 @@ static int (*const decoders[NR_RECORD_KINDS])(struct stream *, const struct reco
 	[RECORD_WATCH_HIT] = timed_calls__decode_hit,
 	[RECORD_WATCH_BEGIN] = timed_calls__decode_begin,
 	[RECORD_WATCH_END] = timed_calls__decode_end,
-	[RECORD_WATCH_OBJECT] = glimpses__decode_object,
-	[RECORD_WATCH_FRAME] = glimpses__decode_frame,
-	[RECORD_WATCH_SEEN] = glimpses__decode_seen,
+	[RECORD_WATCH_OBJECT] = watch_samples__decode_object,
+	[RECORD_WATCH_FRAME] = watch_samples__decode_frame,
+	[RECORD_WATCH_SEEN] = watch_samples__decode_seen,
 };
 
 static int decode(void *stream, const struct record *record, size_t size)
@@ -79,43 +79,43 @@ static int decode(void *stream, const struct record *record, size_t size)
 	return decoders[record->kind](stream, record, size);
 }
 
-static int open_letter(struct stream *stream, struct letter *letter)
+static int open_message(struct stream *stream, struct message *message)
 {
-	struct known_image *image = images__find(stream, letter->image);
+	struct known_image *image = images__find(stream, message->image);
 
-	switch (letter->kind) {
-	case LETTER_EXAMINED:
-		lives__examined(stream, letter);
+	switch (message->kind) {
+	case MESSAGE_EXAMINED:
+		lifecycle__examined(stream, message);
 		break;
-	case LETTER_GONE:
-		images__retire(stream, letter->image, letter->ts);
+	case MESSAGE_GONE:
+		images__retire(stream, message->image, message->ts);
 		break;
-	case LETTER_LIFTED:
-		gaps__open(image, letter->ts);
+	case MESSAGE_LIFTED:
+		gaps__open(image, message->ts);
 		break;
-	case LETTER_RESUMED:
-		return gaps__close(stream, image, letter->ts);
-	case LETTER_EVENT:
+	case MESSAGE_RESUMED:
+		return gaps__close(stream, image, message->ts);
+	case MESSAGE_EVENT:
 		break;
 	}
-	if (!letter->event)
+	if (!message->event)
 		return 0;
-	letter->event->ts = letter->ts;
-	return stream__push(stream, letter->event);
+	message->event->ts = message->ts;
+	return stream__push(stream, message->event);
 }
 
 int stream__drain(struct stream *stream, struct rings *rings, struct mailbox *mailbox, u64 limit)
 {
 	for (;;) {
-		u64 next_letter = mailbox__next_ts(mailbox);
-		int result = rings__read(rings, MIN(limit, next_letter), decode, stream);
-		struct letter letter;
+		u64 next_message = mailbox__next_ts(mailbox);
+		int result = rings__read(rings, MIN(limit, next_message), decode, stream);
+		struct message message;
 
-		if (result <= 0 || next_letter > limit)
+		if (result <= 0 || next_message > limit)
 			return result;
-		letter = mailbox__take(mailbox);
-		result = open_letter(stream, &letter);
-		letter__release(&letter);
+		message = mailbox__take(mailbox);
+		result = open_message(stream, &message);
+		message__release(&message);
 		if (result)
 			return result;
 	}
@@ -125,16 +125,16 @@ void stream__free(struct stream *stream)
 {
 	images__free(stream);
 	stacks__free(stream);
-	cstacks__free(stream);
+	native_stacks__free(stream);
 	hashmap__free_all(&stream->idlers);
-	hashmap__free_all(&stream->seeds);
-	hashmap__free_all(&stream->subjects);
+	hashmap__free_all(&stream->initial_stacks);
+	hashmap__free_all(&stream->labels);
 	hashmap__free_all(&stream->gil_waits);
 	spans__free(stream);
 	stalls__free(stream);
 	hashmap__drop(&stream->page_stacks[0]);
 	hashmap__drop(&stream->page_stacks[1]);
 	timed_calls__free(stream);
-	glimpses__free(stream);
+	watch_samples__free(stream);
 	watchlist__free_all(stream);
 }

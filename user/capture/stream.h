@@ -1,14 +1,14 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Turns records and letters into the event stream. This header is the state that the decoders
+ * Turns records and messages into the event stream. This header is the state that the decoders
  * share; each kind of record has its decoder in the table in stream.c.
  */
 #pragma once
 
-#include "capture/mailbox.h"
-#include "capture/programs.h"
-#include "capture/rings.h"
-#include "capture/spaces.h"
+#include "attach/mailbox.h"
+#include "decode/spaces.h"
+#include "kernel/programs.h"
+#include "kernel/rings.h"
 #include "native/kernel.h"
 
 /* For asserting that an enum of the records has the values of one of the events. */
@@ -23,15 +23,15 @@ struct stream {
 	u64 now;  /* of the last event */
 	u64 lost; /* events whose loss has been reported */
 
-	struct hashmap images;	  /* number -> struct known_image */
-	struct known_image *last; /* the one that was looked up last */
-	struct hashmap stacks;	  /* tid and level -> a stack that is arriving */
-	struct hashmap cstacks;	  /* the same, for its native part */
+	struct hashmap images;	      /* number -> struct known_image */
+	struct known_image *last;     /* the one that was looked up last */
+	struct hashmap stacks;	      /* tid and level -> a stack that is arriving */
+	struct hashmap native_stacks; /* the same, for its native part */
 	struct spaces spaces;
 	struct kernel_names kernel_names;
 	struct hashmap idlers;	       /* tid -> struct idler */
-	struct hashmap seeds;	       /* tid -> struct seed */
-	struct hashmap subjects;       /* tid -> text */
+	struct hashmap initial_stacks; /* tid -> struct initial stack */
+	struct hashmap labels;	       /* tid -> text */
 	struct hashmap gil_waits;      /* tid -> struct gil_wait */
 	struct hashmap spans;	       /* tid -> its innermost struct span */
 	struct hashmap turns;	       /* tid -> struct turn */
@@ -41,7 +41,7 @@ struct stream {
 	struct hashmap watchers;       /* tid -> struct watcher */
 	struct hashmap open_calls;     /* key -> struct open_call */
 	VEC(u32) gone;		       /* images whose entries in the maps are yet to be freed */
-	bool seeds_waiting;
+	bool initial_stacks_waiting;
 	u64 names_due_ns, names_resting_ns;
 };
 

@@ -4,7 +4,7 @@
 
 #include "base/strbuf.h"
 #include "cmd/groups.h"
-#include "python/interpreters.h"
+#include "python/live/interpreters.h"
 #include "view/output.h"
 
 struct census_args {

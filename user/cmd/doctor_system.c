@@ -3,7 +3,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "capture/features.h"
+#include "kernel/features.h"
 #include "proc/proc.h"
 
 enum need {

@@ -5,7 +5,7 @@
 #include "base/json.h"
 #include "cmd/census.h"
 #include "cmd/command.h"
-#include "python/snapshot.h"
+#include "python/live/snapshot.h"
 
 /* As in a traceback, text shows a frame this often in a row, and then counts. */
 #define MAX_REPEATS 3

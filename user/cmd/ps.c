@@ -8,7 +8,7 @@
 #include "cmd/command.h"
 #include "elf/elf.h"
 #include "proc/proc.h"
-#include "python/live.h"
+#include "python/live/live.h"
 #include "view/table.h"
 
 /* In text; JSON has the whole command line. */

@@ -8,7 +8,7 @@
 
 /* A track's id is a number and, in the low bits, what it numbers. Lanes come first. */
 enum {
-	ID_STRAND = NR_LANES,
+	ID_CALL_STACK = NR_LANES,
 	ID_DEEP,
 	ID_PROCESS,
 	ID_GIL,
@@ -150,22 +150,22 @@ struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, e
 	return track;
 }
 
-struct track lanes__of_strand(struct lanes *lanes, struct lane_thread *thread, u32 strand,
-			      bool outermost)
+struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *thread, u32 call_stack,
+				  bool outermost)
 {
 	struct track track = thread->track;
 	char title[32];
 
-	if (!thread->has_strand) {
-		thread->has_strand = true;
-		thread->first_strand = strand;
+	if (!thread->has_call_stack) {
+		thread->has_call_stack = true;
+		thread->first_call_stack = call_stack;
 	}
-	if (strand == thread->first_strand)
+	if (call_stack == thread->first_call_stack)
 		return track;
-	track = beside(&track, ID_STRAND);
-	track.id = track_id(strand, ID_STRAND);
+	track = beside(&track, ID_CALL_STACK);
+	track.id = track_id(call_stack, ID_CALL_STACK);
 	if (outermost) {
-		snprintf(title, sizeof(title), "stack %u", strand);
+		snprintf(title, sizeof(title), "stack %u", call_stack);
 		announce_under(lanes, thread, &track, title);
 	}
 	return track;

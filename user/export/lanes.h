@@ -29,10 +29,11 @@ struct lane_thread {
 	char *name;		/* NULL until it is told */
 	unsigned int announced; /* a bit for each lane */
 
-	/* The first strand that calls has the thread's own track; each other one gets its own. */
-	bool has_strand;
-	u32 first_strand;
-	struct track current; /* the track of the strand that is running */
+	/* The first call stack that calls has the thread's own track; each other one gets its own.
+	 */
+	bool has_call_stack;
+	u32 first_call_stack;
+	struct track current; /* the track of the call stack that is running */
 	u64 last_edge;	      /* the latest start or end of a slice on any of those */
 
 	stack_ref sampled; /* the frames that are open in LANE_SAMPLES */
@@ -70,9 +71,9 @@ void lanes__forget_process(struct lanes *lanes, u32 pid);
 void lanes__forget_thread(struct lanes *lanes, struct lane_thread *thread);
 
 struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum lane lane);
-/* `outermost`: the strand has no open slice, so its track may be new. */
-struct track lanes__of_strand(struct lanes *lanes, struct lane_thread *thread, u32 strand,
-			      bool outermost);
+/* `outermost`: the call stack has no open slice, so its track may be new. */
+struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *thread, u32 call_stack,
+				  bool outermost);
 /* `top` itself, or for a very deep slice a track that continues it. */
 struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thread,
 			     struct track top, size_t depth);

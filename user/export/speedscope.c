@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /*
- * speedscope's own format: a profile for each strand's calls or each thread's samples, in time
+ * speedscope's own format: a profile for each call stack's calls or each thread's samples, in time
  * order. A profile has to be written in one piece, so all are held, packed, until the end.
  */
 #include "base/alloc.h"
@@ -12,7 +12,7 @@
 
 struct series {
 	u32 pid, tid;
-	u32 strand;
+	u32 call_stack;
 	bool sampled;
 	u64 end; /* of calls, the time since the start; of samples, their weight */
 	/* Pairs of varints: how much `end` grew, and a stack or twice a function, +1 to close. */
@@ -26,7 +26,7 @@ struct speedscope {
 	struct json json;
 	u64 start_ts;
 	VEC(struct series) all;
-	struct hashmap by_id;	     /* an index + 1, by tid and strand */
+	struct hashmap by_id;	     /* an index + 1, by tid and call stack */
 	struct hashmap thread_names; /* in the catalog, by tid */
 };
 
@@ -36,8 +36,8 @@ static struct series *series_of(struct speedscope *speedscope, const struct even
 	u64 *index;
 
 	new.sampled = event->kind == EVENT_SAMPLE;
-	new.strand = new.sampled ? UINT32_MAX : event->call.strand;
-	index = &hashmap__slot(&speedscope->by_id, hashmap__pair(new.tid, new.strand))->value;
+	new.call_stack = new.sampled ? UINT32_MAX : event->call.stack_id;
+	index = &hashmap__slot(&speedscope->by_id, hashmap__pair(new.tid, new.call_stack))->value;
 	if (!*index) {
 		vec__push(&speedscope->all, new);
 		*index = speedscope->all.len;
@@ -115,7 +115,7 @@ static void put_series(struct speedscope *speedscope, const struct series *serie
 
 	strbuf__printf(&name, "%s %u of process %u", thread ?: "Thread", series->tid, series->pid);
 	if (!series->sampled)
-		strbuf__printf(&name, ", stack %u", series->strand);
+		strbuf__printf(&name, ", stack %u", series->call_stack);
 	json__open_object(json, NULL);
 	json__string(json, "type", series->sampled ? "sampled" : "evented");
 	json__string(json, "name", name.data);

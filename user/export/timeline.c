@@ -17,7 +17,8 @@ static void draw_call(struct lanes *lanes, struct lane_thread *thread, const str
 	const struct call_event *call = &event->call;
 	struct mark mark = marks__of_call(lanes->canvas->catalog, event);
 	bool begins = event->kind == EVENT_CALL;
-	struct track track = lanes__of_strand(lanes, thread, call->strand, begins && !call->depth);
+	struct track track =
+		lanes__of_call_stack(lanes, thread, call->stack_id, begins && !call->depth);
 
 	track = lanes__at_depth(lanes, thread, track, call->depth);
 	lanes__draw(lanes, track, &mark);
@@ -154,7 +155,7 @@ static void draw_on_thread(struct timeline *timeline, const struct event *event)
 	case EVENT_NAME:
 		return draw_name(lanes, thread, event);
 	case EVENT_EXEC:
-		thread->has_strand = false;
+		thread->has_call_stack = false;
 		return draw_mark(lanes, thread->track, event);
 	default:
 		return draw_mark(lanes, thread->current, event);

@@ -3,8 +3,8 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "model/call_stacks.h"
 #include "model/pairing.h"
-#include "model/strands.h"
 
 struct built_frame {
 	struct open_frame frame;
@@ -16,7 +16,7 @@ struct builder {
 	struct sink sink;
 	struct profile *profile;
 	struct builder_opts opts;
-	struct strands strands;
+	struct call_stacks call_stacks;
 	struct hashmap labels; /* of running processes, by pid */
 	u64 period_ns;
 	u64 spare_idle_ns; /* less than a period, so not yet counted as a sample */
@@ -33,8 +33,8 @@ static node_ref root_of(struct builder *builder, u32 pid, u32 tid)
 
 static void add_call(struct builder *builder, const struct event *event)
 {
-	struct strand *strand = strands__enter(&builder->strands, event);
-	struct built_frame *caller = strand__top(strand), *frame;
+	struct call_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
+	struct built_frame *caller = call_stack__top(call_stack), *frame;
 	struct profile *profile = builder->profile;
 	function_ref function = event->call.function;
 	node_ref ref = caller ? caller->last_child : 0;
@@ -45,7 +45,7 @@ static void add_call(struct builder *builder, const struct event *event)
 	else if (!ref || profile__node(profile, ref)->function != function)
 		ref = caller->last_child = profile__child(profile, caller->node, function, 0);
 
-	frame = strand__push(strand, event);
+	frame = call_stack__push(call_stack, event);
 	frame->node = ref;
 	frame->last_child = profile__node(profile, ref)->first_child;
 	if (event->call.flags & CALL_CONTEXT)
@@ -58,8 +58,8 @@ static void add_call(struct builder *builder, const struct event *event)
 
 static void add_return(struct builder *builder, const struct event *event)
 {
-	struct strand *strand = strands__enter(&builder->strands, event);
-	const struct built_frame *frame = strand__pop(strand);
+	struct call_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
+	const struct built_frame *frame = call_stack__pop(call_stack);
 	u64 duration = call__seen_ns(&event->call), off_cpu = event->call.off_cpu_ns;
 	struct node *node;
 
@@ -68,7 +68,7 @@ static void add_return(struct builder *builder, const struct event *event)
 	node = profile__node(builder->profile, frame->node);
 	node->stats.total_ns += duration;
 	node->stats.off_cpu_ns += off_cpu;
-	if (!strand->depth) {
+	if (!call_stack->depth) {
 		profile__node(builder->profile, node->parent)->stats.total_ns += duration;
 		profile__node(builder->profile, node->parent)->stats.off_cpu_ns += off_cpu;
 	}
@@ -145,7 +145,7 @@ static void follow_processes(struct builder *builder, const struct event *event)
 	} else if (event->kind == EVENT_EXIT && event->exit.last_thread) {
 		hashmap__remove(&builder->labels, event->pid);
 	}
-	strands__end(&builder->strands, event, NULL, NULL);
+	call_stacks__end(&builder->call_stacks, event, NULL, NULL);
 }
 
 static int push(struct sink *sink, const struct event *event)
@@ -164,12 +164,12 @@ static int push(struct sink *sink, const struct event *event)
 	return 0;
 }
 
-static void find_nodes(struct builder *builder, const struct strand *strand)
+static void find_nodes(struct builder *builder, const struct call_stack *call_stack)
 {
-	node_ref ref = root_of(builder, strand->thread->pid, strand->thread->tid);
+	node_ref ref = root_of(builder, call_stack->thread->pid, call_stack->thread->tid);
 
-	for (u32 depth = 0; depth < strand->depth; depth++) {
-		struct built_frame *frame = strand__frame(strand, depth);
+	for (u32 depth = 0; depth < call_stack->depth; depth++) {
+		struct built_frame *frame = call_stack__frame(call_stack, depth);
 
 		ref = frame->node = profile__child(builder->profile, ref, frame->frame.function, 0);
 		frame->last_child = 0;
@@ -182,7 +182,7 @@ void builder__switch(struct sink *sink, struct profile *profile)
 
 	profile->mode = builder->profile->mode;
 	builder->profile = profile;
-	hashmap__for_each(&builder->strands.by_id, entry)
+	hashmap__for_each(&builder->call_stacks.by_id, entry)
 		find_nodes(builder, entry->pointer);
 }
 
@@ -190,7 +190,7 @@ static void release(struct sink *sink)
 {
 	struct builder *builder = container_of(sink, struct builder, sink);
 
-	strands__free(&builder->strands);
+	call_stacks__free(&builder->call_stacks);
 	hashmap__drop(&builder->labels);
 	free(builder);
 }
@@ -204,6 +204,6 @@ struct sink *builder__new(struct profile *profile, const struct builder_opts *op
 	builder->profile = profile;
 	if (opts)
 		builder->opts = *opts;
-	strands__init(&builder->strands, sizeof(struct built_frame), 0);
+	call_stacks__init(&builder->call_stacks, sizeof(struct built_frame), 0);
 	return &builder->sink;
 }

@@ -97,13 +97,13 @@ struct start_event {
 };
 
 /*
- * A call or a return. A strand is one stack of frames: a thread has one, and one more for each
+ * A call or a return. A call stack is one stack of frames: a thread has one, and one more for each
  * greenlet or subinterpreter. Its number is unique in the stream; JSON calls it stack_id.
  *
- * A source gives a return its strand, depth and `how`; the pairing stage fills in the rest.
+ * A source gives a return its call stack, depth and `how`; the pairing stage fills in the rest.
  */
 struct call_event {
-	u32 strand;
+	u32 stack_id;
 	u32 depth; /* 0 for the outermost frame */
 	function_ref function;
 	u8 flags;

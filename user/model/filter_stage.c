@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
 /* The filter as a stage: the window of -r, then the threshold of -t, then the selection below. */
 #include "base/alloc.h"
+#include "model/call_stacks.h"
 #include "model/filter.h"
 #include "model/selector.h"
-#include "model/strands.h"
 #include "model/threshold.h"
 #include "model/window.h"
 
@@ -26,26 +26,26 @@ struct filter_stage {
 	struct sink *window, *threshold;
 	struct sink selection, *next;
 	struct selector selector;
-	struct strands strands;
+	struct call_stacks call_stacks;
 };
 
-static struct position position_of(const struct strand *strand)
+static struct position position_of(const struct call_stack *call_stack)
 {
-	const struct selected_frame *top = strand__top(strand);
+	const struct selected_frame *top = call_stack__top(call_stack);
 
 	return top ? top->position : (struct position){};
 }
 
 static bool select_call(struct filter_stage *stage, struct event *event)
 {
-	struct strand *strand = strands__enter(&stage->strands, event);
-	struct position position = position_of(strand);
+	struct call_stack *call_stack = call_stacks__enter(&stage->call_stacks, event);
+	struct position position = position_of(call_stack);
 
 	if (event->kind == EVENT_CALL) {
 		position = selector__step(&stage->selector, position, event->call.function);
-		((struct selected_frame *)strand__push(strand, event))->position = position;
+		((struct selected_frame *)call_stack__push(call_stack, event))->position = position;
 	} else {
-		strand__pop(strand);
+		call_stack__pop(call_stack);
 	}
 	event->call.depth = position.depth - 1;
 	return position.shown;
@@ -57,7 +57,7 @@ static struct position locate(struct filter_stage *stage, struct event *event)
 	struct selected_stack selected;
 
 	if (!event->stack)
-		return position_of(strands__current(&stage->strands, event->tid));
+		return position_of(call_stacks__current(&stage->call_stacks, event->tid));
 	selected = selector__stack(&stage->selector, event->stack);
 	event->stack = selected.stack;
 	return selected.innermost;
@@ -66,7 +66,7 @@ static struct position locate(struct filter_stage *stage, struct event *event)
 /* Of a sched-out and its sched-in, perhaps only one has a stack to be judged by. */
 static bool select_sched(struct filter_stage *stage, struct event *event)
 {
-	struct selected_thread *thread = (void *)strands__thread(&stage->strands, event);
+	struct selected_thread *thread = (void *)call_stacks__thread(&stage->call_stacks, event);
 	bool has_stack = event->stack;
 	struct position position = locate(stage, event);
 	bool shown =
@@ -114,7 +114,7 @@ static bool select_event(struct filter_stage *stage, struct event *event)
 	case EVENT_FORK:
 		return wanted || filter__wants_thread(filter, event->fork.child_tid);
 	default:
-		strands__end(&stage->strands, event, NULL, NULL);
+		call_stacks__end(&stage->call_stacks, event, NULL, NULL);
 		return event->kind != EVENT_EXIT || wanted || event->exit.last_thread;
 	}
 }
@@ -151,7 +151,7 @@ static void release(struct sink *sink)
 	if (stage->threshold)
 		sink__free(stage->threshold);
 	selector__free(&stage->selector);
-	strands__free(&stage->strands);
+	call_stacks__free(&stage->call_stacks);
 	free(stage);
 }
 
@@ -166,8 +166,8 @@ struct sink *filter__new_stage(const struct filter *filter, struct catalog *cata
 	stage->selection.ops = &selection_ops;
 	stage->next = next;
 	stage->selector = (struct selector){ filter, .catalog = catalog };
-	strands__init(&stage->strands, sizeof(struct selected_frame),
-		      sizeof(struct selected_thread));
+	call_stacks__init(&stage->call_stacks, sizeof(struct selected_frame),
+			  sizeof(struct selected_thread));
 
 	stage->first = filter__is_empty(filter) ? next : &stage->selection;
 	if (filter->min_duration_ns)

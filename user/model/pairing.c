@@ -2,7 +2,7 @@
 #include "model/pairing.h"
 
 #include "base/alloc.h"
-#include "model/strands.h"
+#include "model/call_stacks.h"
 
 /* Far beyond any program's recursion; it bounds what a damaged source can ask for. */
 #define MAX_OPEN_FRAMES (1 << 20)
@@ -30,13 +30,13 @@ struct paired_thread {
 
 struct pairing {
 	struct sink sink, *next;
-	struct strands strands;
+	struct call_stacks call_stacks;
 	u64 end_ns; /* of the threads that are being closed */
 };
 
-static struct paired_thread *thread_of(const struct strand *strand)
+static struct paired_thread *thread_of(const struct call_stack *call_stack)
 {
-	return (struct paired_thread *)strand->thread;
+	return (struct paired_thread *)call_stack->thread;
 }
 
 static inline u64 off_cpu_until(const struct paired_thread *thread, u64 ts)
@@ -67,22 +67,22 @@ static void end_wait(struct paired_thread *thread, const struct event *event)
 }
 
 /* `alive_ns` is the last moment at which the call is known to have been running. */
-static inline int close_frame(struct pairing *pairing, struct strand *strand, u64 ts, u64 alive_ns,
-			      u8 how)
+static inline int close_frame(struct pairing *pairing, struct call_stack *call_stack, u64 ts,
+			      u64 alive_ns, u8 how)
 {
-	const struct paired_frame *top = strand__pop(strand);
+	const struct paired_frame *top = call_stack__pop(call_stack);
 	u64 start = MIN(top->frame.start_ns, ts), alive = MIN(MAX(alive_ns, start), ts);
-	u64 off_cpu = off_cpu_until(thread_of(strand), alive);
+	u64 off_cpu = off_cpu_until(thread_of(call_stack), alive);
 	struct event event;
 
 	event.kind = EVENT_RETURN;
-	event.pid = strand->thread->pid;
-	event.tid = strand->thread->tid;
+	event.pid = call_stack->thread->pid;
+	event.tid = call_stack->thread->tid;
 	event.stack = 0;
 	event.ts = ts;
 	event.call = (struct call_event){
-		.strand = strand->id,
-		.depth = strand->depth,
+		.stack_id = call_stack->id,
+		.depth = call_stack->depth,
 		.function = top->frame.function,
 		.flags = top->frame.flags,
 		.how = how,
@@ -93,121 +93,127 @@ static inline int close_frame(struct pairing *pairing, struct strand *strand, u6
 	return sink__push(pairing->next, &event);
 }
 
-static inline bool is_open_at(const struct strand *strand, u64 source_depth)
+static inline bool is_open_at(const struct call_stack *call_stack, u64 source_depth)
 {
-	const struct paired_frame *top = strand__top(strand);
+	const struct paired_frame *top = call_stack__top(call_stack);
 
 	return top && top->source_depth >= source_depth;
 }
 
-static int close_from(struct pairing *pairing, struct strand *strand, u64 source_depth, u64 ts,
-		      u64 alive_ns)
+static int close_from(struct pairing *pairing, struct call_stack *call_stack, u64 source_depth,
+		      u64 ts, u64 alive_ns)
 {
 	int err = 0;
 
-	while (!err && is_open_at(strand, source_depth))
-		err = close_frame(pairing, strand, ts, alive_ns, HOW_UNKNOWN);
+	while (!err && is_open_at(call_stack, source_depth))
+		err = close_frame(pairing, call_stack, ts, alive_ns, HOW_UNKNOWN);
 	return err;
 }
 
 /* Calls that no return has ended are running still, unless that return may have been lost. */
-static u64 alive_until(const struct strand *strand, u64 ts)
+static u64 alive_until(const struct call_stack *call_stack, u64 ts)
 {
-	return thread_of(strand)->lost_ns >= strand->seen_ns ? strand->seen_ns : ts;
+	return thread_of(call_stack)->lost_ns >= call_stack->seen_ns ? call_stack->seen_ns : ts;
 }
 
-static int pair_call(struct pairing *pairing, struct strand *strand, const struct event *event)
+static int pair_call(struct pairing *pairing, struct call_stack *call_stack,
+		     const struct event *event)
 {
-	struct paired_thread *thread = thread_of(strand);
+	struct paired_thread *thread = thread_of(call_stack);
 	struct paired_frame *frame;
 	struct event renumbered;
 	int err = 0;
 
-	if (is_open_at(strand, event->call.depth))
-		err = close_from(pairing, strand, event->call.depth, event->ts, strand->seen_ns);
-	if (err || strand->depth == MAX_OPEN_FRAMES)
+	if (is_open_at(call_stack, event->call.depth))
+		err = close_from(pairing, call_stack, event->call.depth, event->ts,
+				 call_stack->seen_ns);
+	if (err || call_stack->depth == MAX_OPEN_FRAMES)
 		return err;
 	if (!(event->call.flags & CALL_CONTEXT) && !event->call.duration_ns)
 		thread->out_since = 0;
 
-	frame = strand__push(strand, event);
+	frame = call_stack__push(call_stack, event);
 	frame->source_depth = event->call.depth;
 	frame->off_cpu_base = off_cpu_until(thread, frame->frame.start_ns);
 	thread->called_ns = frame->frame.start_ns;
-	strand->seen_ns = event->ts;
-	if (event->call.depth == strand->depth - 1)
+	call_stack->seen_ns = event->ts;
+	if (event->call.depth == call_stack->depth - 1)
 		return sink__push(pairing->next, event);
 
 	renumbered = *event;
-	renumbered.call.depth = strand->depth - 1;
+	renumbered.call.depth = call_stack->depth - 1;
 	return sink__push(pairing->next, &renumbered);
 }
 
-static int pair_return(struct pairing *pairing, struct strand *strand, const struct event *event)
+static int pair_return(struct pairing *pairing, struct call_stack *call_stack,
+		       const struct event *event)
 {
 	u64 depth = event->call.depth, ts = event->ts;
 	int err = 0;
 
-	if (is_open_at(strand, depth + 1))
-		err = close_from(pairing, strand, depth + 1, ts, strand->seen_ns);
-	if (err || !is_open_at(strand, depth))
+	if (is_open_at(call_stack, depth + 1))
+		err = close_from(pairing, call_stack, depth + 1, ts, call_stack->seen_ns);
+	if (err || !is_open_at(call_stack, depth))
 		return err;
 	if (event->call.how >= HOW_UNKNOWN)
-		return close_frame(pairing, strand, ts, alive_until(strand, ts), HOW_UNKNOWN);
-	strand->seen_ns = ts;
-	thread_of(strand)->out_since = 0;
-	return close_frame(pairing, strand, ts, ts, event->call.how);
+		return close_frame(pairing, call_stack, ts, alive_until(call_stack, ts),
+				   HOW_UNKNOWN);
+	call_stack->seen_ns = ts;
+	thread_of(call_stack)->out_since = 0;
+	return close_frame(pairing, call_stack, ts, ts, event->call.how);
 }
 
 static int close_thread(void *context, struct thread *thread)
 {
 	struct pairing *pairing = context;
 	u64 ts = pairing->end_ns;
-	struct strand *strand;
+	struct call_stack *call_stack;
 	int err = 0;
 
-	/* Backwards, so that the strand that was running comes first. */
-	TAILQ_FOREACH_REVERSE(strand, &thread->strands, strand_list, link)
-		err = err ?: close_from(pairing, strand, 0, ts, alive_until(strand, ts));
+	/* Backwards, so that the call stack that was running comes first. */
+	TAILQ_FOREACH_REVERSE(call_stack, &thread->call_stacks, call_stack_list, link)
+		err = err ?: close_from(pairing, call_stack, 0, ts, alive_until(call_stack, ts));
 	return err;
 }
 
-/* A strand changes threads, and a tid processes, only with nothing open: so returns were lost. */
+/* A call stack changes threads, and a tid processes, only with nothing open: so returns were lost.
+ */
 static int close_stale(struct pairing *pairing, const struct event *event)
 {
-	struct strand *strand = hashmap__get(&pairing->strands.by_id, event->call.strand);
-	struct paired_thread *thread = hashmap__get(&pairing->strands.by_tid, event->tid);
+	struct call_stack *call_stack =
+		hashmap__get(&pairing->call_stacks.by_id, event->call.stack_id);
+	struct paired_thread *thread = hashmap__get(&pairing->call_stacks.by_tid, event->tid);
 	int err = 0;
 
 	if (thread && thread->thread.pid != event->pid) {
 		pairing->end_ns = thread->lost_ns = event->ts;
 		err = close_thread(pairing, &thread->thread);
 	}
-	if (!err && strand && strand->thread->tid != event->tid)
-		err = close_from(pairing, strand, 0, event->ts, strand->seen_ns);
+	if (!err && call_stack && call_stack->thread->tid != event->tid)
+		err = close_from(pairing, call_stack, 0, event->ts, call_stack->seen_ns);
 	return err;
 }
 
 static int pair(struct pairing *pairing, const struct event *event)
 {
-	struct strand *strand = pairing->strands.last;
+	struct call_stack *call_stack = pairing->call_stacks.last;
 
-	if (!strand__is_running(strand, event)) {
+	if (!call_stack__is_running(call_stack, event)) {
 		int err = close_stale(pairing, event);
 
 		if (err)
 			return err;
-		strand = strands__switch(&pairing->strands, event);
+		call_stack = call_stacks__switch(&pairing->call_stacks, event);
 	}
-	return event->kind == EVENT_CALL ? pair_call(pairing, strand, event)
-					 : pair_return(pairing, strand, event);
+	return event->kind == EVENT_CALL ? pair_call(pairing, call_stack, event)
+					 : pair_return(pairing, call_stack, event);
 }
 
 static void note_loss(struct pairing *pairing, const struct event *event)
 {
 	struct thread *thread;
 
-	TAILQ_FOREACH(thread, &pairing->strands.threads, link)
+	TAILQ_FOREACH(thread, &pairing->call_stacks.threads, link)
 		if (!event->pid || thread->pid == event->pid)
 			((struct paired_thread *)thread)->lost_ns = event->ts;
 }
@@ -215,7 +221,7 @@ static void note_loss(struct pairing *pairing, const struct event *event)
 static int push(struct sink *sink, const struct event *event)
 {
 	struct pairing *pairing = container_of(sink, struct pairing, sink);
-	struct strands *strands = &pairing->strands;
+	struct call_stacks *call_stacks = &pairing->call_stacks;
 	int err = 0;
 
 	switch (event->kind) {
@@ -223,10 +229,11 @@ static int push(struct sink *sink, const struct event *event)
 	case EVENT_RETURN:
 		return pair(pairing, event);
 	case EVENT_SCHED_OUT:
-		((struct paired_thread *)strands__thread(strands, event))->out_since = event->ts;
+		((struct paired_thread *)call_stacks__thread(call_stacks, event))->out_since =
+			event->ts;
 		break;
 	case EVENT_SCHED_IN:
-		end_wait((struct paired_thread *)strands__thread(strands, event), event);
+		end_wait((struct paired_thread *)call_stacks__thread(call_stacks, event), event);
 		break;
 	case EVENT_LOST:
 	case EVENT_GAP:
@@ -234,7 +241,7 @@ static int push(struct sink *sink, const struct event *event)
 		break;
 	default:
 		pairing->end_ns = event->ts;
-		err = strands__end(strands, event, close_thread, pairing);
+		err = call_stacks__end(call_stacks, event, close_thread, pairing);
 	}
 	return err ?: sink__push(pairing->next, event);
 }
@@ -244,8 +251,8 @@ int pairing__close_all(struct sink *sink, u64 ts)
 	struct pairing *pairing = container_of(sink, struct pairing, sink);
 
 	pairing->end_ns = ts;
-	return strands__end(&pairing->strands, &(struct event){ .kind = EVENT_END }, close_thread,
-			    pairing);
+	return call_stacks__end(&pairing->call_stacks, &(struct event){ .kind = EVENT_END },
+				close_thread, pairing);
 }
 
 static int flush(struct sink *sink, u64 now)
@@ -257,7 +264,7 @@ static void release(struct sink *sink)
 {
 	struct pairing *pairing = container_of(sink, struct pairing, sink);
 
-	strands__free(&pairing->strands);
+	call_stacks__free(&pairing->call_stacks);
 	free(pairing);
 }
 
@@ -268,6 +275,7 @@ struct sink *pairing__new(struct sink *next)
 
 	pairing->sink.ops = &ops;
 	pairing->next = next;
-	strands__init(&pairing->strands, sizeof(struct paired_frame), sizeof(struct paired_thread));
+	call_stacks__init(&pairing->call_stacks, sizeof(struct paired_frame),
+			  sizeof(struct paired_thread));
 	return &pairing->sink;
 }

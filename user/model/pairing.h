@@ -2,14 +2,14 @@
 /*
  * The stage that pairs calls with returns. Whatever its source lost, downstream of it:
  *
- *  - every call has exactly one return, properly nested in its strand, before the EVENT_EXIT,
+ *  - every call has exactly one return, properly nested in its call stack, before the EVENT_EXIT,
  *    EVENT_EXEC or EVENT_END that ends its thread;
  *  - `depth` is the number of frames open around the call;
  *  - a return has its call's function and flags, and `ts - duration_ns` is when the call began;
  *    for a context frame, when it was first seen.
  *
  * A return with HOW_UNKNOWN has only a lower bound for a duration; see call__seen_ns().
- * To know a thread's open frames, a sink feeds the stream to a `struct strands` of its own.
+ * To know a thread's open frames, a sink feeds the stream to a `struct call_stacks` of its own.
  */
 #pragma once
 

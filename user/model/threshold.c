@@ -2,7 +2,7 @@
 #include "model/threshold.h"
 
 #include "base/alloc.h"
-#include "model/strands.h"
+#include "model/call_stacks.h"
 
 /* With more events waiting than this, an open call is let through without proof of its length. */
 #define MAX_HELD (1 << 20)
@@ -11,7 +11,7 @@ struct held {
 	TAILQ_ENTRY(held) link;
 	struct event *event;
 	/* Of a call or a sched-out that may yet prove too short; otherwise NULL. */
-	struct strand *strand;
+	struct call_stack *call_stack;
 	struct timed_thread *thread;
 	u32 depth;
 	u64 start_ns;
@@ -30,7 +30,7 @@ struct timed_thread {
 struct threshold {
 	struct sink sink, *next;
 	u64 min_ns;
-	struct strands strands;
+	struct call_stacks call_stacks;
 	TAILQ_HEAD(, held) queue;
 	size_t len;
 };
@@ -59,11 +59,12 @@ static void approve(struct held *held)
 {
 	if (!held)
 		return;
-	if (held->strand)
-		((struct timed_frame *)strand__frame(held->strand, held->depth))->held = NULL;
+	if (held->call_stack)
+		((struct timed_frame *)call_stack__frame(held->call_stack, held->depth))->held =
+			NULL;
 	if (held->thread)
 		held->thread->sched_out = NULL;
-	held->strand = NULL;
+	held->call_stack = NULL;
 	held->thread = NULL;
 }
 
@@ -84,7 +85,7 @@ static int release_due(struct threshold *threshold, u64 now)
 	int err = 0;
 
 	for (; held && !err; held = next) {
-		if ((held->strand || held->thread) && threshold->len <= MAX_HELD &&
+		if ((held->call_stack || held->thread) && threshold->len <= MAX_HELD &&
 		    now - MIN(now, held->start_ns) < threshold->min_ns)
 			break;
 		next = TAILQ_NEXT(held, link);
@@ -97,29 +98,30 @@ static int release_due(struct threshold *threshold, u64 now)
 
 static void begin_call(struct threshold *threshold, const struct event *event)
 {
-	struct strand *strand = strands__enter(&threshold->strands, event);
-	struct timed_frame *frame = strand__push(strand, event);
+	struct call_stack *call_stack = call_stacks__enter(&threshold->call_stacks, event);
+	struct timed_frame *frame = call_stack__push(call_stack, event);
 	struct held *held = hold(threshold, event);
 
 	/* A context frame may have been running for any length of time. */
 	frame->held = event->call.flags & CALL_CONTEXT ? NULL : held;
 	if (frame->held) {
-		held->strand = strand;
-		held->depth = strand->depth - 1;
+		held->call_stack = call_stack;
+		held->depth = call_stack->depth - 1;
 		held->start_ns = frame->frame.start_ns;
 	}
 }
 
 static bool end_call(struct threshold *threshold, const struct event *event)
 {
-	const struct timed_frame *frame = strand__pop(strands__enter(&threshold->strands, event));
+	const struct timed_frame *frame =
+		call_stack__pop(call_stacks__enter(&threshold->call_stacks, event));
 
 	return frame && (!frame->held || settle(threshold, frame->held, event->call.duration_ns));
 }
 
 static bool switch_task(struct threshold *threshold, const struct event *event)
 {
-	struct timed_thread *thread = (void *)strands__thread(&threshold->strands, event);
+	struct timed_thread *thread = (void *)call_stacks__thread(&threshold->call_stacks, event);
 
 	if (event->kind == EVENT_SCHED_IN)
 		return settle(threshold, thread->sched_out, event->sched.duration_ns);
@@ -131,12 +133,12 @@ static bool switch_task(struct threshold *threshold, const struct event *event)
 
 static int end_thread(void *context, struct thread *thread)
 {
-	struct strand *strand;
+	struct call_stack *call_stack;
 
 	settle(context, ((struct timed_thread *)thread)->sched_out, 0);
-	TAILQ_FOREACH(strand, &thread->strands, link)
-		for (u32 depth = 0; depth < strand->depth; depth++)
-			approve(((struct timed_frame *)strand__frame(strand, depth))->held);
+	TAILQ_FOREACH(call_stack, &thread->call_stacks, link)
+		for (u32 depth = 0; depth < call_stack->depth; depth++)
+			approve(((struct timed_frame *)call_stack__frame(call_stack, depth))->held);
 	return 0;
 }
 
@@ -155,7 +157,7 @@ static bool take_in(struct threshold *threshold, const struct event *event)
 	case EVENT_SCHED_IN:
 		return switch_task(threshold, event);
 	default:
-		strands__end(&threshold->strands, event, end_thread, threshold);
+		call_stacks__end(&threshold->call_stacks, event, end_thread, threshold);
 		return !duration || *duration >= threshold->min_ns;
 	}
 }
@@ -187,7 +189,7 @@ static void release(struct sink *sink)
 		next = TAILQ_NEXT(held, link);
 		discard(threshold, held);
 	}
-	strands__free(&threshold->strands);
+	call_stacks__free(&threshold->call_stacks);
 	free(threshold);
 }
 
@@ -200,6 +202,7 @@ struct sink *threshold__new(u64 min_ns, struct sink *next)
 	threshold->next = next;
 	threshold->min_ns = min_ns;
 	TAILQ_INIT(&threshold->queue);
-	strands__init(&threshold->strands, sizeof(struct timed_frame), sizeof(struct timed_thread));
+	call_stacks__init(&threshold->call_stacks, sizeof(struct timed_frame),
+			  sizeof(struct timed_thread));
 	return &threshold->sink;
 }

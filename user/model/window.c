@@ -2,8 +2,8 @@
 #include "model/window.h"
 
 #include "base/alloc.h"
+#include "model/call_stacks.h"
 #include "model/pairing.h"
-#include "model/strands.h"
 
 struct window {
 	struct sink sink;
@@ -14,7 +14,7 @@ struct window {
 		WITHIN,
 		AFTER
 	} phase;
-	struct strands strands; /* until the window opens */
+	struct call_stacks call_stacks; /* until the window opens */
 };
 
 struct waiting_thread {
@@ -28,14 +28,14 @@ static int send_context(struct window *window, const struct waiting_thread *wait
 	const struct thread *thread = &waiting->thread;
 	struct event event = { EVENT_CALL, thread->pid, thread->tid,
 			       .ts = window->start_ts + window->from_ns };
-	const struct strand *strand;
+	const struct call_stack *call_stack;
 	int err = 0;
 
-	TAILQ_FOREACH(strand, &thread->strands, link) {
-		for (u32 depth = 0; depth < strand->depth && !err; depth++) {
-			const struct open_frame *frame = strand__frame(strand, depth);
+	TAILQ_FOREACH(call_stack, &thread->call_stacks, link) {
+		for (u32 depth = 0; depth < call_stack->depth && !err; depth++) {
+			const struct open_frame *frame = call_stack__frame(call_stack, depth);
 
-			event.call = (struct call_event){ strand->id, depth, frame->function,
+			event.call = (struct call_event){ call_stack->id, depth, frame->function,
 							  .flags = CALL_CONTEXT };
 			err = sink__push(window->pairing, &event);
 		}
@@ -55,7 +55,7 @@ static int advance(struct window *window, u64 ts)
 
 	if (window->phase == BEFORE && elapsed >= window->from_ns) {
 		window->phase = WITHIN;
-		TAILQ_FOREACH(thread, &window->strands.threads, link)
+		TAILQ_FOREACH(thread, &window->call_stacks.threads, link)
 			err = err ?: send_context(window, (const struct waiting_thread *)thread);
 	}
 	if (!err && window->phase == WITHIN && window->to_ns && elapsed > window->to_ns) {
@@ -69,10 +69,10 @@ static void wait_for_window(struct window *window, const struct event *event)
 {
 	struct waiting_thread *thread;
 
-	strands__track(&window->strands, event);
+	call_stacks__track(&window->call_stacks, event);
 	if (event->kind != EVENT_SCHED_OUT && event->kind != EVENT_SCHED_IN)
 		return;
-	thread = (struct waiting_thread *)strands__thread(&window->strands, event);
+	thread = (struct waiting_thread *)call_stacks__thread(&window->call_stacks, event);
 	thread->sched_out = event->sched;
 	thread->is_out = event->kind == EVENT_SCHED_OUT;
 }
@@ -127,7 +127,7 @@ static void release(struct sink *sink)
 	struct window *window = container_of(sink, struct window, sink);
 
 	sink__free(window->pairing);
-	strands__free(&window->strands);
+	call_stacks__free(&window->call_stacks);
 	free(window);
 }
 
@@ -140,6 +140,6 @@ struct sink *window__new(u64 from_ns, u64 to_ns, struct sink *next)
 	window->pairing = pairing__new(next);
 	window->from_ns = from_ns;
 	window->to_ns = to_ns;
-	strands__init(&window->strands, 0, sizeof(struct waiting_thread));
+	call_stacks__init(&window->call_stacks, 0, sizeof(struct waiting_thread));
 	return &window->sink;
 }

@@ -12,8 +12,8 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "proc/account.h"
+#include "proc/group_signals.h"
 #include "proc/inherited.h"
-#include "proc/witness.h"
 
 #define DEFAULT_PATH "/usr/local/bin:/usr/bin:/bin"
 
@@ -30,7 +30,7 @@ struct readiness {
 };
 
 struct launch {
-	struct companion child, witness;
+	struct companion child, group_signals;
 	struct readiness readiness;
 	bool released, ended;
 	int status;
@@ -164,7 +164,8 @@ int launch__prepare(char **argv, const char *user, struct launch **launch)
 		return err;
 	if (!made->child.pid)
 		run_child(made, argv, &account);
-	err = await_readiness(made, argv[0], account.uid) ?: witness__start(&made->witness);
+	err = await_readiness(made, argv[0], account.uid)
+		      ?: group_signals__start(&made->group_signals);
 	if (!err)
 		*launch = take(made);
 	return err;
@@ -204,7 +205,7 @@ int launch__failure_status(void)
 void launch__forward(struct launch *launch, const struct signalfd_siginfo *signal)
 {
 	pid_t pid = launch->child.pid;
-	bool to_group = witness__saw(&launch->witness, (int)signal->ssi_signo);
+	bool to_group = group_signals__saw(&launch->group_signals, (int)signal->ssi_signo);
 
 	if (launch->ended || (pid_t)signal->ssi_pid == pid)
 		return;
@@ -229,7 +230,7 @@ void launch__free(struct launch *launch)
 {
 	if (!launch)
 		return;
-	companion__kill(&launch->witness);
+	companion__kill(&launch->group_signals);
 	if (!launch->released && launch->ended)
 		close(launch->child.socket);
 	else if (!launch->released)

@@ -12,54 +12,54 @@
 
 struct kept_event {
 	struct event event;
-	u32 outer; /* for a call that may yet be left out: the same as its strand's `top` was */
+	u32 outer; /* for a call that may yet be left out: the same as its call stack's `top` was */
 };
 
-/* The innermost open call of a strand, as far as this chunk tells. */
-struct strand_top {
+/* The innermost open call of a call stack, as far as this chunk tells. */
+struct call_stack_top {
 	u32 next_depth;
 	u32 top; /* its index in `kept` plus one, or 0 if it has to stay */
 };
 
 struct digester {
 	VEC(struct kept_event) kept;
-	struct hashmap strands;	 /* to a struct strand_top, in the entry's value */
-	struct hashmap switches; /* from a tid to an index in `kept` plus one */
+	struct hashmap call_stacks; /* to a struct call_stack_top, in the entry's value */
+	struct hashmap switches;    /* from a tid to an index in `kept` plus one */
 	bool seen[NR_EVENT_KINDS];
 };
 
-static void save_top(struct hashmap_entry *entry, struct strand_top top)
+static void save_top(struct hashmap_entry *entry, struct call_stack_top top)
 {
 	entry->value = hashmap__pair(top.next_depth + 1, top.top);
 }
 
-/* A strand that is new to the map gets a depth that no call has. */
-static struct strand_top load_top(const struct hashmap_entry *entry)
+/* A call stack that is new to the map gets a depth that no call has. */
+static struct call_stack_top load_top(const struct hashmap_entry *entry)
 {
-	return (struct strand_top){ (u32)(entry->value >> 32) - 1, (u32)entry->value };
+	return (struct call_stack_top){ (u32)(entry->value >> 32) - 1, (u32)entry->value };
 }
 
 /* A call or a return at an unexpected depth ends other calls too, and so has to stay. */
 static void take_call(struct digester *digester, const struct event *event)
 {
-	struct hashmap_entry *entry = hashmap__slot(&digester->strands, event->call.strand);
-	struct strand_top was = load_top(entry);
+	struct hashmap_entry *entry = hashmap__slot(&digester->call_stacks, event->call.stack_id);
+	struct call_stack_top was = load_top(entry);
 	u32 depth = event->call.depth;
 
 	if (event->kind == EVENT_CALL) {
 		vec__push(&digester->kept, (struct kept_event){ *event, was.top });
-		save_top(entry,
-			 (struct strand_top){ depth + 1,
-					      depth == was.next_depth ? digester->kept.len : 0 });
+		save_top(entry, (struct call_stack_top){ depth + 1, depth == was.next_depth
+									    ? digester->kept.len
+									    : 0 });
 	} else if (was.top && depth + 1 == was.next_depth) {
 		struct kept_event *call = &digester->kept.items[was.top - 1];
 
-		save_top(entry, (struct strand_top){ depth, call->outer });
+		save_top(entry, (struct call_stack_top){ depth, call->outer });
 		call->event.kind = LEFT_OUT;
 		digester->kept.len -= was.top == digester->kept.len;
 	} else {
 		vec__push(&digester->kept, (struct kept_event){ *event, 0 });
-		save_top(entry, (struct strand_top){ depth, 0 });
+		save_top(entry, (struct call_stack_top){ depth, 0 });
 	}
 }
 
@@ -103,7 +103,7 @@ static void take_event(struct digester *digester, const struct event *event)
 	case EVENT_LOST:
 	case EVENT_GAP:
 		/* These act on the calls that are open. */
-		hashmap__drop(&digester->strands);
+		hashmap__drop(&digester->call_stacks);
 		break;
 	default:
 		break;
@@ -128,7 +128,7 @@ bool digest__make(const struct chunk *events, struct chunk *digest)
 		if (kept->event.kind != LEFT_OUT)
 			encoder__put(&encoder, &kept->event);
 	vec__free(&digester.kept);
-	hashmap__drop(&digester.strands);
+	hashmap__drop(&digester.call_stacks);
 	hashmap__drop(&digester.switches);
 	if (result || encoder.events > events->header.events / MIN_SAVING)
 		return false;

@@ -230,25 +230,26 @@ static int on_key(struct browser *browser, int key)
 	return 0;
 }
 
-static void draw_title(const struct browser *browser, struct pen *pen)
+static void draw_title(const struct browser *browser, struct line_writer *writer)
 {
 	const struct page *page = browser->pages[browser->current];
 	cleanup(free) char *position = xasprintf("%zu/%zu", page->cursor + 1, page->len);
 
-	pen__printf(pen, STYLE_BOLD, "pybpftrace %s  ", about[browser->current].title);
+	line_writer__printf(writer, STYLE_BOLD, "pybpftrace %s  ", about[browser->current].title);
 	if (page->len && !page->no_cursor)
-		pen__aside(pen, STYLE_DIM, position);
+		line_writer__aside(writer, STYLE_DIM, position);
 	if (browser->opts->warning)
-		pen__printf(pen, STYLE_HOT, "%s  ", browser->opts->warning);
-	pen__cell(pen, STYLE_DIM, pen__room(pen), FIT_TAIL, browser->opts->title);
+		line_writer__printf(writer, STYLE_HOT, "%s  ", browser->opts->warning);
+	line_writer__cell(writer, STYLE_DIM, line_writer__room(writer), FIT_TAIL,
+			  browser->opts->title);
 }
 
-static void draw_source(const struct browser *browser, struct pen *pen)
+static void draw_source(const struct browser *browser, struct line_writer *writer)
 {
 	function_ref ref = page__function(browser->pages[browser->current]);
 
 	if (ref)
-		pen__function(pen, catalog__function(browser->profile->catalog, ref));
+		line_writer__function(writer, catalog__function(browser->profile->catalog, ref));
 }
 
 static void draw(struct browser *browser)
@@ -256,21 +257,21 @@ static void draw(struct browser *browser)
 	int height = terminal__height();
 	int title = height >= 6, source = height >= 8;
 	int footer = height >= 4 || browser->search.open || browser->failed;
-	struct pen pen;
+	struct line_writer writer;
 
 	terminal__begin_screen(false);
 	page__draw(browser->pages[browser->current], title, height - source - footer);
-	pen = pen__line(title ? 0 : -1, STYLE_PLAIN);
-	draw_title(browser, &pen);
-	pen = pen__line(source ? height - 2 : -1, STYLE_PLAIN);
-	draw_source(browser, &pen);
-	pen = pen__line(footer ? height - 1 : -1, STYLE_PLAIN);
+	writer = line_writer__line(title ? 0 : -1, STYLE_PLAIN);
+	draw_title(browser, &writer);
+	writer = line_writer__line(source ? height - 2 : -1, STYLE_PLAIN);
+	draw_source(browser, &writer);
+	writer = line_writer__line(footer ? height - 1 : -1, STYLE_PLAIN);
 	if (browser->search.open)
-		prompt__draw(&browser->search, &pen, "Search: ");
+		prompt__draw(&browser->search, &writer, "Search: ");
 	else if (browser->failed)
-		pen__text(&pen, STYLE_HOT, error__message());
+		line_writer__text(&writer, STYLE_HOT, error__message());
 	else
-		pen__hints(&pen, about[browser->current].hints);
+		line_writer__hints(&writer, about[browser->current].hints);
 	terminal__end_screen();
 }
 

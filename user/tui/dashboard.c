@@ -4,7 +4,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "tui/closeup.h"
+#include "tui/function_page.h"
 #include "tui/terminal.h"
 
 static const char help[] = "Up Down  k j\tMove; also PgUp, PgDn, Home and End\n"
@@ -36,7 +36,7 @@ struct dashboard {
 
 	struct scene *scene;	 /* NULL until the first comes; */
 	struct ranking *ranking; /* so is this */
-	struct closeup *closeup;
+	struct function_page *function_page;
 	struct page *help;
 };
 
@@ -44,13 +44,13 @@ static void draw_header(const struct dashboard *dashboard, int lines)
 {
 	const struct scene *scene = dashboard->scene;
 	scoped(strbuf__free) struct strbuf what = {}, load = {}, span = {}, scope = {};
-	struct pen first = pen__line(lines > 0 ? 0 : -1, STYLE_PLAIN);
-	struct pen second = pen__line(lines > 1 ? 1 : -1, STYLE_PLAIN);
+	struct line_writer first = line_writer__line(lines > 0 ? 0 : -1, STYLE_PLAIN);
+	struct line_writer second = line_writer__line(lines > 1 ? 1 : -1, STYLE_PLAIN);
 	bool alarming;
 
-	pen__text(&first, STYLE_BOLD, "pybpftrace top  ");
+	line_writer__text(&first, STYLE_BOLD, "pybpftrace top  ");
 	if (!scene) {
-		pen__text(&first, STYLE_DIM, "gathering");
+		line_writer__text(&first, STYLE_DIM, "gathering");
 		return;
 	}
 	scene__describe(scene, &what);
@@ -63,11 +63,11 @@ static void draw_header(const struct dashboard *dashboard, int lines)
 		strbuf__printf(&scope, "/%s", dashboard->filter.text.data);
 
 	if (dashboard->paused)
-		pen__aside(&first, STYLE_MATCH, " PAUSED ");
-	pen__text(&first, STYLE_PLAIN, what.data);
-	pen__aside(&first, STYLE_DIM, span.data);
-	pen__aside(&second, STYLE_WARM, strbuf__str(&scope));
-	pen__text(&second, alarming ? STYLE_HOT : STYLE_PLAIN, load.data);
+		line_writer__aside(&first, STYLE_MATCH, " PAUSED ");
+	line_writer__text(&first, STYLE_PLAIN, what.data);
+	line_writer__aside(&first, STYLE_DIM, span.data);
+	line_writer__aside(&second, STYLE_WARM, strbuf__str(&scope));
+	line_writer__text(&second, alarming ? STYLE_HOT : STYLE_PLAIN, load.data);
 }
 
 static const struct rank *selected(const struct dashboard *dashboard)
@@ -80,29 +80,32 @@ static void draw_selection(const struct dashboard *dashboard, int y)
 {
 	const struct scene *scene = dashboard->scene;
 	const struct rank *rank = selected(dashboard);
-	struct pen first = pen__line(y, STYLE_PLAIN), second = pen__line(y + 1, STYLE_PLAIN);
+	struct line_writer first = line_writer__line(y, STYLE_PLAIN),
+			   second = line_writer__line(y + 1, STYLE_PLAIN);
 	function_ref function = rank ? rank->function : 0;
 	u32 pid = rank ? rank->pid : 0;
 	const struct scene_process *process;
 
-	if (dashboard->closeup) {
-		function = closeup__query(dashboard->closeup)->of;
-		pid = closeup__query(dashboard->closeup)->pid;
+	if (dashboard->function_page) {
+		function = function_page__query(dashboard->function_page)->of;
+		pid = function_page__query(dashboard->function_page)->pid;
 	}
 	process = scene ? scene__process(scene, pid) : NULL;
 	if (!process)
 		return;
 	if (function)
-		pen__function(&first, catalog__function(scene->profile->catalog, function));
+		line_writer__function(&first, catalog__function(scene->profile->catalog, function));
 	else
-		pen__text(&first, STYLE_WARM, process->reason);
-	pen__printf(&second, STYLE_ACCENT, "%u  ", pid);
-	pen__printf(&second, STYLE_DIM, "%s  ", process->version);
-	pen__cell(&second, STYLE_PLAIN,
-		  MIN(pen__measure(process->command), pen__room(&second) * 2 / 3), FIT_TAIL,
-		  process->command);
+		line_writer__text(&first, STYLE_WARM, process->reason);
+	line_writer__printf(&second, STYLE_ACCENT, "%u  ", pid);
+	line_writer__printf(&second, STYLE_DIM, "%s  ", process->version);
+	line_writer__cell(
+		&second, STYLE_PLAIN,
+		MIN(line_writer__measure(process->command), line_writer__room(&second) * 2 / 3),
+		FIT_TAIL, process->command);
 	second.x++;
-	pen__cell(&second, STYLE_DIM, pen__room(&second), FIT_TAIL, process->cgroup);
+	line_writer__cell(&second, STYLE_DIM, line_writer__room(&second), FIT_TAIL,
+			  process->cgroup);
 }
 
 static const char *why_empty(const struct dashboard *dashboard)
@@ -116,37 +119,39 @@ static const char *why_empty(const struct dashboard *dashboard)
 
 static void draw_body(struct dashboard *dashboard, int y, int end)
 {
-	struct pen pen;
+	struct line_writer writer;
 
 	if (dashboard->help) {
 		page__draw(dashboard->help, y, end);
-	} else if (dashboard->scene && dashboard->closeup) {
-		closeup__draw(dashboard->closeup, y, end);
+	} else if (dashboard->scene && dashboard->function_page) {
+		function_page__draw(dashboard->function_page, y, end);
 	} else if (dashboard->scene) {
 		page__draw(&dashboard->ranking->page, y, end);
 		if (!selected(dashboard)) {
-			pen = pen__line(y + 2, STYLE_PLAIN);
-			pen__printf(&pen, STYLE_DIM, "  %s", why_empty(dashboard));
+			writer = line_writer__line(y + 2, STYLE_PLAIN);
+			line_writer__printf(&writer, STYLE_DIM, "  %s", why_empty(dashboard));
 		}
 	}
 }
 
 static void draw_footer(const struct dashboard *dashboard, int y)
 {
-	struct pen pen = pen__line(y, STYLE_PLAIN);
+	struct line_writer writer = line_writer__line(y, STYLE_PLAIN);
 
 	if (dashboard->filter.open)
-		prompt__draw(&dashboard->filter, &pen, "Filter: ");
+		prompt__draw(&dashboard->filter, &writer, "Filter: ");
 	else if (dashboard->complaint)
-		pen__text(&pen, STYLE_HOT, dashboard->complaint);
+		line_writer__text(&writer, STYLE_HOT, dashboard->complaint);
 	else if (dashboard->help)
-		pen__hints(&pen, "Esc back");
-	else if (dashboard->closeup)
-		pen__hints(&pen, "h help|q quit|Esc back|Enter follow|Tab other list|e exact|"
-				 "Space pause");
+		line_writer__hints(&writer, "Esc back");
+	else if (dashboard->function_page)
+		line_writer__hints(&writer,
+				   "h help|q quit|Esc back|Enter follow|Tab other list|e exact|"
+				   "Space pause");
 	else
-		pen__hints(&pen, "h help|q quit|Enter open|e exact|/ filter|s sort|p processes|"
-				 "t threads|f functions|l lines|Space pause|r reset");
+		line_writer__hints(&writer,
+				   "h help|q quit|Enter open|e exact|/ filter|s sort|p processes|"
+				   "t threads|f functions|l lines|Space pause|r reset");
 }
 
 static void draw(struct dashboard *dashboard)
@@ -172,19 +177,19 @@ static void read_scene(struct dashboard *dashboard)
 
 	ranking__replace(&dashboard->ranking,
 			 readings__rank(&readings, scene, &dashboard->query, &dashboard->filter));
-	if (dashboard->closeup)
-		closeup__show(dashboard->closeup, scene);
+	if (dashboard->function_page)
+		function_page__show(dashboard->function_page, scene);
 }
 
-static void close_closeup(struct dashboard *dashboard)
+static void close_function_page(struct dashboard *dashboard)
 {
-	if (dashboard->closeup)
-		closeup__free(take(dashboard->closeup));
+	if (dashboard->function_page)
+		function_page__free(take(dashboard->function_page));
 }
 
 static void list(struct dashboard *dashboard, enum top_view view, u32 pid, u32 tid)
 {
-	close_closeup(dashboard);
+	close_function_page(dashboard);
 	dashboard->narrowed_from = dashboard->query.view;
 	dashboard->query = (struct query){
 		.view = view, .pid = pid, .tid = tid, .lines = dashboard->query.lines
@@ -195,8 +200,8 @@ static void list(struct dashboard *dashboard, enum top_view view, u32 pid, u32 t
 
 static void go_back(struct dashboard *dashboard)
 {
-	if (dashboard->closeup)
-		close_closeup(dashboard);
+	if (dashboard->function_page)
+		close_function_page(dashboard);
 	else if (dashboard->query.pid)
 		list(dashboard, dashboard->narrowed_from, 0, 0);
 	else if (dashboard->filter.text.len)
@@ -209,14 +214,15 @@ static void on_page_key(struct dashboard *dashboard, int key)
 {
 	const struct rank *rank = selected(dashboard);
 
-	if (dashboard->closeup && dashboard->scene) {
-		closeup__key(dashboard->closeup, key);
+	if (dashboard->function_page && dashboard->scene) {
+		function_page__key(dashboard->function_page, key);
 	} else if (rank && key != PRESS_ENTER) {
 		page__key(&dashboard->ranking->page, key);
 		dashboard->query.sort = dashboard->ranking->sorted_by;
 	} else if (rank && dashboard->scene && dashboard->query.view == VIEW_FUNCTIONS) {
-		dashboard->closeup = closeup__new(dashboard->scene->profile->catalog,
-						  rank->function, rank->pid, dashboard->query.tid);
+		dashboard->function_page =
+			function_page__new(dashboard->scene->profile->catalog, rank->function,
+					   rank->pid, dashboard->query.tid);
 	} else if (rank) {
 		list(dashboard, VIEW_FUNCTIONS, rank->pid, rank->tid);
 	}
@@ -248,7 +254,7 @@ static enum request on_key(struct dashboard *dashboard, int key)
 		dashboard->paused = !dashboard->paused;
 		break;
 	case '/':
-		close_closeup(dashboard);
+		close_function_page(dashboard);
 		prompt__open(&dashboard->filter);
 		break;
 	case 'h':
@@ -318,8 +324,8 @@ static void drop_scene(struct dashboard *dashboard)
 
 void dashboard__clear(struct dashboard *dashboard, struct catalog *catalog)
 {
-	if (dashboard->closeup)
-		closeup__move(dashboard->closeup, catalog);
+	if (dashboard->function_page)
+		function_page__move(dashboard->function_page, catalog);
 	drop_scene(dashboard);
 	dashboard->paused = false;
 	draw(dashboard);
@@ -352,7 +358,7 @@ void dashboard__free(struct dashboard *dashboard)
 {
 	terminal__close();
 	drop_scene(dashboard);
-	close_closeup(dashboard);
+	close_function_page(dashboard);
 	page__free(dashboard->help);
 	prompt__free(&dashboard->filter);
 	free(dashboard->complaint);

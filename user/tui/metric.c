@@ -100,19 +100,19 @@ int metric__width(enum metric metric)
 	return columns[metric].width + 1;
 }
 
-void metric__draw_title(enum metric metric, struct pen *pen, bool sorted)
+void metric__draw_title(enum metric metric, struct line_writer *writer, bool sorted)
 {
-	pen__cell(pen, sorted ? STYLE_SORTED : STYLE_PLAIN, columns[metric].width, FIT_RIGHT,
-		  columns[metric].title);
+	line_writer__cell(writer, sorted ? STYLE_SORTED : STYLE_PLAIN, columns[metric].width,
+			  FIT_RIGHT, columns[metric].title);
 }
 
-void metric__draw(enum metric metric, struct pen *pen, const struct metrics *metrics)
+void metric__draw(enum metric metric, struct line_writer *writer, const struct metrics *metrics)
 {
 	u64 value = metrics->of[metric];
 	enum style style = value ? STYLE_PLAIN : STYLE_DIM;
 
 	if (metric <= METRIC_TOTAL_SHARE && value >= WARM_SHARE)
 		style = value >= HOT_SHARE ? STYLE_HOT : STYLE_WARM;
-	pen__cell(pen, style, columns[metric].width, FIT_RIGHT,
-		  value ? columns[metric].text(value).text : "-");
+	line_writer__cell(writer, style, columns[metric].width, FIT_RIGHT,
+			  value ? columns[metric].text(value).text : "-");
 }

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "model/flat.h"
-#include "tui/pen.h"
+#include "tui/line_writer.h"
 
 enum metric {
 	METRIC_NONE, /* ends a list */
@@ -44,5 +44,5 @@ static inline u64 metric__busy_share(u64 total_ns, u64 off_cpu_ns, u64 span_ns)
 /* The columns that it takes, with the space after it. */
 int metric__width(enum metric metric);
 
-void metric__draw_title(enum metric metric, struct pen *pen, bool sorted);
-void metric__draw(enum metric metric, struct pen *pen, const struct metrics *metrics);
+void metric__draw_title(enum metric metric, struct line_writer *writer, bool sorted);
+void metric__draw(enum metric metric, struct line_writer *writer, const struct metrics *metrics);

@@ -106,7 +106,7 @@ static const enum metric *fields_of(const struct outline *outline)
 	return fields[2 * (outline->profile->mode == CALLS_SAMPLED) + outline->other_fields];
 }
 
-static void draw_heading(struct page *page, struct pen *pen)
+static void draw_heading(struct page *page, struct line_writer *writer)
 {
 	struct outline *outline = outline_of(page);
 	const enum metric *fields = fields_of(outline);
@@ -119,10 +119,10 @@ static void draw_heading(struct page *page, struct pen *pen)
 
 		if (metric__width(fields[count]) + indents > room)
 			break;
-		metric__draw_title(fields[count], pen, false);
+		metric__draw_title(fields[count], writer, false);
 		room -= metric__width(fields[count]);
 	}
-	pen__text(pen, STYLE_PLAIN, " FUNCTION");
+	line_writer__text(writer, STYLE_PLAIN, " FUNCTION");
 	outline->fields = count;
 	outline->levels = MAX(room / INDENT, 2);
 	if (depth < outline->first_level || depth >= outline->first_level + outline->levels)
@@ -130,33 +130,33 @@ static void draw_heading(struct page *page, struct pen *pen)
 }
 
 /* The lines that tie a row to its parent, and its ancestors to their later children. */
-static void draw_guides(const struct outline *outline, node_ref ref, struct pen *pen)
+static void draw_guides(const struct outline *outline, node_ref ref, struct line_writer *writer)
 {
 	u32 depth = outline->branches[ref].depth;
-	struct pen at = *pen;
+	struct line_writer at = *writer;
 
 	if (depth < outline->first_level || depth > outline->first_level + outline->levels) {
 		if (depth > outline->first_level)
-			pen->x += MAX((int)outline->levels * INDENT - DEPTH_WIDTH, 0);
-		pen__printf(pen, STYLE_DIM, "[%u] ", depth);
+			writer->x += MAX((int)outline->levels * INDENT - DEPTH_WIDTH, 0);
+		line_writer__printf(writer, STYLE_DIM, "[%u] ", depth);
 		return;
 	}
 	for (u32 level = depth; level > outline->first_level; level--) {
 		const struct node *node = profile__node(outline->profile, ref);
 
-		at.x = pen->x + (level - outline->first_level - 1) * INDENT;
+		at.x = writer->x + (level - outline->first_level - 1) * INDENT;
 		if (level == depth)
-			pen__text(&at, STYLE_DIM,
-				  node->next_sibling ? pen__glyph("├─", "|-")
-						     : pen__glyph("└─", "`-"));
+			line_writer__text(&at, STYLE_DIM,
+					  node->next_sibling ? line_writer__glyph("├─", "|-")
+							     : line_writer__glyph("└─", "`-"));
 		else if (node->next_sibling)
-			pen__text(&at, STYLE_DIM, pen__glyph("│", "|"));
+			line_writer__text(&at, STYLE_DIM, line_writer__glyph("│", "|"));
 		ref = node->parent;
 	}
-	pen->x += (depth - outline->first_level) * INDENT;
+	writer->x += (depth - outline->first_level) * INDENT;
 }
 
-static void draw_row(const struct page *page, size_t row, struct pen *pen)
+static void draw_row(const struct page *page, size_t row, struct line_writer *writer)
 {
 	const struct outline *outline = outline_of(page);
 	node_ref ref = outline->rows.items[row];
@@ -170,21 +170,22 @@ static void draw_row(const struct page *page, size_t row, struct pen *pen)
 		figures.self_ns = profile__self_ns(outline->profile, ref);
 	metrics = metrics__of(&figures, whole_ns(outline, ref));
 	for (size_t i = 0; i < outline->fields; i++)
-		metric__draw(fields_of(outline)[i], pen, &metrics);
+		metric__draw(fields_of(outline)[i], writer, &metrics);
 
-	pen->x++;
-	draw_guides(outline, ref, pen);
+	writer->x++;
+	draw_guides(outline, ref, writer);
 	if (!node->first_child)
-		pen__text(pen, STYLE_DIM, branch->depth ? pen__glyph("─ ", "- ") : "  ");
+		line_writer__text(writer, STYLE_DIM,
+				  branch->depth ? line_writer__glyph("─ ", "- ") : "  ");
 	else if (branch->open)
-		pen__text(pen, STYLE_DIM, pen__glyph("▾ ", "v "));
+		line_writer__text(writer, STYLE_DIM, line_writer__glyph("▾ ", "v "));
 	else
-		pen__text(pen, STYLE_ACCENT, pen__glyph("▸ ", "+ "));
+		line_writer__text(writer, STYLE_ACCENT, line_writer__glyph("▸ ", "+ "));
 	if (!branch->depth && !outline->upwards)
-		pen__printf(pen, STYLE_ACCENT, "%u ", root_at(outline, ref)->pid);
-	pen__cell(pen, page__style(page, name, branch->depth ? STYLE_PLAIN : STYLE_BOLD),
-		  MIN(pen__measure(name), pen__room(pen)), branch->depth ? FIT_TAIL : FIT_LEFT,
-		  name);
+		line_writer__printf(writer, STYLE_ACCENT, "%u ", root_at(outline, ref)->pid);
+	line_writer__cell(writer, page__style(page, name, branch->depth ? STYLE_PLAIN : STYLE_BOLD),
+			  MIN(line_writer__measure(name), line_writer__room(writer)),
+			  branch->depth ? FIT_TAIL : FIT_LEFT, name);
 }
 
 /* Folds or unfolds what is up to `levels` below the node. */

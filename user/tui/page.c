@@ -30,15 +30,17 @@ void page__draw(struct page *page, int y, int end)
 	keep_cursor_in_view(page);
 	if (headed) {
 		/* In a window that has room for one line, a row is of more use. */
-		struct pen pen = pen__line(end - y > 1 ? y++ : -1, STYLE_HEADING);
+		struct line_writer writer =
+			line_writer__line(end - y > 1 ? y++ : -1, STYLE_HEADING);
 
-		page->ops->draw_heading(page, &pen);
+		page->ops->draw_heading(page, &writer);
 	}
 	for (size_t row = page->top; row < page->len && y < end; row++) {
 		bool selected = row == page->cursor && !page->no_cursor;
-		struct pen pen = pen__line(y++, selected ? STYLE_SELECTED : STYLE_PLAIN);
+		struct line_writer writer =
+			line_writer__line(y++, selected ? STYLE_SELECTED : STYLE_PLAIN);
 
-		page->ops->draw_row(page, row, &pen);
+		page->ops->draw_row(page, row, &writer);
 	}
 }
 
@@ -93,16 +95,17 @@ struct text_page {
 	VEC(const char *) rows;
 };
 
-static void draw_text_row(const struct page *page, size_t row, struct pen *pen)
+static void draw_text_row(const struct page *page, size_t row, struct line_writer *writer)
 {
 	const char *text = container_of(page, struct text_page, page)->rows.items[row];
 	const char *tab = strchr(text, '\t');
 
 	if (tab) {
-		pen__printf(pen, STYLE_ACCENT, "  %-*.*s ", TAB_STOP - 3, (int)(tab - text), text);
+		line_writer__printf(writer, STYLE_ACCENT, "  %-*.*s ", TAB_STOP - 3,
+				    (int)(tab - text), text);
 		text = tab + 1;
 	}
-	pen__text(pen, STYLE_PLAIN, text);
+	line_writer__text(writer, STYLE_PLAIN, text);
 }
 
 static void free_text_page(struct page *page)

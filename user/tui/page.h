@@ -10,8 +10,8 @@ struct page;
 /* All but draw_row and free are optional. */
 struct page_ops {
 	/* Called before the rows are, so it may lay them out. */
-	void (*draw_heading)(struct page *page, struct pen *pen);
-	void (*draw_row)(const struct page *page, size_t row, struct pen *pen);
+	void (*draw_heading)(struct page *page, struct line_writer *writer);
+	void (*draw_row)(const struct page *page, size_t row, struct line_writer *writer);
 	void (*key)(struct page *page, int key);
 	/* Moves to the next match in that direction, around the ends; false if there is none. */
 	bool (*find)(struct page *page, int direction);

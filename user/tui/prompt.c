@@ -35,14 +35,16 @@ void prompt__key(struct prompt *prompt, int key)
 	prompt->open = key != PRESS_ENTER && key != PRESS_ESCAPE;
 }
 
-void prompt__draw(const struct prompt *prompt, struct pen *pen, const char *label)
+void prompt__draw(const struct prompt *prompt, struct line_writer *writer, const char *label)
 {
 	const char *text = strbuf__str(&prompt->text);
 
-	pen__text(pen, STYLE_ACCENT, label);
-	pen__cell(pen, STYLE_PLAIN, MIN(pen__measure(text), pen__room(pen) - 1), FIT_TAIL, text);
-	pen->x--;
-	pen__text(pen, STYLE_SELECTED, " ");
+	line_writer__text(writer, STYLE_ACCENT, label);
+	line_writer__cell(writer, STYLE_PLAIN,
+			  MIN(line_writer__measure(text), line_writer__room(writer) - 1), FIT_TAIL,
+			  text);
+	writer->x--;
+	line_writer__text(writer, STYLE_SELECTED, " ");
 }
 
 bool prompt__matches(const struct prompt *prompt, const char *text)

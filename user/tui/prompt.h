@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/strbuf.h"
-#include "tui/pen.h"
+#include "tui/line_writer.h"
 
 struct prompt {
 	struct strbuf text;
@@ -15,7 +15,7 @@ void prompt__open(struct prompt *prompt);
 /* Enter closes it, and Escape also empties it. */
 void prompt__key(struct prompt *prompt, int key);
 
-void prompt__draw(const struct prompt *prompt, struct pen *pen, const char *label);
+void prompt__draw(const struct prompt *prompt, struct line_writer *writer, const char *label);
 
 /* Whether something was typed and `text` has it. Case matters only once a capital is typed. */
 bool prompt__matches(const struct prompt *prompt, const char *text);

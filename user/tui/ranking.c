@@ -57,52 +57,55 @@ static void fit_columns(struct ranking *ranking, int width)
 	ranking->fitted = fitted;
 }
 
-static void draw_heading(struct page *page, struct pen *pen)
+static void draw_heading(struct page *page, struct line_writer *writer)
 {
 	struct ranking *ranking = ranking_of(page);
 	const struct ranking_layout *layout = &ranking->layout;
 
 	fit_columns(ranking, terminal__width());
 	for (size_t i = 0; i < ranking->fitted.metrics; i++)
-		metric__draw_title(layout->metrics[i], pen,
+		metric__draw_title(layout->metrics[i], writer,
 				   layout->metrics[i] == ranking->sorted_by);
 	if (ranking->fitted.bar)
-		pen->x += ranking->fitted.bar + 1;
-	pen__cell(pen, STYLE_PLAIN, ranking->fitted.name, FIT_LEFT, layout->name_title);
+		writer->x += ranking->fitted.bar + 1;
+	line_writer__cell(writer, STYLE_PLAIN, ranking->fitted.name, FIT_LEFT, layout->name_title);
 	if (ranking->fitted.id)
-		pen__cell(pen, STYLE_PLAIN, ranking->fitted.id, FIT_RIGHT, layout->id_title);
+		line_writer__cell(writer, STYLE_PLAIN, ranking->fitted.id, FIT_RIGHT,
+				  layout->id_title);
 	if (ranking->fitted.detail)
-		pen__text(pen, STYLE_PLAIN, layout->detail_title);
+		line_writer__text(writer, STYLE_PLAIN, layout->detail_title);
 }
 
-static void draw_detail(const struct ranking *ranking, const struct rank *rank, struct pen *pen)
+static void draw_detail(const struct ranking *ranking, const struct rank *rank,
+			struct line_writer *writer)
 {
-	int room = pen__room(pen), width = pen__measure(rank->detail);
-	int note = *rank->note ? MIN(pen__measure(rank->note) + 1, room / 2) : 0;
+	int room = line_writer__room(writer), width = line_writer__measure(rank->detail);
+	int note = *rank->note ? MIN(line_writer__measure(rank->note) + 1, room / 2) : 0;
 
-	pen__cell(pen, STYLE_PLAIN, MIN(width, room - note), ranking->layout.detail_fit,
-		  rank->detail);
-	pen__text(pen, STYLE_DIM, rank->note);
+	line_writer__cell(writer, STYLE_PLAIN, MIN(width, room - note), ranking->layout.detail_fit,
+			  rank->detail);
+	line_writer__text(writer, STYLE_DIM, rank->note);
 }
 
-static void draw_row(const struct page *page, size_t row, struct pen *pen)
+static void draw_row(const struct page *page, size_t row, struct line_writer *writer)
 {
 	const struct ranking *ranking = ranking_of(page);
 	const struct rank *rank = &ranking->rows.items[row];
 	double full = (double)(ranking->full_bar ?: 1);
 
 	for (size_t i = 0; i < ranking->fitted.metrics; i++)
-		metric__draw(ranking->layout.metrics[i], pen, &rank->metrics);
+		metric__draw(ranking->layout.metrics[i], writer, &rank->metrics);
 	if (ranking->fitted.bar)
-		pen__bar(pen, ranking->fitted.bar, rank->metrics.of[METRIC_SELF_SHARE] / full,
-			 rank->metrics.of[METRIC_TOTAL_SHARE] / full);
-	pen__cell(pen, page__style(page, rank->name, STYLE_PLAIN), ranking->fitted.name,
-		  ranking->layout.name_fit, rank->name);
+		line_writer__bar(writer, ranking->fitted.bar,
+				 rank->metrics.of[METRIC_SELF_SHARE] / full,
+				 rank->metrics.of[METRIC_TOTAL_SHARE] / full);
+	line_writer__cell(writer, page__style(page, rank->name, STYLE_PLAIN), ranking->fitted.name,
+			  ranking->layout.name_fit, rank->name);
 	if (ranking->fitted.id)
-		pen__cell(pen, STYLE_ACCENT, ranking->fitted.id, FIT_RIGHT,
-			  rank->id ? units__decimal(rank->id).text : "");
+		line_writer__cell(writer, STYLE_ACCENT, ranking->fitted.id, FIT_RIGHT,
+				  rank->id ? units__decimal(rank->id).text : "");
 	if (ranking->fitted.detail)
-		draw_detail(ranking, rank, pen);
+		draw_detail(ranking, rank, writer);
 }
 
 static void on_key(struct page *page, int key)

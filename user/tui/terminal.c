@@ -10,7 +10,7 @@
 #include <termios.h>
 
 #include "base/error.h"
-#include "tui/pen.h"
+#include "tui/line_writer.h"
 
 #define ESCAPE_DELAY_MS 25
 
@@ -124,7 +124,7 @@ int terminal__open(void)
 	nodelay(stdscr, true);
 	set_escdelay(ESCAPE_DELAY_MS);
 	curs_set(0);
-	pen__choose_colors();
+	line_writer__choose_colors();
 	return 0;
 }
 

@@ -26,7 +26,7 @@ static int push(struct sink *sink, const struct event *event)
 		hashmap__remove(&groups->thread_names, event->tid);
 	if (event->kind != EVENT_CALL && event->kind != EVENT_RETURN)
 		groups->gather(groups, event);
-	strands__track(&groups->strands, event);
+	call_stacks__track(&groups->call_stacks, event);
 	return 0;
 }
 
@@ -39,7 +39,7 @@ static void release(struct sink *sink)
 	vec__free(&groups->all);
 	intern__free(&groups->keys);
 	hashmap__drop(&groups->thread_names);
-	strands__free(&groups->strands);
+	call_stacks__free(&groups->call_stacks);
 	free(groups);
 }
 
@@ -52,7 +52,7 @@ struct sink *groups__new(struct catalog *catalog, size_t thread_size,
 	groups->sink.ops = &ops;
 	groups->catalog = catalog;
 	groups->gather = gather;
-	strands__init(&groups->strands, 0, thread_size);
+	call_stacks__init(&groups->call_stacks, 0, thread_size);
 	return &groups->sink;
 }
 
@@ -76,7 +76,7 @@ struct group *groups__add(struct groups *groups, struct group_key key, u64 durat
 const struct function *groups__culprit(struct groups *groups, const struct event *event)
 {
 	return describe__culprit(groups->catalog,
-				 strands__stack(&groups->strands, groups->catalog, event));
+				 call_stacks__stack(&groups->call_stacks, groups->catalog, event));
 }
 
 const char *groups__detail(struct groups *groups, const char *text)

@@ -2,9 +2,9 @@
 /* A sink that sums events which last, in groups: the common part of several reports. */
 #pragma once
 
+#include "model/call_stacks.h"
 #include "model/profile.h"
 #include "model/sink.h"
-#include "model/strands.h"
 #include "view/table.h"
 
 /* What tells groups apart; a report uses what it needs. Strings are in the catalog, or NULL. */
@@ -29,7 +29,7 @@ struct group {
 struct groups {
 	struct sink sink;
 	struct catalog *catalog;
-	struct strands strands;
+	struct call_stacks call_stacks;
 	VEC(struct group) all;
 
 	/* private */
@@ -38,7 +38,7 @@ struct groups {
 	struct hashmap thread_names;
 };
 
-/* `gather` sees each event but calls and returns. `thread_size` is as for strands__init(). */
+/* `gather` sees each event but calls and returns. `thread_size` is as for call_stacks__init(). */
 struct sink *groups__new(struct catalog *catalog, size_t thread_size,
 			 void (*gather)(struct groups *groups, const struct event *event));
 

@@ -2,14 +2,14 @@
 #include "view/jsonl.h"
 
 #include "base/alloc.h"
+#include "model/call_stacks.h"
 #include "model/pairing.h"
-#include "model/strands.h"
 
 struct jsonl {
 	struct sink sink;
 	struct catalog *catalog;
 	struct output *out;
-	struct strands strands;
+	struct call_stacks call_stacks;
 	VEC(char *) frames; /* each function's members, ready to be copied */
 };
 
@@ -76,7 +76,7 @@ static void put_call(struct jsonl *jsonl, struct json *json, const struct event 
 
 	json__raw(json, NULL, members_of(jsonl, call->function));
 	json__uint(json, "depth", call->depth);
-	json__uint(json, "stack_id", call->strand);
+	json__uint(json, "stack_id", call->stack_id);
 	if (call->flags & CALL_CONTEXT)
 		json__bool(json, "context", true);
 	if (event->kind == EVENT_CALL) {
@@ -262,7 +262,7 @@ static void put_line(struct jsonl *jsonl, const struct event *event)
 		json__uint(&json, "duration_ns", *duration);
 	if (type->needs_stack || event->stack)
 		jsonl__put_stack(&json, "stack", jsonl->catalog,
-				 strands__stack(&jsonl->strands, jsonl->catalog, event));
+				 call_stacks__stack(&jsonl->call_stacks, jsonl->catalog, event));
 	json__close_line(&json);
 }
 
@@ -272,7 +272,7 @@ static int push(struct sink *sink, const struct event *event)
 
 	if (line_types[event->kind].put)
 		put_line(jsonl, event);
-	strands__track(&jsonl->strands, event);
+	call_stacks__track(&jsonl->call_stacks, event);
 	return event->kind == EVENT_END ? output__flush(jsonl->out) : output__commit(jsonl->out);
 }
 
@@ -288,7 +288,7 @@ static void release(struct sink *sink)
 	vec__for_each(&jsonl->frames, members)
 		free(*members);
 	vec__free(&jsonl->frames);
-	strands__free(&jsonl->strands);
+	call_stacks__free(&jsonl->call_stacks);
 	free(jsonl);
 }
 
@@ -300,6 +300,6 @@ struct sink *jsonl__new(struct catalog *catalog, struct output *out)
 	jsonl->sink.ops = &ops;
 	jsonl->catalog = catalog;
 	jsonl->out = out;
-	strands__init(&jsonl->strands, 0, 0);
+	call_stacks__init(&jsonl->call_stacks, 0, 0);
 	return &jsonl->sink;
 }

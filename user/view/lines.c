@@ -192,11 +192,11 @@ void lines__frame(struct lines *lines, struct place place, struct frame frame)
 	end_line(lines);
 }
 
-void lines__switch(struct lines *lines, struct place place, u32 strand,
+void lines__switch(struct lines *lines, struct place place, u32 call_stack,
 		   const struct function *function)
 {
 	begin_line(lines, place, NULL, false);
-	strbuf__printf(&lines->text, "python:switch to stack %u", strand);
+	strbuf__printf(&lines->text, "python:switch to stack %u", call_stack);
 	if (function)
 		strbuf__printf(&lines->text, " (in %s)", function->name);
 	put_comment(lines, COLOR_GREEN);

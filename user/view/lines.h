@@ -34,8 +34,8 @@ void lines__event(struct lines *lines, struct place place, const struct event *e
 /* `at f (file:line)` */
 void lines__frame(struct lines *lines, struct place place, struct frame frame);
 
-/* The thread goes on in another strand, in `function` if that is not NULL. */
-void lines__switch(struct lines *lines, struct place place, u32 strand,
+/* The thread goes on in another call stack, in `function` if that is not NULL. */
+void lines__switch(struct lines *lines, struct place place, u32 call_stack,
 		   const struct function *function);
 
 void lines__free(struct lines *lines);

@@ -72,7 +72,7 @@ static void add_unfinished_waits(struct groups *groups, u64 now)
 {
 	const struct thread *thread;
 
-	TAILQ_FOREACH(thread, &groups->strands.threads, link) {
+	TAILQ_FOREACH(thread, &groups->call_stacks.threads, link) {
 		const struct waiter *waiter = (const struct waiter *)thread;
 		struct sched_event sched = { .reason = waiter->reason,
 					     .duration_ns = now - waiter->out_since };
@@ -90,7 +90,7 @@ static void gather_waits(struct groups *groups, const struct event *event)
 		add_unfinished_waits(groups, event->ts);
 	if (event->kind != EVENT_SCHED_OUT && event->kind != EVENT_SCHED_IN)
 		return;
-	waiter = (struct waiter *)strands__thread(&groups->strands, event);
+	waiter = (struct waiter *)call_stacks__thread(&groups->call_stacks, event);
 	if (event->kind == EVENT_SCHED_OUT || !waiter->out_since || !waiter->function ||
 	    event->stack)
 		waiter->function = groups__culprit(groups, event);

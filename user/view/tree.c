@@ -10,7 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/clock.h"
-#include "model/strands.h"
+#include "model/call_stacks.h"
 #include "view/fold.h"
 #include "view/lines.h"
 
@@ -34,9 +34,9 @@ struct tree_thread {
 	} phase;
 	bool is_out; /* its sched-out was printed */
 
-	/* The strand of its last line, and whether that line left frames open. */
-	u32 strand;
-	bool has_strand, strand_is_open;
+	/* The call stack of its last line, and whether that line left frames open. */
+	u32 call_stack;
+	bool has_call_stack, call_stack_is_open;
 
 	bool holds_call;
 	struct call_event call;
@@ -49,7 +49,7 @@ struct tree {
 	struct sink sink;
 	struct tree_opts opts;
 	struct lines lines;
-	struct strands strands;
+	struct call_stacks call_stacks;
 	bool has_calls;
 	TAILQ_HEAD(holders, tree_thread) holding; /* in the order that they fall due */
 	struct tree_thread *leaving;		  /* whose sched-out is held */
@@ -57,9 +57,9 @@ struct tree {
 	u32 sched_out_depth;
 };
 
-static struct fold fold_of(const struct strand *strand)
+static struct fold fold_of(const struct call_stack *call_stack)
 {
-	const struct tree_frame *top = strand__top(strand);
+	const struct tree_frame *top = call_stack__top(call_stack);
 
 	return top ? top->fold : (struct fold){};
 }
@@ -94,7 +94,7 @@ static void hold_call(struct tree *tree, struct tree_thread *thread, const struc
 {
 	struct tree_thread *earlier = TAILQ_LAST(&tree->holding, holders);
 
-	thread->holds_call = thread->strand_is_open = true;
+	thread->holds_call = thread->call_stack_is_open = true;
 	thread->call = event->call;
 	thread->call_depth = fold.depth - 1;
 	thread->due_ts = event->ts + (fold.closed ? FOLDED_PATIENCE_NS : PATIENCE_NS);
@@ -148,22 +148,22 @@ static void release_old_calls(struct tree *tree, u64 now, const struct tree_thre
 static void make_way(struct tree *tree, struct tree_thread *thread, u64 now,
 		     const struct tree_frame *around)
 {
-	const struct strand *strand = thread->thread.current;
+	const struct call_stack *call_stack = thread->thread.current;
 	struct place place = { thread->thread.tid, around ? around->fold.depth : 0 };
 
 	release_sched_out(tree);
 	release_old_calls(tree, now, thread);
 	release_call(tree, thread);
-	if (!strand || (thread->has_strand && strand->id == thread->strand))
+	if (!call_stack || (thread->has_call_stack && call_stack->id == thread->call_stack))
 		return;
-	if (thread->strand_is_open || (place.depth && thread->has_strand))
-		lines__switch(&tree->lines, place, strand->id,
+	if (thread->call_stack_is_open || (place.depth && thread->has_call_stack))
+		lines__switch(&tree->lines, place, call_stack->id,
 			      place.depth
 				      ? catalog__function(tree->lines.catalog, around->innermost)
 				      : NULL);
-	thread->has_strand = true;
-	thread->strand = strand->id;
-	thread->strand_is_open = place.depth;
+	thread->has_call_stack = true;
+	thread->call_stack = call_stack->id;
+	thread->call_stack_is_open = place.depth;
 }
 
 static bool is_start_up(struct tree *tree, struct tree_thread *thread, const struct event *event)
@@ -179,11 +179,11 @@ static bool is_start_up(struct tree *tree, struct tree_thread *thread, const str
 
 static void on_call(struct tree *tree, const struct event *event)
 {
-	struct strand *strand = strands__enter(&tree->strands, event);
-	struct tree_thread *thread = (struct tree_thread *)strand->thread;
-	const struct tree_frame *caller = strand__top(strand);
+	struct call_stack *call_stack = call_stacks__enter(&tree->call_stacks, event);
+	struct tree_thread *thread = (struct tree_thread *)call_stack->thread;
+	const struct tree_frame *caller = call_stack__top(call_stack);
 	function_ref innermost = caller ? caller->innermost : 0;
-	struct fold fold = fold_of(strand);
+	struct fold fold = fold_of(call_stack);
 	struct tree_frame *frame;
 
 	if (!caller && is_start_up(tree, thread, event))
@@ -194,17 +194,17 @@ static void on_call(struct tree *tree, const struct event *event)
 		make_way(tree, thread, event->ts, caller);
 		hold_call(tree, thread, event, fold);
 	}
-	frame = strand__push(strand, event);
+	frame = call_stack__push(call_stack, event);
 	frame->fold = fold;
 	frame->innermost = fold.shown ? event->call.function : innermost;
 }
 
 static void on_return(struct tree *tree, const struct event *event)
 {
-	struct strand *strand = strands__enter(&tree->strands, event);
-	struct tree_thread *thread = (struct tree_thread *)strand->thread;
-	const struct tree_frame *frame = strand__pop(strand);
-	bool is_leaf = thread->holds_call && thread->call.strand == strand->id;
+	struct call_stack *call_stack = call_stacks__enter(&tree->call_stacks, event);
+	struct tree_thread *thread = (struct tree_thread *)call_stack->thread;
+	const struct tree_frame *frame = call_stack__pop(call_stack);
+	bool is_leaf = thread->holds_call && thread->call.stack_id == call_stack->id;
 
 	/* A forked child that ends without returning never had these frames in its output. */
 	if (!frame || !frame->fold.shown ||
@@ -215,7 +215,7 @@ static void on_return(struct tree *tree, const struct event *event)
 	make_way(tree, thread, event->ts, frame);
 	lines__close(&tree->lines, (struct place){ event->tid, frame->fold.depth - 1 },
 		     &event->call, !is_leaf);
-	thread->strand_is_open = frame->fold.depth > 1;
+	thread->call_stack_is_open = frame->fold.depth > 1;
 }
 
 /* Being pre-empted is no reason to unfold a library call, nor worth a line outside any call. */
@@ -232,7 +232,7 @@ static bool hides_sched(const struct tree *tree, const struct tree_thread *threa
 
 static void on_sched(struct tree *tree, struct tree_thread *thread, const struct event *event)
 {
-	const struct tree_frame *top = strand__top(thread->thread.current);
+	const struct tree_frame *top = call_stack__top(thread->thread.current);
 	struct place place = { event->tid, top ? top->fold.depth : 0 };
 	bool paired = tree->leaving == thread, preempted = event->sched.reason == WAIT_PREEMPTED;
 	const char *title = preempted ? "linux:schedule (pre-empted)" : "linux:schedule";
@@ -257,8 +257,8 @@ static void on_sched(struct tree *tree, struct tree_thread *thread, const struct
 static void on_other(struct tree *tree, const struct event *event)
 {
 	u32 tid = event->tid ?: event->pid;
-	struct tree_thread *thread = hashmap__get(&tree->strands.by_tid, tid);
-	const struct tree_frame *top = thread ? strand__top(thread->thread.current) : NULL;
+	struct tree_thread *thread = hashmap__get(&tree->call_stacks.by_tid, tid);
+	const struct tree_frame *top = thread ? call_stack__top(thread->thread.current) : NULL;
 	struct place place = { tid, top ? top->fold.depth : 0 };
 
 	if (thread)
@@ -294,19 +294,20 @@ static int push(struct sink *sink, const struct event *event)
 		break;
 	case EVENT_SCHED_OUT:
 	case EVENT_SCHED_IN:
-		on_sched(tree, (struct tree_thread *)strands__thread(&tree->strands, event), event);
+		on_sched(tree, (struct tree_thread *)call_stacks__thread(&tree->call_stacks, event),
+			 event);
 		break;
 	case EVENT_START:
 		tree->has_calls = event->start.call_mode == CALLS_EXACT;
 		break;
 	case EVENT_END:
-		strands__end(&tree->strands, event, end_thread, tree);
+		call_stacks__end(&tree->call_stacks, event, end_thread, tree);
 		return output__flush(tree->lines.out);
 	case EVENT_PROCESS:
 	case EVENT_NOTE:
 		break;
 	default:
-		strands__end(&tree->strands, event, end_thread, tree);
+		call_stacks__end(&tree->call_stacks, event, end_thread, tree);
 		if (event->kind != EVENT_NAME || is_notable_name(&event->name))
 			on_other(tree, event);
 	}
@@ -327,7 +328,7 @@ static void release(struct sink *sink)
 {
 	struct tree *tree = container_of(sink, struct tree, sink);
 
-	strands__free(&tree->strands);
+	call_stacks__free(&tree->call_stacks);
 	lines__free(&tree->lines);
 	free(tree);
 }
@@ -341,6 +342,7 @@ struct sink *tree__new(struct catalog *catalog, const struct tree_opts *opts, st
 	tree->opts = *opts;
 	tree->lines = (struct lines){ catalog, .out = out };
 	TAILQ_INIT(&tree->holding);
-	strands__init(&tree->strands, sizeof(struct tree_frame), sizeof(struct tree_thread));
+	call_stacks__init(&tree->call_stacks, sizeof(struct tree_frame),
+			  sizeof(struct tree_thread));
 	return &tree->sink;
 }

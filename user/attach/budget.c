@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: MIT
+#include "attach/budget.h"
+
+#include "attach/announce.h"
+#include "base/clock.h"
+#include "base/error.h"
+
+/* The calibration runs hot, and leaves the probe early; a real one also keeps the shadow stack. */
+#define REAL_TO_CALIBRATED 1.25
+
+/* The most that can be saved up, and so the length of a window of tracing at full rate. */
+#define MAX_CREDIT_NS (100.0 * NS_PER_MS)
+
+#define PERIOD_NS NS_PER_SEC
+
+#define HALF_SPEED 100 /* percent */
+
+double budget__overhead(const struct budget *budget)
+{
+	return clock__now() - budget->worst_ns < 3 * PERIOD_NS ? budget->worst : 0;
+}
+
+static void estimate(struct tracee *tracee, double cost_ns, u64 now)
+{
+	const struct capture_opts *opts = tracee->all->opts;
+	struct budget *budget = &tracee->all->budget;
+	struct account *account = &tracee->account;
+	double elapsed = (double)(now - (account->period_start_ns ?: tracee->born_ns)), percent;
+
+	account->period_cost_ns += cost_ns;
+	if (elapsed < PERIOD_NS)
+		return;
+
+	/* Beyond that the remainder is smaller than the error of the estimate. */
+	percent = 100 * account->period_cost_ns /
+		  MAX(elapsed - account->period_cost_ns, elapsed / 20);
+	account->period_start_ns = now;
+	account->period_cost_ns = 0;
+	if (percent >= budget->worst || now - budget->worst_ns >= PERIOD_NS) {
+		budget->worst = percent;
+		budget->worst_ns = now;
+	}
+	if (percent <= HALF_SPEED || budget->warned || opts->max_overhead > 0 || opts->quiet)
+		return;
+	budget->warned = true;
+	notify("pid %u runs at less than half speed under exact tracing; "
+	       "--sample, --no-calls, --max-overhead PCT and `watch` cost less",
+	       tracee->python.pid);
+}
+
+/* The share of the wall clock that the probes may take. */
+static double allowed_share(const struct tracee *tracee)
+{
+	double percent = tracee->all->opts->max_overhead;
+
+	return percent / (100 + percent);
+}
+
+static void pay(struct tracee *tracee, double cost_ns, u64 now)
+{
+	struct account *account = &tracee->account;
+	double earned = (double)(now - account->settled_ns) * allowed_share(tracee);
+
+	account->credit_ns = MIN(account->credit_ns + earned, MAX_CREDIT_NS) - cost_ns;
+	account->settled_ns = now;
+	if (account->credit_ns >= 0 && !account->resume_ns)
+		return;
+	if (!account->resume_ns)
+		tracee__lift(tracee);
+	account->resume_ns =
+		now + (u64)((MAX_CREDIT_NS - account->credit_ns) / allowed_share(tracee));
+}
+
+void budget__charge(struct tracee *tracee, u32 hits, u32 stepped)
+{
+	struct tracees *all = tracee->all;
+	struct budget *budget = &all->budget;
+	double cost_ns;
+
+	if (!budget->calibrated && calibrate(all->programs->bpf->progs.on_call_site,
+					     all->binaries.link_closer, &budget->price)) {
+		error__prefix("the cost of the probes is not known, so no budget is kept");
+		announce__note(tracee, error__message());
+	}
+	budget->calibrated = true;
+	cost_ns =
+		hits * budget->price.hit_ns * REAL_TO_CALIBRATED + stepped * budget->price.step_ns;
+	estimate(tracee, cost_ns, clock__now());
+	if (all->opts->max_overhead > 0 && !tracee->refused)
+		pay(tracee, cost_ns, clock__now());
+}
+
+void budget__resume(struct tracee *tracee)
+{
+	tracee->account.resume_ns = 0;
+	if (!tracee->refused)
+		tracee__resume(tracee);
+}

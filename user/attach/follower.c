@@ -1,0 +1,442 @@
+// SPDX-License-Identifier: MIT
+#include "attach/follower.h"
+
+#include <poll.h>
+#include <sys/eventfd.h>
+#include <sys/resource.h>
+
+#include "attach/adopt.h"
+#include "attach/announce.h"
+#include "attach/ready.h"
+#include "base/alloc.h"
+#include "base/clock.h"
+#include "base/threading.h"
+#include "capture/signals.h"
+#include "notification.h"
+#include "proc/launch.h"
+
+/* How long the ready line waits for a launched command to turn out to be Python. */
+#define LAUNCH_PATIENCE_NS (500 * NS_PER_MS)
+
+/* How often to look for exits whose notification was lost. */
+#define AUDIT_NS NS_PER_SEC
+
+struct request {
+	u32 image;
+	bool call_probes;
+};
+
+struct follower {
+	struct tracees tracees;
+	struct adoption adoption;
+	struct ring_buffer *notifications;
+	pthread_t thread;
+	bool running;
+	int wake_fd;
+
+	u64 started_ns, audit_ns;
+	u64 notifications_lost;
+	bool named_python, audited;
+
+	pthread_mutex_t lock; /* for `requests` */
+	VEC(struct request) requests;
+	bool hushed;
+	_Atomic bool stopping;
+	bool end_was_due;
+	_Atomic u64 gave_up_ns;
+	_Atomic u64 adopted_ns;
+	_Atomic u64 ready_ns;
+	_Atomic size_t alive;
+};
+
+static void forget(struct follower *follower, u32 image)
+{
+	struct tracee *tracee = hashmap__get(&follower->tracees.by_image, image);
+	const struct programs *programs = follower->tracees.programs;
+
+	bpf_map_delete_elem(bpf_map__fd(programs->bpf->maps.images), &image);
+	if (!tracee)
+		return;
+	announce__gone(tracee);
+	tracee__free(tracee);
+}
+
+/* Whether the image is still the process's, and if so, what the kernel keeps about it. */
+static bool is_current(const struct tracee *tracee, struct process *process)
+{
+	return !bpf_map_lookup_elem(bpf_map__fd(tracee->all->programs->bpf->maps.processes),
+				    &tracee->python.pid, process) &&
+	       process->image == tracee->image;
+}
+
+static void examine(struct tracee *tracee, enum moment moment)
+{
+	struct process process;
+
+	if (is_current(tracee, &process))
+		tracee__examine(tracee, moment);
+}
+
+/* If its loader was probed before the exec, the process will stop by. Otherwise, hurry. */
+static void on_exec(struct tracee *tracee)
+{
+	scoped(maps__free) mapping_list maps = {};
+	struct tracees *tracees = tracee->all;
+	u32 pid = tracee->python.pid;
+	struct process process;
+	u64 since = 0;
+
+	if (tracees->programs->config.holds && !maps__read(pid, &maps))
+		binaries__watch_loader_of(&tracees->binaries, pid, &maps, &since);
+	if (since && since < tracee->born_ns)
+		return;
+	if (is_current(tracee, &process) && !(process.code_pages && since))
+		tracee__examine(tracee, MOMENT_TOO_LATE);
+}
+
+static bool is_held(const struct notification *notification)
+{
+	return notification->ticket && clock__now() - notification->ts < MAX_HOLD_NS;
+}
+
+static void act_on(struct follower *follower, const struct notification *notification)
+{
+	struct tracees *tracees = &follower->tracees;
+	struct tracee *tracee = hashmap__get(&tracees->by_image, notification->who.image);
+	struct tracee *parent = hashmap__get(&tracees->by_image, notification->related);
+	bool is_new = !tracee;
+
+	if (notification->kind == NOTIFICATION_EXITED) {
+		forget(follower, notification->who.image);
+		return;
+	}
+	if (!notification->who.image) {
+		if (parent && notification->kind == NOTIFICATION_FORKED)
+			tracee__shed_child(parent);
+		return;
+	}
+	/* A thread's last notification can come after that of the thread which ended the process.
+	 */
+	if (is_new && (notification->kind == NOTIFICATION_COST ||
+		       notification->kind == NOTIFICATION_LEADER_EXITED))
+		return;
+	if (is_new)
+		tracee = tracee__new(tracees, notification->who.pid, notification->who.image,
+				     notification->ts);
+
+	switch (notification->kind) {
+	case NOTIFICATION_FORKING:
+		tracee__before_fork(tracee);
+		break;
+	case NOTIFICATION_FORKED:
+		if (is_new && parent)
+			tracee__after_fork(parent, tracee);
+		break;
+	case NOTIFICATION_EXECED:
+		forget(follower, notification->related);
+		if (is_new)
+			on_exec(tracee);
+		break;
+	case NOTIFICATION_MAPPED:
+		examine(tracee, is_held(notification) ? MOMENT_HELD : MOMENT_TOO_LATE);
+		break;
+	case NOTIFICATION_LEADER_EXITED:
+		tracee__lose_leader(tracee, notification->ts);
+		break;
+	case NOTIFICATION_COST:
+		budget__charge(tracee, notification->hits, notification->stepped);
+		break;
+	default:
+		break;
+	}
+}
+
+static void say_if_ready(struct follower *follower, u64 now)
+{
+	const struct capture_opts *opts = follower->tracees.opts;
+	bool python;
+
+	if (follower->named_python || follower->adoption.waiting.items)
+		return;
+	if (!follower->adopted_ns)
+		follower->adopted_ns = now;
+	if (follower->hushed)
+		return;
+	python = ready__any_python(&follower->tracees);
+	if (!python && (follower->ready_ns ||
+			(opts->target.command && now - follower->started_ns < LAUNCH_PATIENCE_NS)))
+		return;
+	if (!opts->quiet)
+		ready__print(&follower->tracees, follower->ready_ns ? "tracing" : "ready");
+	follower->named_python = python;
+	if (!follower->ready_ns)
+		follower->ready_ns = now;
+}
+
+static int on_notification(void *context, void *data, size_t size)
+{
+	struct follower *follower = context;
+	const struct notification *notification = data;
+	struct tracer_bpf *bpf = follower->tracees.programs->bpf;
+
+	act_on(follower, notification);
+	if (notification->kind == NOTIFICATION_MAPPED)
+		say_if_ready(follower, clock__now());
+	if (notification->ticket)
+		bpf->bss->released[notification->ticket % NR_TICKETS] = notification->ticket;
+	return follower->stopping ? -EINTR : 0;
+}
+
+static void audit(struct follower *follower)
+{
+	u64 lost = follower->tracees.programs->bpf->bss->counters[COUNT_NOTIFICATION_LOST];
+	scoped(vec__release) VEC(u32) gone = {};
+	struct process process;
+
+	hashmap__for_each(&follower->tracees.by_image, entry) {
+		const struct tracee *tracee = entry->pointer;
+
+		/* One that was adopted may have been past the exit tracepoint already. */
+		if (lost != follower->notifications_lost
+			    ? !is_current(tracee, &process)
+			    : tracee->image >= FIRST_ADOPTED_IMAGE && !follower->audited &&
+				      !adopt__is_alive(tracee->python.pid))
+			vec__push(&gone, tracee->image);
+	}
+	vec__for_each(&gone, image)
+		forget(follower, *image);
+	follower->notifications_lost = lost;
+	follower->audited = follower->ready_ns;
+}
+
+/* The main thread sees to the end, unless a reader that has stalled keeps it in a write. */
+static void give_up_if_overdue(struct follower *follower, u64 now)
+{
+	u64 duration = follower->tracees.opts->duration_ns;
+	bool due = signals__end_is_pending() ||
+		   (duration && follower->ready_ns && now > follower->ready_ns + duration);
+
+	if (due && follower->end_was_due) {
+		follower->tracees.programs->bpf->bss->stopped = true;
+		follower->gave_up_ns = now;
+	}
+	follower->end_was_due = due;
+}
+
+/* Does one piece of what is due, so that no notification waits long. Returns when the next is due.
+ */
+static u64 tend(struct follower *follower, u64 now)
+{
+	u64 next = follower->ready_ns ? follower->audit_ns : now + 10 * NS_PER_MS;
+
+	if (follower->adoption.waiting.items) {
+		if (!adopt__next(&follower->adoption))
+			vec__free(&follower->adoption.waiting);
+		return now;
+	}
+	hashmap__for_each(&follower->tracees.by_image, entry) {
+		struct tracee *tracee = entry->pointer;
+
+		if (tracee->due_ns && tracee->due_ns <= now) {
+			tracee__tend(tracee, now);
+			return now;
+		}
+		if (tracee->account.resume_ns && tracee->account.resume_ns <= now) {
+			budget__resume(tracee);
+			return now;
+		}
+		next = MIN(next, tracee->due_ns ?: UINT64_MAX);
+		next = MIN(next, tracee->account.resume_ns ?: UINT64_MAX);
+	}
+	if (now >= follower->audit_ns) {
+		audit(follower);
+		give_up_if_overdue(follower, now);
+		follower->audit_ns = now + AUDIT_NS;
+	}
+	return MIN(next, binaries__lower_bridges(&follower->tracees.binaries, now));
+}
+
+static void grant_requests(struct follower *follower)
+{
+	typeof(follower->requests) requests;
+	eventfd_t count;
+
+	eventfd_read(follower->wake_fd, &count);
+	pthread_mutex_lock(&follower->lock);
+	requests = follower->requests;
+	follower->requests = (typeof(requests)){};
+	pthread_mutex_unlock(&follower->lock);
+	vec__for_each(&requests, request) {
+		struct tracee *tracee = hashmap__get(&follower->tracees.by_image, request->image);
+
+		if (tracee)
+			tracee__probe_calls(tracee, request->call_probes);
+		if (!request->image)
+			follower->hushed = false;
+	}
+	vec__free(&requests);
+}
+
+/* Held processes spin, and would starve a thread of ordinary priority. Neither way is required. */
+static void raise_priority(void)
+{
+	struct sched_param lowest = { .sched_priority = 1 };
+
+	if (sched_setscheduler(0, SCHED_FIFO, &lowest))
+		setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
+}
+
+static void *follow(void *arg)
+{
+	struct follower *follower = arg;
+	struct tracees *tracees = &follower->tracees;
+	struct pollfd inputs[] = {
+		{ .fd = ring_buffer__epoll_fd(follower->notifications), .events = POLLIN },
+		{ .fd = follower->wake_fd, .events = POLLIN },
+	};
+
+	if (tracees->programs->config.holds)
+		raise_priority();
+	while (!follower->stopping && !follower->gave_up_ns) {
+		u64 now, next;
+
+		link_closer__pause(tracees->binaries.link_closer, true);
+		ring_buffer__consume(follower->notifications);
+		tracees->programs->bpf->bss->tracer_away = false;
+		grant_requests(follower);
+		next = tend(follower, clock__now());
+		link_closer__pause(tracees->binaries.link_closer, false);
+
+		now = clock__now();
+		say_if_ready(follower, now);
+		if (tracees->programs->config.scope == SCOPE_TREE &&
+		    !follower->adoption.waiting.items)
+			follower->alive = tracees->by_image.len;
+		if (next > now && !follower->stopping && !follower->gave_up_ns)
+			poll(inputs, ARRAY_SIZE(inputs), (int)howmany(next - now, NS_PER_MS));
+	}
+	if (follower->gave_up_ns)
+		follower__detach(follower);
+	return NULL;
+}
+
+static int start(struct follower *follower, const struct launch *launch)
+{
+	struct tracer_bpf *bpf = follower->tracees.programs->bpf;
+	int err;
+
+	follower->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+	if (follower->wake_fd >= 0)
+		follower->notifications = ring_buffer__new(bpf_map__fd(bpf->maps.notifications),
+							   on_notification, follower, NULL);
+	if (!follower->notifications)
+		return fail_errno("cannot listen for new processes");
+
+	if (launch)
+		err = adopt__launched(&follower->adoption, launch__pid(launch),
+				      launch__path(launch));
+	else
+		err = adopt__roots(&follower->adoption) ?: adopt__list(&follower->adoption);
+	follower->started_ns = clock__now();
+	follower->audit_ns = follower->started_ns + AUDIT_NS;
+	err = err ?: thread__start(&follower->thread, "follower", follow, follower);
+	follower->running = !err;
+	return err;
+}
+
+int follower__start(const struct capture_opts *opts, struct programs *programs,
+		    struct interpreter_cache *interpreters, struct mailbox *mailbox,
+		    const struct launch *launch, struct follower **follower)
+{
+	struct follower *new = xnew(struct follower);
+	int err;
+
+	new->tracees = (struct tracees){
+		.opts = opts,
+		.programs = programs,
+		.mailbox = mailbox,
+		.interpreters = interpreters,
+		.binaries = { .programs = programs, .link_closer = link_closer__new() },
+	};
+	new->adoption.tracees = &new->tracees;
+	new->alive = 1;
+	new->hushed = opts->watch && !launch;
+	pthread_mutex_init(&new->lock, NULL);
+	err = start(new, launch);
+	if (err)
+		follower__free(take(new));
+	*follower = new;
+	return err;
+}
+
+u64 follower__ready_ns(const struct follower *follower)
+{
+	return follower->ready_ns;
+}
+
+size_t follower__alive(const struct follower *follower)
+{
+	return follower->alive;
+}
+
+double follower__overhead(const struct follower *follower)
+{
+	return budget__overhead(&follower->tracees.budget);
+}
+
+void follower__probe_calls(struct follower *follower, u32 image, bool wanted)
+{
+	pthread_mutex_lock(&follower->lock);
+	vec__push(&follower->requests, (struct request){ image, wanted });
+	pthread_mutex_unlock(&follower->lock);
+	eventfd_write(follower->wake_fd, 1);
+}
+
+/* As a request, so that it comes after the probes that were asked for before it. */
+void follower__say_ready(struct follower *follower, u64 seen_ns)
+{
+	if (follower->adopted_ns && follower->adopted_ns <= seen_ns && !follower->ready_ns)
+		follower__probe_calls(follower, 0, false);
+}
+
+u64 follower__stop(struct follower *follower)
+{
+	u64 now = clock__now();
+
+	follower->tracees.programs->bpf->bss->stopped = true;
+	if (follower->running) {
+		follower->stopping = true;
+		eventfd_write(follower->wake_fd, 1);
+		pthread_join(follower->thread, NULL);
+		follower->running = false;
+	}
+	return follower->gave_up_ns ?: now;
+}
+
+void follower__detach(struct follower *follower)
+{
+	struct tracees *tracees = &follower->tracees;
+	scoped(vec__release) VEC(struct tracee *) left = {};
+
+	hashmap__for_each(&tracees->by_image, entry)
+		vec__push(&left, entry->pointer);
+	vec__for_each(&left, tracee)
+		tracee__free(*tracee);
+	hashmap__drop(&tracees->by_image);
+	binaries__free(&tracees->binaries);
+	link_closer__hurry(tracees->binaries.link_closer);
+}
+
+void follower__free(struct follower *follower)
+{
+	struct tracees *tracees = &follower->tracees;
+
+	follower__stop(follower);
+	follower__detach(follower);
+	link_closer__free(tracees->binaries.link_closer);
+	vec__free(&follower->adoption.waiting);
+	vec__free(&follower->requests);
+	ring_buffer__free(follower->notifications);
+	close_guard(&follower->wake_fd);
+	free(follower);
+}

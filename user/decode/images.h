@@ -1,0 +1,71 @@
+/* SPDX-License-Identifier: MIT */
+/* What the stream knows of each image: its process, its interpreter, and its functions by number.
+ */
+#pragma once
+
+#include "capture/stream.h"
+
+struct known_function {
+	function_ref ref;
+	u32 first_line;
+	u64 code; /* its key in the map of codes */
+	void *line_table;
+	size_t line_table_size;
+};
+
+struct known_image {
+	u32 number;
+	struct py_process python;   /* the interpreter is NULL unless it is Python */
+	struct event *announcement; /* its EVENT_PROCESS, once there was one */
+	char *command;
+	u32 parent_pid;
+	bool crashed;
+	bool examined, exited;
+	u64 gone_ns;
+	u64 gap_start_ns;     /* of the last gap, which ended the calls that were running */
+	u64 gap_unemitted_ns; /* while that is open: how far it has been pushed */
+
+	VEC(struct known_function) functions;
+	struct hashmap texts; /* function -> struct texts, until they are complete */
+	struct hashmap lines; /* function and offset -> line */
+
+	struct hashmap pages; /* see pages.c */
+
+	u64 names_due_ns, names_interval_ns;
+	struct hashmap names; /* tid, or 0 for the process -> its name as last pushed */
+};
+
+/* Adds it if it is new. */
+struct known_image *images__add(struct stream *stream, u32 number, u32 pid);
+
+static inline struct known_image *images__find(struct stream *stream, u32 number)
+{
+	if (!stream->last || stream->last->number != number)
+		stream->last = hashmap__get(&stream->images, number);
+	return stream->last;
+}
+
+/* NULL for a number that has no name. */
+static inline const struct known_function *image__function(const struct known_image *image,
+							   u32 number)
+{
+	return image && number < image->functions.len ? &image->functions.items[number] : NULL;
+}
+
+static inline function_ref image__function_ref(struct stream *stream,
+					       const struct known_image *image, u32 number)
+{
+	const struct known_function *function = image__function(image, number);
+
+	if (number >= FIRST_NATIVE)
+		return natives__function(&stream->programs->natives, stream->catalog, number);
+	return function ? function->ref : 0;
+}
+
+/* No more records of it will come. It is kept until the next sweep. */
+void images__retire(struct stream *stream, u32 number, u64 when);
+
+/* Frees the retired images, and their entries in the maps. */
+int images__sweep(struct stream *stream);
+
+void images__free(struct stream *stream);

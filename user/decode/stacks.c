@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT
+#include "decode/stacks.h"
+
+#include "base/alloc.h"
+#include "decode/functions.h"
+#include "decode/native_stacks.h"
+
+/* Innermost first. */
+struct arriving {
+	VEC(struct frame) frames;
+};
+
+int stacks__decode(struct stream *stream, const struct record *record, size_t size)
+{
+	const struct frames_record *piece = (const void *)record;
+	struct known_image *image = images__find(stream, record->who.image);
+	struct hashmap_entry *entry =
+		hashmap__slot(&stream->stacks, hashmap__pair(record->who.tid, record->stack));
+	struct arriving *stack = entry->pointer = entry->pointer ?: xnew(struct arriving);
+
+	if (record->detail & FRAMES_FIRST)
+		stack->frames.len = 0;
+	for (size_t i = 0; i < piece->count; i++)
+		vec__push(&stack->frames, functions__frame(image, piece->frames[i]));
+	if (record->detail & FRAMES_CUT)
+		vec__push(&stack->frames, (struct frame){ catalog__cut_mark(stream->catalog), 0 });
+	return 0;
+}
+
+stack_ref stacks__take(struct stream *stream, const struct record *record)
+{
+	struct arriving *stack =
+		hashmap__get(&stream->stacks, hashmap__pair(record->who.tid, record->stack));
+	size_t len = stack ? stack->frames.len : 0;
+
+	if (!stack)
+		return 0;
+	for (size_t i = 0; i < len / 2; i++) {
+		struct frame inner = stack->frames.items[i];
+
+		stack->frames.items[i] = stack->frames.items[len - 1 - i];
+		stack->frames.items[len - 1 - i] = inner;
+	}
+	stack->frames.len = 0;
+	return native_stacks__merge(stream, record, (struct stack){ stack->frames.items, len });
+}
+
+static void arriving__free(struct arriving *stack)
+{
+	if (stack)
+		vec__free(&stack->frames);
+	free(stack);
+}
+
+void stacks__forget_thread(struct stream *stream, u32 tid)
+{
+	for (u32 level = STACK_IN_TASK; level < NR_STACK_LEVELS; level++)
+		arriving__free(hashmap__remove(&stream->stacks, hashmap__pair(tid, level)));
+}
+
+void stacks__free(struct stream *stream)
+{
+	hashmap__for_each(&stream->stacks, entry)
+		arriving__free(entry->pointer);
+	hashmap__drop(&stream->stacks);
+}

@@ -1,0 +1,69 @@
+// SPDX-License-Identifier: MIT
+#include "base/reader.h"
+#include "base/text.h"
+#include "elf/elf.h"
+#include "proc/proc.h"
+#include "python/live/live.h"
+#include "python/live/objects.h"
+
+#define SWITCH "PYTHON_JIT"
+
+/*
+ * _Py_DebugOffsets covers neither member, and a micro release may move them. So each is believed
+ * only if it looks right: the flag comes right after an array of objects.
+ */
+static bool is_on_in(struct remote *remote, u64 interp)
+{
+	const struct py_offsets *offsets = remote->offsets;
+
+	if (offsets->interp_optimizer)
+		return object__is(remote, remote__word(remote, interp, offsets->interp_optimizer),
+				  "uop_optimizer");
+	return remote__u8(remote, interp, offsets->interp_jit) == 1 &&
+	       object__type_flags(remote,
+				  remote__word(remote, interp, offsets->interp_jit - sizeof(u64)));
+}
+
+static bool is_asked_for(u32 pid)
+{
+	scoped(strbuf__free) struct strbuf environment = {};
+	struct reader reader;
+
+	if (proc__read(proc__live_thread(pid), "environ", &environment))
+		return false;
+	for (reader = reader__of(environment.data, environment.len); reader__left(&reader);) {
+		const char *variable = reader__string(&reader);
+
+		if (text__starts_with(variable, SWITCH "=")) {
+			char value = variable[strlen(SWITCH "=")];
+
+			return value && value != '0';
+		}
+	}
+	return false;
+}
+
+/* Only a build with a JIT knows the variable's name. */
+static bool is_built_in(const struct interpreter *interpreter)
+{
+	cleanup(elf_file__free) struct elf_file *elf = NULL;
+	struct elf_range range;
+	struct reader data;
+
+	if (elf_file__open(interpreter->fd, &elf))
+		return false;
+	range = elf_file__section(elf, ".rodata");
+	data = elf_file__read(elf, range.start, range.end - range.start);
+	return reader__left(&data) && memmem(data.at, reader__left(&data), SWITCH, sizeof(SWITCH));
+}
+
+bool py_process__jit_enabled(const struct py_process *process)
+{
+	scoped(remote__close) struct remote remote = remote__open(process);
+	const struct plan *plan = remote.plan;
+
+	if (!plan->offsets.interp_optimizer && !plan->offsets.interp_jit)
+		return false;
+	return is_on_in(&remote, remote__global(&remote, plan->globals.interp_head)) ||
+	       (is_asked_for(process->pid) && is_built_in(process->interpreter));
+}

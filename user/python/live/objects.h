@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * Python objects in another process, by address. Any address may be given: what is not an object of
+ * the expected type gives 0 or false.
+ */
+#pragma once
+
+#include "base/strbuf.h"
+#include "python/live/remote.h"
+
+/* Names longer than this many characters are cut short. */
+#define MAX_NAME_LENGTH 65536
+
+/* Bits of tp_flags, which the stable ABI fixes. */
+#define TYPE_HEAP  (1U << 9)
+#define TYPE_TUPLE (1U << 26)
+#define TYPE_BYTES (1U << 27)
+#define TYPE_STR   (1U << 28)
+#define TYPE_DICT  (1U << 29)
+
+u64 object__type(struct remote *remote, u64 object);
+u32 object__type_flags(struct remote *remote, u64 object);
+bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out);
+
+/* Is it of the built-in type of that name, and no subclass? */
+bool object__is(struct remote *remote, u64 object, const char *type_name);
+
+struct py_string {
+	u64 data;
+	u64 length; /* in characters */
+	u8 kind;    /* as names__put_string() takes it */
+};
+
+/* For bytes, and for str from Python 3 on. */
+bool string__find(struct remote *remote, u64 object, struct py_string *string);
+/* Appends the raw data of up to `max_length` characters. */
+bool string__copy(struct remote *remote, struct py_string string, u64 max_length,
+		  struct strbuf *out);
+/* Appends it as valid UTF-8; one that is too long ends in "...". */
+bool string__put(struct remote *remote, u64 object, struct strbuf *out);
+bool string__equals(struct remote *remote, u64 object, const char *ascii);
+
+/* For int and bool. False also if the value needs more than 120 bits. */
+bool int__value(struct remote *remote, u64 object, __int128 *value);
+
+u64 tuple__length(struct remote *remote, u64 tuple);
+u64 tuple__item(struct remote *remote, u64 tuple, u64 index);
+
+/* Steps through the entries of a dict: `while (dict__next(remote, &cursor))`. */
+struct dict_cursor {
+	u64 key, value;
+
+	u64 entries, count, next;
+	u64 values; /* where they are kept apart from the keys, else 0 */
+	bool with_hashes;
+};
+
+struct dict_cursor dict__open(struct remote *remote, u64 dict);
+bool dict__next(struct remote *remote, struct dict_cursor *cursor);
+u64 dict__get(struct remote *remote, u64 dict, const char *key);
+
+/* An attribute of the instance itself, not of its class, and not in a slot. */
+u64 object__attribute(struct remote *remote, u64 object, const char *name);
+
+/* sys.modules[module].name */
+u64 interp__module_global(struct remote *remote, u64 interp, const char *module, const char *name);

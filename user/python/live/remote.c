@@ -1,0 +1,137 @@
+// SPDX-License-Identifier: MIT
+#include "python/live/remote.h"
+
+#include <string.h>
+#include <sys/uio.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "proc/proc.h"
+
+#define PAGE 4096
+
+/* Each frame of a walk needs the same few pages, and they must not push one another out. */
+#define NR_SETS 13
+#define NR_WAYS 8
+
+/* In reads of a page that is at hand. All of it takes a few tenths of a second. */
+#define BUDGET	   16000000
+#define FETCH_COST 100
+
+struct page_set {
+	u64 numbers[NR_WAYS]; /* 0 for none, as that page is never mapped */
+	u32 fetches;
+};
+
+struct remote_pages {
+	struct page_set sets[NR_SETS];
+	u8 data[NR_SETS][NR_WAYS][PAGE];
+};
+
+struct remote remote__open(const struct py_process *process)
+{
+	const struct plan *plan = process->interpreter->plan;
+	struct remote remote = {
+		.pid = process->pid,
+		.tid = process->pid,
+		.bias = process->bias,
+		.plan = plan,
+		.layout = &plan->layout,
+		.offsets = &plan->offsets,
+		.pages = xreallocarray(NULL, 1, sizeof(struct remote_pages)),
+	};
+
+	remote__refresh(&remote);
+	return remote;
+}
+
+void remote__close(struct remote *remote)
+{
+	free(remote->pages);
+}
+
+void remote__refresh(struct remote *remote)
+{
+	memset(remote->pages->sets, 0, sizeof(remote->pages->sets));
+	remote->budget = BUDGET;
+}
+
+int remote__check(const struct remote *remote)
+{
+	if (remote->denied == -ESRCH)
+		return fail(-ESRCH, "process %u has exited", remote->pid);
+	if (remote->denied) {
+		error__set("no permission to read the memory of process %u", remote->pid);
+		error__remedy("run as root, or with CAP_SYS_PTRACE");
+	}
+	return remote->denied;
+}
+
+static bool fetch(struct remote *remote, u64 number, void *page)
+{
+	struct iovec to = { page, PAGE };
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
+	struct iovec from = { (void *)(number * PAGE), PAGE };
+	ssize_t size = process_vm_readv((pid_t)remote->tid, &to, 1, &from, 1, 0);
+
+	/* A main thread that has exited has no memory any more, though its process lives on. */
+	if (size < 0 && errno == ESRCH) {
+		remote->tid = proc__live_thread(remote->pid);
+		size = process_vm_readv((pid_t)remote->tid, &to, 1, &from, 1, 0);
+	}
+	if (size < 0 && errno != EFAULT)
+		remote->denied = errno == ESRCH ? -ESRCH : -EPERM;
+	remote->budget -= FETCH_COST;
+	return size == PAGE;
+}
+
+static const u8 *page_at(struct remote *remote, u64 number)
+{
+	struct page_set *set = &remote->pages->sets[number % NR_SETS];
+	u8(*data)[PAGE] = remote->pages->data[number % NR_SETS];
+	u32 way;
+
+	if (!number || remote->denied || --remote->budget < 0)
+		return NULL;
+	for (way = 0; way < NR_WAYS; way++)
+		if (set->numbers[way] == number)
+			return data[way];
+	way = set->fetches++ % NR_WAYS;
+	set->numbers[way] = fetch(remote, number, data[way]) ? number : 0;
+	return set->numbers[way] ? data[way] : NULL;
+}
+
+bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
+{
+	for (size_t i = 0; i < remote->nr_copies; i++) {
+		const struct remote_copy *copy = &remote->copies[i];
+		u64 start = address - copy->address;
+
+		if (start < copy->size && size <= copy->size - start) {
+			memcpy(out, copy->bytes + start, size);
+			return true;
+		}
+	}
+	for (size_t done = 0; done < size;) {
+		const u8 *page = page_at(remote, (address + done) / PAGE);
+		size_t start = (address + done) % PAGE;
+		size_t part = MIN(size - done, PAGE - start);
+
+		if (!page) {
+			memset(out, 0, size);
+			return false;
+		}
+		memcpy((u8 *)out + done, page + start, part);
+		done += part;
+	}
+	return true;
+}
+
+u64 remote__uint(struct remote *remote, u64 base, u32 offset, size_t size)
+{
+	u64 value = 0;
+
+	if (base && offset != ABSENT)
+		remote__read(remote, base + offset, &value, size);
+	return value;
+}

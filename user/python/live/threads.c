@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: MIT
+#include "python/live/threads.h"
+
+#include "base/hashmap.h"
+#include "proc/proc.h"
+#include "proc/thread.h"
+#include "python/live/live.h"
+#include "python/live/objects.h"
+
+#define MAX_STATES 262144
+
+struct listing {
+	struct remote *remote;
+	struct hashmap tids; /* from the process's namespace to the tracer's */
+	struct hashmap seen; /* a list that changes while it is read may lead in a circle */
+};
+
+static void listing__free(struct listing *listing)
+{
+	hashmap__drop(&listing->tids);
+	hashmap__drop(&listing->seen);
+}
+
+static int map_tids(struct listing *listing)
+{
+	scoped(vec__release) pid_list tids = {};
+	u32 pid = listing->remote->pid;
+	bool nested = thread__inner_id(pid, pid) != pid;
+	int err = proc__threads(pid, &tids);
+
+	vec__for_each(&tids, tid) {
+		u32 inner = nested ? thread__inner_id(pid, *tid) : *tid;
+
+		if (inner)
+			hashmap__slot(&listing->tids, inner)->value = *tid;
+	}
+	return err;
+}
+
+static bool visit(struct listing *listing, u64 address)
+{
+	return address && listing->seen.len < MAX_STATES &&
+	       !hashmap__slot(&listing->seen, address)->value++;
+}
+
+/*
+ * Before 3.11 a thread state knows only its pthread_t, and early 3.11 keeps the parent's tid after
+ * a fork. The C library's thread descriptor always has the right one.
+ */
+static u32 find_tid(struct listing *listing, u64 tstate, u64 pthread)
+{
+	/* On x86-64: glibc, musl from 1.2.2, older musl. */
+	static const u32 tid_offsets[] = { 0x2d0, 0x30, 0x38 };
+	struct remote *remote = listing->remote;
+	u32 native_id = remote__u32(remote, tstate, remote->offsets->tstate_native_id);
+	struct hashmap_entry *entry = hashmap__find(&listing->tids, native_id);
+
+	for (size_t i = 0; !entry && i < ARRAY_SIZE(tid_offsets); i++)
+		entry = hashmap__find(&listing->tids, remote__u32(remote, pthread, tid_offsets[i]));
+	return entry ? entry->value : 0;
+}
+
+static u64 gil_holder(struct remote *remote, u64 interp)
+{
+	const struct py_layout *layout = remote->layout;
+	u64 gil = remote__word(remote, interp, layout->interp_gil);
+
+	if (layout->interp_gil == ABSENT)
+		return remote__global(remote, remote->plan->globals.tstate_current);
+	if ((s32)remote__u32(remote, gil, layout->gil_locked) <= 0)
+		return 0;
+	return remote__word(remote, gil, remote->offsets->gil_holder);
+}
+
+static void list_interp(struct listing *listing, u64 interp, py_thread_list *threads)
+{
+	struct remote *remote = listing->remote;
+	const struct py_layout *layout = remote->layout;
+	u64 holder = gil_holder(remote, interp);
+
+	for (u64 tstate = remote__word(remote, interp, layout->interp_threads);
+	     visit(listing, tstate); tstate = remote__word(remote, tstate, layout->tstate_next)) {
+		u32 status = remote__u32(remote, tstate, layout->tstate_status);
+		struct py_thread thread = {
+			.interp = interp,
+			.tstate = tstate,
+			.ident = remote__word(remote, tstate, layout->tstate_thread_id),
+			.holds_gil = tstate == holder,
+			.active = tstate == holder || (status & layout->status_active),
+		};
+
+		thread.tid = find_tid(listing, tstate, thread.ident);
+		if (thread.tid)
+			vec__push(threads, thread);
+	}
+}
+
+int threads__list(struct remote *remote, py_thread_list *threads)
+{
+	scoped(listing__free) struct listing listing = { .remote = remote };
+	scoped(vec__release) py_thread_list newest_first = {};
+	int err = map_tids(&listing);
+
+	if (err)
+		return err;
+	for (u64 interp = remote__global(remote, remote->plan->globals.interp_head);
+	     visit(&listing, interp);
+	     interp = remote__word(remote, interp, remote->layout->interp_next))
+		list_interp(&listing, interp, &newest_first);
+
+	for (int active = 0; active <= 1; active++)
+		for (size_t i = newest_first.len; i--;)
+			if (newest_first.items[i].active == active)
+				vec__push(threads, newest_first.items[i]);
+	return remote__check(remote);
+}
+
+/* The threading._active of one interpreter. */
+struct thread_namer {
+	u64 interp;
+	struct hashmap by_ident;
+};
+
+static void index_threads(struct thread_namer *namer, struct remote *remote, u64 interp)
+{
+	u64 active = interp__module_global(remote, interp, "threading", "_active");
+	struct dict_cursor cursor = dict__open(remote, active);
+	__int128 ident;
+
+	hashmap__drop(&namer->by_ident);
+	*namer = (struct thread_namer){ .interp = interp };
+	while (dict__next(remote, &cursor))
+		if (int__value(remote, cursor.key, &ident))
+			hashmap__slot(&namer->by_ident, (u64)ident)->value = cursor.value;
+}
+
+static bool thread_namer__put(struct thread_namer *namer, struct remote *remote,
+			      const struct py_thread *thread, struct strbuf *name)
+{
+	const char *attribute = remote->plan->version.major == 2 ? "_Thread__name" : "_name";
+	struct hashmap_entry *entry;
+
+	if (namer->interp != thread->interp)
+		index_threads(namer, remote, thread->interp);
+	entry = hashmap__find(&namer->by_ident, thread->ident);
+	return entry &&
+	       string__put(remote, object__attribute(remote, entry->value, attribute), name);
+}
+
+static void thread_namer__free(struct thread_namer *namer)
+{
+	hashmap__drop(&namer->by_ident);
+}
+
+int py_process__thread_names(const struct py_process *process, thread_name_list *names)
+{
+	scoped(remote__close) struct remote remote = remote__open(process);
+	scoped(thread_namer__free) struct thread_namer namer = {};
+	scoped(hashmap__drop) struct hashmap named = {};
+	scoped(vec__release) py_thread_list threads = {};
+	int err = threads__list(&remote, &threads);
+
+	vec__for_each(&threads, thread) {
+		scoped(strbuf__free) struct strbuf name = {};
+
+		if (hashmap__find(&named, thread->tid) ||
+		    !thread_namer__put(&namer, &remote, thread, &name))
+			continue;
+		hashmap__slot(&named, thread->tid);
+		vec__push(names, (struct thread_name){ thread->tid, strbuf__detach(&name) });
+	}
+	return err;
+}
+
+void thread_names__free(thread_name_list *names)
+{
+	vec__for_each(names, entry)
+		free(entry->name);
+	vec__free(names);
+}

@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The thread states of a process's interpreters, matched with the kernel's threads. A thread has
+ * one state for each interpreter that it has entered.
+ */
+#pragma once
+
+#include "python/live/remote.h"
+
+struct py_thread {
+	u64 interp, tstate;
+	u64 ident; /* threading.get_ident() */
+	u32 tid;   /* in the tracer's namespace */
+	bool holds_gil;
+	bool active; /* known to be the state that its thread runs now */
+};
+
+typedef VEC(struct py_thread) py_thread_list;
+
+/* Appends the states whose thread is alive. A thread's states come in the order they nest. */
+int threads__list(struct remote *remote, py_thread_list *threads);

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT */
+/* The steps of points__find(). */
+#pragma once
+
+#include "elf/listing.h"
+#include "python/plan/points.h"
+
+struct finder {
+	struct elf_file *elf;
+	const struct plan *plan;
+	point_list *points;
+};
+
+int finder__find_gc(struct finder *finder);
+int finder__find_imports(struct finder *finder);
+int finder__find_compiling(struct finder *finder);
+int finder__find_exceptions(struct finder *finder);
+int finder__find_builtins(struct finder *finder);
+
+static inline struct site_operand operand__in(u8 reg)
+{
+	return (struct site_operand){ .reg = reg };
+}
+
+static inline struct site_operand operand__constant(s32 number)
+{
+	return (struct site_operand){ NO_REG, .number = number };
+}
+
+/* Adding a point again changes nothing. */
+int finder__add(struct finder *finder, const struct insn *insn, u8 role,
+		struct site_operand operand);
+
+/* The same, moved on to an emulated instruction if the operand and the stack pointer last. */
+int finder__add_from(struct finder *finder, u64 address, u8 role, struct site_operand operand);
+
+/* One function, finished; NULL if it cannot be decoded. */
+struct listing *finder__list(struct finder *finder, u64 function);

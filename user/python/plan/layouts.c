@@ -1,0 +1,139 @@
+// SPDX-License-Identifier: MIT
+#include "python/plan/layouts.h"
+
+#include "base/error.h"
+#include "base/reader.h"
+
+#define DEBUG_COOKIE "xdebugpy"
+
+struct members {
+	struct py_layout layout;
+	struct py_offsets offsets;
+};
+
+/* A value for one member of the above. */
+struct setting {
+	u16 at, size;
+	u32 value;
+};
+
+#define SET(member, number)                                                                     \
+	{                                                                                       \
+		offsetof(struct members, member), sizeof(((struct members *)0)->member), number \
+	}
+#define END \
+	{   \
+	}
+
+struct build {
+	u8 major, minor;
+	bool free_threaded, trace_refs;
+	const struct build *base;
+	const struct setting *changes;	 /* against the base */
+	const struct setting *published; /* each value is a position in _Py_DebugOffsets */
+	const char *const *opcodes;
+};
+
+#include "python/plan/layouts.inc"
+
+static const struct build *find_build(const struct py_version *version)
+{
+	/* From 3.13 Py_TRACE_REFS keeps its list outside the objects. */
+	bool trace_refs = version->trace_refs && !py_version__since(version, 13);
+
+	for (size_t i = 0; i < ARRAY_SIZE(builds); i++)
+		if (builds[i]->major == version->major && builds[i]->minor == version->minor &&
+		    builds[i]->free_threaded == version->free_threaded &&
+		    builds[i]->trace_refs == trace_refs)
+			return builds[i];
+	return NULL;
+}
+
+static void set(struct members *members, const struct setting *setting, u32 value)
+{
+	memcpy((char *)members + setting->at, &value, setting->size);
+}
+
+/* Applies the chain of bases, oldest first. */
+static void apply_tables(struct members *members, const struct build *build)
+{
+	const struct build *chain[ARRAY_SIZE(builds)];
+	size_t len = 0;
+
+	for (; build; build = build->base)
+		chain[len++] = build;
+	memset(members, ABSENT & 0xff, sizeof(*members));
+	while (len--)
+		for (const struct setting *change = chain[len]->changes; change->size; change++)
+			set(members, change, change->value);
+}
+
+/* False if the bytes are not the _Py_DebugOffsets that the build's headers describe. */
+static bool apply_published(struct members *members, const struct build *build, struct reader all)
+{
+	const struct members tables = *members;
+	struct py_offsets *offsets = &members->offsets;
+
+	for (const struct setting *place = build->published; place->size; place++) {
+		struct reader reader = all;
+		u64 value;
+
+		reader__bytes(&reader, place->value);
+		value = reader__u64(&reader);
+		if (reader.failed || value >= ABSENT)
+			return false;
+		set(members, place, value);
+	}
+
+	/* These follow the public part of the thread state, which micro releases extend. */
+	offsets->tstate_running_loop += offsets->tstate_size - tables.offsets.tstate_size;
+	if (offsets->tstate_running_task != ABSENT)
+		offsets->tstate_running_task += offsets->tstate_size - tables.offsets.tstate_size;
+
+	/* The ABI fixes these for a whole series. If they differ, the struct itself has changed. */
+	return members->layout.object_type == tables.layout.object_type &&
+	       members->layout.type_name == tables.layout.type_name &&
+	       members->layout.code_name == tables.layout.code_name &&
+	       members->layout.str_ascii_data == tables.layout.str_ascii_data;
+}
+
+int layouts__fill(struct plan *plan, const void *runtime, size_t size)
+{
+	const struct build *build = find_build(&plan->version);
+	struct members members;
+
+	if (!build)
+		return fail(-ENOTSUP, "CPython %s is not supported", plan->version.text);
+	apply_tables(&members, build);
+
+	if (build->published && runtime &&
+	    (size < strlen(DEBUG_COOKIE) ||
+	     memcmp(runtime, DEBUG_COOKIE, strlen(DEBUG_COOKIE)) != 0 ||
+	     !apply_published(&members, build, reader__of(runtime, size))))
+		return fail(
+			-ENOTSUP,
+			"CPython %s is not supported: its structs are not those of a %u.%u release",
+			plan->version.text, build->major, build->minor);
+
+	plan->layout = members.layout;
+	plan->offsets = members.offsets;
+	return 0;
+}
+
+const char *opcode__name(const struct py_version *version, u8 opcode)
+{
+	const struct build *build = find_build(version);
+
+	return build && build->opcodes ? build->opcodes[opcode] : NULL;
+}
+
+int opcode__number(const struct py_version *version, const char *name)
+{
+	for (int opcode = 0; opcode < NR_OPCODES; opcode++) {
+		const char *known = opcode__name(version, opcode);
+
+		if (known && strcmp(known, name) == 0)
+			return opcode;
+	}
+	return -1;
+}

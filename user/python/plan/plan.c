@@ -1,0 +1,157 @@
+// SPDX-License-Identifier: MIT
+#include <inttypes.h>
+
+#include "base/alloc.h"
+#include "base/error.h"
+#include "elf/sites.h"
+#include "python/plan/planner.h"
+
+#define MAX_SITES    128
+#define MAX_STRAIGHT 96 /* instructions between a fact and its site */
+
+/* tp_dealloc follows tp_name, tp_basicsize and tp_itemsize. */
+#define DEALLOC_AFTER_NAME (3 * sizeof(u64))
+
+static const struct {
+	const char *name;
+	int (*use)(struct planner *planner);
+} sources[NR_SOURCES] = {
+	[SOURCE_NONE] = { .name = "none" },
+	[SOURCE_USDT] = { "usdt", planner__use_usdt },
+	[SOURCE_EVAL_LOOP] = { "eval-loop", planner__use_eval_loop },
+	[SOURCE_OPCODES] = { "opcodes", planner__use_opcodes },
+};
+
+const char *probe_source__name(enum probe_source source)
+{
+	return sources[source].name;
+}
+
+u64 planner__find_eval(struct elf_file *elf)
+{
+	return elf_file__symbol_address(elf, "_PyEval_EvalFrameDefault")
+		       ?: elf_file__symbol_address(elf, "PyEval_EvalFrameEx");
+}
+
+/* Functions, since a program that only links to libpython can have copies of its data. */
+bool plan__is_interpreter(struct elf_file *elf)
+{
+	return elf_file__symbol_address(elf, "Py_GetVersion") && planner__find_eval(elf);
+}
+
+int planner__add_site(struct planner *planner, const struct insn *insn, struct site_meaning meaning,
+		      const char *label)
+{
+	struct probe_site site = { meaning, insn->address, .emulated = insn->emulated,
+				   .label = label };
+
+	vec__for_each(&planner->plan->sites, other) {
+		if (other->address != site.address)
+			continue;
+		if (other->meaning.role != meaning.role ||
+		    other->meaning.unlinked != meaning.unlinked)
+			return fail(-ENOTSUP, "%s and %s share their code", other->label, label);
+		if (other->meaning.reg != meaning.reg)
+			other->meaning.reg = NO_REG;
+		return 0;
+	}
+	if (!insn->probeable || !elf_file__offset_of(planner->elf, site.address, &site.offset))
+		return fail(-ENOTSUP, "the kernel cannot probe %s at %#" PRIx64, label,
+			    site.address);
+	if (planner->plan->sites.len == MAX_SITES)
+		return fail(-ENOTSUP, "it would take over %d probes", MAX_SITES);
+	vec__push(&planner->plan->sites, site);
+	return 0;
+}
+
+int planner__add_entry_site(struct planner *planner, u64 function, struct site_meaning meaning,
+			    const char *label)
+{
+	struct insn insn;
+	int err = elf_file__entry_insn(planner->elf, function,
+				       meaning.reg == NO_REG ? 0 : 1U << meaning.reg, &insn);
+
+	return err ? fail_within(err, "%s", label)
+		   : planner__add_site(planner, &insn, meaning, label);
+}
+
+const struct insn *planner__next_emulated(struct planner *planner, const struct insn *insn)
+{
+	for (int i = 0; insn && i < MAX_STRAIGHT; i++) {
+		if (insn->emulated)
+			return insn;
+		/* What a call through a pointer does could make the fact stale. */
+		if (insn->flow != FLOW_NEXT)
+			return NULL;
+		insn = listing__onward(planner->code, insn);
+	}
+	return NULL;
+}
+
+static int add_code_free_site(struct planner *planner)
+{
+	u64 type = elf_file__symbol_address(planner->elf, "PyCode_Type");
+	u64 slot = type + planner->plan->layout.type_name + DEALLOC_AFTER_NAME;
+
+	if (!type)
+		return fail(-ENOTSUP, "the file has no symbol PyCode_Type");
+	return planner__add_entry_site(
+		planner, elf_file__pointer(planner->elf, slot),
+		(struct site_meaning){ ROLE_CODE_FREE, INSN_REG_ARG1, false }, "code_dealloc");
+}
+
+/*
+ * USDT is tried even if nobody asked for it, so that the plan can say what it lacks. It is never
+ * chosen unasked: while its probes are on, the target encodes each file name as UTF-8, and raises
+ * an exception if it cannot.
+ */
+static void try_source(struct planner *planner, enum probe_source source, enum probe_source wish)
+{
+	struct plan *plan = planner->plan;
+	size_t nr_sites = plan->sites.len;
+	int err = sources[source].use(planner) ?: add_code_free_site(planner);
+
+	if (!err && source == SOURCE_USDT && wish != source)
+		err = fail(-ENOTSUP,
+			   "it makes the target fail in code whose file name is not UTF-8");
+	if (err) {
+		plan->rejected[source] = xstrdup(error__message());
+		plan->sites.len = nr_sites;
+	} else {
+		plan->source = source;
+	}
+}
+
+int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **result)
+{
+	cleanup(plan__free) struct plan *plan = xnew(struct plan);
+	cleanup(listing__free) struct listing *code = listing__new(elf);
+	struct planner planner = {
+		.elf = elf, .plan = plan, .code = code, .eval = planner__find_eval(elf)
+	};
+	int err;
+
+	if (!plan__is_interpreter(elf))
+		return fail(-ENOEXEC,
+			    elf_file__symbol_address(elf, "pypy_main_startup")
+				    ? "the file holds PyPy, and only CPython can be traced"
+				    : "the file holds no CPython interpreter");
+	err = planner__identify(&planner);
+	if (err)
+		return err;
+	for (enum probe_source source = SOURCE_USDT; source < NR_SOURCES; source++)
+		if (wish == SOURCE_NONE || wish == source)
+			try_source(&planner, source, wish);
+	*result = take(plan);
+	return 0;
+}
+
+void plan__free(struct plan *plan)
+{
+	if (!plan)
+		return;
+	for (int source = 0; source < NR_SOURCES; source++)
+		free(plan->rejected[source]);
+	vec__free(&plan->sites);
+	free(plan);
+}

@@ -1,0 +1,46 @@
+// SPDX-License-Identifier: MIT
+/* The probes of a build made --with-dtrace. They fire only while their semaphore is raised. */
+#include "base/error.h"
+#include "elf/sites.h"
+#include "python/plan/planner.h"
+
+/* Both come while the frame is the current one. The compiler may have made copies of each. */
+static int add_probes(struct planner *planner, const char *name, enum site_role role)
+{
+	cleanup(decoder__free) struct decoder *decoder = decoder__new(planner->elf);
+	struct plan *plan = planner->plan;
+	size_t nr_sites = plan->sites.len;
+	struct elf_usdt usdt;
+
+	for (size_t cursor = 0; elf_file__next_usdt(planner->elf, &cursor, &usdt);) {
+		u64 offset, semaphore;
+		struct insn insn = {};
+		int err;
+
+		if (strcmp(usdt.provider, "python") != 0 || strcmp(usdt.name, name) != 0)
+			continue;
+		decoder__decode(decoder, usdt.address, &insn);
+		err = elf_file__usdt_site(planner->elf, &usdt, &offset, &semaphore)
+			      ?: planner__add_site(planner, &insn,
+						   (struct site_meaning){ role, NO_REG, false },
+						   name);
+		if (err)
+			return err;
+		vec__last(&plan->sites)->semaphore = semaphore;
+	}
+	return plan->sites.len > nr_sites ? 0 : fail(-ENOTSUP, "the build has no %s probe", name);
+}
+
+int planner__use_usdt(struct planner *planner)
+{
+	const struct py_version *version = &planner->plan->version;
+	int err = add_probes(planner, "function__entry", ROLE_ENTER)
+			  ?: add_probes(planner, "function__return", ROLE_LEAVE);
+
+	if (err || !py_version__since(version, 11))
+		return err;
+	if (version->minor == 11)
+		return fail(-ENOTSUP,
+			    "3.11 fires function__entry only under sys.settrace or sys.setprofile");
+	return fail(-ENOTSUP, "from 3.12 function__return does not tell a yield from a return");
+}

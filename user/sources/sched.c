@@ -1,0 +1,28 @@
+// SPDX-License-Identifier: MIT
+#include "sources/sched.h"
+
+#include "decode/stacks.h"
+
+_Static_assert(SAME(OFF_OTHER, WAIT_OTHER) && SAME(OFF_PREEMPTED, WAIT_PREEMPTED) &&
+		       SAME(OFF_SLEEP, WAIT_SLEEP) && SAME(OFF_DISK, WAIT_DISK) &&
+		       SAME(OFF_SOCKET, WAIT_SOCKET) && SAME(OFF_LOCK, WAIT_LOCK) &&
+		       SAME(OFF_GIL, WAIT_GIL) && SAME(OFF_FAULT, WAIT_FAULT) &&
+		       SAME(OFF_CHILD, WAIT_CHILD),
+	       "a record's reasons are an event's");
+
+int sched__decode(struct stream *stream, const struct record *record, size_t size)
+{
+	const struct sched_record *sched = (const void *)record;
+	struct event event = event_for(
+		record->kind == RECORD_SCHED_IN ? EVENT_SCHED_IN : EVENT_SCHED_OUT, record);
+
+	event.stack = stacks__take(stream, record);
+	event.sched = (struct sched_event){
+		.cpu = record->detail,
+		.reason = sched->reason,
+		.waker_tid = sched->waker_tid,
+		.duration_ns = sched->duration_ns,
+		.runnable_ns = sched->runnable_ns,
+	};
+	return stream__push(stream, &event);
+}

@@ -1,0 +1,256 @@
+// SPDX-License-Identifier: MIT
+#include "sources/tree_reader.h"
+
+#include "base/alloc.h"
+#include "decode/images.h"
+#include "kernel/maps.h"
+
+struct taken {
+	struct node_key key;
+	node_ref ref;		   /* in `pending`, or 0 */
+	struct node_stats ended;   /* as last read from the map */
+	struct node_stats running; /* as last read from the shadow stacks */
+	struct node_stats given;
+	u32 *latency; /* as last read */
+};
+
+struct tree_reader {
+	struct stream *stream;
+	struct profile *pending;
+	struct hashmap nodes;	/* id -> struct taken */
+	struct hashmap off_cpu; /* image and call stack -> its thread's time off the CPU */
+	VEC(struct taken *) path;
+	u64 now;
+};
+
+struct tree_reader *tree_reader__new(struct stream *stream)
+{
+	struct tree_reader *tree_reader = xnew(struct tree_reader);
+
+	tree_reader->stream = stream;
+	tree_reader->pending = profile__new(stream->catalog);
+	return tree_reader;
+}
+
+static void taken__free(struct taken *taken)
+{
+	free(taken->latency);
+	free(taken);
+}
+
+void tree_reader__free(struct tree_reader *tree_reader)
+{
+	hashmap__for_each(&tree_reader->nodes, entry)
+		taken__free(entry->pointer);
+	hashmap__drop(&tree_reader->nodes);
+	vec__free(&tree_reader->path);
+	profile__free(tree_reader->pending);
+	free(tree_reader);
+}
+
+static bool is_outermost(const struct taken *taken)
+{
+	return !taken->key.parent || taken->key.parent & THREAD_ROOT;
+}
+
+/* 0 while its name, or one of its callers, has not come through yet. */
+static node_ref place(struct tree_reader *tree_reader, struct taken *taken)
+{
+	struct known_image *image = images__find(tree_reader->stream, taken->key.image);
+	node_ref ref = 0;
+
+	for (tree_reader->path.len = 0; !ref;
+	     taken = hashmap__get(&tree_reader->nodes, taken->key.parent)) {
+		if (!taken || !image ||
+		    (taken->key.function &&
+		     !image__function_ref(tree_reader->stream, image, taken->key.function)))
+			return 0;
+		ref = taken->ref;
+		if (!ref)
+			vec__push(&tree_reader->path, taken);
+		if (!ref && is_outermost(taken)) {
+			struct profile_root *root =
+				profile__root(tree_reader->pending, image->python.pid,
+					      taken->key.parent & ~THREAD_ROOT);
+
+			root->label =
+				catalog__add_string(tree_reader->stream->catalog, image->command);
+			ref = root->node;
+		}
+	}
+	while (tree_reader->path.len) {
+		taken = tree_reader->path.items[--tree_reader->path.len];
+		ref = taken->ref = profile__child(
+			tree_reader->pending, ref,
+			image__function_ref(tree_reader->stream, image, taken->key.function), 0);
+	}
+	return ref;
+}
+
+static bool learn_node(void *context, const void *key, const void *value)
+{
+	const struct tree_node *node = value;
+	struct tree_reader *tree_reader = context;
+	struct hashmap_entry *entry =
+		node->id ? hashmap__slot(&tree_reader->nodes, node->id) : NULL;
+
+	if (entry && !entry->pointer) {
+		entry->pointer = xnew(struct taken);
+		((struct taken *)entry->pointer)->key = *(const struct node_key *)key;
+	}
+	return false;
+}
+
+/* The extremes are of all time; those of the new calls are bounded by the buckets that grew. */
+static void take_latency(struct tree_reader *tree_reader, struct taken *taken,
+			 const struct tree_node *node)
+{
+	struct node_stats extremes = {};
+	u64 grown[LATENCY_BUCKETS];
+
+	if (!taken->latency)
+		taken->latency = xcalloc(LATENCY_BUCKETS, sizeof(u32));
+	for (u32 i = 0; i < LATENCY_BUCKETS; i++) {
+		grown[i] = node->latency[i] - taken->latency[i];
+		taken->latency[i] = node->latency[i];
+		if (!grown[i])
+			continue;
+		extremes.min_ns = extremes.min_ns ?: MAX(node->min_ns, latency__floor(i));
+		extremes.max_ns = i + 1 < LATENCY_BUCKETS ? MIN(node->max_ns, latency__floor(i + 1))
+							  : node->max_ns;
+	}
+	if (extremes.max_ns)
+		profile__add(tree_reader->pending, taken->ref, &extremes, grown);
+}
+
+static bool read_node(void *context, const void *key, const void *value)
+{
+	const struct tree_node *node = value;
+	struct tree_reader *tree_reader = context;
+	struct taken *taken = hashmap__get(&tree_reader->nodes, node->id);
+	struct known_image *image;
+
+	if (!taken)
+		return false;
+	if (node->total_ns != taken->ended.total_ns && place(tree_reader, taken)) {
+		taken->ended = (struct node_stats){ .calls = node->calls,
+						    .resumes = node->resumes,
+						    .total_ns = node->total_ns,
+						    .off_cpu_ns = node->off_cpu_ns };
+		take_latency(tree_reader, taken, node);
+	}
+	image = images__find(tree_reader->stream, taken->key.image);
+	return image && image->gone_ns;
+}
+
+static void add_running(struct tree_reader *tree_reader, const struct shadow_frame *frame,
+			u64 off_cpu_ns)
+{
+	struct known_image *image = images__find(tree_reader->stream, frame->key.image);
+	struct taken *taken = hashmap__get(&tree_reader->nodes, frame->node);
+	u64 end, elapsed;
+
+	if (!taken || !image)
+		return;
+	end = MIN(tree_reader->now, image->gone_ns ?: UINT64_MAX);
+	if (frame->start_ns < image->gap_start_ns)
+		end = MIN(end, image->gap_start_ns);
+	elapsed = end - MIN(frame->start_ns, end);
+	if (elapsed < tree_reader->stream->programs->config.min_duration_ns)
+		return;
+	taken->running.total_ns += elapsed;
+	taken->running.off_cpu_ns += MIN(off_cpu_ns - MIN(frame->off_cpu_ns, off_cpu_ns), elapsed);
+	if (!(frame->flags & FRAME_CONTEXT))
+		*(frame->flags & FRAME_RESUMED ? &taken->running.resumes : &taken->running.calls) +=
+			1;
+}
+
+static bool read_thread(void *context, const void *key, const void *value)
+{
+	const struct thread *thread = value;
+	const struct call_stack *call_stack = &thread->call_stack;
+	struct tree_reader *tree_reader = context;
+	u64 off_cpu_ns = thread->off_cpu_ns;
+
+	if (thread->left_cpu_ns && thread->left_cpu_ns < tree_reader->now)
+		off_cpu_ns += tree_reader->now - thread->left_cpu_ns;
+	hashmap__slot(&tree_reader->off_cpu, hashmap__pair(thread->who.image, call_stack->id))
+		->value = off_cpu_ns;
+	for (u32 depth = call_stack->spilled;
+	     depth < MIN(call_stack->depth, call_stack->spilled + SHADOW_WINDOW); depth++)
+		add_running(tree_reader, &thread->window[depth % SHADOW_WINDOW], off_cpu_ns);
+	return false;
+}
+
+static bool read_spilled(void *context, const void *key, const void *value)
+{
+	const struct spill_key *where = key;
+	struct tree_reader *tree_reader = context;
+	struct hashmap_entry *off_cpu = hashmap__find(
+		&tree_reader->off_cpu, hashmap__pair(where->image, where->call_stack));
+
+	add_running(tree_reader, value, off_cpu ? off_cpu->value : 0);
+	return false;
+}
+
+/* A call that ends between the two readings is in neither; then `given` waits for the next. */
+static u64 advance(u64 *given, u64 ended, u64 running)
+{
+	u64 more = MAX(ended + running, *given) - *given;
+
+	*given += more;
+	return more;
+}
+
+static void give(struct tree_reader *tree_reader, struct taken *taken)
+{
+	struct node_stats given = taken->given, *ended = &taken->ended, *running = &taken->running;
+	struct node_stats more = {
+		.calls = advance(&given.calls, ended->calls, running->calls),
+		.resumes = advance(&given.resumes, ended->resumes, running->resumes),
+		.total_ns = advance(&given.total_ns, ended->total_ns, running->total_ns),
+		.off_cpu_ns = advance(&given.off_cpu_ns, ended->off_cpu_ns, running->off_cpu_ns),
+	};
+
+	*running = (struct node_stats){};
+	if ((more.calls || more.resumes || more.total_ns) && place(tree_reader, taken)) {
+		profile__add(tree_reader->pending, taken->ref, &more, NULL);
+		taken->given = given;
+	}
+}
+
+int tree_reader__gather(struct tree_reader *tree_reader, u64 now)
+{
+	struct tracer_bpf *bpf = tree_reader->stream->programs->bpf;
+	scoped(vec__release) VEC(u64) dead = {};
+	int err;
+
+	tree_reader->now = now;
+	err = bpf_map__visit(bpf->maps.nodes, learn_node, tree_reader)
+		      ?: bpf_map__visit(bpf->maps.nodes, read_node, tree_reader);
+	if (!err)
+		err = bpf_map__visit(bpf->maps.threads, read_thread, tree_reader)
+			      ?: bpf_map__visit(bpf->maps.spilled, read_spilled, tree_reader);
+	hashmap__drop(&tree_reader->off_cpu);
+
+	hashmap__for_each(&tree_reader->nodes, entry) {
+		struct taken *taken = entry->pointer;
+		struct known_image *image = images__find(tree_reader->stream, taken->key.image);
+
+		give(tree_reader, taken);
+		if (image && image->gone_ns)
+			vec__push(&dead, entry->key);
+	}
+	vec__for_each(&dead, id)
+		taken__free(hashmap__remove(&tree_reader->nodes, *id));
+	return err;
+}
+
+void tree_reader__deliver(struct tree_reader *tree_reader, struct profile *profile)
+{
+	profile__merge(profile, tree_reader->pending);
+	profile__free(tree_reader->pending);
+	tree_reader->pending = profile__new(tree_reader->stream->catalog);
+	hashmap__for_each(&tree_reader->nodes, entry)
+		((struct taken *)entry->pointer)->ref = 0;
+}

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * The functions that `watch` has found in each process, and how it sees their calls.
+ *
+ * Nothing announces a new function, so the process is searched now and then. One that is running
+ * gets watchpoints, and call probes only where those cannot serve. One that was launched begins
+ * with call probes, so that no first call is missed, and loses them once each pattern has
+ * matched.
+ */
+#pragma once
+
+#include "decode/images.h"
+#include "python/live/definitions.h"
+
+struct watched {
+	struct definition definition;
+	function_ref function;
+	struct shared_links *links;
+	u32 references;	  /* as last seen */
+	u64 counted_ns;	  /* when that was first read; an earlier hit cannot be compared with it */
+	u64 begun, ended; /* of a coroutine: the calls that were seen to */
+};
+
+struct watchlist {
+	struct known_image *image;
+	VEC(struct watched) functions;
+	bool probed;	   /* it has call probes */
+	bool probes_only;  /* and keeps them */
+	size_t open_calls; /* that the call probes saw begin */
+
+	/* private */
+	bool emitted_partial;
+	struct hashmap matched; /* the indices of the patterns that have */
+	u64 born_ns, looked_ns, look_due_ns, armed_ns;
+};
+
+bool watchlist__starts_probed(const struct capture_opts *opts, const struct plan *plan);
+
+/* These do nothing unless the capture watches. */
+void watchlist__add(struct stream *stream, struct known_image *image);
+void watchlist__inherit(struct stream *stream, const struct known_image *parent,
+			struct known_image *child);
+void watchlist__remove(struct stream *stream, u32 image);
+
+/* Searches the processes whose turn it is. */
+int watchlist__tend(struct stream *stream, u64 now);
+
+/* Gives up the watchpoints for call probes, and says why. */
+void watchlist__fall_back(struct stream *stream, struct watchlist *list, const char *why);
+
+/* Its code object has been freed. */
+void watchlist__forget(struct watchlist *list, struct watched *watched);
+
+/* Takes all watchpoints out. */
+void watchlist__disarm(struct stream *stream);
+void watchlist__free_all(struct stream *stream);
