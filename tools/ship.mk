@@ -13,13 +13,19 @@ COMPLETIONS := $(BUILD)/completion/bash $(BUILD)/completion/zsh
 DEB         := $(BUILD)/pybpftrace_$(VERSION)_amd64.deb
 STATIC      := $(BUILD)/pybpftrace-static
 
-.PHONY: man install uninstall deb static test-install
+FILL_OPTIONS = awk -v program=$(PROGRAM) -f tools/options.awk
+
+.PHONY: docs man install uninstall deb static test-install
 
 man: $(MAN_PAGES) ## build the man pages
 
-$(BUILD)/man/%: docs/man/%.scd
+$(BUILD)/man/%: docs/man/%.scd tools/options.awk $(PROGRAM)
 	$(call say,SCDOC)
-	$(Q)scdoc < $< > $@
+	$(Q)$(FILL_OPTIONS) $< > $@.scd && scdoc < $@.scd > $@
+
+docs: $(PROGRAM) ## rewrite the option tables in docs/commands.md from those in user/cmd
+	$(Q)$(FILL_OPTIONS) docs/commands.md > $(BUILD)/commands.md
+	$(Q)mv $(BUILD)/commands.md docs/commands.md
 
 $(COMPLETIONS): $(PROGRAM)
 	$(call say,GEN)

@@ -19,11 +19,7 @@ a crash. No core file and no faulthandler are needed.
 
 # OPTIONS
 
-*--exact*
-	Also show the last calls, at the cost of probing every call.
-
-The targets, *-d*, *--buffer-size*, *--link*, *-o*, *--json* and *--color* are
-as in *pybpftrace*(1).
+; options of crash
 
 # EXAMPLES
 

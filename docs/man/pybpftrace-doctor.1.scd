@@ -19,10 +19,7 @@ are not used. The file is read, never run, and no privileges are needed.
 
 # OPTIONS
 
-*--source* _SOURCE_
-	Plan with this method only: *usdt*, *eval-loop* or *opcodes*.
-
-*-o* and *--json*, as in *pybpftrace*(1).
+; options of doctor
 
 # EXIT STATUS
 

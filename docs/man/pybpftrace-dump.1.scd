@@ -19,12 +19,7 @@ holds still, the outer frames that stayed in place are printed, with a note.
 
 # OPTIONS
 
-*--args*
-	Show each call's arguments: None, bool, int, float, and the start of str and
-	bytes. Any other value shows as the name of its type.
-
-*-p*, *-a*, *--cgroup*, *--no-follow*, *-o*, *--json*, *--color* and
-*--no-pager*, as in *pybpftrace*(1).
+; options of dump
 
 # EXIT STATUS
 

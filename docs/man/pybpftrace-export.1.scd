@@ -15,10 +15,7 @@ format is not written to a terminal.
 
 # OPTIONS
 
-The filters, *-i* and *-o* of *pybpftrace*(1), and:
-
-*-f*, *--format* _FORMAT_
-	One of those below. Without it, the suffix of *-o* decides.
+; options of export
 
 # FORMATS
 

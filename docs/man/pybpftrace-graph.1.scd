@@ -18,8 +18,7 @@ With *-F* it prints the callers of those functions first, then their callees.
 
 # OPTIONS
 
-The targets, filters and input and output options of *pybpftrace*(1), and its
-capture options except *-e* and *--no-calls*.
+; options of graph
 
 # EXAMPLES
 

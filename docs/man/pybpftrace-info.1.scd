@@ -15,7 +15,7 @@ or not traced. It reads and checks the whole file.
 
 # OPTIONS
 
-*-i*, *-o*, *--json*, *--color* and *--no-pager*, as in *pybpftrace*(1).
+; options of info
 
 # EXAMPLES
 

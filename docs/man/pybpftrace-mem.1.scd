@@ -20,14 +20,7 @@ not counted.
 
 # OPTIONS
 
-*-n*, *--limit* _N_
-	Only the _N_ biggest stacks. In text the default is 20.
-
-*--flamegraph* _FILE_
-	Also write a flame graph, as SVG.
-
-The targets, *-d*, *--buffer-size*, *--link*, *-o*, *--json* and *--color* are
-as in *pybpftrace*(1).
+; options of mem
 
 # EXAMPLES
 

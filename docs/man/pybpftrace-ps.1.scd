@@ -20,8 +20,7 @@ library does. It may also be *free-threaded* or *debug*, or have its *jit* on.
 
 # OPTIONS
 
-*-p*, *-a*, *--cgroup*, *--no-follow*, *-o*, *--json*, *--color* and
-*--no-pager*, as in *pybpftrace*(1).
+; options of ps
 
 # EXAMPLES
 

@@ -15,16 +15,12 @@ without privileges. A crash of the target, SIGKILL of the tracer or a full disk
 loses at most the last second.
 
 The file is readable by its owner alone. Under sudo it belongs to the user who
-ran sudo.
+ran sudo. An earlier file is moved aside only once the capture has started.
+*-o -* writes to stdout, unless a launched command shares that.
 
 # OPTIONS
 
-The targets, capture options and filters of *pybpftrace*(1), and:
-
-*-o*, *--output* _FILE_
-	The file to write. The default is pybpftrace.data, and - is stdout,
-	unless a launched command shares that. Once the capture has started, an
-	earlier file becomes _FILE_.old.
+; options of record
 
 # EXAMPLES
 

@@ -18,8 +18,7 @@ one gives what precedes the damage, and status 1.
 
 # OPTIONS
 
-The filters and the input and output options of *pybpftrace*(1), and
-*--nest-libcall* and *--no-libcall* as for *pybpftrace-trace*(1).
+; options of replay
 
 # EXAMPLES
 

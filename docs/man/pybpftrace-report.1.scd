@@ -13,23 +13,12 @@ pybpftrace-report - print a table of where Python processes spend their time
 With a target, sums its calls in the kernel until it ends or Ctrl-C, and prints
 a table. Without, reads a recording.
 
+With a target, *--by* turns on the events that its table needs. A recording must
+have them already.
+
 # OPTIONS
 
-The targets, capture options, filters and input and output options of
-*pybpftrace*(1), and:
-
-*--by* function|process|syscall|wait|gil|gc|import|stall
-	What a row stands for; the default is function. With a target this turns
-	on the events that the table needs. A recording must have them already.
-
-*-s*, *--sort* _COLUMN_[,_COLUMN_...]
-	Sort by these columns, such as total, self, calls or max.
-
-*-n*, *--limit* _N_
-	Only the first _N_ rows.
-
-*--diff* _FILE_
-	Show the change from the recording of *-i* to this one.
+; options of report
 
 # EXAMPLES
 

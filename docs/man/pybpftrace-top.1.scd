@@ -19,37 +19,7 @@ without a terminal, each interval is printed as a frame of its own.
 
 # OPTIONS
 
-*--exact*
-	Probe each call, which adds calls a second, mean, p99 and max. It can
-	slow call-heavy code many times over; see *--max-overhead*.
-
-*--idle*
-	Also sample time off the CPU.
-
-*--by* _function_|_process_|_thread_
-	What to list.
-
-*--lines*
-	Tell the lines of a function apart. Not with *--exact*.
-
-*-s*, *--sort* _COLUMN_
-	One of _self_, _total_, _idle_, _calls_, _mean_, _p99_ and _max_.
-
-*--interval* _TIME_
-	The time between frames. The default is 1s.
-
-*-b*, *--batch*
-	Print plain frames.
-
-*-n*, *--frames* _N_
-	Stop after _N_ frames.
-
-*--rows* _N_
-	Rows in a plain frame. The default is 20, and all in JSON.
-
-From *pybpftrace*(1) it takes the targets, the filters except *-t* and *-r*, and
-*-d*, *--sample*, *--native-stacks*, *--builtins*, *--native*, *--max-overhead*,
-*--buffer-size*, *--link*, *--json* and *-o*.
+; options of top
 
 # KEYS
 

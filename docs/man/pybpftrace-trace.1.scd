@@ -20,13 +20,7 @@ your code. The import machinery and the interpreter's start-up are folded.
 
 # OPTIONS
 
-The targets, capture options, filters and output options of *pybpftrace*(1), and:
-
-*--nest-libcall*
-	Show the inside of library calls, imports and start-up.
-
-*--no-libcall*
-	Show your own code only.
+; options of trace
 
 # EXAMPLES
 

@@ -11,8 +11,11 @@ pybpftrace-tui - browse a recording of Python calls
 # DESCRIPTION
 
 Shows a recording on the full screen: the call tree, which folds, a table of
-functions, and each one's callers and callees. It needs no privileges. It takes
-*-i* and the filters of *pybpftrace*(1).
+functions, and each one's callers and callees. It needs no privileges.
+
+# OPTIONS
+
+; options of tui
 
 # KEYS
 

@@ -20,21 +20,7 @@ coroutines that are tasks, and more than four functions.
 
 # OPTIONS
 
-*-F*, *--filter* _PAT_
-	The functions to time. Repeatable.
-
-*-t*, *--time-filter* _TIME_
-	Explain each call that takes at least this long. The default is 10ms.
-
-*--args*
-	Show the arguments of those calls: None, booleans, numbers and short
-	strings, and the type of anything else.
-
-*--exact*
-	Probe every call, also where a watchpoint would do.
-
-The targets, *-d*, *--buffer-size*, *--link*, *-o*, *--json* and *--color* are
-as in *pybpftrace*(1).
+; options of watch
 
 # EXAMPLES
 

@@ -18,8 +18,8 @@ pybpftrace - trace Python programs from the outside, with eBPF
 stopping or restarting them. Tracing needs root or the capabilities that
 *pybpftrace doctor* names. Reading a recording needs no privileges.
 
-This page has the options that commands share. *pybpftrace* _COMMAND_ *--help*
-lists those that a command takes.
+This page has the options that commands share. A command's own page, and its
+*--help*, list those that it takes.
 
 # COMMANDS
 
@@ -50,117 +50,15 @@ The default is *trace*. Each has a page of its own, such as
 *help* [_COMMAND_]
 	Describe a command.
 
-# TARGETS
+# OPTIONS
 
-*-p*, *--pid* _PID_[,_PID_...]
-	Running processes and their descendants, present and future.
-
-*-a*, *--all*
-	Every Python process in this PID namespace, present and future.
-
-*--cgroup* _PATH_
-	Every Python process in this cgroup v2 subtree.
-
-*--* _CMD_ _ARG_...
-	Launch a command and follow its descendants. Options end at _CMD_, so
-	*--* may be left out.
-
-*--no-follow*
-	Leave descendants out.
-
-*--user* _NAME_
-	Launch as this user. Under sudo the default is the user who ran it.
-
-# CAPTURE OPTIONS
+Options end at the first word of a command to launch, so *--* may be left out.
+Besides *-d*, Ctrl-C, SIGTERM and a closed pipe stop tracing, with complete
+output.
 
 A _TIME_ is written as 250us, 1.5ms, 2s or 5m. A bare number is seconds.
 
-*-d*, *--duration* _TIME_
-	Stop after this long. Ctrl-C, SIGTERM and a closed pipe also stop
-	tracing, with complete output.
-
-*-e*, *--events* _LIST_
-	Add events: syscall, gil, gc, import, exception, all for those five, or
-	stall.
-
-*--no-sched*
-	Leave scheduling events out.
-
-*--sample*[=_HZ_]
-	Sample stacks, by default at 99 Hz, instead of probing each call.
-
-*--idle*
-	Also sample time off the CPU.
-
-*--no-calls*
-	Only events, each with its Python stack.
-
-*--builtins*
-	Also calls to functions written in C.
-
-*--native* _LIB_:_PAT_
-	Also calls to these native functions.
-
-*--native-stacks*
-	Merge native and kernel frames into each stack.
-
-*--max-overhead* _PCT_
-	Lift call probes for a while when they cost more than this. The default
-	is 10 with *-a* and *--cgroup*, else 0, for no limit.
-
-*--buffer-size* _SIZE_
-	The size of each CPU's event buffer, such as 512K or 64M.
-
-*--source* usdt|eval-loop|opcodes
-	Insist on one source of call probes.
-
-*--link* multi|perf
-	Insist on one way to attach probes.
-
-# FILTERS
-
-_PAT_ is a glob on a function's full name or on any dotted suffix of it.
-
-*-F*, *--filter* _PAT_
-	Only these functions and what they call.
-
-*-N*, *--notrace* _PAT_
-	Drop these functions and what they call.
-
-*-H*, *--hide* _PAT_
-	Hide these functions, but keep what they call.
-
-*-D*, *--depth* _N_
-	At most _N_ levels.
-
-*-t*, *--time-filter* _TIME_
-	Only calls that took at least this long.
-
-*--tid* _TID_[,_TID_...]
-	Only these threads.
-
-*-r*, *--time-range* _FROM_~_TO_
-	Only this stretch, counted from the start. Either end may be left out.
-
-# INPUT AND OUTPUT
-
-*-i*, *--input* _FILE_
-	The recording to read. The default is pybpftrace.data, and - is stdin.
-
-*-o*, *--output* _FILE_
-	Write results there instead of stdout.
-
-*--json*
-	Write JSON Lines.
-
-*--srcline*
-	Show source locations.
-
-*--color* auto|always|never
-	When to use colour.
-
-*--no-pager*
-	Do not page long output.
+; options of report: Target Capture Input Filters Display Output
 
 # ENVIRONMENT
 

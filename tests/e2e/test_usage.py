@@ -36,13 +36,23 @@ def test_every_command_has_help_with_examples(helps):
         assert output(PROGRAM, "help", name) == text
 
 
-def test_man_pages_have_every_option(helps):
-    shared = "".join(
-        (ROOT / f"docs/man/{page}.1.scd").read_text() for page in ("pybpftrace", "pybpftrace-trace")
-    )
+def with_options(page):
+    return output("awk", "-v", f"program={PROGRAM}", "-f", ROOT / "tools/options.awk", page)
+
+
+def test_man_pages_describe_every_option_as_help_does(helps):
     for name in helps.keys() - {"help", "completion"}:
-        manual = shared + (ROOT / f"docs/man/pybpftrace-{name}.1.scd").read_text()
-        assert options_in(helps[name]) <= set(re.findall(r"--[\w-]+", manual)), name
+        page = with_options(ROOT / f"docs/man/pybpftrace-{name}.1.scd")
+        output("scdoc", input=page)
+        section = page.split(f"; options of {name}\n")[1].split("\n# ")[0]
+        listing = helps[name].split("\n\n", 2)[2].split("\nExamples:")[0]
+        assert re.findall(r"[\w-]+", section.replace("\\", "")) == re.findall(r"[\w-]+", listing)
+
+
+def test_the_manual_has_the_current_options():
+    manual = ROOT / "docs/commands.md"
+    assert "| `-D, --depth N` | At most N levels. |\n" in manual.read_text()
+    assert manual.read_text() == with_options(manual), "the tables are stale: run `make docs`"
 
 
 @pytest.mark.parametrize(

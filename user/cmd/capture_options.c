@@ -12,9 +12,10 @@
 
 const struct option target_options[] = {
 	{ OPTION("pid", 'p', "PID,...", ids, struct target, pids), .excludes = "all cgroup command",
-	  .help = "Running processes and their descendants" },
+	  .help = "Running processes and their descendants, present and future. A shell or a "
+		  "supervisor is a valid root" },
 	{ OPTION("all", 'a', NULL, flag, struct target, all), .excludes = "cgroup command",
-	  .help = "Every Python process, present and future" },
+	  .help = "Every Python process in this PID namespace, present and future" },
 	{ OPTION("cgroup", 0, "PATH", path, struct target, cgroup), .excludes = "command",
 	  .help = "Every Python process in this cgroup v2 subtree" },
 	{ OPTION("command", 0, "[--] CMD ARG...", command, struct target, command), .operand = true,
@@ -85,7 +86,7 @@ const struct option capture_options[] = {
 	{ OPTION("duration", 'd', "TIME", time, struct capture_opts, duration_ns),
 	  .help = "Stop after this long, as in 250ms, 2s or 5m" },
 	{ OPTION("events", 'e', "LIST", events, struct capture_opts, extra_events),
-	  .choices = event_names, .help = "Add events" },
+	  .choices = event_names, .help = "Add events; all stands for every kind but stall" },
 	{ OPTION("no-sched", 0, NULL, flag, struct capture_opts, no_sched),
 	  .help = "Leave scheduling events out" },
 	{ OPTION("sample", 0, "HZ", sample, struct capture_opts, sample_hz),
@@ -95,7 +96,7 @@ const struct option capture_options[] = {
 	{ OPTION("idle", 0, NULL, flag, struct capture_opts, idle), .needs = "sample",
 	  .help = "Also sample time off the CPU" },
 	{ OPTION("no-calls", 0, NULL, preset, struct capture_opts, call_mode), .preset = CALLS_NONE,
-	  .help = "Only events, each with its Python stack" },
+	  .help = "Neither probe nor sample: only events, each with its Python stack" },
 	{ OPTION("builtins", 0, NULL, flag, struct capture_opts, builtins),
 	  .excludes = WITHOUT_CALL_PROBES, .help = "Also calls to functions written in C" },
 	{ OPTION("native", 0, "LIB:PAT", natives, struct capture_opts, natives),
@@ -104,13 +105,14 @@ const struct option capture_options[] = {
 	  .help = "Merge native and kernel frames into each stack" },
 	{ OPTION("max-overhead", 0, "PCT", overhead, struct capture_opts, max_overhead),
 	  .excludes = WITHOUT_CALL_PROBES,
-	  .help = "Lift call probes for a while when they cost more; the default is 10 with -a and "
-		  "--cgroup, else 0, for no limit" },
+	  .help = "Lift call probes for a while when they cost more than this, and mark the gap. "
+		  "The default is 10 with -a and --cgroup, else 0, for no limit" },
 	{ OPTION("buffer-size", 0, "SIZE", size, struct capture_opts, buffer_size),
-	  .help = "The size of each CPU's event buffer, as in 512K or 64M" },
+	  .help = "The size of each CPU's event buffer, as in 512K or 64M. Raise it if events are"
+		  " lost" },
 	{ OPTION("source", 0, "KIND", choice, struct capture_opts, source), .choices = source_names,
 	  .preset = SOURCE_USDT, .excludes = WITHOUT_CALL_PROBES,
-	  .help = "Insist on one source of call probes" },
+	  .help = "Insist on one source of call probes; usdt can make a target fail" },
 	{ OPTION("link", 0, "KIND", choice, struct capture_opts, link), .choices = link_names,
 	  .preset = LINK_MULTI, .help = "Insist on one way to attach probes" },
 	{},

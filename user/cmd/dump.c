@@ -198,7 +198,8 @@ static int run_dump(void *args, const char *command_line)
 
 static const struct option options[] = {
 	{ OPTION("args", 0, NULL, flag, struct census_args, with_arguments),
-	  .help = "Show each call's arguments" },
+	  .help = "Show each call's arguments: None, bool, int, float, the start of str and "
+		  "bytes, and the type of anything else" },
 	{},
 };
 

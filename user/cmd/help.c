@@ -58,7 +58,9 @@ static void print_option(FILE *out, const struct option *option)
 		fprintf(out, "%*s", HELP_COLUMN - width, "");
 	strbuf__puts(&help, option->help);
 	for (size_t i = 0; option__choice(option, i); i++)
-		strbuf__printf(&help, "%s%s", i ? ", " : ": ", option__choice(option, i));
+		strbuf__printf(&help, "%s%s", i ? ", " : ". Choices: ", option__choice(option, i));
+	if (option->type->repeatable)
+		strbuf__puts(&help, ". Repeatable");
 	print_wrapped(out, strbuf__str(&help), HELP_COLUMN);
 }
 

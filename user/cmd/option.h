@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Options as tables. One row says how an option is spelt, where its value goes and what it goes
- * with; parsing, help and shell completion all read that row.
+ * with; parsing, help and shell completion all read that row, and the docs are made from help.
  */
 #pragma once
 

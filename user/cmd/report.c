@@ -146,7 +146,7 @@ static const char *const kind_names[] = {
 
 static const struct option report_options[] = {
 	{ OPTION("by", 0, "KIND", kind, struct report_args, kind), .choices = kind_names,
-	  .help = "What a row stands for" },
+	  .help = "What a row stands for; the default is function" },
 	{ OPTION("sort", 's', "COLUMN,...", text, struct report_args, sort),
 	  .help = "Sort by these columns, such as total, self, calls or max" },
 	{ OPTION("limit", 'n', "N", count, struct report_args, limit),

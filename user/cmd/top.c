@@ -257,13 +257,14 @@ static int run_top(void *args, const char *command_line)
 
 static const struct option top_options[] = {
 	{ OPTION("exact", 0, NULL, flag, struct top_opts, exact), .excludes = "native-stacks",
-	  .help = "Probe each call, for calls a second, mean, p99 and max" },
+	  .help = "Probe each call, for calls a second, mean, p99 and max. It can slow call-heavy"
+		  " code many times over; see --max-overhead" },
 	{ OPTION("idle", 0, NULL, flag, struct top_opts, run.capture.idle), .excludes = "exact",
 	  .help = "Also sample time off the CPU" },
 	{ OPTION("by", 0, "WHAT", choice, struct top_opts, query.view), .choices = view_names,
 	  .help = "What to list" },
 	{ OPTION("lines", 0, NULL, flag, struct top_opts, query.lines), .excludes = "exact",
-	  .help = "Tell the lines of a function apart" },
+	  .help = "Tell the lines of a function apart; not with --exact" },
 	{ OPTION("sort", 's', "COLUMN", choice, struct top_opts, sort), .choices = sort_names,
 	  .help = "What to sort by" },
 	{ OPTION("interval", 0, "TIME", time, struct top_opts, interval_ns),

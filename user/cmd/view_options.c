@@ -42,10 +42,11 @@ const struct option filter_options[] = {
 	{ OPTION("notrace", 'N', "PAT", words, struct filter, drop),
 	  .help = "Drop these functions and what they call" },
 	{ OPTION("hide", 'H', "PAT", words, struct filter, hide),
-	  .help = "Hide these functions, but keep what they call" },
+	  .help = "Hide these functions; what they call moves up a level" },
 	{ OPTION("depth", 'D', "N", count, struct filter, max_depth), .help = "At most N levels" },
 	{ OPTION("time-filter", 't', "TIME", minimum, struct filter, min_duration_ns),
-	  .help = "Only calls that took at least this long" },
+	  .help = "Only calls, waits, system calls, collections and imports that took at least "
+		  "this long" },
 	{ OPTION("tid", 0, "TID,...", ids, struct filter, tids), .help = "Only these threads" },
 	{ OPTION("time-range", 'r', "FROM~TO", range, struct filter, from_ns),
 	  .help = "Only this stretch, counted from the start; either end may be left out" },
@@ -63,7 +64,7 @@ const struct option display_options[] = {
 	{ OPTION("srcline", 0, NULL, flag, struct display_opts, srcline),
 	  .help = "Show source locations" },
 	{ OPTION("color", 0, "WHEN", choice, struct display_opts, color), .choices = color_names,
-	  .help = "When to use colour" },
+	  .help = "When to use colour; auto colours a terminal, unless NO_COLOR is set" },
 	{},
 };
 
@@ -82,6 +83,6 @@ const struct option input_options[] = {
 	  .value = "FILE",
 	  .type = &option_path,
 	  .excludes = ANY_TARGET,
-	  .help = "The recording to read; the default is " DEFAULT_RECORDING },
+	  .help = "The recording to read; the default is " DEFAULT_RECORDING ", and - is stdin" },
 	{},
 };

@@ -70,7 +70,8 @@ static const struct option options[] = {
 	{ OPTION("time-filter", 't', "TIME", slow, struct watch_args, watch.slow_ns),
 	  .help = "Explain each call that takes at least this long; the default is 10ms" },
 	{ OPTION("args", 0, NULL, flag, struct watch_args, watch.arguments),
-	  .help = "Show the arguments of those calls" },
+	  .help = "Show the arguments of those calls: None, booleans, numbers, short strings, and"
+		  " the type of anything else" },
 	{ OPTION("exact", 0, NULL, flag, struct watch_args, watch.exact),
 	  .help = "Probe every call, also where a watchpoint would do" },
 	{},
