@@ -27,7 +27,7 @@ say    = @mkdir -p $(@D); $(if $(SILENT),,$(if $(Q),printf '  %-8s %s\n' $(1) $@
 
 SOURCES     := $(wildcard user/*/*.c user/*/*/*.c)
 OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)
-BPF_SOURCES := $(wildcard bpf/*.bpf.c bpf/lib/*.bpf.c)
+BPF_SOURCES := $(wildcard bpf/*/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
 GENERATED   := $(BUILD)/skeleton/tracer.skel.h $(BUILD)/skeleton/syscall_names.inc
 PROGRAM     := $(BUILD)/pybpftrace

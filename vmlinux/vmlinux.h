@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * The kernel's types, cut down to the fields that the BPF programs use. CO-RE finds each by name in
- * the running kernel, so order and offsets here mean nothing.
+ * the running kernel, so order and offsets here mean nothing. bpf/arch defines struct pt_regs and
+ * struct thread_struct before it includes this.
  */
 #pragma once
 
@@ -62,12 +63,6 @@ enum {
 #define SIGNAL_GROUP_EXIT 0x4
 #define SIGNAL_UNKILLABLE 0x40
 #define MAX_PID_NS_LEVEL  32
-
-/* Part of the user-space ABI, so never relocated. */
-struct pt_regs {
-	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
-	unsigned long orig_ax, ip, cs, flags, sp, ss;
-};
 
 struct bpf_perf_event_data {
 	struct pt_regs regs;
@@ -205,10 +200,6 @@ struct k_sigaction {
 /* The verifier's own. It has this member since it checks a callback for any number of rounds. */
 struct bpf_func_state {
 	unsigned int callback_depth;
-};
-
-struct thread_struct {
-	unsigned long fsbase;
 };
 
 struct task_struct {

@@ -1,0 +1,100 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* All that the BPF programs know about x86-64. */
+#pragma once
+
+/* Part of the user-space ABI, so never relocated. */
+struct pt_regs {
+	unsigned long r15, r14, r13, r12, bp, bx, r11, r10, r9, r8, ax, cx, dx, si, di;
+	unsigned long orig_ax, ip, cs, flags, sp, ss;
+};
+
+struct thread_struct {
+	unsigned long fsbase;
+} __attribute__((preserve_access_index));
+
+#include <vmlinux.h>
+
+#include <bpf/bpf_helpers.h>
+
+#define PAGE_SIZE	4096ULL
+#define HUGE_PAGE_ORDER 9
+
+/* The tracepoints of a page fault, which take its address, the registers and an error code. */
+#define USER_FAULT   "tp_btf/page_fault_user"
+#define KERNEL_FAULT "tp_btf/page_fault_kernel"
+#define FAULT_WRITE  2 /* in the error code */
+
+/* Register number `index`, counted in words from the start of struct pt_regs. */
+static __always_inline __u64 arch__register(const struct pt_regs *regs, __u8 index)
+{
+	/* The verifier allows only constant offsets into a context. */
+#define WORD(n)                                            \
+	case n:                                            \
+		value = ((const volatile __u64 *)regs)[n]; \
+		barrier_var(value);                        \
+		return value
+	__u64 value;
+
+	switch (index) {
+		WORD(0);
+		WORD(1);
+		WORD(2);
+		WORD(3);
+		WORD(4);
+		WORD(5);
+		WORD(6);
+		WORD(7);
+		WORD(8);
+		WORD(9);
+		WORD(10);
+		WORD(11);
+		WORD(12);
+		WORD(13);
+		WORD(14);
+		WORD(19);
+	default:
+		return 0;
+	}
+#undef WORD
+}
+
+/* Alike at a call and at the entry of what it calls, where the return address has been pushed. */
+static __always_inline __u64 arch__call_stack_pointer(const struct pt_regs *regs)
+{
+	return (regs->sp + 8) & -16;
+}
+
+/* What pthread_self() gives in the running thread, with glibc and with musl. */
+static __always_inline __u64 arch__pthread_self(void)
+{
+	return bpf_get_current_task_btf()->thread.fsbase;
+}
+
+/* What the running thread's registers were when it last left user mode. */
+static __always_inline const struct pt_regs *arch__user_registers(void)
+{
+	return (const void *)bpf_task_pt_regs(bpf_get_current_task_btf());
+}
+
+/* The system call that the registers were saved for; negative after a fault or an interrupt. */
+static __always_inline __s64 arch__syscall(const struct pt_regs *saved)
+{
+	return (__s64)saved->orig_ax;
+}
+
+/* Its argument number `index`, from 0. They are all still there when it returns. */
+static __always_inline __u64 arch__syscall_argument(const struct pt_regs *saved, __u8 index)
+{
+	switch (index) {
+	case 0:
+		return arch__register(saved, offsetof(struct pt_regs, di) / 8);
+	case 1:
+		return arch__register(saved, offsetof(struct pt_regs, si) / 8);
+	case 2:
+		return arch__register(saved, offsetof(struct pt_regs, dx) / 8);
+	case 3:
+		return arch__register(saved, offsetof(struct pt_regs, r10) / 8);
+	default:
+		return arch__register(saved, offsetof(struct pt_regs, r8) / 8);
+	}
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Where a shadow stack's frames are kept. The innermost ones sit in a window in the thread's state,
+ * so that a call needs no lookup; the outer ones, and those of suspended call stacks, spill into a
+ * map. The top two are always in the window.
+ */
+#pragma once
+
+#include "core/maps.h"
+
+HASH_MAP(spilled, struct spill_key, struct shadow_frame, MAX_SPILLED);
+HASH_MAP(suspended, struct call_stack_key, struct call_stack, MAX_THREADS);
+
+static __always_inline struct shadow_frame *call_stack__slot(struct thread *thread, __u32 depth)
+{
+	return &thread->window[depth % SHADOW_WINDOW];
+}
+
+/* The address of the top frame (0), or of the one below it (1); 0 if there is none. */
+static __always_inline __u64 call_stack__top(struct thread *thread, __u32 below)
+{
+	__u32 depth = thread->call_stack.depth;
+
+	return depth > below ? call_stack__slot(thread, depth - 1 - below)->address : 0;
+}
+
+static __always_inline struct spill_key call_stack__spill_key(const struct thread *thread,
+							      __u32 depth)
+{
+	return (struct spill_key){ thread->who.image, thread->call_stack.id, depth };
+}
+
+/* Move the window's outermost frame out, and the innermost spilled one back in. */
+int call_stack__spill(struct thread *thread);
+int call_stack__fill(struct thread *thread);
+
+/* Puts the thread's call stack aside and takes up the one with this root, or else an empty one. */
+int call_stack__switch(struct thread *thread, __u64 root);

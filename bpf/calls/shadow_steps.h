@@ -1,0 +1,81 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The steps of a push and a pop that the slow path and the fast path share. */
+#pragma once
+
+#include "calls/emit_calls.h"
+#include "calls/tree.h"
+#include "calls/watched.h"
+#include "core/frame.h"
+
+/* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
+#define GENERATOR_PROLOGUE 4
+
+/* FRAME_RESUMED or 0 for the frame of a generator; negative if this is no call of it yet. */
+static __always_inline int shadow__generator_flags(int offset, int first_offset)
+{
+	int progress = offset - first_offset;
+
+	/* From 3.15 a generator expression runs a RESUME before its generator is made. */
+	if (progress < -GENERATOR_PROLOGUE)
+		return -1;
+	return progress > 0 ? FRAME_RESUMED : 0;
+}
+
+/* Applies the filters to a frame that is being pushed. */
+static __always_inline void shadow__apply_filters(struct shadow_frame *frame,
+						  const struct shadow_frame *parent, __u8 verdict)
+{
+	bool matches = verdict & MATCHES_ONLY;
+	bool inside = !config.has_only || matches || parent->level;
+	__u16 level = matches ? 0 : parent->level;
+
+	/* Counted from 1, since 0 means outside; hidden frames do not add to it. */
+	frame->level = inside ? (level ?: 1) + !(verdict & MATCHES_HIDE) : 0;
+	frame->dropped = verdict & MATCHES_DROP || parent->dropped;
+	frame->wanted = inside && !frame->dropped &&
+			(!config.max_depth || frame->level <= config.max_depth + 1);
+}
+
+/* `top` is the next slot, with its function in it. `node` is 0 if it has to be looked up. */
+static __always_inline void shadow__begin(struct thread *thread, struct shadow_frame *top,
+					  __u8 verdict, __u32 node)
+{
+	static const struct shadow_frame nobody;
+	__u32 depth = thread->call_stack.depth;
+	const struct shadow_frame *parent = depth ? call_stack__slot(thread, depth - 1) : &nobody;
+
+	top->key.image = thread->who.image;
+	top->node = node;
+	if (config.aggregate)
+		tree__enter(thread, top, parent);
+	else if (config.filtered)
+		shadow__apply_filters(top, parent, verdict);
+
+	/* Read as late as can be: after the name was sent, and with the least of our own time. */
+	top->start_ns = bpf_ktime_get_ns();
+	thread->call_stack.depth = depth + 1;
+	thread->last_left = 0;
+	if (config.emits_calls)
+		emit__call(thread, top, depth);
+	else if (config.watch)
+		watch__enter(thread, top, verdict);
+}
+
+static __always_inline void shadow__end(struct thread *thread, __u32 how, __u64 now)
+{
+	__u32 depth = thread->call_stack.depth - 1;
+	struct shadow_frame *top = call_stack__slot(thread, depth);
+
+	if (config.aggregate)
+		tree__leave(thread, top, how, now);
+	else if (config.emits_calls)
+		emit__return(thread, top, depth, how, now);
+	else if (top->wanted && how != END_YIELD)
+		watch__emit(thread, top, RECORD_WATCH_END, how);
+
+	thread->last_left = top->stack_pointer ? 0 : top->address;
+	thread->too_deep = false;
+	thread->call_stack.depth = depth;
+	if (thread->call_stack.spilled && depth - thread->call_stack.spilled < 2)
+		call_stack__fill(thread);
+}

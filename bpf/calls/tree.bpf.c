@@ -1,0 +1,27 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "calls/tree.h"
+
+static const struct tree_node blank;
+static __u32 last_node;
+
+__noinline __u32 tree__add_node(const struct shadow_frame *frame)
+{
+	struct tree_node *node = NULL;
+	struct node_key key;
+
+	if (!frame)
+		return NO_NODE;
+	key = frame->key;
+	if (key.parent != NO_NODE) {
+		bpf_map_update_elem(&nodes, &key, &blank, BPF_NOEXIST);
+		node = bpf_map_lookup_elem(&nodes, &key);
+	}
+	if (!node) {
+		count(COUNT_TREE_FULL);
+		return NO_NODE;
+	}
+
+	/* Two threads can be here at once, and must agree. */
+	__sync_val_compare_and_swap(&node->id, 0, next_number(&last_node));
+	return node->id;
+}

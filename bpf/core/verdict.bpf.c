@@ -1,0 +1,82 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "core/verdict.h"
+
+#define DUNDER_MAIN   0x5f5f6e69616d5f5fULL /* "__main__" */
+#define DUNDER_MP_MAI 0x69616d5f706d5f5fULL /* how multiprocessing's "__mp_main__" begins */
+
+struct patterns patterns;
+
+struct match {
+	__u64 state[PATTERN_WORDS];
+	struct text text;
+	__u32 doubt; /* not bool, or clang would return it unchecked */
+};
+
+/* A pattern may begin after any dot, which is how it matches a suffix. */
+static __always_inline void advance(struct match *match, __u8 c)
+{
+	for (int i = 0; i < PATTERN_WORDS; i++) {
+		__u64 state = match->state[i];
+
+		match->state[i] = (state << 1 & patterns.takes[c & 0x7f][i]) |
+				  (state & patterns.loops[i]) | (c == '.' ? patterns.starts[i] : 0);
+	}
+}
+
+static long take_character(__u32 index, struct match *match)
+{
+	__u8 c;
+
+	bpf_probe_read_user(&c, sizeof(c), (const void *)(match->text.data + index));
+	if (c < ' ' || c > '~' || match->text.width > 1)
+		match->doubt = true;
+	advance(match, c);
+	return match->doubt != 0;
+}
+
+/* Leaves the state as it is before the function's own name. */
+static __always_inline void take_module(struct match *match)
+{
+	__u32 size = match->text.size;
+	__u64 start = 0;
+
+	advance(match, '.');
+	if (!size)
+		return;
+	bpf_probe_read_user(&start, sizeof(start), (const void *)match->text.data);
+	if ((size == 8 && start == DUNDER_MAIN) || (size == 11 && start == DUNDER_MP_MAI)) {
+		for (int i = 0; i < PATTERN_WORDS; i++)
+			match->state[i] |= patterns.in_main[i];
+		return;
+	}
+	repeat(size, take_character, match, state);
+	advance(match, '.');
+}
+
+static __always_inline bool ends_in(const struct match *match, const __u64 *finals)
+{
+	__u64 reached = 0;
+
+	for (int i = 0; i < PATTERN_WORDS; i++)
+		reached |= match->state[i] & finals[i];
+	return reached;
+}
+
+__noinline int verdict__of(struct thread *thread, __u64 code, const struct text *module)
+{
+	struct match match = {};
+
+	if (!thread || !module)
+		return IN_DOUBT;
+	match.text = *module;
+	take_module(&match);
+	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name), &match.text))
+		return IN_DOUBT;
+	repeat(match.text.size, take_character, &match, state);
+	if (match.doubt)
+		return IN_DOUBT;
+
+	return (ends_in(&match, patterns.only) ? MATCHES_ONLY : 0) |
+	       (ends_in(&match, patterns.drop) ? MATCHES_DROP : 0) |
+	       (ends_in(&match, patterns.hide) ? MATCHES_HIDE : 0);
+}

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Matches a function's name against -F, -N and -H, once, when it is first seen. */
-#pragma once
-
-#include "lib/text.h"
-
-/* Returns MATCHES_*. When in doubt it errs towards sending events, for user space to decide. */
-int verdict__of(struct thread *thread, __u64 code, const struct text *module);

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* Crashes: a fatal signal is seen as the kernel delivers it, while memory is intact. */
+#include "sources/crash.h"
+#include "core/stack.h"
+#include "core/thread.h"
+
+enum {
+	SIG_DFL,
+	SIG_IGN
+};
+
+#define SI_KERNEL 0x80
+
+/* The start of a siginfo_t, which is part of the user-space ABI. */
+struct signal_info {
+	int number, error, code;
+	__u64 address;
+};
+
+static __always_inline bool is_crash_signal(__u32 signal)
+{
+	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
+	       signal == SIGABRT;
+}
+
+/* A crash is reported even if there is no room for its stack. */
+static __always_inline void report_with_stack(struct thread *thread, struct crash_record *record)
+{
+	int err;
+
+	thread->dying = true;
+	err = stack__send(thread, STACK_IN_TASK);
+	/* A handler may run on a stack of its own, or far below the fault. */
+	if (!err && record->caught.signal)
+		err = native_stack__send_memory(thread, STACK_IN_TASK,
+						record->caught.stack_pointer);
+	thread->dying = false;
+	record->head.who = thread->who;
+	record->head.stack = err ? STACK_NONE : STACK_IN_TASK;
+	crash__report(record);
+}
+
+/* Fills in the record, and returns whether the signal ends the process. */
+static __always_inline bool is_fatal(struct thread *thread, __u32 signal, void *raw_info,
+				     struct k_sigaction *action, struct crash_record *record)
+{
+	const struct pt_regs *regs = arch__user_registers();
+	__u64 handler = (__u64)BPF_CORE_READ(action, sa.sa_handler);
+	struct signal_info info;
+	bool is_fault;
+
+	bpf_probe_read_kernel(&info, sizeof(info), raw_info);
+	is_fault = info.code > 0 && info.code != SI_KERNEL;
+	record->fatal.pc = PT_REGS_IP(regs);
+	record->fatal.stack_pointer = PT_REGS_SP(regs);
+	record->fatal.address = is_fault ? info.address : 0;
+	record->fatal.signal = signal;
+
+	if (handler != SIG_DFL) {
+		/* Handlers pass a fault on to one another by raising its signal again. */
+		if (info.code > 0 || thread->caught.signal != signal || !thread->caught_fault) {
+			thread->caught = record->fatal;
+			thread->caught_fault = info.code > 0;
+		}
+		return false;
+	}
+	if (!is_fault && thread->caught.signal == signal)
+		record->caught = thread->caught;
+	/* The first process of a PID namespace survives all signals but its own faults. */
+	return !(bpf_get_current_task_btf()->signal->flags & SIGNAL_UNKILLABLE);
+}
+
+SEC("raw_tp/signal_deliver")
+int BPF_PROG(on_signal, __u32 signal, void *raw_info, struct k_sigaction *action)
+{
+	struct crash_record record = { .head.kind = RECORD_CRASH };
+	struct thread *thread = NULL;
+
+	if (is_crash_signal(signal) || (signal == SIGKILL && crash__is_oom_victim()))
+		thread = thread__current();
+	if (!thread)
+		return 0;
+	if (thread->asked_too_much)
+		record = crash__oom_record();
+	else if (signal == SIGKILL || !is_fatal(thread, signal, raw_info, action, &record))
+		return 0;
+	report_with_stack(thread, &record);
+	return 0;
+}
+
+/* This runs in whichever thread asked for memory. If that is the victim's, its stack tells why. */
+SEC("raw_tp/mark_victim")
+int on_oom_kill(void *ctx)
+{
+	struct thread *thread = crash__is_oom_victim() ? thread__current() : NULL;
+
+	if (thread)
+		thread->asked_too_much = true;
+	return 0;
+}

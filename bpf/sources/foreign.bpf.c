@@ -1,0 +1,78 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/*
+ * Calls to builtins and to native functions, on the same shadow stack as Python's. With no return
+ * probe to tell which call has ended, the stack pointer does.
+ */
+#include "calls/builtin.h"
+#include "calls/cost.h"
+#include "calls/slow_path.h"
+#include "core/operand.h"
+#include "core/thread.h"
+#include "core/tstate.h"
+
+static __always_inline enum frame_end how_builtin_ends(struct thread *thread)
+{
+	__u64 tstate = tstate__find(thread, true);
+
+	return peek_word(thread, tstate + thread->image.layout.tstate_exception) ? END_EXCEPTION
+										 : END_RETURN;
+}
+
+/* One call of a builtin can pass several sites on its way in. */
+static __always_inline bool is_top(struct thread *thread, __u32 function)
+{
+	__u32 depth = thread->call_stack.depth;
+
+	return depth && function && call_stack__slot(thread, depth - 1)->key.function == function;
+}
+
+static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u64 operand,
+					   __u64 stack_pointer)
+{
+	struct site_hit hit = { .meaning.role = ROLE_WITHIN };
+	int function = (int)operand;
+
+	if (role == ROLE_BUILTIN_CALL || role == ROLE_OBJECT_CALL) {
+		function = role == ROLE_OBJECT_CALL
+				   ? builtin__learn(thread, operand, 0)
+				   : builtin__learn(thread, thread->builtin, operand);
+		if (function < 0)
+			return;
+		thread->builtin = 0;
+	}
+	if (slow_path__handle(thread, &hit))
+		return;
+	if (role == ROLE_BUILTIN_LEAVE) {
+		shadow__pop_foreign(thread, stack_pointer, how_builtin_ends(thread));
+	} else if (role == ROLE_NATIVE_LEAVE) {
+		shadow__pop_foreign(thread, stack_pointer, END_RETURN);
+	} else {
+		shadow__pop_foreign(thread, stack_pointer, END_UNKNOWN);
+		if (role == ROLE_NATIVE_ENTER || !is_top(thread, function))
+			shadow__push_foreign(thread, function, stack_pointer);
+	}
+}
+
+SEC("uprobe.s")
+int on_foreign_site(struct pt_regs *regs)
+{
+	union cookie cookie = { .word = bpf_get_attach_cookie(regs) };
+	struct thread *thread = thread__at_probe_once(cookie);
+	__u64 operand;
+
+	if (!thread)
+		return 0;
+	cost__count(thread, cookie);
+	if (thread->image.lifted)
+		return 0;
+
+	operand = operand__read(regs, cookie);
+	if (cookie.role == ROLE_BUILTIN_FOUND) {
+		thread->builtin = operand;
+		return 0;
+	}
+	thread->busy = true;
+	enter_or_leave(thread, cookie.role, operand, PT_REGS_SP(regs));
+	thread->busy = false;
+	return 0;
+}

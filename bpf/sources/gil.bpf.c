@@ -1,0 +1,86 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/*
+ * Waits for the GIL, seen through its futexes. A thread that gets it at once makes no system call,
+ * and costs nothing.
+ *
+ * A waiter wakes every few milliseconds to ask the holder to let go, so one wait is a series of
+ * futex calls, and ends when the waiter finds the GIL free. The holder wakes it as it lets go, and
+ * reports its own stack then: the only moment at which that is sure to hold still.
+ */
+#include "core/gil.h"
+
+#include "calls/emit_calls.h"
+#include "core/stack.h"
+#include "core/syscall.h"
+#include "core/thread.h"
+
+#define FUTEX_COMMAND 0x7f
+
+enum {
+	FUTEX_WAIT = 0,
+	FUTEX_WAKE = 1,
+	FUTEX_WAIT_BITSET = 9,
+};
+
+/* A waiter that found the GIL taken is back in the kernel this soon, unless it got it after all. */
+#define RETRY_NS 100000
+
+static __always_inline void end_wait(struct thread *thread)
+{
+	struct gil_record record = { .gil = thread->gil };
+
+	record.duration_ns = thread->gil_woken_ns - thread->gil_wanted_ns;
+	thread->gil_wanted_ns = 0;
+	if (record.duration_ns >= config.min_duration_ns)
+		emit__pending_calls(thread);
+	record.head = record__head(RECORD_GIL_TAKEN, &thread->who);
+	emit__event(thread, &record.head, sizeof(record));
+}
+
+static __always_inline bool is_retry(const struct thread *thread, __u64 gil, __u64 now)
+{
+	return gil == thread->gil && now - thread->gil_woken_ns < RETRY_NS;
+}
+
+SEC("tp_btf/sys_enter")
+int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
+{
+	bool is_futex = syscall__traits(number).class == SYSCALL_FUTEX;
+	__u32 command = arch__syscall_argument(saved, 1) & FUTEX_COMMAND;
+	struct gil_record record = {};
+	struct thread *thread = is_futex ? thread__current() : thread__if_known();
+
+	if (!thread)
+		return 0;
+	record.gil = is_futex ? gil__at(thread, arch__syscall_argument(saved, 0)) : 0;
+	if (thread->gil_wanted_ns && !is_retry(thread, record.gil, bpf_ktime_get_ns()))
+		end_wait(thread);
+	if (!record.gil)
+		return 0;
+
+	thread->in_gil_futex = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
+	if (thread->gil_wanted_ns || (!thread->in_gil_futex && command != FUTEX_WAKE))
+		return 0;
+	record.head = record__head(RECORD_GIL_RELEASED, &thread->who);
+	if (thread->in_gil_futex) {
+		record.head.kind = RECORD_GIL_WANTED;
+		thread->gil = record.gil;
+		thread->gil_wanted_ns = record.head.ts;
+	}
+	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
+	return 0;
+}
+
+SEC("tp_btf/sys_exit")
+int BPF_PROG(on_gil_futex_return)
+{
+	struct thread *thread = thread__if_known();
+
+	if (!thread || !thread->in_gil_futex)
+		return 0;
+	thread->in_gil_futex = false;
+	thread->gil_woken_ns = bpf_ktime_get_ns();
+	if (!gil__is_held(thread, thread->gil))
+		end_wait(thread);
+	return 0;
+}

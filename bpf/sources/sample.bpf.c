@@ -1,0 +1,35 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* A timer on each CPU, which interrupts whatever is running there. */
+#include "core/stack.h"
+#include "core/thread.h"
+#include "sources/stall.h"
+#include "sources/watch.h"
+
+/* For the estimate of what sampling costs. A lost update does it no harm. */
+__u64 samples_taken, sampling_ns;
+
+static __always_inline void sample(void *ctx, struct thread *thread)
+{
+	struct record record = record__head(RECORD_SAMPLE, &thread->who);
+
+	native_stack__send_kernel(ctx, thread, STACK_IN_INTERRUPT);
+	stack__emit_with(thread, STACK_IN_INTERRUPT, &record, sizeof(record));
+	samples_taken++;
+	sampling_ns += bpf_ktime_get_ns() - record.ts;
+}
+
+SEC("perf_event")
+int on_tick(struct bpf_perf_event_data *ctx)
+{
+	struct thread *thread = thread__current();
+
+	if (!thread || thread->held)
+		return 0;
+	if (config.samples)
+		sample(ctx, thread);
+	if (config.stalls)
+		turn__sample(thread, AT_TICK, STACK_IN_INTERRUPT);
+	if (config.watch)
+		watch__sample(thread, AT_TICK, STACK_IN_INTERRUPT);
+	return 0;
+}

@@ -1,0 +1,118 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* When a thread leaves the CPU, who wakes it, and when it is back. */
+#include "calls/emit_calls.h"
+#include "core/process.h"
+#include "core/stack.h"
+#include "core/thread.h"
+#include "sources/stall.h"
+#include "sources/wait.h"
+#include "sources/watch.h"
+
+static __always_inline struct sched_record sched_record(const struct thread *thread,
+							enum record_kind kind)
+{
+	struct sched_record record = { record__head(kind, &thread->who) };
+
+	record.head.detail = bpf_get_smp_processor_id();
+	record.reason = thread->off_cpu;
+	return record;
+}
+
+static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 state, bool stacks)
+{
+	bool shown = config.sched && !thread->held && emit__pending_calls(thread);
+	struct sched_record record;
+
+	thread->off_cpu = config.sched || config.watch ? wait__reason(thread, state) : OFF_OTHER;
+	thread->woken_ns = 0;
+	thread->waker_tid = 0;
+	record = sched_record(thread, RECORD_SCHED_OUT);
+	thread->left_cpu_ns = record.head.ts;
+	thread->sched_shown = shown;
+	if (shown && stacks && (config.native_stacks || !config.exact)) {
+		native_stack__send_kernel(ctx, thread, STACK_IN_SWITCH);
+		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record));
+	} else if (shown) {
+		emit__event(thread, &record.head, sizeof(record));
+	}
+
+	if (stacks && config.idle) {
+		record.head.kind = RECORD_IDLE;
+		native_stack__send_kernel(ctx, thread, STACK_IN_SWITCH);
+		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record.head));
+	}
+}
+
+static __always_inline void regain_cpu(struct thread *thread)
+{
+	struct sched_record record = sched_record(thread, RECORD_SCHED_IN);
+	__u64 now = record.head.ts;
+
+	record.duration_ns = now - thread->left_cpu_ns;
+	record.runnable_ns = thread->woken_ns ? now - thread->woken_ns : 0;
+	if (thread->off_cpu == OFF_PREEMPTED)
+		record.runnable_ns = record.duration_ns;
+	record.waker_tid = thread->waker_tid;
+	thread->off_cpu_ns += record.duration_ns;
+	thread->left_cpu_ns = 0;
+	if (thread->sched_shown)
+		emit__event(thread, &record.head, sizeof(record));
+
+	if (config.idle) {
+		record.head.kind = RECORD_IDLE_OVER;
+		emit__event(thread, &record.head, sizeof(record.head));
+	}
+}
+
+static __always_inline void occasion(struct thread *thread, enum occasion occasion)
+{
+	if (config.stalls)
+		turn__sample(thread, occasion, STACK_IN_SWITCH);
+	if (config.watch)
+		watch__sample(thread, occasion, STACK_IN_SWITCH);
+}
+
+static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 state, bool stacks)
+{
+	struct thread *thread = thread__current();
+
+	if (thread) {
+		leave_cpu(ctx, thread, state, stacks);
+		if (stacks)
+			occasion(thread, AT_SWITCH_OUT);
+	}
+	thread = thread__of(BPF_CORE_READ(next, pid));
+	if (thread && thread->left_cpu_ns) {
+		regain_cpu(thread);
+		if (stacks)
+			occasion(thread, AT_SWITCH_IN);
+	}
+	return 0;
+}
+
+/* One of these two is loaded. Walking a stack is most of the code, and of the verifier's time. */
+SEC("raw_tp/sched_switch")
+int BPF_PROG(on_switch, bool preempt, struct task_struct *prev, struct task_struct *next,
+	     unsigned int prev_state)
+{
+	return switch_to(ctx, next, preempt ? 0 : prev_state, false);
+}
+
+SEC("raw_tp/sched_switch")
+int BPF_PROG(on_switch_with_stacks, bool preempt, struct task_struct *prev,
+	     struct task_struct *next, unsigned int prev_state)
+{
+	return switch_to(ctx, next, preempt ? 0 : prev_state, true);
+}
+
+SEC("raw_tp/sched_waking")
+int BPF_PROG(on_waking, struct task_struct *task)
+{
+	struct thread *thread = thread__of(BPF_CORE_READ(task, pid));
+
+	if (thread) {
+		thread->woken_ns = bpf_ktime_get_ns();
+		thread->waker_tid = task__tid(bpf_get_current_task_btf());
+	}
+	return 0;
+}

@@ -1,0 +1,66 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+/* System calls. Each is reported as it returns, so one that is too short for -t costs little. */
+#include "calls/emit_calls.h"
+#include "core/gil.h"
+#include "core/stack.h"
+#include "core/thread.h"
+#include "sources/label.h"
+
+SEC("tp_btf/sys_enter")
+int BPF_PROG(on_syscall, struct pt_regs *saved, long number)
+{
+	struct syscall_traits traits = syscall__traits(number);
+	struct thread *thread = thread__current();
+	__u64 first = arch__syscall_argument(saved, 0);
+
+	if (!thread || (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first)))
+		return 0;
+	thread->has_label = traits.class == SYSCALL_CLOSE && label__send_descriptor(thread, first);
+	thread->syscall = number;
+	thread->syscall_start_ns = bpf_ktime_get_ns();
+	return 0;
+}
+
+static __always_inline bool send_label(struct thread *thread, const struct pt_regs *saved,
+				       long result)
+{
+	struct syscall_traits traits = syscall__traits(thread->syscall);
+	__u64 argument = arch__syscall_argument(saved, traits.argument);
+
+	switch (traits.class) {
+	case SYSCALL_FILE:
+	case SYSCALL_FILE_LOCK:
+	case SYSCALL_MMAP:
+		return label__send_descriptor(thread, argument);
+	case SYSCALL_ACCEPT:
+		return label__send_descriptor(thread, result);
+	case SYSCALL_PATH:
+		/* An empty path stands for the descriptor before it, as in glibc's fstat(). */
+		return label__send_path(thread, argument) ||
+		       (traits.argument &&
+			label__send_descriptor(thread, arch__syscall_argument(saved, 0)));
+	case SYSCALL_CONNECT:
+		return label__send_address(thread, argument, arch__syscall_argument(saved, 2));
+	default:
+		return thread->has_label;
+	}
+}
+
+SEC("tp_btf/sys_exit")
+int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
+{
+	struct thread *thread = thread__if_known();
+	struct syscall_record record = { .result = result };
+
+	if (!thread || !thread->syscall_start_ns)
+		return 0;
+	record.duration_ns = bpf_ktime_get_ns() - thread->syscall_start_ns;
+	record.number = thread->syscall;
+	thread->syscall_start_ns = 0;
+	if (record.duration_ns < config.min_duration_ns || !emit__pending_calls(thread))
+		return 0;
+	record.head = record__head(RECORD_SYSCALL, &thread->who);
+	record.head.detail = send_label(thread, saved, result);
+	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
+	return 0;
+}
