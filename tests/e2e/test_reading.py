@@ -1,5 +1,7 @@
 """The commands that read a recording, on the committed sample and on faulty copies of it."""
 
+import gzip
+import json
 import os
 import struct
 
@@ -7,6 +9,7 @@ import pytest
 from harness import ROOT
 
 SAMPLE = ROOT / "tests/data/version1.data"
+RELEASED = ROOT / "tests/data/c5817bb"
 READERS = ["replay", "report", "graph", "info", "export --format folded"]
 
 
@@ -36,6 +39,26 @@ def test_version_1(tracer, sample):
     assert [process["pid"] for process in result.summary["untraced"]] == [41207]
     assert "db1" in tracer.run("info").stdout
     assert tracer.run("report", "--by", "syscall", "--json").of("row", name="openat")
+
+
+def as_before(now, before):
+    """`now` without the members that `before` does not have."""
+    if isinstance(now, dict) and isinstance(before, dict):
+        return {key: as_before(now[key], before[key]) for key in before if key in now}
+    if isinstance(now, list) and isinstance(before, list) and len(now) == len(before):
+        return [as_before(*pair) for pair in zip(now, before, strict=True)]
+    return now
+
+
+@pytest.mark.sanitize
+@pytest.mark.parametrize("name", ["exact", "sampled", "events", "crash"])
+def test_recordings_of_the_first_release(tracer, name):
+    """NAME.json.gz has what that release printed for NAME.data, by command."""
+    printed = json.loads(gzip.decompress((RELEASED / f"{name}.json.gz").read_bytes()))
+    assert "replay" in printed
+    for command, before in printed.items():
+        now = tracer.run(*command.split(), "--json", "-i", RELEASED / f"{name}.data").records
+        assert as_before(now, before) == before, command
 
 
 @pytest.mark.parametrize("command", READERS)
