@@ -141,25 +141,44 @@ static void write_v1(const char *path)
 	}
 }
 
-/* Compares every byte, so a field that the schema forgets is noticed. */
+static void assert_same_fields(const struct field *fields, const void *actual, const void *expected)
+{
+	fields__for_each(fields, field) {
+		const char *text, *wanted;
+
+		if (field->type < FIELD_TEXT) {
+			assert_int_equal(field__number(field, actual),
+					 field__number(field, expected));
+			continue;
+		}
+		text = field__value(field, actual, const char *);
+		wanted = field__value(field, expected, const char *);
+		assert_int_equal(!text, !wanted);
+		if (field->type == FIELD_LIST) {
+			size_t len = field__value(field, expected, struct list).len;
+
+			assert_int_equal(field__value(field, actual, struct list).len, len);
+			for (size_t at = 0; at < len * field->item_size; at += field->item_size)
+				assert_same_fields(field->fields, text + at, wanted + at);
+		} else if (field->type == FIELD_WORDS) {
+			size_t size = field__value(field, expected, struct word_list).size;
+
+			assert_int_equal(field__value(field, actual, struct word_list).size, size);
+			assert_memory_equal(text, wanted, size);
+		} else if (wanted) {
+			assert_string_equal(text, wanted);
+		}
+	}
+}
+
 static void assert_same_event(const struct event *actual, const struct event *expected)
 {
-	struct event copy;
-
-	memcpy(&copy, actual, sizeof(copy));
 	assert_int_equal(actual->kind, expected->kind);
-	for (const struct field *field = schema[actual->kind]; field->type; field++) {
-		const char **text = (void *)((char *)&copy + field->offset);
-		const char *const *wanted = (const void *)((const char *)expected + field->offset);
-
-		if (field->type < FIELD_TEXT || !*wanted)
-			continue;
-		assert_memory_equal(*text, *wanted,
-				    field->type == FIELD_WORDS ? expected->exec.argv.size
-							       : strlen(*wanted) + 1);
-		*text = *wanted;
-	}
-	assert_memory_equal(&copy, expected, sizeof(copy));
+	assert_int_equal(actual->pid, expected->pid);
+	assert_int_equal(actual->tid, expected->tid);
+	assert_int_equal(actual->stack, expected->stack);
+	assert_int_equal(actual->ts, expected->ts);
+	assert_same_fields(event_types[actual->kind].fields, actual, expected);
 }
 
 static void assert_holds_v1(const char *path)
@@ -189,10 +208,31 @@ static void every_event_comes_back(void **state)
 	assert_holds_v1("a");
 }
 
-static void every_kind_has_a_row(void **state)
+static size_t size_of_field(const struct field *field)
+{
+	static const u8 sizes[] = {
+		[FIELD_BOOL] = 1, [FIELD_U8] = 1,	    [FIELD_U32] = 4,	  [FIELD_U64] = 8,
+		[FIELD_S64] = 8,  [FIELD_DEPTH] = 4,	    [FIELD_FUNCTION] = 4, [FIELD_STACK] = 4,
+		[FIELD_TEXT] = 8, [FIELD_TEXT_OR_NULL] = 8, [FIELD_WORDS] = 12,	  [FIELD_LIST] = 16,
+	};
+
+	return sizes[field->type];
+}
+
+/* The padding of a static object is zero, so a byte that is not belongs to a member. */
+static void rows_forget_no_member(void **state)
 {
 	for (int kind = 0; kind < NR_EVENT_KINDS; kind++)
-		assert_true(kind == EVENT_END || schema[kind][0].type);
+		assert_true(event_types[kind].name && event_types[kind].fields);
+	for (size_t i = 0; i < ARRAY_SIZE(events_v1); i++) {
+		u8 bytes[sizeof(struct event)];
+
+		memcpy(bytes, &events_v1[i], sizeof(bytes));
+		fields__for_each(event_types[events_v1[i].kind].fields, field)
+			memset(bytes + field->offset, 0, size_of_field(field));
+		for (size_t at = offsetof(struct event, start); at < sizeof(bytes); at++)
+			assert_int_equal(bytes[at], 0);
+	}
 }
 
 static off_t size_of(const char *path)
@@ -408,7 +448,7 @@ int main(void)
 	/* The first reads from the source tree, which the others leave. */
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(version_1_stays_readable),
-		cmocka_unit_test(every_kind_has_a_row),
+		cmocka_unit_test(rows_forget_no_member),
 		scratch__test(every_event_comes_back),
 		scratch__test(cut_at_any_byte),
 		scratch__test(damage_at_any_byte),

@@ -33,7 +33,7 @@ static node_ref root_of(struct builder *builder, u32 pid, u32 tid)
 
 static void add_call(struct builder *builder, const struct event *event)
 {
-	struct call_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
+	struct open_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
 	struct built_frame *caller = call_stack__top(call_stack), *frame;
 	struct profile *profile = builder->profile;
 	function_ref function = event->call.function;
@@ -58,7 +58,7 @@ static void add_call(struct builder *builder, const struct event *event)
 
 static void add_return(struct builder *builder, const struct event *event)
 {
-	struct call_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
+	struct open_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
 	const struct built_frame *frame = call_stack__pop(call_stack);
 	u64 duration = call__seen_ns(&event->call), off_cpu = event->call.off_cpu_ns;
 	struct node *node;
@@ -164,7 +164,7 @@ static int push(struct sink *sink, const struct event *event)
 	return 0;
 }
 
-static void find_nodes(struct builder *builder, const struct call_stack *call_stack)
+static void find_nodes(struct builder *builder, const struct open_stack *call_stack)
 {
 	node_ref ref = root_of(builder, call_stack->thread->pid, call_stack->thread->tid);
 

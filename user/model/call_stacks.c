@@ -7,7 +7,7 @@ void call_stacks__init(struct call_stacks *call_stacks, size_t frame_size, size_
 {
 	*call_stacks = (struct call_stacks){
 		.frame_size = frame_size ?: sizeof(struct open_frame),
-		.thread_size = thread_size ?: sizeof(struct thread),
+		.thread_size = thread_size ?: sizeof(struct open_thread),
 	};
 	TAILQ_INIT(&call_stacks->threads);
 }
@@ -19,10 +19,10 @@ void call_stacks__free(struct call_stacks *call_stacks)
 	hashmap__drop(&call_stacks->by_tid);
 }
 
-struct thread *call_stacks__thread(struct call_stacks *call_stacks, const struct event *event)
+struct open_thread *call_stacks__thread(struct call_stacks *call_stacks, const struct event *event)
 {
 	struct hashmap_entry *entry = hashmap__slot(&call_stacks->by_tid, event->tid);
-	struct thread *thread = entry->pointer;
+	struct open_thread *thread = entry->pointer;
 
 	if (!thread) {
 		thread = entry->pointer = xcalloc(1, call_stacks->thread_size);
@@ -34,21 +34,21 @@ struct thread *call_stacks__thread(struct call_stacks *call_stacks, const struct
 	return thread;
 }
 
-struct call_stack *call_stacks__current(const struct call_stacks *call_stacks, u32 tid)
+struct open_stack *call_stacks__current(const struct call_stacks *call_stacks, u32 tid)
 {
-	const struct thread *thread = hashmap__get(&call_stacks->by_tid, tid);
+	const struct open_thread *thread = hashmap__get(&call_stacks->by_tid, tid);
 
 	return thread ? thread->current : NULL;
 }
 
-static void leave_thread(struct call_stack *call_stack)
+static void leave_thread(struct open_stack *call_stack)
 {
 	TAILQ_REMOVE(&call_stack->thread->call_stacks, call_stack, link);
 	if (call_stack->thread->current == call_stack)
 		call_stack->thread->current = NULL;
 }
 
-static void free_call_stack(struct call_stacks *call_stacks, struct call_stack *call_stack)
+static void free_call_stack(struct call_stacks *call_stacks, struct open_stack *call_stack)
 {
 	if (call_stacks->last == call_stack)
 		call_stacks->last = NULL;
@@ -58,15 +58,15 @@ static void free_call_stack(struct call_stacks *call_stacks, struct call_stack *
 }
 
 /* A subinterpreter's call stack may be taken up by another thread. */
-static struct call_stack *adopt(struct call_stacks *call_stacks, struct thread *thread, u32 id)
+static struct open_stack *adopt(struct call_stacks *call_stacks, struct open_thread *thread, u32 id)
 {
 	struct hashmap_entry *entry = hashmap__slot(&call_stacks->by_id, id);
-	struct call_stack *call_stack = entry->pointer;
+	struct open_stack *call_stack = entry->pointer;
 
 	if (call_stack) {
 		leave_thread(call_stack);
 	} else {
-		call_stack = entry->pointer = xnew(struct call_stack);
+		call_stack = entry->pointer = xnew(struct open_stack);
 		call_stack->id = id;
 		call_stack->frame_size = call_stacks->frame_size;
 	}
@@ -75,10 +75,10 @@ static struct call_stack *adopt(struct call_stacks *call_stacks, struct thread *
 	return call_stack;
 }
 
-struct call_stack *call_stacks__switch(struct call_stacks *call_stacks, const struct event *event)
+struct open_stack *call_stacks__switch(struct call_stacks *call_stacks, const struct event *event)
 {
-	struct thread *thread = call_stacks__thread(call_stacks, event);
-	struct call_stack *left = thread->current;
+	struct open_thread *thread = call_stacks__thread(call_stacks, event);
+	struct open_stack *left = thread->current;
 
 	thread->pid = event->pid;
 	if (!left || left->id != event->call.stack_id) {
@@ -92,9 +92,9 @@ struct call_stack *call_stacks__switch(struct call_stacks *call_stacks, const st
 	return call_stacks->last = thread->current;
 }
 
-static void free_thread(struct call_stacks *call_stacks, struct thread *thread)
+static void free_thread(struct call_stacks *call_stacks, struct open_thread *thread)
 {
-	for (struct call_stack *call_stack = TAILQ_FIRST(&thread->call_stacks), *next; call_stack;
+	for (struct open_stack *call_stack = TAILQ_FIRST(&thread->call_stacks), *next; call_stack;
 	     call_stack = next) {
 		next = TAILQ_NEXT(call_stack, link);
 		free_call_stack(call_stacks, call_stack);
@@ -105,10 +105,10 @@ static void free_thread(struct call_stacks *call_stacks, struct thread *thread)
 }
 
 int call_stacks__end(struct call_stacks *call_stacks, const struct event *event,
-		     int (*last_look)(void *context, struct thread *thread), void *context)
+		     int (*last_look)(void *context, struct open_thread *thread), void *context)
 {
 	bool alone = event->kind == EVENT_EXIT && !event->exit.last_thread;
-	struct thread *thread, *next;
+	struct open_thread *thread, *next;
 	int err = 0;
 
 	if (event->kind != EVENT_EXIT && event->kind != EVENT_EXEC && event->kind != EVENT_END)
@@ -139,7 +139,7 @@ void call_stacks__track(struct call_stacks *call_stacks, const struct event *eve
 stack_ref call_stacks__stack(const struct call_stacks *call_stacks, struct catalog *catalog,
 			     const struct event *event)
 {
-	const struct call_stack *call_stack =
+	const struct open_stack *call_stack =
 		event->stack ? NULL : call_stacks__current(call_stacks, event->tid);
 	cleanup(free) struct frame *frames = NULL;
 

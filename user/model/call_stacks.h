@@ -4,7 +4,7 @@
  * sees them: filters change what is open, so each sink that needs them keeps its own.
  *
  * Most sinks pass every paired event to call_stacks__track() and then look. One with state of its
- * own for each frame or thread puts `struct open_frame` or `struct thread` first in a larger
+ * own for each frame or thread puts `struct open_frame` or `struct open_thread` first in a larger
  * struct.
  */
 #pragma once
@@ -19,27 +19,27 @@ struct open_frame {
 	u64 start_ns;
 };
 
-struct call_stack {
+struct open_stack {
 	u32 id;
 	u32 depth;   /* the number of open frames */
 	u64 seen_ns; /* for the owner to set */
-	struct thread *thread;
-	TAILQ_ENTRY(call_stack) link;
+	struct open_thread *thread;
+	TAILQ_ENTRY(open_stack) link;
 	char *frames;
 	size_t frame_size, cap;
 };
 
-struct thread {
+struct open_thread {
 	u32 pid, tid;
-	struct call_stack *current; /* of its last call or return; NULL before the first */
-	TAILQ_HEAD(call_stack_list, call_stack) call_stacks; /* the current one is last */
-	TAILQ_ENTRY(thread) link;
+	struct open_stack *current; /* of its last call or return; NULL before the first */
+	TAILQ_HEAD(call_stack_list, open_stack) call_stacks; /* the current one is last */
+	TAILQ_ENTRY(open_thread) link;
 };
 
 struct call_stacks {
-	TAILQ_HEAD(, thread) threads;
+	TAILQ_HEAD(, open_thread) threads;
 	struct hashmap by_id, by_tid;
-	struct call_stack *last;
+	struct open_stack *last;
 	size_t frame_size, thread_size;
 };
 
@@ -51,10 +51,10 @@ void call_stacks__free(struct call_stacks *call_stacks);
 void call_stacks__track(struct call_stacks *call_stacks, const struct event *event);
 
 /* The event's thread; a new one is zeroed. */
-struct thread *call_stacks__thread(struct call_stacks *call_stacks, const struct event *event);
+struct open_thread *call_stacks__thread(struct call_stacks *call_stacks, const struct event *event);
 
 /* The call stack that the thread is running, or NULL. */
-struct call_stack *call_stacks__current(const struct call_stacks *call_stacks, u32 tid);
+struct open_stack *call_stacks__current(const struct call_stacks *call_stacks, u32 tid);
 
 /* Where an event happened: its own stack, or else the open frames of its thread. */
 stack_ref call_stacks__stack(const struct call_stacks *call_stacks, struct catalog *catalog,
@@ -65,12 +65,12 @@ stack_ref call_stacks__stack(const struct call_stacks *call_stacks, struct catal
  * Each is first passed to `last_look`, if given, whose first error is returned.
  */
 int call_stacks__end(struct call_stacks *call_stacks, const struct event *event,
-		     int (*last_look)(void *context, struct thread *thread), void *context);
+		     int (*last_look)(void *context, struct open_thread *thread), void *context);
 
 /* The two halves of call_stacks__enter(). */
-struct call_stack *call_stacks__switch(struct call_stacks *call_stacks, const struct event *event);
+struct open_stack *call_stacks__switch(struct call_stacks *call_stacks, const struct event *event);
 
-static inline bool call_stack__is_running(const struct call_stack *call_stack,
+static inline bool call_stack__is_running(const struct open_stack *call_stack,
 					  const struct event *event)
 {
 	return call_stack && call_stack->id == event->call.stack_id &&
@@ -78,7 +78,7 @@ static inline bool call_stack__is_running(const struct call_stack *call_stack,
 }
 
 /* The call stack of a call or return, which becomes its thread's current one. */
-static inline struct call_stack *call_stacks__enter(struct call_stacks *call_stacks,
+static inline struct open_stack *call_stacks__enter(struct call_stacks *call_stacks,
 						    const struct event *event)
 {
 	if (call_stack__is_running(call_stacks->last, event))
@@ -87,13 +87,13 @@ static inline struct call_stack *call_stacks__enter(struct call_stacks *call_sta
 }
 
 /* Frames move when one is pushed. */
-static inline void *call_stack__frame(const struct call_stack *call_stack, u32 depth)
+static inline void *call_stack__frame(const struct open_stack *call_stack, u32 depth)
 {
 	return call_stack->frames + depth * call_stack->frame_size;
 }
 
 /* The innermost frame; NULL if there is none, or no call stack. */
-static inline void *call_stack__top(const struct call_stack *call_stack)
+static inline void *call_stack__top(const struct open_stack *call_stack)
 {
 	return call_stack && call_stack->depth
 		       ? call_stack__frame(call_stack, call_stack->depth - 1)
@@ -101,7 +101,7 @@ static inline void *call_stack__top(const struct call_stack *call_stack)
 }
 
 /* Opens the call's frame. What follows its `struct open_frame` is for the caller to set. */
-static inline void *call_stack__push(struct call_stack *call_stack, const struct event *event)
+static inline void *call_stack__push(struct open_stack *call_stack, const struct event *event)
 {
 	struct open_frame *frame;
 
@@ -116,7 +116,7 @@ static inline void *call_stack__push(struct call_stack *call_stack, const struct
 }
 
 /* Closes the innermost frame and returns it, valid until the next push; NULL if there is none. */
-static inline void *call_stack__pop(struct call_stack *call_stack)
+static inline void *call_stack__pop(struct open_stack *call_stack)
 {
 	return call_stack->depth ? call_stack__frame(call_stack, --call_stack->depth) : NULL;
 }

@@ -1,75 +1,91 @@
 // SPDX-License-Identifier: MIT
 #include "model/event.h"
 
-#include <string.h>
-
-#include "base/alloc.h"
-
-#define MAX_STRINGS 6
-#define AT(member)  offsetof(struct event, member)
-
-/* Where each kind keeps its strings. */
-static const u8 string_offsets[NR_EVENT_KINDS][MAX_STRINGS] = {
-	[EVENT_START] = { AT(start.host), AT(start.kernel), AT(start.command) },
-	[EVENT_EXEC] = { AT(exec.argv.data) },
-	[EVENT_PROCESS] = { AT(process.command), AT(process.executable), AT(process.cgroup),
-			    AT(process.version), AT(process.method), AT(process.reason) },
-	[EVENT_NAME] = { AT(name.name) },
-	[EVENT_LOST] = { AT(loss.cause) },
-	[EVENT_NOTE] = { AT(loss.cause) },
-	[EVENT_GAP] = { AT(gap.cause) },
-	[EVENT_SYSCALL] = { AT(syscall.name), AT(syscall.path) },
-	[EVENT_IMPORT] = { AT(import.module) },
-	[EVENT_EXCEPTION] = { AT(exception.type) },
-	[EVENT_STALL] = { AT(stall.task) },
+static const char *const call_modes[] = { "exact", "sampled", "none" };
+static const char *const return_hows[] = { "return", "yield", "exception", "unknown" };
+static const char *const name_owners[] = { "process", "thread", "task" };
+static const char *const wait_reasons[NR_WAIT_REASONS] = {
+	[WAIT_OTHER] = "other", [WAIT_PREEMPTED] = "preempted", [WAIT_SLEEP] = "sleep",
+	[WAIT_DISK] = "disk",	[WAIT_SOCKET] = "socket",	[WAIT_LOCK] = "lock",
+	[WAIT_GIL] = "gil",	[WAIT_FAULT] = "fault",		[WAIT_CHILD] = "child",
 };
 
-struct event *event__copy(const struct event *event)
-{
-	const u8 *offsets = string_offsets[event->kind];
-	size_t sizes[MAX_STRINGS] = {}, total = sizeof(*event);
-	struct event *copy;
-	char *room;
+/* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of members */
+#define AT(member)  offsetof(struct event, member)
+#define FIELDS(...) .fields = (const struct field[]){ __VA_ARGS__ __VA_OPT__(,) {} }
 
-	for (size_t i = 0; i < MAX_STRINGS && offsets[i]; i++) {
-		const char *text = *(const char *const *)((const char *)event + offsets[i]);
+/* F() is for a member of a member of the event's union, and ITEM() for one of a list's items. */
+#define F(kind, part, member, ...) { FIELD_##kind, AT(part.member), .name = #member, __VA_ARGS__ }
+#define ITEM(kind, type, member, ...) \
+	{ FIELD_##kind, offsetof(struct type, member), .name = #member, __VA_ARGS__ }
+#define ENUM(all, unknown) .limit = ARRAY_SIZE(all), .fallback = (unknown), .names = (all)
+#define OF(type, ...)	   .item_size = sizeof(struct type), FIELDS(__VA_ARGS__)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-		if (text)
-			sizes[i] = event->kind == EVENT_EXEC ? event->exec.argv.size
-							     : strlen(text) + 1;
-		total += sizes[i];
-	}
-	copy = xreallocarray(NULL, 1, total);
-	*copy = *event;
-	room = (char *)(copy + 1);
-	for (size_t i = 0; i < MAX_STRINGS; room += sizes[i++]) {
-		const char **text = (const char **)((char *)copy + offsets[i]);
+#define SCHED F(U32, sched, cpu), F(U32, sched, reason, ENUM(wait_reasons, WAIT_OTHER))
+#define LOSS  F(U64, loss, count), F(TEXT_OR_NULL, loss, cause)
 
-		if (sizes[i])
-			*text = memcpy(room, *text, sizes[i]);
-	}
-	return copy;
-}
-
-const u64 *event__duration(const struct event *event)
-{
-	switch (event->kind) {
-	case EVENT_SCHED_IN:
-		return &event->sched.duration_ns;
-	case EVENT_SYSCALL:
-		return &event->syscall.duration_ns;
-	case EVENT_GIL_WAIT:
-		return &event->gil.duration_ns;
-	case EVENT_GC:
-		return &event->gc.duration_ns;
-	case EVENT_IMPORT:
-		return &event->import.duration_ns;
-	case EVENT_STALL:
-		return &event->stall.duration_ns;
-	default:
-		return NULL;
-	}
-}
+/*
+ * Recordings hold each row's fields in this order: a new one goes at the end, and none is moved or
+ * removed. Zeroes at the end take no room, so what is mostly zero comes last.
+ */
+const struct event_type event_types[NR_EVENT_KINDS] = {
+	[EVENT_START] = { "start", TRAIT_META | TRAIT_TIMELESS,
+		FIELDS(F(TEXT, start, host), F(TEXT, start, kernel), F(TEXT, start, command),
+		       F(U64, start, unix_time_ns),
+		       F(U32, start, call_mode, ENUM(call_modes, CALLS_NONE)),
+		       F(U32, start, sample_hz), F(U32, start, extra_events)) },
+	[EVENT_END] = { "end", TRAIT_META | TRAIT_TIMELESS, FIELDS() },
+	[EVENT_CALL] = { "call", .noun = "call",
+		FIELDS(F(U32, call, stack_id), F(DEPTH, call, depth), F(FUNCTION, call, function),
+		       F(U8, call, flags), F(U64, call, duration_ns)) },
+	[EVENT_RETURN] = { "return",
+		FIELDS(F(U32, call, stack_id), F(DEPTH, call, depth),
+		       F(U8, call, how, ENUM(return_hows, HOW_UNKNOWN))) },
+	[EVENT_SCHED_OUT] = { "sched_out", .noun = "wait", FIELDS(SCHED) },
+	[EVENT_SCHED_IN] = { "sched_in", .duration = AT(sched.duration_ns),
+		FIELDS(SCHED, F(U64, sched, duration_ns), F(U64, sched, runnable_ns),
+		       F(U32, sched, waker_tid)) },
+	[EVENT_FORK] = { "fork", TRAIT_CUTS_CALLS,
+		FIELDS(F(U32, fork, child_pid), F(U32, fork, child_tid)) },
+	[EVENT_EXEC] = { "exec", TRAIT_CUTS_CALLS, FIELDS(F(WORDS, exec, argv)) },
+	[EVENT_EXIT] = { "exit", TRAIT_CUTS_CALLS,
+		FIELDS(F(BOOL, exit, last_thread), F(U32, exit, status), F(U32, exit, signal)) },
+	[EVENT_PROCESS] = { "process", TRAIT_META | TRAIT_TIMELESS,
+		FIELDS(F(U32, process, parent_pid), F(TEXT_OR_NULL, process, command),
+		       F(TEXT_OR_NULL, process, executable), F(TEXT_OR_NULL, process, cgroup),
+		       F(TEXT_OR_NULL, process, version), F(TEXT_OR_NULL, process, method),
+		       F(TEXT_OR_NULL, process, reason)) },
+	[EVENT_NAME] = { "name", TRAIT_META | TRAIT_TIMELESS,
+		FIELDS(F(U32, name, owner, ENUM(name_owners, NAME_TASK)),
+		       F(TEXT_OR_NULL, name, name)) },
+	[EVENT_LOST] = { "lost", TRAIT_META | TRAIT_CUTS_CALLS | TRAIT_ALARMING, FIELDS(LOSS) },
+	[EVENT_GAP] = { "gap", TRAIT_META | TRAIT_CUTS_CALLS | TRAIT_ALARMING, AT(gap.duration_ns),
+		FIELDS(F(U64, gap, duration_ns), F(TEXT_OR_NULL, gap, cause)) },
+	[EVENT_NOTE] = { "note", TRAIT_META, FIELDS(LOSS) },
+	[EVENT_SAMPLE] = { "sample", TRAITS_ACTIVITY, .noun = "sample",
+		FIELDS(F(U64, sample, weight_ns), F(BOOL, sample, idle)) },
+	[EVENT_SYSCALL] = { "syscall", TRAITS_ACTIVITY, AT(syscall.duration_ns), "system call",
+		FIELDS(F(TEXT, syscall, name), F(U64, syscall, duration_ns),
+		       F(S64, syscall, result), F(TEXT_OR_NULL, syscall, path)) },
+	[EVENT_GIL_WAIT] = { "gil_wait", TRAITS_PYTHON, AT(gil.duration_ns), "GIL wait",
+		FIELDS(F(U64, gil, duration_ns), F(U32, gil, holder_tid),
+		       F(STACK, gil, holder_stack)) },
+	[EVENT_GC] = { "gc", TRAITS_PYTHON, AT(gc.duration_ns), "collection",
+		FIELDS(F(U64, gc, duration_ns), F(S64, gc, generation), F(S64, gc, collected)) },
+	[EVENT_IMPORT] = { "import", TRAITS_PYTHON, AT(import.duration_ns), "import",
+		FIELDS(F(TEXT, import, module), F(DEPTH, import, depth), F(U64, import, duration_ns),
+		       F(U64, import, compile_ns), F(BOOL, import, failed)) },
+	[EVENT_EXCEPTION] = { "exception", TRAITS_PYTHON | TRAIT_ALARMING, .noun = "exception",
+		FIELDS(F(TEXT, exception, type)) },
+	[EVENT_CRASH] = { "crash", TRAIT_LOCATED | TRAIT_ALARMING, .noun = "fatal signal",
+		FIELDS(F(U32, crash, signal), F(U64, crash, address),
+		       F(BOOL, crash, out_of_memory)) },
+	[EVENT_STALL] = { "stall", TRAITS_PYTHON | TRAIT_ALARMING, AT(stall.duration_ns), "stall",
+		FIELDS(F(U64, stall, duration_ns), F(TEXT, stall, task)) },
+};
+/* clang-format on */
 
 const char *frame_kind__name(u32 kind)
 {
@@ -80,34 +96,15 @@ const char *frame_kind__name(u32 kind)
 
 const char *return_how__name(u32 how)
 {
-	static const char *const names[] = { "return", "yield", "exception", "unknown" };
-
-	return names[how < ARRAY_SIZE(names) ? how : HOW_UNKNOWN];
+	return return_hows[MIN(how, HOW_UNKNOWN)];
 }
 
 const char *wait_reason__name(u32 reason)
 {
-	static const char *const names[NR_WAIT_REASONS] = {
-		[WAIT_OTHER] = "other", [WAIT_PREEMPTED] = "preempted", [WAIT_SLEEP] = "sleep",
-		[WAIT_DISK] = "disk",	[WAIT_SOCKET] = "socket",	[WAIT_LOCK] = "lock",
-		[WAIT_GIL] = "gil",	[WAIT_FAULT] = "fault",		[WAIT_CHILD] = "child",
-	};
-
-	return names[reason < NR_WAIT_REASONS ? reason : WAIT_OTHER];
+	return wait_reasons[reason < NR_WAIT_REASONS ? reason : WAIT_OTHER];
 }
 
 const char *name_owner__name(u32 owner)
 {
-	static const char *const names[] = { "process", "thread", "task" };
-
-	return owner < ARRAY_SIZE(names) ? names[owner] : "other";
-}
-
-const char *word_list__next(const struct word_list *list, const char *word)
-{
-	size_t at = word ? word - list->data + strlen(word) + 1 : 0;
-
-	if (at >= list->size || !memchr(list->data + at, '\0', list->size - at))
-		return NULL;
-	return list->data + at;
+	return name_owners[MIN(owner, NAME_TASK)];
 }

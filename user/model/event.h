@@ -5,11 +5,12 @@
  * lost and what was not traced.
  *
  * Something that lasts is one event at its end, with its duration; only calls have two.
- * Strings are valid UTF-8, NULL where they do not apply, and live only until the sink returns.
+ * Strings are valid UTF-8, and NULL where they do not apply. They and lists live only until the
+ * sink returns.
  */
 #pragma once
 
-#include "model/catalog.h"
+#include "model/field.h"
 
 /* Recordings hold the values of every enum in this file: add at the end. */
 enum event_kind {
@@ -132,12 +133,6 @@ struct fork_event {
 	u32 child_pid, child_tid;
 };
 
-/* Words that follow one another, each ended by a NUL. */
-struct word_list {
-	const char *data;
-	u32 size;
-};
-
 struct exec_event {
 	struct word_list argv;
 };
@@ -249,6 +244,56 @@ struct event {
 	};
 };
 
+enum event_trait {
+	TRAIT_LOCATED = 1 << 0, /* a finding at a place in the target, shown with that stack */
+	TRAIT_FILTERED =
+		1 << 1,	       /* selected by thread, stack and duration; no other depends on it */
+	TRAIT_PYTHON = 1 << 2, /* the interpreter's doing */
+	TRAIT_ALARMING = 1 << 3,   /* shown in red */
+	TRAIT_META = 1 << 4,	   /* describes the capture, and is not counted as an event */
+	TRAIT_TIMELESS = 1 << 5,   /* needed also from outside the window of -r */
+	TRAIT_CUTS_CALLS = 1 << 6, /* acts on the calls that are open */
+
+	TRAITS_ACTIVITY = TRAIT_LOCATED | TRAIT_FILTERED,
+	TRAITS_PYTHON = TRAITS_ACTIVITY | TRAIT_PYTHON,
+};
+
+/* All that the store and the filters know of a kind; also a view, unless it has words of its own.
+ */
+struct event_type {
+	const char *name; /* as JSON has it */
+	u16 traits;
+	u8 duration;	  /* the offset of that field, or 0 */
+	const char *noun; /* if `info` is to count them */
+	const struct field *fields;
+};
+
+extern const struct event_type event_types[NR_EVENT_KINDS];
+
+static inline bool event__is(const struct event *event, enum event_trait trait)
+{
+	return event_types[event->kind].traits & trait;
+}
+
+/* NULL for an instant, a call or a return. */
+static inline const u64 *event__duration(const struct event *event)
+{
+	u8 offset = event_types[event->kind].duration;
+
+	return offset ? (const u64 *)((const char *)event + offset) : NULL;
+}
+
+/* Declares `field`, a pointer to each of the event's fields but its duration. */
+#define event__for_each_detail(event, field)                       \
+	fields__for_each(event_types[(event)->kind].fields, field) \
+		if ((field)->offset != event_types[(event)->kind].duration)
+
+/* A copy that keeps the event's strings and lists, in one block to free(). */
+static inline struct event *event__copy(const struct event *event)
+{
+	return fields__copy(event_types[event->kind].fields, event, sizeof(*event));
+}
+
 /* When the call of an EVENT_CALL began; for a context frame, when it was found. */
 static inline u64 call__start_ns(const struct event *event)
 {
@@ -257,17 +302,8 @@ static inline u64 call__start_ns(const struct event *event)
 	return event->ts - MIN(event->call.duration_ns, event->ts);
 }
 
-/* A copy that keeps the event's strings, in one block to free(). */
-struct event *event__copy(const struct event *event);
-
-/* The duration of a wait, system call, collection, import or stall; NULL for other events. */
-const u64 *event__duration(const struct event *event);
-
 /* Names as JSON has them. A value from a later version gets a neutral one. */
 const char *frame_kind__name(u32 kind);
 const char *return_how__name(u32 how);
 const char *wait_reason__name(u32 reason);
 const char *name_owner__name(u32 owner);
-
-/* The next word, or NULL after the last; start with `word` NULL. */
-const char *word_list__next(const struct word_list *list, const char *word);

@@ -13,7 +13,7 @@ struct selected_frame {
 };
 
 struct selected_thread {
-	struct thread thread;
+	struct open_thread thread;
 	enum {
 		OUT_UNSEEN,
 		OUT_SHOWN,
@@ -29,7 +29,7 @@ struct filter_stage {
 	struct call_stacks call_stacks;
 };
 
-static struct position position_of(const struct call_stack *call_stack)
+static struct position position_of(const struct open_stack *call_stack)
 {
 	const struct selected_frame *top = call_stack__top(call_stack);
 
@@ -38,7 +38,7 @@ static struct position position_of(const struct call_stack *call_stack)
 
 static bool select_call(struct filter_stage *stage, struct event *event)
 {
-	struct call_stack *call_stack = call_stacks__enter(&stage->call_stacks, event);
+	struct open_stack *call_stack = call_stacks__enter(&stage->call_stacks, event);
 	struct position position = position_of(call_stack);
 
 	if (event->kind == EVENT_CALL) {
@@ -104,16 +104,11 @@ static bool select_event(struct filter_stage *stage, struct event *event)
 		return wanted && select_sched(stage, event);
 	case EVENT_SAMPLE:
 		return wanted && select_sample(stage, event);
-	case EVENT_SYSCALL:
-	case EVENT_GIL_WAIT:
-	case EVENT_GC:
-	case EVENT_IMPORT:
-	case EVENT_EXCEPTION:
-	case EVENT_STALL:
-		return wanted && selector__covers(&stage->selector, locate(stage, event));
 	case EVENT_FORK:
 		return wanted || filter__wants_thread(filter, event->fork.child_tid);
 	default:
+		if (event__is(event, TRAIT_FILTERED))
+			return wanted && selector__covers(&stage->selector, locate(stage, event));
 		call_stacks__end(&stage->call_stacks, event, NULL, NULL);
 		return event->kind != EVENT_EXIT || wanted || event->exit.last_thread;
 	}

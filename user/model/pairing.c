@@ -15,7 +15,7 @@ struct paired_frame {
 };
 
 struct paired_thread {
-	struct thread thread;
+	struct open_thread thread;
 	u64 off_cpu_ns;
 	u64 out_since; /* 0 while it runs */
 	u64 called_ns; /* when its latest call began */
@@ -34,7 +34,7 @@ struct pairing {
 	u64 end_ns; /* of the threads that are being closed */
 };
 
-static struct paired_thread *thread_of(const struct call_stack *call_stack)
+static struct paired_thread *thread_of(const struct open_stack *call_stack)
 {
 	return (struct paired_thread *)call_stack->thread;
 }
@@ -67,7 +67,7 @@ static void end_wait(struct paired_thread *thread, const struct event *event)
 }
 
 /* `alive_ns` is the last moment at which the call is known to have been running. */
-static inline int close_frame(struct pairing *pairing, struct call_stack *call_stack, u64 ts,
+static inline int close_frame(struct pairing *pairing, struct open_stack *call_stack, u64 ts,
 			      u64 alive_ns, u8 how)
 {
 	const struct paired_frame *top = call_stack__pop(call_stack);
@@ -93,14 +93,14 @@ static inline int close_frame(struct pairing *pairing, struct call_stack *call_s
 	return sink__push(pairing->next, &event);
 }
 
-static inline bool is_open_at(const struct call_stack *call_stack, u64 source_depth)
+static inline bool is_open_at(const struct open_stack *call_stack, u64 source_depth)
 {
 	const struct paired_frame *top = call_stack__top(call_stack);
 
 	return top && top->source_depth >= source_depth;
 }
 
-static int close_from(struct pairing *pairing, struct call_stack *call_stack, u64 source_depth,
+static int close_from(struct pairing *pairing, struct open_stack *call_stack, u64 source_depth,
 		      u64 ts, u64 alive_ns)
 {
 	int err = 0;
@@ -111,12 +111,12 @@ static int close_from(struct pairing *pairing, struct call_stack *call_stack, u6
 }
 
 /* Calls that no return has ended are running still, unless that return may have been lost. */
-static u64 alive_until(const struct call_stack *call_stack, u64 ts)
+static u64 alive_until(const struct open_stack *call_stack, u64 ts)
 {
 	return thread_of(call_stack)->lost_ns >= call_stack->seen_ns ? call_stack->seen_ns : ts;
 }
 
-static int pair_call(struct pairing *pairing, struct call_stack *call_stack,
+static int pair_call(struct pairing *pairing, struct open_stack *call_stack,
 		     const struct event *event)
 {
 	struct paired_thread *thread = thread_of(call_stack);
@@ -145,7 +145,7 @@ static int pair_call(struct pairing *pairing, struct call_stack *call_stack,
 	return sink__push(pairing->next, &renumbered);
 }
 
-static int pair_return(struct pairing *pairing, struct call_stack *call_stack,
+static int pair_return(struct pairing *pairing, struct open_stack *call_stack,
 		       const struct event *event)
 {
 	u64 depth = event->call.depth, ts = event->ts;
@@ -163,11 +163,11 @@ static int pair_return(struct pairing *pairing, struct call_stack *call_stack,
 	return close_frame(pairing, call_stack, ts, ts, event->call.how);
 }
 
-static int close_thread(void *context, struct thread *thread)
+static int close_thread(void *context, struct open_thread *thread)
 {
 	struct pairing *pairing = context;
 	u64 ts = pairing->end_ns;
-	struct call_stack *call_stack;
+	struct open_stack *call_stack;
 	int err = 0;
 
 	/* Backwards, so that the call stack that was running comes first. */
@@ -180,7 +180,7 @@ static int close_thread(void *context, struct thread *thread)
  */
 static int close_stale(struct pairing *pairing, const struct event *event)
 {
-	struct call_stack *call_stack =
+	struct open_stack *call_stack =
 		hashmap__get(&pairing->call_stacks.by_id, event->call.stack_id);
 	struct paired_thread *thread = hashmap__get(&pairing->call_stacks.by_tid, event->tid);
 	int err = 0;
@@ -196,7 +196,7 @@ static int close_stale(struct pairing *pairing, const struct event *event)
 
 static int pair(struct pairing *pairing, const struct event *event)
 {
-	struct call_stack *call_stack = pairing->call_stacks.last;
+	struct open_stack *call_stack = pairing->call_stacks.last;
 
 	if (!call_stack__is_running(call_stack, event)) {
 		int err = close_stale(pairing, event);
@@ -211,7 +211,7 @@ static int pair(struct pairing *pairing, const struct event *event)
 
 static void note_loss(struct pairing *pairing, const struct event *event)
 {
-	struct thread *thread;
+	struct open_thread *thread;
 
 	TAILQ_FOREACH(thread, &pairing->call_stacks.threads, link)
 		if (!event->pid || thread->pid == event->pid)

@@ -109,6 +109,7 @@ static void add_gap(struct summary *summary, const struct gap_event *gap)
 
 static void tally(struct summary *summary, const struct event *event)
 {
+	summary->events += !event__is(event, TRAIT_META);
 	switch (event->kind) {
 	case EVENT_START:
 		start(summary, event);
@@ -118,8 +119,6 @@ static void tally(struct summary *summary, const struct event *event)
 		break;
 	case EVENT_PROCESS:
 		add_process(summary, event);
-		break;
-	case EVENT_NAME:
 		break;
 	case EVENT_LOST:
 		summary->lost += event->loss.count;
@@ -133,7 +132,6 @@ static void tally(struct summary *summary, const struct event *event)
 		add_gap(summary, &event->gap);
 		break;
 	default:
-		summary->events++;
 		if (event->kind == EVENT_EXIT && event->exit.last_thread)
 			end_process(summary, event);
 	}

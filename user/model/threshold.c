@@ -11,7 +11,7 @@ struct held {
 	TAILQ_ENTRY(held) link;
 	struct event *event;
 	/* Of a call or a sched-out that may yet prove too short; otherwise NULL. */
-	struct call_stack *call_stack;
+	struct open_stack *call_stack;
 	struct timed_thread *thread;
 	u32 depth;
 	u64 start_ns;
@@ -23,7 +23,7 @@ struct timed_frame {
 };
 
 struct timed_thread {
-	struct thread thread;
+	struct open_thread thread;
 	struct held *sched_out;
 };
 
@@ -98,7 +98,7 @@ static int release_due(struct threshold *threshold, u64 now)
 
 static void begin_call(struct threshold *threshold, const struct event *event)
 {
-	struct call_stack *call_stack = call_stacks__enter(&threshold->call_stacks, event);
+	struct open_stack *call_stack = call_stacks__enter(&threshold->call_stacks, event);
 	struct timed_frame *frame = call_stack__push(call_stack, event);
 	struct held *held = hold(threshold, event);
 
@@ -131,9 +131,9 @@ static bool switch_task(struct threshold *threshold, const struct event *event)
 	return false;
 }
 
-static int end_thread(void *context, struct thread *thread)
+static int end_thread(void *context, struct open_thread *thread)
 {
-	struct call_stack *call_stack;
+	struct open_stack *call_stack;
 
 	settle(context, ((struct timed_thread *)thread)->sched_out, 0);
 	TAILQ_FOREACH(call_stack, &thread->call_stacks, link)
@@ -145,7 +145,7 @@ static int end_thread(void *context, struct thread *thread)
 /* Returns whether the event is to be kept, and is not in the queue yet. */
 static bool take_in(struct threshold *threshold, const struct event *event)
 {
-	const u64 *duration = event__duration(event);
+	const u64 *duration = event__is(event, TRAIT_FILTERED) ? event__duration(event) : NULL;
 
 	switch (event->kind) {
 	case EVENT_CALL:

@@ -18,17 +18,17 @@ struct window {
 };
 
 struct waiting_thread {
-	struct thread thread;
+	struct open_thread thread;
 	struct sched_event sched_out;
 	bool is_out;
 };
 
 static int send_context(struct window *window, const struct waiting_thread *waiting)
 {
-	const struct thread *thread = &waiting->thread;
+	const struct open_thread *thread = &waiting->thread;
 	struct event event = { EVENT_CALL, thread->pid, thread->tid,
 			       .ts = window->start_ts + window->from_ns };
-	const struct call_stack *call_stack;
+	const struct open_stack *call_stack;
 	int err = 0;
 
 	TAILQ_FOREACH(call_stack, &thread->call_stacks, link) {
@@ -50,7 +50,7 @@ static int send_context(struct window *window, const struct waiting_thread *wait
 static int advance(struct window *window, u64 ts)
 {
 	u64 elapsed = ts - MIN(ts, window->start_ts);
-	const struct thread *thread;
+	const struct open_thread *thread;
 	int err = 0;
 
 	if (window->phase == BEFORE && elapsed >= window->from_ns) {
@@ -77,13 +77,6 @@ static void wait_for_window(struct window *window, const struct event *event)
 	thread->is_out = event->kind == EVENT_SCHED_OUT;
 }
 
-/* What happens within the window cannot be told without these. */
-static bool is_timeless(enum event_kind kind)
-{
-	return kind == EVENT_START || kind == EVENT_END || kind == EVENT_PROCESS ||
-	       kind == EVENT_NAME;
-}
-
 /* A gap is told at its end, but may have begun within the window. */
 static int push_afterwards(struct window *window, struct event event)
 {
@@ -93,7 +86,7 @@ static int push_afterwards(struct window *window, struct event event)
 	if (event.kind == EVENT_GAP && event.gap.duration_ns > beyond)
 		event.gap.duration_ns =
 			MIN(event.gap.duration_ns - beyond, window->to_ns - window->from_ns);
-	else if (!is_timeless(event.kind))
+	else if (!event__is(&event, TRAIT_TIMELESS))
 		return 0;
 	return sink__push(window->pairing, &event);
 }
@@ -110,7 +103,7 @@ static int push(struct sink *sink, const struct event *event)
 		wait_for_window(window, event);
 	if (!err && window->phase == AFTER)
 		return push_afterwards(window, *event);
-	if (err || (window->phase != WITHIN && !is_timeless(event->kind)))
+	if (err || (window->phase != WITHIN && !event__is(event, TRAIT_TIMELESS)))
 		return err;
 	return sink__push(window->pairing, event);
 }

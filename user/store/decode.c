@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "store/decode.h"
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "store/schema.h"
@@ -70,8 +71,11 @@ static inline u32 get_small(struct reader *body, const struct field *field, u32 
 	return field->limit ? get_enum(body, field->limit, field->fallback) : get_field(body, max);
 }
 
-static inline void get_value(struct reader *body, const struct name_table *names,
-			     const struct field *field, void *value)
+static struct list get_list(struct decoder *decoder, struct reader *body,
+			    const struct field *field);
+
+static __always_inline void get_value(struct decoder *decoder, struct reader *body,
+				      const struct field *field, void *value)
 {
 	u64 zigzag;
 
@@ -96,18 +100,41 @@ static inline void get_value(struct reader *body, const struct name_table *names
 		*(u32 *)value = get_field(body, SCHEMA_MAX_DEPTH);
 		break;
 	case FIELD_FUNCTION:
-		*(function_ref *)value = get_function(body, names);
+		*(function_ref *)value = get_function(body, decoder->names);
 		break;
 	case FIELD_STACK:
-		*(stack_ref *)value = get_stack(body, names);
+		*(stack_ref *)value = get_stack(body, decoder->names);
 		break;
 	case FIELD_WORDS:
 		*(struct word_list *)value = get_words(body);
+		break;
+	case FIELD_LIST:
+		*(struct list *)value = get_list(decoder, body, field);
 		break;
 	default:
 		*(const char **)value =
 			get_words(body).data ?: (field->type == FIELD_TEXT ? "" : NULL);
 	}
+}
+
+static struct list get_list(struct decoder *decoder, struct reader *body, const struct field *field)
+{
+	size_t len = get_field(body, reader__left(body));
+	char *items;
+
+	if (!len)
+		return (struct list){};
+	items = xcalloc(len, field->item_size);
+	vec__push(&decoder->lists, items);
+	for (size_t i = 0; i < len && !body->failed; i++) {
+		struct reader item = reader__slice(body, get_varint(body));
+
+		fields__for_each(field->fields, part)
+			get_value(decoder, &item, part,
+				  items + i * field->item_size + part->offset);
+		body->failed |= item.failed;
+	}
+	return (struct list){ items, len };
 }
 
 static int malformed(void)
@@ -183,6 +210,13 @@ struct decoder decoder__of(const struct chunk *chunk, const struct name_table *n
 				 .last_ts = chunk->header.last_ts };
 }
 
+void decoder__free_lists(struct decoder *decoder)
+{
+	vec__for_each(&decoder->lists, items)
+		free(*items);
+	vec__free(&decoder->lists);
+}
+
 static inline bool advance_time(struct decoder *decoder)
 {
 	u64 step = get_varint(&decoder->times);
@@ -191,10 +225,10 @@ static inline bool advance_time(struct decoder *decoder)
 	       decoder->ts <= decoder->last_ts && !decoder->times.failed;
 }
 
-static inline void get_event(const struct decoder *decoder, enum event_kind kind,
-			     struct reader *body, struct event *event)
+static inline void get_event(struct decoder *decoder, enum event_kind kind, struct reader *body,
+			     struct event *event)
 {
-	const struct field *field = schema[kind];
+	const struct field *field = event_types[kind].fields;
 
 	memset(&event->start, 0, sizeof(*event) - offsetof(struct event, start));
 	event->kind = kind;
@@ -202,9 +236,12 @@ static inline void get_event(const struct decoder *decoder, enum event_kind kind
 	event->pid = decoder->pid;
 	event->tid = decoder->tid;
 	event->stack = get_stack(body, decoder->names);
-	/* Missing fields are right as zeroes, except for plain text, which leads its row. */
-	for (; field->type && (reader__left(body) || field->type == FIELD_TEXT); field++)
-		get_value(body, decoder->names, field, (char *)event + field->offset);
+	for (; field->type && reader__left(body); field++)
+		get_value(decoder, body, field, (char *)event + field->offset);
+	/* Missing fields are right as zeroes, except for plain text. Calls, the bulk, have none. */
+	for (; kind != EVENT_CALL && kind != EVENT_RETURN && field->type; field++)
+		if (field->type == FIELD_TEXT)
+			*(const char **)((char *)event + field->offset) = "";
 }
 
 int decoder__next(struct decoder *decoder, struct event *event)

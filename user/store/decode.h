@@ -25,10 +25,15 @@ struct decoder {
 	u64 ts, last_ts;
 	u32 pid, tid;
 	u32 unknown; /* events of kinds that this version does not know */
+	VEC(char *) lists;
 };
 
-/* Without `names`, functions and stacks keep the file's numbers. Strings point into the chunk. */
+/*
+ * Without `names`, functions and stacks keep the file's numbers. Strings point into the chunk, and
+ * lists last as long as the decoder.
+ */
 struct decoder decoder__of(const struct chunk *chunk, const struct name_table *names);
+void decoder__free_lists(struct decoder *decoder);
 
 /* Returns 1 with an event, 0 at the end of the chunk, or -E_DAMAGED. */
 int decoder__next(struct decoder *decoder, struct event *event);

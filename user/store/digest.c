@@ -76,45 +76,23 @@ static void take_switch(struct digester *digester, const struct event *event)
 
 static void take_event(struct digester *digester, const struct event *event)
 {
-	switch (event->kind) {
-	case EVENT_CALL:
-	case EVENT_RETURN:
-		take_call(digester, event);
+	if (event->kind == EVENT_CALL || event->kind == EVENT_RETURN)
+		return take_call(digester, event);
+	if (event->kind == EVENT_SCHED_OUT || event->kind == EVENT_SCHED_IN)
+		return take_switch(digester, event);
+	/* One stays, or a reader would think that nothing of the kind was captured. */
+	if (event__is(event, TRAIT_FILTERED) && digester->seen[event->kind])
 		return;
-	case EVENT_SCHED_OUT:
-	case EVENT_SCHED_IN:
-		take_switch(digester, event);
-		return;
-	case EVENT_SAMPLE:
-	case EVENT_SYSCALL:
-	case EVENT_GIL_WAIT:
-	case EVENT_GC:
-	case EVENT_IMPORT:
-	case EVENT_EXCEPTION:
-	case EVENT_STALL:
-		/* One stays, or a reader would think that nothing of the kind was captured. */
-		if (digester->seen[event->kind])
-			return;
-		digester->seen[event->kind] = true;
-		break;
-	case EVENT_FORK:
-	case EVENT_EXEC:
-	case EVENT_EXIT:
-	case EVENT_LOST:
-	case EVENT_GAP:
-		/* These act on the calls that are open. */
+	digester->seen[event->kind] = true;
+	if (event__is(event, TRAIT_CUTS_CALLS))
 		hashmap__drop(&digester->call_stacks);
-		break;
-	default:
-		break;
-	}
 	vec__push(&digester->kept, (struct kept_event){ *event, 0 });
 }
 
 bool digest__make(const struct chunk *events, struct chunk *digest)
 {
 	scoped(encoder__free) struct encoder encoder = {};
-	struct decoder decoder = decoder__of(events, NULL);
+	scoped(decoder__free_lists) struct decoder decoder = decoder__of(events, NULL);
 	struct digester digester = {};
 	struct event event;
 	int result;

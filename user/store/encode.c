@@ -7,7 +7,7 @@
 #include "store/schema.h"
 
 /* A record being written. Its size is taken to fit one byte until it is known. */
-struct record {
+struct draft_record {
 	struct strbuf *out;
 	size_t body; /* where that begins */
 	size_t end;  /* of the last field that is not zero */
@@ -22,14 +22,19 @@ static inline void put_varint(struct strbuf *out, u64 value)
 		strbuf__put_varint(out, value);
 }
 
-static inline struct record record_begin(struct strbuf *out, unsigned int type)
+static inline struct draft_record body_begin(struct strbuf *out)
 {
-	put_varint(out, type);
 	put_varint(out, 0);
-	return (struct record){ out, out->len, out->len };
+	return (struct draft_record){ out, out->len, out->len };
 }
 
-static inline void record_put(struct record *record, u64 value)
+static inline struct draft_record record_begin(struct strbuf *out, unsigned int type)
+{
+	put_varint(out, type);
+	return body_begin(out);
+}
+
+static inline void record_put(struct draft_record *record, u64 value)
 {
 	put_varint(record->out, value);
 	if (value)
@@ -37,7 +42,7 @@ static inline void record_put(struct record *record, u64 value)
 }
 
 /* The size counts the final NUL, so 0 is free to mean that there is no text. */
-static void record_put_bytes(struct record *record, const char *bytes, size_t size)
+static void record_put_bytes(struct draft_record *record, const char *bytes, size_t size)
 {
 	scoped(strbuf__free) struct strbuf mended = {};
 
@@ -58,12 +63,12 @@ static void record_put_bytes(struct record *record, const char *bytes, size_t si
 	}
 }
 
-static void record_put_text(struct record *record, const char *text)
+static void record_put_text(struct draft_record *record, const char *text)
 {
 	record_put_bytes(record, text, text ? strlen(text) + 1 : 0);
 }
 
-static void rewrite_with_long_size(const struct record *record)
+static void rewrite_with_long_size(const struct draft_record *record)
 {
 	scoped(strbuf__free) struct strbuf body = {};
 	struct strbuf *out = record->out;
@@ -74,7 +79,7 @@ static void rewrite_with_long_size(const struct record *record)
 	strbuf__put(out, body.data, body.len);
 }
 
-static inline void record_end(const struct record *record)
+static inline void record_end(const struct draft_record *record)
 {
 	size_t size = record->end - record->body;
 
@@ -86,36 +91,43 @@ static inline void record_end(const struct record *record)
 	strbuf__truncate(record->out, record->end);
 }
 
-static inline void put_field(struct record *record, enum field_type type, const void *value)
-{
-	const struct word_list *words = value;
+static void put_list(struct draft_record *record, const struct field *field, struct list list);
 
-	switch (type) {
-	case FIELD_BOOL:
-	case FIELD_U8:
-		record_put(record, *(const u8 *)value);
-		break;
-	case FIELD_U64:
-		record_put(record, *(const u64 *)value);
-		break;
-	case FIELD_S64:
-		record_put(record, *(const u64 *)value << 1 ^ -(*(const u64 *)value >> 63));
-		break;
-	case FIELD_TEXT:
-	case FIELD_TEXT_OR_NULL:
-		record_put_text(record, *(const char *const *)value);
-		break;
-	case FIELD_WORDS:
-		record_put_bytes(record, words->data, words->size);
-		break;
-	default:
-		record_put(record, *(const u32 *)value);
+static __always_inline void put_fields(struct draft_record *record, const struct field *fields,
+				       const void *base)
+{
+	fields__for_each(fields, field) {
+		u64 number = field->type < FIELD_TEXT ? field__number(field, base) : 0;
+
+		if (field->type < FIELD_TEXT)
+			record_put(record, field->type == FIELD_S64 ? number << 1 ^ -(number >> 63)
+								    : number);
+		else if (field->type == FIELD_WORDS)
+			record_put_bytes(record, field__value(field, base, struct word_list).data,
+					 field__value(field, base, struct word_list).size);
+		else if (field->type == FIELD_LIST)
+			put_list(record, field, field__value(field, base, struct list));
+		else
+			record_put_text(record, field__value(field, base, const char *));
+	}
+}
+
+/* Each item is like a record without a type, so it too can gain fields. */
+static void put_list(struct draft_record *record, const struct field *field, struct list list)
+{
+	record_put(record, list.len);
+	for (size_t i = 0; i < list.len; i++) {
+		struct draft_record item = body_begin(record->out);
+
+		put_fields(&item, field->fields, list.items + i * field->item_size);
+		record_end(&item);
+		record->end = record->out->len;
 	}
 }
 
 static void put_thread(struct encoder *encoder, const struct event *event)
 {
-	struct record record = record_begin(&encoder->records, RECORD_THREAD);
+	struct draft_record record = record_begin(&encoder->records, RECORD_THREAD);
 
 	encoder->pid = event->pid;
 	encoder->tid = event->tid;
@@ -128,7 +140,7 @@ void encoder__put(struct encoder *encoder, const struct event *event)
 {
 	/* A step back in time could not be stored, and would end the readable part of the file. */
 	u64 ts = MAX(event->ts, encoder->last_ts);
-	struct record record;
+	struct draft_record record;
 
 	if (!encoder->events++)
 		encoder->first_ts = encoder->last_ts = ts;
@@ -139,8 +151,7 @@ void encoder__put(struct encoder *encoder, const struct event *event)
 		put_thread(encoder, event);
 	record = record_begin(&encoder->records, RECORD_FIRST_EVENT + event->kind);
 	record_put(&record, event->stack);
-	for (const struct field *field = schema[event->kind]; field->type; field++)
-		put_field(&record, field->type, (const char *)event + field->offset);
+	put_fields(&record, event_types[event->kind].fields, event);
 	record_end(&record);
 }
 
@@ -165,7 +176,7 @@ void encoder__free(struct encoder *encoder)
 
 void encode__function(struct strbuf *out, const struct function *function)
 {
-	struct record record = record_begin(out, RECORD_FUNCTION);
+	struct draft_record record = record_begin(out, RECORD_FUNCTION);
 
 	record_put_text(&record, function->name);
 	record_put_text(&record, function->module);
@@ -178,7 +189,7 @@ void encode__function(struct strbuf *out, const struct function *function)
 
 void encode__stack(struct strbuf *out, struct stack stack)
 {
-	struct record record = record_begin(out, RECORD_STACK);
+	struct draft_record record = record_begin(out, RECORD_STACK);
 
 	record_put(&record, stack.len);
 	for (size_t i = 0; i < stack.len; i++) {

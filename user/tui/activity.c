@@ -10,7 +10,7 @@ struct stretch {
 	u64 from, to;
 };
 
-struct process {
+struct active_process {
 	char *command, *cgroup, *version, *reason;
 	u64 announced;
 	bool exited;
@@ -35,7 +35,7 @@ struct activity {
 	struct hashmap processes;
 };
 
-static void free_labels(struct process *process)
+static void free_labels(struct active_process *process)
 {
 	free(process->command);
 	free(process->cgroup);
@@ -43,7 +43,7 @@ static void free_labels(struct process *process)
 	free(process->reason);
 }
 
-static void free_process(struct process *process)
+static void free_process(struct active_process *process)
 {
 	if (!process)
 		return;
@@ -55,16 +55,16 @@ static void free_process(struct process *process)
 	free(process);
 }
 
-static struct process *process_of(struct activity *activity, u32 pid)
+static struct active_process *process_of(struct activity *activity, u32 pid)
 {
 	struct hashmap_entry *entry = hashmap__slot(&activity->processes, pid);
 
 	if (!entry->pointer)
-		entry->pointer = xnew(struct process);
+		entry->pointer = xnew(struct active_process);
 	return entry->pointer;
 }
 
-static void label_process(struct process *process, const struct process_event *event)
+static void label_process(struct active_process *process, const struct process_event *event)
 {
 	free_labels(process);
 	process->command = xstrdup(event->command ?: "");
@@ -74,7 +74,7 @@ static void label_process(struct process *process, const struct process_event *e
 	process->exited = false;
 }
 
-static void on_process_event(struct process *process, const struct event *event)
+static void on_process_event(struct active_process *process, const struct event *event)
 {
 	if (event->kind == EVENT_EXIT) {
 		free(hashmap__remove(&process->thread_names, event->tid));
@@ -94,7 +94,7 @@ static void on_process_event(struct process *process, const struct event *event)
 static int push(struct sink *sink, const struct event *event)
 {
 	struct activity *activity = container_of(sink, struct activity, sink);
-	struct process *process;
+	struct active_process *process;
 
 	switch (event->kind) {
 	case EVENT_START:
@@ -195,7 +195,7 @@ static struct profile *merge_intervals(struct activity *activity)
 }
 
 /* Also drops the gaps that the window has left behind. */
-static u64 gaps_within(struct process *process, struct stretch window)
+static u64 gaps_within(struct active_process *process, struct stretch window)
 {
 	u64 gap_ns = 0;
 	size_t kept = 0;
@@ -211,7 +211,7 @@ static u64 gaps_within(struct process *process, struct stretch window)
 	return MIN(gap_ns, window.to - window.from);
 }
 
-static void add_process(struct scene *scene, u32 pid, struct process *process,
+static void add_process(struct scene *scene, u32 pid, struct active_process *process,
 			struct stretch window)
 {
 	struct scene_process copy = {
@@ -242,7 +242,7 @@ static void take_roll(struct activity *activity, struct scene *scene, u64 ready,
 	scoped(vec__release) VEC(u32) gone = {};
 
 	vec__for_each(&scene->profile->roots, root) {
-		struct process *process = process_of(activity, root->pid);
+		struct active_process *process = process_of(activity, root->pid);
 
 		/* One that was never announced, or is forgotten already, has no exit to wait for.
 		 */
@@ -250,7 +250,7 @@ static void take_roll(struct activity *activity, struct scene *scene, u64 ready,
 		process->in_window = true;
 	}
 	hashmap__for_each(&activity->processes, entry) {
-		struct process *process = entry->pointer;
+		struct active_process *process = entry->pointer;
 		u64 from = activity->intervals.items[0].from;
 
 		if (!ready || process->announced <= ready)

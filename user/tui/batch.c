@@ -19,7 +19,7 @@ enum trait {
 	THREADS = 1 << 5,
 };
 
-struct entry {
+struct sheet_entry {
 	unsigned int needs;
 	struct column column;
 	union cell cell;
@@ -44,14 +44,14 @@ static unsigned int traits_of(const struct scene *scene, const struct query *que
 
 /* The columns of a frame, beside their values in one row. */
 static void fill(struct sheet *sheet, unsigned int traits, const struct scene *scene,
-		 const struct reading *reading, const char *name)
+		 const struct function_reading *reading, const char *name)
 {
 	const struct flat_row *row = &reading->row;
 	const struct scene_process *process = reading->process;
 	const struct function *function = catalog__function(scene->profile->catalog, row->function);
 	const u64 *of = reading->metrics.of;
 	size_t bar = MIN(of[METRIC_SELF_SHARE], SHARE_WHOLE) * strlen(BAR) / SHARE_WHOLE;
-	const struct entry entries[] = {
+	const struct sheet_entry entries[] = {
 		NUMBER(FUNCTIONS, "self_percent", "SELF%", COLUMN_PERCENT, of[METRIC_SELF_SHARE]),
 		NUMBER(0, "total_percent", "TOTAL%", COLUMN_PERCENT, of[METRIC_TOTAL_SHARE]),
 		NUMBER(IDLE, "idle_percent", "IDLE%", COLUMN_PERCENT, of[METRIC_IDLE_SHARE]),

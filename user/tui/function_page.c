@@ -144,7 +144,7 @@ static struct page *latency_page(const struct function_page *function_page, int 
 		return page__of_text("  Samples do not time calls: press e for exact figures.");
 	histogram__render(&text, function_page->latency,
 			  MIN(terminal__width(), MAX_HISTOGRAM_WIDTH), max_lines,
-			  !terminal__has_unicode());
+			  !line_writer__has_unicode());
 	return page__of_text(text.len ? text.data : "  No call ended in these seconds.");
 }
 

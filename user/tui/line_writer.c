@@ -2,6 +2,7 @@
 #include "tui/line_writer.h"
 
 #include <curses.h>
+#include <langinfo.h>
 #include <stdarg.h>
 #include <string.h>
 #include <wchar.h>
@@ -9,7 +10,6 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/vec.h"
-#include "tui/terminal.h"
 
 #define DEFAULT_COLOR (-1)
 
@@ -94,9 +94,14 @@ int line_writer__measure(const char *text)
 	return widen(&wide, text);
 }
 
+bool line_writer__has_unicode(void)
+{
+	return !strcmp(nl_langinfo(CODESET), "UTF-8");
+}
+
 const char *line_writer__glyph(const char *unicode, const char *ascii)
 {
-	return terminal__has_unicode() ? unicode : ascii;
+	return line_writer__has_unicode() ? unicode : ascii;
 }
 
 static void blank(const struct line_writer *writer, int width)

@@ -46,6 +46,8 @@ static inline int line_writer__room(const struct line_writer *writer)
 
 int line_writer__measure(const char *text);
 
+bool line_writer__has_unicode(void);
+
 /* `unicode` if the terminal can show it. */
 const char *line_writer__glyph(const char *unicode, const char *ascii);
 

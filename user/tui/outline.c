@@ -14,7 +14,7 @@
 /* A library's inside starts unfolded if it has this much of its process's time. */
 #define NOTABLE_SHARE (SHARE_WHOLE / 10)
 
-struct branch {
+struct outline_node {
 	u32 depth;
 	u32 root;     /* in the profile's roots */
 	u32 position; /* in `order` */
@@ -25,10 +25,10 @@ struct branch {
 struct outline {
 	struct page page;
 	struct profile *profile;
-	struct branch *branches; /* by node */
-	VEC(node_ref) order;	 /* all nodes, each followed by those below it */
-	VEC(node_ref) rows;	 /* those that no fold hides */
-	bool upwards;		 /* the first tree is one of callers */
+	struct outline_node *branches; /* by node */
+	VEC(node_ref) order;	       /* all nodes, each followed by those below it */
+	VEC(node_ref) rows;	       /* those that no fold hides */
+	bool upwards;		       /* the first tree is one of callers */
 	bool other_fields;
 
 	/* Fitted to the window. A deep tree slides sideways, with the cursor. */
@@ -50,7 +50,7 @@ static const struct function *function_at(const struct outline *outline, node_re
 
 static const char *name_at(const struct outline *outline, node_ref ref)
 {
-	const struct branch *branch = &outline->branches[ref];
+	const struct outline_node *branch = &outline->branches[ref];
 
 	if (branch->depth)
 		return function_at(outline, ref)->name;
@@ -73,7 +73,7 @@ static void list_rows(struct outline *outline, node_ref cursor)
 
 	outline->rows.len = 0;
 	vec__for_each(&outline->order, ref) {
-		const struct branch *branch = &outline->branches[*ref];
+		const struct outline_node *branch = &outline->branches[*ref];
 
 		if (branch->depth > shown_depth)
 			continue;
@@ -160,7 +160,7 @@ static void draw_row(const struct page *page, size_t row, struct line_writer *wr
 {
 	const struct outline *outline = outline_of(page);
 	node_ref ref = outline->rows.items[row];
-	const struct branch *branch = &outline->branches[ref];
+	const struct outline_node *branch = &outline->branches[ref];
 	const struct node *node = profile__node(outline->profile, ref);
 	struct flat_row figures = { .stats = node->stats, .latency = node->latency };
 	const char *name = name_at(outline, ref);
@@ -280,7 +280,7 @@ static void unfold_notable(struct outline *outline)
 	for (size_t i = outline->order.len; i--;) {
 		node_ref ref = outline->order.items[i];
 		const struct node *node = profile__node(outline->profile, ref);
-		struct branch *branch = &outline->branches[ref];
+		struct outline_node *branch = &outline->branches[ref];
 		enum origin origin = branch->depth ? function_at(outline, ref)->origin : ORIGIN_OWN;
 		u64 share = metric__share(node->stats.total_ns, whole_ns(outline, ref));
 
@@ -306,15 +306,15 @@ struct page *outline__new(struct profile *profile)
 	profile__sort(profile);
 	outline->page.ops = &ops;
 	outline->profile = profile;
-	outline->branches = xcalloc(profile->nodes.len + 1, sizeof(struct branch));
+	outline->branches = xcalloc(profile->nodes.len + 1, sizeof(struct outline_node));
 	for (u32 root = 0; root < profile->roots.len; root++) {
 		node_ref top = profile->roots.items[root].node;
 		u32 depth = 0;
 
 		for (node_ref ref = top; ref; ref = profile__next(profile, top, ref, &depth)) {
-			outline->branches[ref] = (struct branch){ .depth = depth,
-								  .root = root,
-								  .position = outline->order.len };
+			outline->branches[ref] = (struct outline_node){
+				.depth = depth, .root = root, .position = outline->order.len
+			};
 			vec__push(&outline->order, ref);
 		}
 	}

@@ -15,7 +15,7 @@ static u64 busy_self_ns(const struct flat_row *row)
 }
 
 /* In top a share is one of a CPU, so that a function that sleeps does not look busy. */
-static void measure(struct reading *reading)
+static void measure(struct function_reading *reading)
 {
 	const struct flat_row *row = &reading->row;
 	u64 seen_ns = reading->process->seen_ns;
@@ -65,12 +65,14 @@ static void sum_by_owner(struct readings *readings, const struct scene *scene,
 			if (readings->all.len == first ||
 			    vec__last(&readings->all)->row.tid != row->tid)
 				vec__push(&readings->all,
-					  (struct reading){ .row = busiest, .process = process });
+					  (struct function_reading){ .row = busiest,
+								     .process = process });
 			add_to_sum(&vec__last(&readings->all)->row, row);
 		}
 		if (readings->all.len == first && query->view == VIEW_PROCESSES)
 			vec__push(&readings->all,
-				  (struct reading){ .row.pid = process->pid, .process = process });
+				  (struct function_reading){ .row.pid = process->pid,
+							     .process = process });
 	}
 }
 
@@ -89,9 +91,10 @@ struct readings readings__take(const struct scene *scene, const struct query *qu
 
 	if (query->view == VIEW_FUNCTIONS) {
 		vec__for_each(&readings.flat->rows, row)
-			vec__push(&readings.all,
-				  (struct reading){ .row = *row,
-						    .process = scene__process(scene, row->pid) });
+			vec__push(
+				&readings.all,
+				(struct function_reading){
+					.row = *row, .process = scene__process(scene, row->pid) });
 	} else {
 		sum_by_owner(&readings, scene, query);
 	}
@@ -174,7 +177,8 @@ static void put_short_command(struct strbuf *out, const char *command)
 	}
 }
 
-static void put_name(struct strbuf *out, const struct reading *reading, const struct scene *scene)
+static void put_name(struct strbuf *out, const struct function_reading *reading,
+		     const struct scene *scene)
 {
 	const struct flat_row *row = &reading->row;
 
@@ -196,8 +200,8 @@ static bool matches(const struct prompt *filter, const struct rank *rank,
 	       strtoul(filter->text.data, NULL, 10) == process->pid;
 }
 
-static void rank_reading(struct ranking *ranking, const struct reading *reading, size_t index,
-			 const struct scene *scene, const struct prompt *filter)
+static void rank_reading(struct ranking *ranking, const struct function_reading *reading,
+			 size_t index, const struct scene *scene, const struct prompt *filter)
 {
 	const struct scene_process *process = reading->process;
 	const struct flat_row *row = &reading->row;

@@ -21,14 +21,14 @@ struct query {
 };
 
 /* That of a process or a thread has its sums, and the function in which it is busiest. */
-struct reading {
+struct function_reading {
 	struct flat_row row;
 	struct metrics metrics;
 	const struct scene_process *process;
 };
 
 struct readings {
-	VEC(struct reading) all;
+	VEC(struct function_reading) all;
 	struct flat *flat;
 };
 

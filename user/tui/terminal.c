@@ -2,7 +2,6 @@
 #include "tui/terminal.h"
 
 #include <curses.h>
-#include <langinfo.h>
 #include <locale.h>
 #include <poll.h>
 #include <signal.h>
@@ -206,11 +205,6 @@ int terminal__height(void)
 int terminal__width(void)
 {
 	return COLS;
-}
-
-bool terminal__has_unicode(void)
-{
-	return !strcmp(nl_langinfo(CODESET), "UTF-8");
 }
 
 void terminal__begin_screen(bool afresh)

@@ -44,7 +44,6 @@ int terminal__key(bool wait);
 
 int terminal__height(void);
 int terminal__width(void);
-bool terminal__has_unicode(void);
 
 /* Around the drawing of one screen. `afresh` also paints over what others have written. */
 void terminal__begin_screen(bool afresh);

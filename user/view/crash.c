@@ -10,14 +10,14 @@
 
 #define LAST_CALLS 16
 
-struct recent_call {
+struct past_call {
 	u64 ts;
 	function_ref function;
 	u32 depth;
 };
 
 struct history {
-	struct recent_call calls[LAST_CALLS];
+	struct past_call calls[LAST_CALLS];
 	u64 count; /* of all calls so far */
 };
 
@@ -30,7 +30,7 @@ struct crash_report {
 
 /* Oldest first. */
 struct last_calls {
-	struct recent_call calls[LAST_CALLS];
+	struct past_call calls[LAST_CALLS];
 	size_t len;
 	u32 min_depth;
 };
@@ -43,7 +43,7 @@ static void remember_call(struct crash_report *report, const struct event *event
 		history = hashmap__slot(&report->histories, event->tid)->pointer =
 			xnew(struct history);
 	history->calls[history->count++ % LAST_CALLS] =
-		(struct recent_call){ event->ts, event->call.function, event->call.depth };
+		(struct past_call){ event->ts, event->call.function, event->call.depth };
 }
 
 static struct last_calls last_calls_of(const struct crash_report *report, u32 tid)
@@ -110,7 +110,7 @@ static void put_text(struct crash_report *report, const struct event *event)
 	put_stack(report, catalog__stack(report->catalog, event->stack));
 	if (last.len)
 		strbuf__puts(&out->buf, "Last calls of the thread:\n");
-	for (const struct recent_call *call = last.calls; call < last.calls + last.len; call++) {
+	for (const struct past_call *call = last.calls; call < last.calls + last.len; call++) {
 		strbuf__printf(&out->buf, "  %10s before  ",
 			       units__time(event->ts - call->ts).text);
 		strbuf__pad(&out->buf, ' ',
@@ -129,7 +129,7 @@ static void put_json(struct crash_report *report, const struct event *event)
 	jsonl__put_crash(&json, &event->crash);
 	jsonl__put_stack(&json, "stack", report->catalog, event->stack);
 	json__open_array(&json, "last_calls");
-	for (const struct recent_call *call = last.calls; call < last.calls + last.len; call++) {
+	for (const struct past_call *call = last.calls; call < last.calls + last.len; call++) {
 		json__open_object(&json, NULL);
 		json__uint(&json, "ts_ns", call->ts);
 		jsonl__put_frame(&json, report->catalog, (struct frame){ call->function, 0 });

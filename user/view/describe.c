@@ -78,14 +78,10 @@ const struct function *describe__culprit(const struct catalog *catalog, stack_re
 	return innermost;
 }
 
-static void put_exec(struct strbuf *out, const struct word_list *argv)
+static void put_words(struct strbuf *out, const struct word_list *words)
 {
-	const char *separator = "";
-
-	strbuf__puts(out, "linux:exec (");
-	for (const char *word = NULL; (word = word_list__next(argv, word)); separator = " ")
-		strbuf__printf(out, "%s%s", separator, word);
-	strbuf__putc(out, ')');
+	for (const char *word = NULL; (word = word_list__next(words, word));)
+		strbuf__printf(out, "%s%s", word == words->data ? "" : " ", word);
 }
 
 static void put_syscall(struct strbuf *out, const struct syscall_event *syscall)
@@ -143,65 +139,107 @@ static void put_crash(struct strbuf *out, const struct crash_event *crash)
 		strbuf__printf(out, " at address 0x%" PRIx64, crash->address);
 }
 
-static void put_task_event(struct strbuf *out, const struct event *event)
-{
-	const struct name_event *name = &event->name;
+static void put_fields(struct strbuf *out, const struct catalog *catalog,
+		       const struct field *fields, const void *base, u8 except);
 
-	if (event->kind == EVENT_SCHED_OUT)
-		strbuf__printf(out, "linux:sched-out%s",
-			       event->sched.reason == WAIT_PREEMPTED ? " (pre-empted)" : "");
-	else if (event->kind == EVENT_SCHED_IN)
-		strbuf__puts(out, "linux:sched-in");
-	else if (event->kind == EVENT_FORK && event->fork.child_pid == event->pid)
-		strbuf__printf(out, "linux:task-new (tid=%u)", event->fork.child_tid);
-	else if (event->kind == EVENT_FORK)
-		strbuf__printf(out, "linux:task-new (pid=%u)", event->fork.child_pid);
-	else if (event->kind == EVENT_EXEC)
-		put_exec(out, &event->exec.argv);
-	else if (event->kind == EVENT_EXIT)
-		strbuf__puts(out, "linux:task-exit");
-	else if (event->kind == EVENT_NAME)
-		strbuf__printf(out, "python:%s %s", name_owner__name(name->owner),
-			       name->name ?: "?");
+static void put_value(struct strbuf *out, const struct catalog *catalog, const struct field *field,
+		      const void *base)
+{
+	if (field->type == FIELD_LIST) {
+		struct list list = field__value(field, base, struct list);
+
+		strbuf__putc(out, '[');
+		for (size_t i = 0; i < list.len; i++) {
+			strbuf__puts(out, i ? ", " : "");
+			put_fields(out, catalog, field->fields, list.items + i * field->item_size,
+				   UINT8_MAX);
+		}
+		strbuf__putc(out, ']');
+	} else if (field->type == FIELD_WORDS) {
+		put_words(out, &field__value(field, base, struct word_list));
+	} else if (field->type == FIELD_STACK) {
+		describe__path(out, catalog, field__number(field, base), 0);
+	} else if (field->type >= FIELD_TEXT || field__text(field, base, catalog)) {
+		strbuf__puts(out, field__text(field, base, catalog) ?: "?");
+	} else {
+		strbuf__printf(out, field->type == FIELD_S64 ? "%" PRId64 : "%" PRIu64,
+			       field__number(field, base));
+	}
+}
+
+/* "(name=value, ...)", without the field at the offset `except`. */
+static void put_fields(struct strbuf *out, const struct catalog *catalog,
+		       const struct field *fields, const void *base, u8 except)
+{
+	const char *separator = "";
+
+	strbuf__putc(out, '(');
+	fields__for_each(fields, field) {
+		if (field->offset == except)
+			continue;
+		strbuf__printf(out, "%s%s=", separator, field->name);
+		put_value(out, catalog, field, base);
+		separator = ", ";
+	}
+	strbuf__putc(out, ')');
+}
+
+/* For a kind that has no words of its own. */
+static void put_row(struct strbuf *out, const struct catalog *catalog, const struct event *event)
+{
+	const struct event_type *type = &event_types[event->kind];
+
+	strbuf__printf(out, "%s%s ", event__is(event, TRAIT_PYTHON) ? "python:" : "", type->name);
+	put_fields(out, catalog, type->fields, event, type->duration);
 }
 
 void describe__event(struct strbuf *out, const struct catalog *catalog, const struct event *event)
 {
 	switch (event->kind) {
+	case EVENT_SCHED_OUT:
+		return strbuf__printf(out, "linux:sched-out%s",
+				      event->sched.reason == WAIT_PREEMPTED ? " (pre-empted)" : "");
+	case EVENT_SCHED_IN:
+		return strbuf__puts(out, "linux:sched-in");
+	case EVENT_FORK:
+		if (event->fork.child_pid == event->pid)
+			return strbuf__printf(out, "linux:task-new (tid=%u)",
+					      event->fork.child_tid);
+		return strbuf__printf(out, "linux:task-new (pid=%u)", event->fork.child_pid);
+	case EVENT_EXEC:
+		strbuf__puts(out, "linux:exec (");
+		put_words(out, &event->exec.argv);
+		return strbuf__putc(out, ')');
+	case EVENT_EXIT:
+		return strbuf__puts(out, "linux:task-exit");
+	case EVENT_NAME:
+		return strbuf__printf(out, "python:%s %s", name_owner__name(event->name.owner),
+				      event->name.name ?: "?");
 	case EVENT_LOST:
-		strbuf__printf(out, "lost %s events: %s", units__count(event->loss.count).text,
-			       event->loss.cause ?: "cause unknown");
-		break;
+		return strbuf__printf(out, "lost %s events: %s",
+				      units__count(event->loss.count).text,
+				      event->loss.cause ?: "cause unknown");
 	case EVENT_GAP:
-		strbuf__printf(out, "gap, calls were not traced: %s",
-			       event->gap.cause ?: "cause unknown");
-		break;
+		return strbuf__printf(out, "gap, calls were not traced: %s",
+				      event->gap.cause ?: "cause unknown");
 	case EVENT_SAMPLE:
-		strbuf__puts(out, event->sample.idle ? "sample (off CPU)" : "sample");
-		break;
+		return strbuf__puts(out, event->sample.idle ? "sample (off CPU)" : "sample");
 	case EVENT_SYSCALL:
-		put_syscall(out, &event->syscall);
-		break;
+		return put_syscall(out, &event->syscall);
 	case EVENT_GIL_WAIT:
-		put_gil_wait(out, catalog, &event->gil);
-		break;
+		return put_gil_wait(out, catalog, &event->gil);
 	case EVENT_GC:
-		put_gc(out, &event->gc);
-		break;
+		return put_gc(out, &event->gc);
 	case EVENT_IMPORT:
-		put_import(out, &event->import);
-		break;
+		return put_import(out, &event->import);
 	case EVENT_EXCEPTION:
-		strbuf__printf(out, "python:exception %s", event->exception.type ?: "?");
-		break;
+		return strbuf__printf(out, "python:exception %s", event->exception.type ?: "?");
 	case EVENT_STALL:
-		strbuf__printf(out, "python:stall (task %s)", event->stall.task ?: "?");
-		break;
+		return strbuf__printf(out, "python:stall (task %s)", event->stall.task ?: "?");
 	case EVENT_CRASH:
-		put_crash(out, &event->crash);
-		break;
+		return put_crash(out, &event->crash);
 	default:
-		put_task_event(out, event);
+		return put_row(out, catalog, event);
 	}
 }
 

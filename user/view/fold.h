@@ -2,7 +2,13 @@
 /* Which frames the text tree shows: library calls, imports and start-up are folded. */
 #pragma once
 
-#include "view/tree.h"
+#include "model/catalog.h"
+
+enum libcalls {
+	LIBCALLS_FOLD,
+	LIBCALLS_NEST, /* --nest-libcall */
+	LIBCALLS_NONE, /* --no-libcall */
+};
 
 /* Where a frame is. Zeroed, it stands for no frame at all. */
 struct fold {

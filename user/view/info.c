@@ -85,11 +85,11 @@ static void notify_untraced(const struct summary *summary)
 static const char *why_nothing(const struct summary *summary)
 {
 	const u64 *counts = summary->counts;
-	u64 extra = counts[EVENT_SYSCALL] + counts[EVENT_GIL_WAIT] + counts[EVENT_GC] +
-		    counts[EVENT_IMPORT] + counts[EVENT_EXCEPTION] + counts[EVENT_CRASH] +
-		    counts[EVENT_STALL];
 
-	if (summary->aggregated || summary->has_results || counts[EVENT_SAMPLE] || extra ||
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
+			return NULL;
+	if (summary->aggregated || summary->has_results ||
 	    counts[EVENT_CALL] > summary->context_frames)
 		return NULL;
 	if (!summary->traced)

@@ -52,13 +52,6 @@ static void print_field(struct output *out, const char *heading, const char *val
 
 static void print_counts(const struct summary *summary, struct output *out)
 {
-	static const char *const names[NR_EVENT_KINDS] = {
-		[EVENT_CALL] = "call",		[EVENT_SCHED_OUT] = "wait",
-		[EVENT_SAMPLE] = "sample",	[EVENT_SYSCALL] = "system call",
-		[EVENT_GIL_WAIT] = "GIL wait",	[EVENT_GC] = "collection",
-		[EVENT_IMPORT] = "import",	[EVENT_EXCEPTION] = "exception",
-		[EVENT_CRASH] = "fatal signal", [EVENT_STALL] = "stall",
-	};
 	scoped(strbuf__free) struct strbuf text = {};
 	const char *separator = ", with";
 
@@ -67,10 +60,10 @@ static void print_counts(const struct summary *summary, struct output *out)
 		u64 count =
 			summary->counts[kind] - (kind == EVENT_CALL ? summary->context_frames : 0);
 
-		if (!names[kind] || !count)
+		if (!event_types[kind].noun || !count)
 			continue;
 		strbuf__printf(&text, "%s %s %s%s", separator, units__count(count).text,
-			       names[kind], units__plural(count));
+			       event_types[kind].noun, units__plural(count));
 		separator = ",";
 	}
 	print_field(out, "events", text.data);

@@ -108,12 +108,17 @@ static void put_fork(struct jsonl *jsonl, struct json *json, const struct event 
 	json__uint(json, "child_tid", event->fork.child_tid);
 }
 
-static void put_exec(struct jsonl *jsonl, struct json *json, const struct event *event)
+static void put_words(struct json *json, const char *key, const struct word_list *words)
 {
-	json__open_array(json, "argv");
-	for (const char *word = NULL; (word = word_list__next(&event->exec.argv, word));)
+	json__open_array(json, key);
+	for (const char *word = NULL; (word = word_list__next(words, word));)
 		json__string(json, NULL, word);
 	json__close_array(json);
+}
+
+static void put_exec(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	put_words(json, "argv", &event->exec.argv);
 }
 
 static void put_exit(struct jsonl *jsonl, struct json *json, const struct event *event)
@@ -143,7 +148,6 @@ static void put_loss(struct jsonl *jsonl, struct json *json, const struct event 
 
 static void put_gap(struct jsonl *jsonl, struct json *json, const struct event *event)
 {
-	json__uint(json, "duration_ns", event->gap.duration_ns);
 	json__string(json, "cause", event->gap.cause);
 }
 
@@ -204,31 +208,48 @@ static void put_crash(struct jsonl *jsonl, struct json *json, const struct event
 	jsonl__put_crash(json, &event->crash);
 }
 
-static const struct line_type {
-	const char *name;
-	void (*put)(struct jsonl *jsonl, struct json *json, const struct event *event);
-	bool needs_stack;
-} line_types[NR_EVENT_KINDS] = {
-	[EVENT_CALL] = { "call", put_call, false },
-	[EVENT_RETURN] = { "return", put_call, false },
-	[EVENT_SCHED_OUT] = { "sched_out", put_sched, false },
-	[EVENT_SCHED_IN] = { "sched_in", put_sched, false },
-	[EVENT_FORK] = { "fork", put_fork, false },
-	[EVENT_EXEC] = { "exec", put_exec, false },
-	[EVENT_EXIT] = { "exit", put_exit, false },
-	[EVENT_PROCESS] = { "process", put_process, false },
-	[EVENT_NAME] = { "name", put_name, false },
-	[EVENT_LOST] = { "lost", put_loss, false },
-	[EVENT_GAP] = { "gap", put_gap, false },
-	[EVENT_NOTE] = { "note", put_loss, false },
-	[EVENT_SAMPLE] = { "sample", put_sample, true },
-	[EVENT_SYSCALL] = { "syscall", put_syscall, true },
-	[EVENT_GIL_WAIT] = { "gil_wait", put_gil_wait, true },
-	[EVENT_GC] = { "gc", put_gc, true },
-	[EVENT_IMPORT] = { "import", put_import, true },
-	[EVENT_EXCEPTION] = { "exception", put_exception, true },
-	[EVENT_CRASH] = { "crash", put_crash, true },
-	[EVENT_STALL] = { "stall", put_stall, true },
+static void put_field(struct jsonl *jsonl, struct json *json, const struct field *field,
+		      const void *base)
+{
+	if (field->type == FIELD_LIST) {
+		const struct list *list = &field__value(field, base, struct list);
+
+		json__open_array(json, field->name);
+		for (size_t i = 0; i < list->len; i++) {
+			json__open_object(json, NULL);
+			fields__for_each(field->fields, part)
+				put_field(jsonl, json, part, list->items + i * field->item_size);
+			json__close_object(json);
+		}
+		json__close_array(json);
+	} else if (field->type == FIELD_WORDS) {
+		put_words(json, field->name, &field__value(field, base, struct word_list));
+	} else if (field->type == FIELD_STACK) {
+		jsonl__put_stack(json, field->name, jsonl->catalog, field__number(field, base));
+	} else if (field->type >= FIELD_TEXT || field__text(field, base, jsonl->catalog)) {
+		json__string(json, field->name, field__text(field, base, jsonl->catalog));
+	} else if (field->type == FIELD_BOOL) {
+		json__bool(json, field->name, field__number(field, base));
+	} else if (field->type == FIELD_S64) {
+		json__int(json, field->name, (s64)field__number(field, base));
+	} else {
+		json__uint(json, field->name, field__number(field, base));
+	}
+}
+
+/* Any other kind gets a member for each field of its row. */
+static void (*const writers[NR_EVENT_KINDS])(struct jsonl *, struct json *,
+					     const struct event *) = {
+	[EVENT_CALL] = put_call,	 [EVENT_RETURN] = put_call,
+	[EVENT_SCHED_OUT] = put_sched,	 [EVENT_SCHED_IN] = put_sched,
+	[EVENT_FORK] = put_fork,	 [EVENT_EXEC] = put_exec,
+	[EVENT_EXIT] = put_exit,	 [EVENT_PROCESS] = put_process,
+	[EVENT_NAME] = put_name,	 [EVENT_LOST] = put_loss,
+	[EVENT_GAP] = put_gap,		 [EVENT_NOTE] = put_loss,
+	[EVENT_SAMPLE] = put_sample,	 [EVENT_SYSCALL] = put_syscall,
+	[EVENT_GIL_WAIT] = put_gil_wait, [EVENT_GC] = put_gc,
+	[EVENT_IMPORT] = put_import,	 [EVENT_EXCEPTION] = put_exception,
+	[EVENT_CRASH] = put_crash,	 [EVENT_STALL] = put_stall,
 };
 
 /* "fork" and "exit" are kept for processes. */
@@ -238,7 +259,7 @@ static const char *type_of(const struct event *event)
 		return "thread_start";
 	if (event->kind == EVENT_EXIT && !event->exit.last_thread)
 		return "thread_exit";
-	return line_types[event->kind].name;
+	return event_types[event->kind].name;
 }
 
 struct json jsonl__open_event(struct output *out, const struct event *event)
@@ -253,14 +274,17 @@ struct json jsonl__open_event(struct output *out, const struct event *event)
 
 static void put_line(struct jsonl *jsonl, const struct event *event)
 {
-	const struct line_type *type = &line_types[event->kind];
 	struct json json = jsonl__open_event(jsonl->out, event);
 	const u64 *duration = event__duration(event);
 
-	type->put(jsonl, &json, event);
+	if (writers[event->kind])
+		writers[event->kind](jsonl, &json, event);
+	else
+		event__for_each_detail(event, field)
+			put_field(jsonl, &json, field, event);
 	if (duration)
 		json__uint(&json, "duration_ns", *duration);
-	if (type->needs_stack || event->stack)
+	if (event__is(event, TRAIT_LOCATED) || event->stack)
 		jsonl__put_stack(&json, "stack", jsonl->catalog,
 				 call_stacks__stack(&jsonl->call_stacks, jsonl->catalog, event));
 	json__close_line(&json);
@@ -270,7 +294,7 @@ static int push(struct sink *sink, const struct event *event)
 {
 	struct jsonl *jsonl = container_of(sink, struct jsonl, sink);
 
-	if (line_types[event->kind].put)
+	if (event->kind != EVENT_START && event->kind != EVENT_END)
 		put_line(jsonl, event);
 	call_stacks__track(&jsonl->call_stacks, event);
 	return event->kind == EVENT_END ? output__flush(jsonl->out) : output__commit(jsonl->out);

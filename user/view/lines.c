@@ -31,7 +31,8 @@ static void put_duration(struct output *out, u64 ns, bool at_least)
 	output__color_off(out, color);
 }
 
-static void begin_line(struct lines *lines, struct place place, const u64 *duration, bool at_least)
+static void begin_line(struct lines *lines, struct line_place place, const u64 *duration,
+		       bool at_least)
 {
 	struct quantity tid = units__decimal(place.tid);
 	struct strbuf *buf = &lines->out->buf;
@@ -112,14 +113,14 @@ static void put_call(struct lines *lines, const struct call_event *call, const c
 		remark(lines, "resumed");
 }
 
-void lines__open(struct lines *lines, struct place place, const struct call_event *call)
+void lines__open(struct lines *lines, struct line_place place, const struct call_event *call)
 {
 	begin_line(lines, place, NULL, false);
 	put_call(lines, call, "() {");
 	end_line(lines);
 }
 
-void lines__close(struct lines *lines, struct place place, const struct call_event *call,
+void lines__close(struct lines *lines, struct line_place place, const struct call_event *call,
 		  bool opened)
 {
 	u64 duration = call__seen_ns(call);
@@ -142,34 +143,21 @@ void lines__close(struct lines *lines, struct place place, const struct call_eve
 	end_line(lines);
 }
 
-static enum color color_of(enum event_kind kind)
+static enum color color_of(const struct event *event)
 {
-	switch (kind) {
-	case EVENT_LOST:
-	case EVENT_GAP:
-	case EVENT_EXCEPTION:
-	case EVENT_STALL:
-	case EVENT_CRASH:
+	if (event__is(event, TRAIT_ALARMING))
 		return COLOR_RED;
-	case EVENT_GIL_WAIT:
-	case EVENT_GC:
-	case EVENT_IMPORT:
-		return COLOR_GREEN;
-	default:
-		return COLOR_CYAN;
-	}
+	return event__is(event, TRAIT_PYTHON) ? COLOR_GREEN : COLOR_CYAN;
 }
 
 static const u64 *duration_of(const struct event *event)
 {
-	if (event->kind == EVENT_GAP)
-		return &event->gap.duration_ns;
 	if (event->kind == EVENT_SAMPLE && event->sample.idle)
 		return &event->sample.weight_ns;
 	return event__duration(event);
 }
 
-void lines__event(struct lines *lines, struct place place, const struct event *event,
+void lines__event(struct lines *lines, struct line_place place, const struct event *event,
 		  const char *title)
 {
 	if (title)
@@ -177,12 +165,12 @@ void lines__event(struct lines *lines, struct place place, const struct event *e
 	else
 		describe__event(&lines->text, lines->catalog, event);
 	begin_line(lines, place, duration_of(event), false);
-	put_comment(lines, color_of(event->kind));
+	put_comment(lines, color_of(event));
 	describe__details(&lines->text, event);
 	end_line(lines);
 }
 
-void lines__frame(struct lines *lines, struct place place, struct frame frame)
+void lines__frame(struct lines *lines, struct line_place place, struct frame frame)
 {
 	begin_line(lines, place, NULL, false);
 	strbuf__puts(&lines->text, "at ");
@@ -192,7 +180,7 @@ void lines__frame(struct lines *lines, struct place place, struct frame frame)
 	end_line(lines);
 }
 
-void lines__switch(struct lines *lines, struct place place, u32 call_stack,
+void lines__switch(struct lines *lines, struct line_place place, u32 call_stack,
 		   const struct function *function)
 {
 	begin_line(lines, place, NULL, false);

@@ -16,26 +16,26 @@ struct lines {
 };
 
 /* Where a line goes. */
-struct place {
+struct line_place {
 	u32 tid, depth;
 };
 
 /* `f() {` */
-void lines__open(struct lines *lines, struct place place, const struct call_event *call);
+void lines__open(struct lines *lines, struct line_place place, const struct call_event *call);
 
 /* For a return: the closing brace, or all of `f();` if the call was not printed. */
-void lines__close(struct lines *lines, struct place place, const struct call_event *call,
+void lines__close(struct lines *lines, struct line_place place, const struct call_event *call,
 		  bool opened);
 
 /* Any other event, as a comment. A `title` replaces the usual words. */
-void lines__event(struct lines *lines, struct place place, const struct event *event,
+void lines__event(struct lines *lines, struct line_place place, const struct event *event,
 		  const char *title);
 
 /* `at f (file:line)` */
-void lines__frame(struct lines *lines, struct place place, struct frame frame);
+void lines__frame(struct lines *lines, struct line_place place, struct frame frame);
 
 /* The thread goes on in another call stack, in `function` if that is not NULL. */
-void lines__switch(struct lines *lines, struct place place, u32 call_stack,
+void lines__switch(struct lines *lines, struct line_place place, u32 call_stack,
 		   const struct function *function);
 
 void lines__free(struct lines *lines);

@@ -48,7 +48,7 @@ static struct table *by_syscall(struct sink *sink)
 }
 
 struct waiter {
-	struct thread thread;
+	struct open_thread thread;
 	u64 out_since; /* 0 while it runs */
 	u32 reason;
 	const struct function *function;
@@ -70,7 +70,7 @@ static void add_wait(struct groups *groups, const struct function *function,
 /* A thread that is stuck would otherwise be missing from the table that should show it. */
 static void add_unfinished_waits(struct groups *groups, u64 now)
 {
-	const struct thread *thread;
+	const struct open_thread *thread;
 
 	TAILQ_FOREACH(thread, &groups->call_stacks.threads, link) {
 		const struct waiter *waiter = (const struct waiter *)thread;

@@ -11,7 +11,6 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "model/call_stacks.h"
-#include "view/fold.h"
 #include "view/lines.h"
 
 /* The longest that a line is held back while there is anything else to do. */
@@ -26,7 +25,7 @@ struct tree_frame {
 };
 
 struct tree_thread {
-	struct thread thread;
+	struct open_thread thread;
 	enum {
 		UNSEEN,
 		STARTING,
@@ -57,7 +56,7 @@ struct tree {
 	u32 sched_out_depth;
 };
 
-static struct fold fold_of(const struct call_stack *call_stack)
+static struct fold fold_of(const struct open_stack *call_stack)
 {
 	const struct tree_frame *top = call_stack__top(call_stack);
 
@@ -65,7 +64,7 @@ static struct fold fold_of(const struct call_stack *call_stack)
 }
 
 /* Under the tree only the frames below the innermost Python frame are news. */
-static void print_stack(struct tree *tree, struct place place, const struct event *event)
+static void print_stack(struct tree *tree, struct line_place place, const struct event *event)
 {
 	const struct catalog *catalog = tree->lines.catalog;
 	struct stack stack = catalog__stack(catalog, event->stack);
@@ -118,14 +117,14 @@ static void release_call(struct tree *tree, struct tree_thread *thread)
 {
 	if (!thread->holds_call)
 		return;
-	lines__open(&tree->lines, (struct place){ thread->thread.tid, thread->call_depth },
+	lines__open(&tree->lines, (struct line_place){ thread->thread.tid, thread->call_depth },
 		    &thread->call);
 	forget_call(tree, thread);
 }
 
 static void release_sched_out(struct tree *tree)
 {
-	struct place place = { tree->sched_out.tid, tree->sched_out_depth };
+	struct line_place place = { tree->sched_out.tid, tree->sched_out_depth };
 
 	if (!tree->leaving)
 		return;
@@ -148,8 +147,8 @@ static void release_old_calls(struct tree *tree, u64 now, const struct tree_thre
 static void make_way(struct tree *tree, struct tree_thread *thread, u64 now,
 		     const struct tree_frame *around)
 {
-	const struct call_stack *call_stack = thread->thread.current;
-	struct place place = { thread->thread.tid, around ? around->fold.depth : 0 };
+	const struct open_stack *call_stack = thread->thread.current;
+	struct line_place place = { thread->thread.tid, around ? around->fold.depth : 0 };
 
 	release_sched_out(tree);
 	release_old_calls(tree, now, thread);
@@ -179,7 +178,7 @@ static bool is_start_up(struct tree *tree, struct tree_thread *thread, const str
 
 static void on_call(struct tree *tree, const struct event *event)
 {
-	struct call_stack *call_stack = call_stacks__enter(&tree->call_stacks, event);
+	struct open_stack *call_stack = call_stacks__enter(&tree->call_stacks, event);
 	struct tree_thread *thread = (struct tree_thread *)call_stack->thread;
 	const struct tree_frame *caller = call_stack__top(call_stack);
 	function_ref innermost = caller ? caller->innermost : 0;
@@ -201,7 +200,7 @@ static void on_call(struct tree *tree, const struct event *event)
 
 static void on_return(struct tree *tree, const struct event *event)
 {
-	struct call_stack *call_stack = call_stacks__enter(&tree->call_stacks, event);
+	struct open_stack *call_stack = call_stacks__enter(&tree->call_stacks, event);
 	struct tree_thread *thread = (struct tree_thread *)call_stack->thread;
 	const struct tree_frame *frame = call_stack__pop(call_stack);
 	bool is_leaf = thread->holds_call && thread->call.stack_id == call_stack->id;
@@ -213,7 +212,7 @@ static void on_return(struct tree *tree, const struct event *event)
 	if (is_leaf)
 		forget_call(tree, thread);
 	make_way(tree, thread, event->ts, frame);
-	lines__close(&tree->lines, (struct place){ event->tid, frame->fold.depth - 1 },
+	lines__close(&tree->lines, (struct line_place){ event->tid, frame->fold.depth - 1 },
 		     &event->call, !is_leaf);
 	thread->call_stack_is_open = frame->fold.depth > 1;
 }
@@ -233,7 +232,7 @@ static bool hides_sched(const struct tree *tree, const struct tree_thread *threa
 static void on_sched(struct tree *tree, struct tree_thread *thread, const struct event *event)
 {
 	const struct tree_frame *top = call_stack__top(thread->thread.current);
-	struct place place = { event->tid, top ? top->fold.depth : 0 };
+	struct line_place place = { event->tid, top ? top->fold.depth : 0 };
 	bool paired = tree->leaving == thread, preempted = event->sched.reason == WAIT_PREEMPTED;
 	const char *title = preempted ? "linux:schedule (pre-empted)" : "linux:schedule";
 
@@ -259,7 +258,7 @@ static void on_other(struct tree *tree, const struct event *event)
 	u32 tid = event->tid ?: event->pid;
 	struct tree_thread *thread = hashmap__get(&tree->call_stacks.by_tid, tid);
 	const struct tree_frame *top = thread ? call_stack__top(thread->thread.current) : NULL;
-	struct place place = { tid, top ? top->fold.depth : 0 };
+	struct line_place place = { tid, top ? top->fold.depth : 0 };
 
 	if (thread)
 		make_way(tree, thread, event->ts, top);
@@ -269,7 +268,7 @@ static void on_other(struct tree *tree, const struct event *event)
 	print_stack(tree, place, event);
 }
 
-static int end_thread(void *context, struct thread *thread)
+static int end_thread(void *context, struct open_thread *thread)
 {
 	release_sched_out(context);
 	release_call(context, (struct tree_thread *)thread);

@@ -3,13 +3,8 @@
 #pragma once
 
 #include "model/sink.h"
+#include "view/fold.h"
 #include "view/output.h"
-
-enum libcalls {
-	LIBCALLS_FOLD,
-	LIBCALLS_NEST, /* --nest-libcall */
-	LIBCALLS_NONE, /* --no-libcall */
-};
 
 struct tree_opts {
 	enum libcalls libcalls;
