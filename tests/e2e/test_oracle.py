@@ -36,7 +36,7 @@ def mixtures(python, script):
     return lambda seeds: [script(programs.mixed(python.version, n), f"seed_{n}.py") for n in seeds]
 
 
-@on(*EVERY)
+@on(*EVERY, "bolt")
 def test_library_code_and_each_construct(check, singles):
     check([LIBRARY, *singles])
 

@@ -100,8 +100,28 @@ static int read_segments(struct elf_file *elf, Elf *handle)
 	return 0;
 }
 
+static enum section_kind kind_of(const GElf_Shdr *header)
+{
+	if (!(header->sh_flags & SHF_ALLOC) || header->sh_flags & SHF_TLS)
+		return SECTION_OTHER;
+	if (header->sh_type != SHT_PROGBITS)
+		return header->sh_type == SHT_NOBITS ? SECTION_ZEROES : SECTION_OTHER;
+	if (header->sh_flags & SHF_EXECINSTR)
+		return SECTION_CODE;
+	return header->sh_flags & SHF_WRITE ? SECTION_VARIABLES : SECTION_CONSTANTS;
+}
+
+static const GElf_Shdr *first_of_type(const struct elf_file *elf, u32 type)
+{
+	vec__for_each(&elf->sections, section)
+		if (section->header.sh_type == type)
+			return &section->header;
+	return NULL;
+}
+
 static int read_sections(struct elf_file *elf, Elf *handle)
 {
+	u64 totals[NR_SECTION_KINDS] = {};
 	size_t count, names;
 
 	if (elf_getshdrnum(handle, &count) || elf_getshdrstrndx(handle, &names))
@@ -111,14 +131,20 @@ static int read_sections(struct elf_file *elf, Elf *handle)
 
 		if (!gelf_getshdr(elf_getscn(handle, i), &section.header))
 			return damaged();
+		/* Sections may overlap, so the limit on what is searched is for their sum. */
+		section.kind = kind_of(&section.header);
+		if (section.header.sh_size > MAX_READ_SIZE - totals[section.kind])
+			section.kind = SECTION_OTHER;
+		else
+			totals[section.kind] += section.header.sh_size;
 		vec__push(&elf->sections, section);
 	}
 	if (names < elf->sections.len)
 		vec__for_each(&elf->sections, section)
 			section->name = elf_file__string(elf, &elf->sections.items[names].header,
 							 section->header.sh_name);
-	elf->symbol_tables[0] = elf_file__find_section(elf, ".dynsym");
-	elf->symbol_tables[1] = elf_file__find_section(elf, ".symtab");
+	elf->symbol_tables[0] = first_of_type(elf, SHT_DYNSYM);
+	elf->symbol_tables[1] = first_of_type(elf, SHT_SYMTAB);
 	return 0;
 }
 
@@ -210,13 +236,30 @@ const GElf_Shdr *elf_file__find_section(const struct elf_file *elf, const char *
 	return NULL;
 }
 
-struct elf_range elf_file__section(const struct elf_file *elf, const char *name)
+static struct elf_range range_of(const GElf_Shdr *section)
 {
-	const GElf_Shdr *section = elf_file__find_section(elf, name);
-
 	if (!section || section->sh_addr + section->sh_size < section->sh_addr)
 		return (struct elf_range){};
 	return (struct elf_range){ section->sh_addr, section->sh_addr + section->sh_size };
+}
+
+struct elf_range elf_file__named_section(const struct elf_file *elf, const char *name)
+{
+	return range_of(elf_file__find_section(elf, name));
+}
+
+bool elf_file__next_section(const struct elf_file *elf, enum section_kind kind, size_t *cursor,
+			    struct elf_range *range)
+{
+	while (*cursor < elf->sections.len) {
+		const struct elf_section *section = &elf->sections.items[(*cursor)++];
+
+		if (section->kind == kind) {
+			*range = range_of(&section->header);
+			return true;
+		}
+	}
+	return false;
 }
 
 const char *elf_file__interp(struct elf_file *elf)

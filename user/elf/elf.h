@@ -53,8 +53,22 @@ u64 elf_file__pointer(struct elf_file *elf, u64 address);
 /* The name of the other file's symbol that a slot of the GOT leads to, or "". */
 const char *elf_file__import_at(struct elf_file *elf, u64 slot);
 
-/* The addresses of a section; empty if there is none of that name. */
-struct elf_range elf_file__section(const struct elf_file *elf, const char *name);
+/* Sections are known by their flags: BOLT renames the linker's, and adds more of each kind. */
+enum section_kind {
+	SECTION_OTHER,
+	SECTION_CODE,
+	SECTION_CONSTANTS,
+	SECTION_VARIABLES, /* also constants that hold relocated pointers */
+	SECTION_ZEROES,
+	NR_SECTION_KINDS,
+};
+
+/* Steps through the addresses of the sections of one kind, from a cursor of 0. */
+bool elf_file__next_section(const struct elf_file *elf, enum section_kind kind, size_t *cursor,
+			    struct elf_range *range);
+
+/* Only for where a format or a library goes by the name. Empty if there is no such section. */
+struct elf_range elf_file__named_section(const struct elf_file *elf, const char *name);
 
 struct elf_symbol {
 	const char *name;

@@ -11,6 +11,7 @@
 struct elf_section {
 	const char *name;
 	GElf_Shdr header;
+	enum section_kind kind;
 };
 
 struct elf_file {

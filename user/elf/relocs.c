@@ -7,6 +7,7 @@
 #include "elf/internal.h"
 
 #define MAX_IMPORTS (1 << 18)
+#define MAX_TABLES  4
 
 static void store_pointer(struct elf_file *elf, u64 address, u64 value)
 {
@@ -38,14 +39,10 @@ static void apply(struct elf_file *elf, u64 address, u64 info, u64 addend)
 	}
 }
 
-static void apply_table(struct elf_file *elf, const char *name)
+static void apply_table(struct elf_file *elf, const GElf_Shdr *section)
 {
-	const GElf_Shdr *section = elf_file__find_section(elf, name);
-	struct reader table;
+	struct reader table = elf_file__bytes(elf, section->sh_offset, section->sh_size);
 
-	if (!section)
-		return;
-	table = elf_file__bytes(elf, section->sh_offset, section->sh_size);
 	while (reader__left(&table) >= sizeof(Elf64_Rela)) {
 		u64 address = reader__u64(&table);
 		u64 info = reader__u64(&table);
@@ -54,12 +51,17 @@ static void apply_table(struct elf_file *elf, const char *name)
 	}
 }
 
+/* Tables that are not loaded are those of --emit-relocs, which the linker has applied. */
 static void relocate(struct elf_file *elf)
 {
+	int tables = 0;
+
 	if (elf->relocated)
 		return;
-	apply_table(elf, ".rela.dyn");
-	apply_table(elf, ".rela.plt");
+	vec__for_each(&elf->sections, section)
+		if (section->header.sh_type == SHT_RELA && section->header.sh_flags & SHF_ALLOC &&
+		    tables++ < MAX_TABLES)
+			apply_table(elf, &section->header);
 	elf->relocated = true;
 }
 

@@ -173,7 +173,7 @@ int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *
 	if (!decoder__decode(decoder, usdt->address, &insn) || insn.operation != OP_PADDING)
 		return fail(-ENOTSUP, "the note for %s points at no probe", usdt->name);
 	/* The kernel writes to whatever we call a semaphore. */
-	if (!elf_range__has(elf_file__section(elf, ".probes"), usdt->semaphore) ||
+	if (!elf_range__has(elf_file__named_section(elf, ".probes"), usdt->semaphore) ||
 	    !elf_file__offset_of(elf, usdt->semaphore, semaphore))
 		return fail(-ENOTSUP, "the note for %s points at no semaphore", usdt->name);
 	return site_of(elf, &insn, offset);
@@ -195,6 +195,14 @@ int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets)
 	return add_entry_site(elf, address, offsets);
 }
 
+void elf_file__scan_callers(struct elf_file *elf, u64 callee, address_vec *found)
+{
+	struct elf_range code;
+
+	for (size_t cursor = 0; elf_file__next_section(elf, SECTION_CODE, &cursor, &code);)
+		insn__scan_branches(elf, code, (struct elf_range){ callee, callee + 1 }, found);
+}
+
 /* Adds every direct call of the function, unless there is doubt about one. */
 static bool add_callers(struct elf_file *elf, u64 callee, address_vec *offsets)
 {
@@ -202,8 +210,7 @@ static bool add_callers(struct elf_file *elf, u64 callee, address_vec *offsets)
 	scoped(vec__release) address_vec candidates = {};
 	size_t len = offsets->len;
 
-	insn__scan_branches(elf, elf_file__section(elf, ".text"),
-			    (struct elf_range){ callee, callee + 1 }, &candidates);
+	elf_file__scan_callers(elf, callee, &candidates);
 	if (candidates.len > MAX_CANDIDATES)
 		return false;
 	vec__for_each(&candidates, address) {

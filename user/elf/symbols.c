@@ -108,7 +108,7 @@ u64 elf_file__symbol_address(struct elf_file *elf, const char *name)
 
 static bool parse_usdt(struct elf_file *elf, struct reader note, struct elf_usdt *usdt)
 {
-	u64 base = elf_file__section(elf, ".stapsdt.base").start;
+	u64 base = elf_file__named_section(elf, ".stapsdt.base").start;
 	u64 address = reader__u64(&note);
 	u64 noted_base = reader__u64(&note);
 	u64 semaphore = reader__u64(&note);

@@ -18,6 +18,7 @@ struct objfile {
 	struct hashmap *shared; /* NULL if it is not listed there */
 	dev_t device;
 	ino_t inode;
+	u64 size;
 	size_t users;
 	int fd;
 	char *path;
@@ -54,7 +55,9 @@ struct objfile *objfile__get(struct hashmap *shared, int fd, const char *path)
 	}
 	text__put_bytes(&valid_path, path, strlen(path));
 	objfile = xnew(struct objfile);
-	*objfile = (struct objfile){ .device = file.st_dev, .inode = file.st_ino, .fd = fd };
+	*objfile = (struct objfile){
+		.device = file.st_dev, .inode = file.st_ino, .size = file.st_size, .fd = fd
+	};
 	objfile->path = strbuf__detach(&valid_path);
 	if (is_open && !listed) {
 		objfile->shared = shared;
@@ -132,8 +135,9 @@ static void load(struct objfile *objfile)
 	}
 	/* Read, not mapped: a file that shrinks must raise no SIGBUS. */
 	objfile->handle = elf_begin(objfile->fd, ELF_C_READ, NULL);
-	tables = elf_file__section(objfile->elf, ".eh_frame");
-	if (tables.start && tables.end - tables.start <= MAX_EH_FRAME_SIZE)
+	/* libdw reads the section of this name, or else from PT_GNU_EH_FRAME to the file's end. */
+	tables = elf_file__named_section(objfile->elf, ".eh_frame");
+	if ((tables.start ? tables.end - tables.start : objfile->size) <= MAX_EH_FRAME_SIZE)
 		objfile->cfi = dwarf_getcfi_elf(objfile->handle);
 }
 

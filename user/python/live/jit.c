@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/reader.h"
 #include "base/text.h"
-#include "elf/elf.h"
 #include "proc/proc.h"
 #include "python/live/live.h"
 #include "python/live/objects.h"
@@ -43,20 +42,6 @@ static bool is_asked_for(u32 pid)
 	return false;
 }
 
-/* Only a build with a JIT knows the variable's name. */
-static bool is_built_in(const struct interpreter *interpreter)
-{
-	cleanup(elf_file__free) struct elf_file *elf = NULL;
-	struct elf_range range;
-	struct reader data;
-
-	if (elf_file__open(interpreter->fd, &elf))
-		return false;
-	range = elf_file__section(elf, ".rodata");
-	data = elf_file__read(elf, range.start, range.end - range.start);
-	return reader__left(&data) && memmem(data.at, reader__left(&data), SWITCH, sizeof(SWITCH));
-}
-
 bool py_process__jit_enabled(const struct py_process *process)
 {
 	scoped(remote__close) struct remote remote = remote__open(process);
@@ -65,5 +50,5 @@ bool py_process__jit_enabled(const struct py_process *process)
 	if (!plan->offsets.interp_optimizer && !plan->offsets.interp_jit)
 		return false;
 	return is_on_in(&remote, remote__global(&remote, plan->globals.interp_head)) ||
-	       (is_asked_for(process->pid) && is_built_in(process->interpreter));
+	       (plan->has_jit && is_asked_for(process->pid));
 }

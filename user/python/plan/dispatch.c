@@ -8,9 +8,8 @@
 #include "base/error.h"
 #include "python/plan/planner.h"
 
-#define MAX_SECTION_SIZE (16 << 20)
-#define MAX_ATTEMPTS	 65536
-#define MIN_OWN_PERCENT	 90
+#define MAX_ATTEMPTS	65536
+#define MIN_OWN_PERCENT 90
 
 struct search {
 	struct planner *planner;
@@ -26,6 +25,13 @@ static u64 entry_at(const u8 *table, size_t opcode)
 	return reader__u64(&entry);
 }
 
+static bool is_handler(const struct search *search, const u8 *table, size_t opcode)
+{
+	u64 entry = entry_at(table, opcode);
+
+	return entry && elf_file__is_code(search->planner->elf, entry);
+}
+
 static bool has_shape(struct search *search, const u8 *table)
 {
 	scoped(hashmap__drop) struct hashmap distinct = {};
@@ -38,49 +44,53 @@ static bool has_shape(struct search *search, const u8 *table)
 			return false;
 	search->attempts++;
 	for (size_t opcode = 0; opcode < NR_OPCODES; opcode++)
-		if (hashmap__slot(&distinct, entry_at(table, opcode))->value++ &&
-		    ++shared > search->nr_unused + max_shared)
+		if (!is_handler(search, table, opcode) ||
+		    (hashmap__slot(&distinct, entry_at(table, opcode))->value++ &&
+		     ++shared > search->nr_unused + max_shared))
 			return false;
 	return true;
 }
 
-static void search_section(struct search *search, const char *name)
+static void search_section(struct search *search, struct elf_range range)
 {
-	struct elf_file *elf = search->planner->elf;
-	struct elf_range range = elf_file__section(elf, name);
+	struct planner *planner = search->planner;
 	u64 start = roundup(range.start, sizeof(u64));
 	struct reader words =
-		elf_file__read_relocated(elf, start, MIN(range.end - start, MAX_SECTION_SIZE));
-	struct elf_range text = elf_file__section(elf, ".text");
-	size_t run = 0;
+		elf_file__read_relocated(planner->elf, start, range.end - MIN(start, range.end));
 
-	while (reader__left(&words) >= sizeof(u64) && search->attempts < MAX_ATTEMPTS) {
-		u64 word = reader__u64(&words);
-		const u8 *table;
+	while (reader__left(&words) >= sizeof(planner->handlers) &&
+	       search->attempts < MAX_ATTEMPTS) {
+		/* A word that leads to no code rules out every table that would hold it. */
+		bool possible = is_handler(search, words.at, NR_OPCODES - 1);
 
-		run = word && (elf_range__has(text, word) || elf_file__is_code(elf, word)) ? run + 1
-											   : 0;
-		if (run < NR_OPCODES)
-			continue;
-		table = words.at - sizeof(search->planner->handlers);
-		if (has_shape(search, table)) {
-			memcpy(search->planner->handlers, table, sizeof(search->planner->handlers));
+		if (possible && has_shape(search, words.at)) {
+			memcpy(planner->handlers, words.at, sizeof(planner->handlers));
 			search->matches++;
 		}
+		reader__bytes(&words, possible ? sizeof(u64) : sizeof(planner->handlers));
 	}
+}
+
+static void search_sections(struct search *search, enum section_kind kind)
+{
+	struct elf_range range;
+
+	for (size_t cursor = 0;
+	     elf_file__next_section(search->planner->elf, kind, &cursor, &range);)
+		search_section(search, range);
 }
 
 int planner__find_handlers(struct planner *planner)
 {
-	static const char *const sections[] = { ".data.rel.ro", ".rodata", ".data" };
 	struct search search = { .planner = planner };
 
 	/* 255 stands for tracing in some versions, without being an opcode. */
 	for (int opcode = 0; opcode < NR_OPCODES - 1; opcode++)
 		if (!opcode__name(&planner->plan->version, opcode))
 			search.unused[search.nr_unused++] = opcode;
-	for (size_t i = 0; i < ARRAY_SIZE(sections) && !search.matches; i++)
-		search_section(&search, sections[i]);
+	search_sections(&search, SECTION_VARIABLES);
+	if (!search.matches)
+		search_sections(&search, SECTION_CONSTANTS);
 	if (!search.matches)
 		return fail(
 			-ENOTSUP,

@@ -128,8 +128,7 @@ static int find_loads(struct finder *finder)
 		return fail(-ENOTSUP, "the build has no symbol load_module");
 	err = elf_file__entry_site(finder->elf, function, &entry.offset);
 	vec__push(finder->points, entry);
-	insn__scan_branches(finder->elf, elf_file__section(finder->elf, ".text"),
-			    (struct elf_range){ function, function + 1 }, &callers);
+	elf_file__scan_callers(finder->elf, function, &callers);
 	vec__for_each(&callers, address) {
 		cleanup(listing__free) struct listing *code = finder__list(finder, *address);
 		const struct insn *call = code ? listing__at(code, *address) : NULL;
@@ -172,9 +171,8 @@ static bool has_text(struct elf_file *elf, u64 address, const char *text, size_t
 }
 
 /* In a stripped file, by its PyMethodDef: name, function, flags and documentation. */
-static u64 find_compile(struct elf_file *elf)
+static u64 find_compile(struct elf_file *elf, struct elf_range data)
 {
-	struct elf_range data = elf_file__section(elf, ".data");
 	struct reader words = elf_file__read_relocated(elf, data.start, data.end - data.start);
 
 	for (u64 name = 0, function = 0; reader__left(&words) >= sizeof(u64);) {
@@ -202,13 +200,17 @@ static int add_compiler(struct finder *finder, u64 function)
 int finder__find_compiling(struct finder *finder)
 {
 	struct elf_file *elf = finder->elf;
+	u64 function = elf_file__symbol_address(elf, "builtin_compile");
+	struct elf_range data;
 
 	if (finder->plan->version.major == 2)
 		return add_compiler(finder, elf_file__symbol_address(elf, "PyParser_ASTFromFile"))
 			       ?: add_compiler(finder,
 					       elf_file__symbol_address(elf, "PyAST_Compile"));
-	return add_compiler(finder,
-			    elf_file__symbol_address(elf, "builtin_compile") ?: find_compile(elf));
+	for (size_t cursor = 0;
+	     !function && elf_file__next_section(elf, SECTION_VARIABLES, &cursor, &data);)
+		function = find_compile(elf, data);
+	return add_compiler(finder, function);
 }
 
 int finder__find_exceptions(struct finder *finder)
@@ -217,8 +219,7 @@ int finder__find_exceptions(struct finder *finder)
 	scoped(vec__release) address_vec callers = {};
 	struct insn insn;
 
-	insn__scan_branches(finder->elf, elf_file__section(finder->elf, ".text"),
-			    (struct elf_range){ function, function + 1 }, &callers);
+	elf_file__scan_callers(finder->elf, function, &callers);
 	/* A library may call its own functions through the PLT. */
 	if (!function || (!callers.len && elf_file__interp(finder->elf)))
 		return fail(-ENOTSUP, "the build does not call PyTraceBack_Here");

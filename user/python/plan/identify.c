@@ -170,9 +170,12 @@ static u64 variable_read_by(struct elf_file *elf, const char *function)
 /* Every other lock of the interpreter is on the heap, so the GIL's own place need not be known. */
 static void find_gil(struct planner *planner, const struct elf_symbol *runtime)
 {
-	struct elf_range variables = elf_file__section(planner->elf, ".bss");
+	struct elf_range variables = {}, section;
 	struct plan *plan = planner->plan;
 
+	for (size_t cursor = 0;
+	     elf_file__next_section(planner->elf, SECTION_ZEROES, &cursor, &section);)
+		variables = (struct elf_range){ variables.start ?: section.start, section.end };
 	if (plan->version.major == 2) {
 		plan->globals.gil = variable_read_by(planner->elf, "PyEval_ThreadsInitialized");
 	} else if (plan->layout.interp_gil == ABSENT) {

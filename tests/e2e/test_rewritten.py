@@ -1,0 +1,71 @@
+"""Builds whose sections are not named as the linker left them, and a JIT that comes on late."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from harness import on
+from harness.calls import counts
+
+STEPS = """
+import gc
+def step(n): return n + 1
+def refuse(): raise KeyError
+for n in range(5000): step(n)
+try: refuse()
+except KeyError: gc.collect()
+import colorsys
+"""
+
+
+def section_names(file):
+    listing = subprocess.check_output(["readelf", "-SW", file], text=True)
+    return re.findall(r"\] (\.\S+)", listing)
+
+
+@pytest.fixture
+def renamed(python, tmp_path):
+    """A copy of the interpreter in which only USDT's sections have their names."""
+    copy = tmp_path / "bin/python"
+    copy.parent.mkdir()
+    (tmp_path / "lib").symlink_to(python.prefix / "lib")
+    shutil.copy(python, copy)
+    before, _, after = copy.read_bytes().rpartition(b"\0.shstrtab\0")
+    for name in section_names(copy):
+        if not re.search("stapsdt|probes", name):
+            ending = name.encode() + b"\0"
+            after = after.replace(ending, ending.upper())
+    copy.write_bytes(before + b"\0.shstrtab\0" + after)
+    assert {".TEXT", ".RODATA", ".DATA", ".DYNSYM", ".EH_FRAME"} <= set(section_names(copy))
+    return copy
+
+
+def check_calls_and_events(tracer, python, program):
+    result = tracer.run("--json", "-F", "step", "--", python, program)
+    assert counts(result, "step") == {"step": 5000}
+    result = tracer.run("--json", "--no-calls", "-e", "exception,import,gc", "--", python, program)
+    raised = [e for e in result.of("exception") if e["stack"][-1]["function"] == "refuse"]
+    assert [event["exception"] for event in raised] == ["KeyError"]
+    assert len(result.of("import", module="colorsys")) == 1
+    assert result.of("gc", generation=2)
+    assert not result.of("note")
+
+
+@on("bolt")
+def test_a_build_put_through_bolt(tracer, python, script):
+    assert {".bolt.org.text", ".bolt.org.rodata", ".text.cold"} <= set(section_names(python))
+    check_calls_and_events(tracer, python, script(STEPS))
+
+
+@on("debian", "3.14")
+def test_names_of_sections_do_not_matter(tracer, renamed, script):
+    check_calls_and_events(tracer, renamed, script(STEPS))
+
+
+@on("3.14")
+def test_the_jit_is_noticed_whatever_the_sections_are_called(tracer, renamed, script):
+    command = "env", "PYTHON_JIT=1", renamed, script(STEPS)
+    result = tracer.run("--json", "-F", "step", "--", *command)
+    assert "JIT on" in result.of("process")[-1]["reason"]
+    assert not result.of("call")
