@@ -1,10 +1,14 @@
 # `make lint FILES='user/elf/*.c'` checks only those files.
 
-FILES ?= $(shell find bpf include tests tools user -name '*.[ch]' -o -name '*.py' 2>/dev/null)
+SCRIPTS = $(shell grep -rlE '^.!/bin/(ba|busybox )?sh$$' .ci tests tools)
+
+FILES ?= $(shell find bpf include tests tools user -name '*.[ch]' -o -name '*.py' 2>/dev/null) \
+	 $(SCRIPTS)
 RUFF  ?= $(or $(shell command -v ruff),$(CACHE)/ruff/bin/ruff)
 
 LINT_C      = $(filter %.c %.h,$(wildcard $(FILES)))
 LINT_PYTHON = $(filter %.py,$(wildcard $(FILES)))
+LINT_SHELL  = $(filter $(SCRIPTS),$(wildcard $(FILES)))
 LINT_TYPED  = $(filter-out tests/%,$(LINT_PYTHON))
 LINT_TIDY   = $(addprefix tidy/,$(filter %.c,$(LINT_C)))
 
@@ -12,14 +16,15 @@ TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11
 tidy/bpf/%: TIDY_FLAGS = $(BPF_CFLAGS)
 tidy/tools/layouts/%: TIDY_FLAGS = -DPy_BUILD_CORE -isystem /usr/include/python3.11
 
-.PHONY: format lint lint-setup lint-format lint-layers lint-ruff lint-mypy lint-tidy
+.PHONY: format lint lint-setup lint-format lint-layers lint-ruff lint-mypy lint-shell lint-tidy
 
 lint-setup:
 	$(Q)tools/install-packages build lint
 	$(Q)command -v ruff >/dev/null || $(HARNESS) harness.install ruff
 
 lint: lint-setup ## check format, layers, types and more (of all files, or of FILES=...)
-	+$(Q)$(SUBMAKE) -k -Otarget -j$(shell nproc) lint-format lint-layers lint-ruff lint-mypy lint-tidy
+	+$(Q)$(SUBMAKE) -k -Otarget -j$(shell nproc) lint-format lint-layers lint-ruff lint-mypy \
+		lint-shell lint-tidy
 
 format: lint-setup ## reformat all files, or FILES=...
 	$(Q)$(if $(LINT_C),clang-format -i $(LINT_C))
@@ -38,6 +43,9 @@ lint-ruff:
 
 lint-mypy:
 	$(Q)$(if $(LINT_TYPED),mypy --no-error-summary $(LINT_TYPED),:)
+
+lint-shell:
+	$(Q)$(if $(LINT_SHELL),shellcheck $(LINT_SHELL),:)
 
 lint-tidy: $(LINT_TIDY)
 	@:
