@@ -188,16 +188,16 @@ def test_more_functions_than_can_be_named(tracer, start):
 
 @pytest.mark.sanitize
 @pytest.mark.parametrize("limit", [4, 6, 10, 20, 50, 72, 80, 88, 92, 96, 100, 112])
-def test_few_file_descriptors(tracer, python, script, limit):
+def test_few_file_descriptors(tracer, python, script, tmp_path, limit):
     program = script(
-        job.source("work(); os.wait() if os.fork() else (work(), os._exit(0)); print(1)")
+        job.source("work(); os.wait() if os.fork() else (work(), os._exit(0)); os.mkdir('ran')")
     )
     prefix = "prlimit", f"--nofile={limit}"
     result = tracer.run("--json", "--", python, program, prefix=prefix, status=None)
     if result.status == 125:
-        assert "open files" in result.stderr and "1" not in result.stdout.split()
+        assert "open files" in result.stderr and not (tmp_path / "ran").exists()
         return
-    assert result.status == 0 and "1" in result.stdout.split()
+    assert result.status == 0 and (tmp_path / "ran").exists()
     if len(works_by_pid(result)) < 2:
         assert "open files" in result.stderr
 

@@ -88,7 +88,7 @@ def test_a_launched_command(run, python, home):
 def test_a_launched_command_gets_none_of_the_capabilities_of_the_file(spawn, home):
     program = shutil.copy(PROGRAM, home / "capable")
     subprocess.run(["setcap", "cap_bpf,cap_perfmon=ep", program], check=True)
-    report = "print(*(line for line in open('/proc/self/status') if 'CapEff' in line))"
+    report = "import os; os.write(1, open('/proc/self/status', 'rb').read())"
     result = spawn(
         *as_user(NOBODY), program, "--json", "--", "python3", "-c", report, cwd=home
     ).wait()

@@ -85,7 +85,7 @@ def test_the_peer_of_a_socket(run, family, address, peer):
         server, client = socket.socket(socket.{family}), socket.socket(socket.{family})
         server.bind({address})
         server.listen()
-        print("port", server.getsockname()[1], file=sys.stderr)
+        sys.stderr.write("port %s\\n" % server.getsockname()[1])
         client.connect(server.getsockname())
         client.send(b"abc")
         """,

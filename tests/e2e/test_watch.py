@@ -310,7 +310,7 @@ def test_a_launched_program_loses_no_call(tracer, python, script):
         for _ in range(3):
             for _ in range(5000): tick(); calls += 1
             while not is_watched(): tick(); calls += 1
-        print("calls", calls, file=sys.stderr)
+        sys.stderr.write("calls %d\\n" % calls)
     """
     result = tracer.run("watch", "--json", "-F", "tick", "--", python, script(source))
     assert calls_of(result) == {"tick": int(re.search(r"calls (\d+)\n", result.stderr)[1])}
