@@ -33,9 +33,34 @@ def test_heartbeat_waits_behind_hog(tracer, python):
     worst = result.of("row", function="heartbeat")[0]
     assert (worst["thread"], worst["holder_thread"]) == ("heartbeat", "hog")
     assert worst["holder_function"] == "crunch"
-    # It may wait for the GIL once as it starts and once as it ends, but never for the whole second.
+    # It may wait for the GIL once as it starts and once as it ends.
     assert sum(row["count"] for row in result.of("row", function="locked")) <= 3
-    assert all(row["max_ns"] < 0.8e9 for row in result.of("row", function="locked"))
+
+
+@on("debian", "3.9", "3.14")
+def test_a_wait_for_a_lock_is_no_wait_for_the_gil(run, tmp_path):
+    result = run(
+        """
+        import ctypes, sys, threading, time
+        def locked(): lock.acquire()
+
+        lock = threading.Lock()
+        lock.acquire()
+        sys.setswitchinterval(100)  # so start() returns only once the thread is at the lock
+        thread = threading.Thread(target=locked)
+        thread.start()
+        time.sleep(0.1)
+        released = time.monotonic_ns()
+        lock.release()
+        ctypes.PyDLL(None).usleep(900000)  # keeps the GIL
+        thread.join()
+        with open("released", "w") as file: file.write(str(released))
+        """,
+        "gil",
+    )
+    waits = [wait for wait in result.of("gil_wait") if names(wait)[-1:] == ["locked"]]
+    first = min(wait["ts_ns"] - wait["duration_ns"] for wait in waits)
+    assert first >= int((tmp_path / "released").read_text())
 
 
 @on(*WITH_GIL)

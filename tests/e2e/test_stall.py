@@ -43,19 +43,22 @@ SOURCE = """
         asyncio.get_running_loop().call_soon(callback)
         tasks = dict(a=greedy, b=greedy, c=polite)
         await asyncio.gather(*(asyncio.create_task(f(), name=n) for n, f in tasks.items()))
+    start = time.monotonic_ns()
     asyncio.run(main())
+    with open("loop_ns", "w") as file: file.write(str(time.monotonic_ns() - start))
     burn(0.4)
 """
 
 
-def test_only_those_that_do_not_yield_and_each_by_itself(tracer, python, script):
+def test_only_those_that_do_not_yield_and_each_by_itself(tracer, python, script, tmp_path):
     rows = stalls(tracer, "--", python, script(SOURCE), threshold="300ms")
     assert sorted((row["task"], row["function"]) for row in rows) == [
         ("a", "burn"),
         ("b", "burn"),
         ("callback", "callback"),
     ]
-    assert all(row["duration_ns"] < 750e6 for row in rows)
+    # No time counts twice: polite() had 0.4 s of the loop, which leaves room for the estimates.
+    assert sum(row["duration_ns"] for row in rows) < int((tmp_path / "loop_ns").read_text()) - 200e6
 
 
 def test_from_a_recording(tracer, python, script):

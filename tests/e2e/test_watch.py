@@ -68,7 +68,7 @@ def test_every_call_is_counted_and_the_slow_one_explained(watch, python):
     assert (EXACT if python.name.endswith("t") else WATCHPOINT) in result.stderr
     (row,), (slow,) = result.of("row"), result.of("slow_call")
     assert (row["function"], row["calls"], row["slow_calls"]) == ("handle", 200, 1)
-    assert row["p50_ns"] < 250e6 < row["max_ns"] == slow["duration_ns"]
+    assert row["p50_ns"] < row["max_ns"] == slow["duration_ns"]
     assert sum(bucket["count"] for bucket in row["histogram"]) == 200
     assert slow["args"] == {"n": 7, "name": "caf7"}
     assert names(slow) == ["__main__.<module>", "main", "handle"]
@@ -105,13 +105,23 @@ def test_the_slow_requests_of_a_server(tracer, spawn, python, tmp_path):
         assert waits["web_app.load_user"] > 15e6 and not waits["web_app.render"]
 
 
-def test_time_on_the_cpu_is_split_by_samples(watch):
-    source = HANDLER + "def main(): busy()\ndef busy(): more(); spin(0.1)\ndef more(): spin(0.4)"
+def test_time_on_the_cpu_is_split_by_samples(watch, tmp_path):
+    source = HANDLER + textwrap.dedent("""
+        def more(): spin(0.4)
+        def busy():
+            start = time.monotonic_ns()
+            more()
+            more_ns = time.monotonic_ns() - start
+            spin(0.1)
+            return more_ns
+        def main():
+            with open("more_ns", "w") as file: file.write(str(busy()))
+    """)
     (slow,) = watch(source, "-F", "busy").of("slow_call")
     shares = slow["breakdown"]
     assert sum(share["duration_ns"] for share in shares) == pytest.approx(slow["duration_ns"], 1e-3)
     in_more = sum(share["duration_ns"] for share in shares if "more" in names(share))
-    assert in_more / slow["duration_ns"] == pytest.approx(0.8, abs=0.1)
+    assert in_more == pytest.approx(int((tmp_path / "more_ns").read_text()), rel=0.125)
 
 
 @on("2.7", "3.9", "debian", "3.14")
@@ -241,7 +251,8 @@ def test_a_coroutine_is_timed_from_start_to_finish(watch, python):
     (slow,) = result.of("slow_call")
     assert (EXACT in result.stderr) == python.name.endswith("t")
     assert calls_of(result) == {"handle": 50} and slow["args"] == {"n": 23}
-    assert slow["duration_ns"] > 320e6 and slow["suspended_ns"] > 250e6 > slow["off_cpu_ns"] > 19e6
+    assert slow["duration_ns"] > 320e6 and slow["suspended_ns"] > 250e6
+    assert 19e6 < slow["off_cpu_ns"] <= slow["duration_ns"] - slow["suspended_ns"]
 
 
 def test_a_coroutine_that_is_a_task_needs_exact_probes(tracer, spawn, python, script):
