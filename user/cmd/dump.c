@@ -129,7 +129,7 @@ static void put_thread(struct output *out, const struct thread_snapshot *thread)
 }
 
 static void put_text(struct output *out, const struct census_entry *entry,
-		     const struct snapshot *snapshot)
+		     const struct process_snapshot *snapshot)
 {
 	scoped(strbuf__free) struct strbuf command = {};
 	size_t others = 0;
@@ -154,10 +154,11 @@ static void put_text(struct output *out, const struct census_entry *entry,
 static int dump_process(const struct census *census, const struct census_entry *entry, bool first,
 			struct output *out)
 {
-	scoped(snapshot__free) struct snapshot snapshot = { .with_arguments =
-								    census->args->with_arguments };
+	scoped(process_snapshot__free) struct process_snapshot snapshot = {
+		.with_arguments = census->args->with_arguments
+	};
 	int err = entry->reason ? fail(-ENOTSUP, "%s", entry->reason)
-				: snapshot__take(&snapshot, &entry->process);
+				: process_snapshot__take(&snapshot, &entry->process);
 
 	if (err)
 		return fail_within(err, "cannot dump %u", entry->process.pid);

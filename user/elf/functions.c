@@ -2,7 +2,7 @@
 /* Where functions begin and end. Unwind tables say so even in a stripped file. */
 #include <dwarf.h>
 
-#include "elf/internal.h"
+#include "elf/file.h"
 
 #define INDEX_HEADER_SIZE 12
 #define INDEX_ENTRY_SIZE  8

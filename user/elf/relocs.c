@@ -3,8 +3,8 @@
  * Pointers in a file's data. Relocations are applied once, to our copy of it. Packed ones (RELR)
  * need no work: their addend is in place, and the bias is 0.
  */
+#include "elf/file.h"
 #include "elf/insn.h"
-#include "elf/internal.h"
 
 #define MAX_IMPORTS (1 << 18)
 #define MAX_TABLES  4

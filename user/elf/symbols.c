@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Symbols and USDT notes: the names that a file gives to addresses. */
 #include "base/text.h"
-#include "elf/internal.h"
+#include "elf/file.h"
 
 #define MAX_SYMBOLS    (1 << 21)
 #define MAX_NOTES_SIZE (1 << 20)

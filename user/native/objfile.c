@@ -75,7 +75,7 @@ struct objfile *objfile__hold(struct objfile *objfile)
 static void forget_places(struct objfile *objfile)
 {
 	hashmap__for_each(&objfile->places, entry) {
-		free(((struct place *)entry->pointer)->rules);
+		free(((struct code_place *)entry->pointer)->rules);
 		free(entry->pointer);
 	}
 	hashmap__drop(&objfile->places);
@@ -171,16 +171,16 @@ static bool is_entry_point(struct objfile *objfile, u64 address)
 	return header && header->e_entry && address - header->e_entry < MAX_ENTRY_CODE;
 }
 
-struct place *objfile__place(struct objfile *objfile, u64 address)
+struct code_place *objfile__place(struct objfile *objfile, u64 address)
 {
-	struct place *place = hashmap__get(&objfile->places, address);
+	struct code_place *place = hashmap__get(&objfile->places, address);
 
 	if (place)
 		return place;
 	if (objfile->places.len == MAX_PLACES)
 		forget_places(objfile);
 	load(objfile);
-	place = xnew(struct place);
+	place = xnew(struct code_place);
 	place->role = objfile->role;
 	if (place->role == CODE_INTERPRETER && is_in_eval_loop(objfile, address))
 		place->role = CODE_EVAL_LOOP;
@@ -227,7 +227,7 @@ static function_ref describe(struct objfile *objfile, u64 address, bool exact,
 function_ref objfile__function(struct objfile *objfile, u64 address, bool exact,
 			       const struct file_source *files, struct catalog *catalog)
 {
-	struct place *place = objfile__place(objfile, address);
+	struct code_place *place = objfile__place(objfile, address);
 
 	if (exact)
 		return describe(objfile, address, true, files, catalog);

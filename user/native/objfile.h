@@ -19,7 +19,7 @@ enum code_role {
 };
 
 /* What is known about one address. */
-struct place {
+struct code_place {
 	Dwarf_Frame *rules; /* NULL if the file has none for it */
 	enum code_role role;
 	bool is_entry_point;   /* without rules, as in programs built for an old glibc */
@@ -40,7 +40,7 @@ void objfile__release(struct objfile *objfile);
 u64 objfile__address(struct objfile *objfile, u64 offset);
 
 /* Valid until the next call. */
-struct place *objfile__place(struct objfile *objfile, u64 address);
+struct code_place *objfile__place(struct objfile *objfile, u64 address);
 
 /*
  * Its symbol or, without one, "library+0x1234": where its function starts, so that a profile adds

@@ -83,7 +83,7 @@ static enum step_result step(const struct space *space, const struct snapshot *s
 {
 	u64 pc = frame->pc - !interrupted; /* a call may be the last instruction of its function */
 	const struct region *region = find_region(space, pc);
-	const struct place *place;
+	const struct code_place *place;
 
 	if (!region)
 		return guess_step(space, snapshot, interrupted, registers);

@@ -16,7 +16,7 @@
 #define TYPE_TYPE      (1U << 31)
 #define IMMORTAL       (1U << 30)
 
-enum kind {
+enum object_kind {
 	KIND_OTHER = 1,
 	KIND_FUNCTION,
 	KIND_CLASS,
@@ -26,7 +26,7 @@ enum kind {
 	KIND_CALLABLE,
 };
 
-struct walk {
+struct object_walk {
 	struct remote *remote;
 	definition_test wanted;
 	void *context;
@@ -36,7 +36,7 @@ struct walk {
 	int overruns;
 };
 
-static enum kind find_kind(struct remote *remote, u64 object)
+static enum object_kind find_kind(struct remote *remote, u64 object)
 {
 	static const char *const holders[] = { "staticmethod", "classmethod", "method",
 					       "instancemethod", "cell" };
@@ -58,7 +58,7 @@ static enum kind find_kind(struct remote *remote, u64 object)
 	return KIND_OTHER;
 }
 
-static enum kind kind_of(struct walk *walk, u64 object)
+static enum object_kind kind_of(struct object_walk *walk, u64 object)
 {
 	struct hashmap_entry *kind =
 		hashmap__slot(&walk->kinds, object__type(walk->remote, object));
@@ -66,19 +66,19 @@ static enum kind kind_of(struct walk *walk, u64 object)
 	return kind->value = kind->value ?: find_kind(walk->remote, object);
 }
 
-static bool is_new(struct walk *walk, u64 object)
+static bool is_new(struct object_walk *walk, u64 object)
 {
 	return object && walk->seen.len < MAX_OBJECTS &&
 	       !hashmap__slot(&walk->seen, object)->value++;
 }
 
-static void add(struct walk *walk, u64 object)
+static void add(struct object_walk *walk, u64 object)
 {
 	if (object && kind_of(walk, object) != KIND_OTHER && is_new(walk, object))
 		vec__push(&walk->pending, object);
 }
 
-static void add_values(struct walk *walk, u64 dict)
+static void add_values(struct object_walk *walk, u64 dict)
 {
 	struct dict_cursor cursor = dict__open(walk->remote, dict);
 
@@ -86,7 +86,7 @@ static void add_values(struct walk *walk, u64 dict)
 		add(walk, cursor.value);
 }
 
-static bool is_wanted(struct walk *walk, u64 code, const char *module)
+static bool is_wanted(struct object_walk *walk, u64 code, const char *module)
 {
 	scoped(strbuf__free) struct strbuf name = {}, shown = {};
 	struct remote *remote = walk->remote;
@@ -98,7 +98,7 @@ static bool is_wanted(struct walk *walk, u64 code, const char *module)
 }
 
 /* A function that is not nested has a closure only for `__class__`. */
-static void add_definition(struct walk *walk, u64 code, u64 globals, bool has_closure)
+static void add_definition(struct object_walk *walk, u64 code, u64 globals, bool has_closure)
 {
 	struct remote *remote = walk->remote;
 	const struct py_version *version = &remote->plan->version;
@@ -120,7 +120,7 @@ static void add_definition(struct walk *walk, u64 code, u64 globals, bool has_cl
 }
 
 /* A function's own code, and all that is among its constants. */
-static void visit_function(struct walk *walk, u64 function)
+static void visit_function(struct object_walk *walk, u64 function)
 {
 	struct remote *remote = walk->remote;
 	const struct py_offsets *offsets = remote->offsets;
@@ -152,11 +152,11 @@ static void visit_function(struct walk *walk, u64 function)
 	}
 }
 
-static void visit(struct walk *walk, u64 object)
+static void visit(struct object_walk *walk, u64 object)
 {
 	struct remote *remote = walk->remote;
 	u32 header = remote->offsets->object_size;
-	enum kind kind = kind_of(walk, object);
+	enum object_kind kind = kind_of(walk, object);
 
 	if (kind == KIND_FUNCTION)
 		visit_function(walk, object);
@@ -171,7 +171,7 @@ static void visit(struct walk *walk, u64 object)
 		add(walk, remote__item(remote, object, header, i));
 }
 
-static void visit_modules(struct walk *walk, u64 interp)
+static void visit_modules(struct object_walk *walk, u64 interp)
 {
 	struct remote *remote = walk->remote;
 	struct dict_cursor modules =
@@ -191,7 +191,7 @@ static void visit_modules(struct walk *walk, u64 interp)
 bool definitions__find(struct remote *remote, definition_test wanted, void *context,
 		       definition_list *found)
 {
-	struct walk walk = { remote, wanted, context, .found = found };
+	struct object_walk walk = { remote, wanted, context, .found = found };
 	u64 interp = remote__global(remote, remote->plan->globals.interp_head);
 	bool whole;
 

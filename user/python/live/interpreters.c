@@ -249,13 +249,13 @@ static bool is_likely(const mapping_list *maps, const struct mapping *mapping)
 	return mapping == maps->items || text__starts_with(basename(mapping->path), "libpython");
 }
 
-struct search {
+struct interpreter_search {
 	struct py_process best;
 	int err;
 	char *reason, *remedy;
 };
 
-static void note_failure(struct search *search, int err, bool likely)
+static void note_failure(struct interpreter_search *search, int err, bool likely)
 {
 	/* Any process may map files that are gone or private; that is no reason to report it. */
 	bool unreachable = err == -ESTALE || err == -EACCES || err == -EPERM;
@@ -271,7 +271,7 @@ static void note_failure(struct search *search, int err, bool likely)
 
 /* True once an initialised interpreter is found, which nothing can better. */
 static bool search_mappings(struct interpreter_cache *cache, u32 pid, const mapping_list *maps,
-			    bool likely, struct search *search)
+			    bool likely, struct interpreter_search *search)
 {
 	vec__for_each(maps, mapping) {
 		scoped(py_process__release) struct py_process process = {};
@@ -300,7 +300,7 @@ static bool search_mappings(struct interpreter_cache *cache, u32 pid, const mapp
 int interpreter_cache__find_in(struct interpreter_cache *cache, u32 pid, const mapping_list *maps,
 			       struct py_process *process)
 {
-	struct search search = {};
+	struct interpreter_search search = {};
 	int err = 0;
 
 	if (!search_mappings(cache, pid, maps, true, &search))

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "python/live/interpreters.h"
+#include "python/live/process.h"
 
 /* Memory as it was at some earlier time. */
 struct remote_copy {

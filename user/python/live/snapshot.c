@@ -18,25 +18,25 @@
 #define BUSY_READINGS 16
 
 /* What a code object says, for the length of one reading. */
-struct code {
+struct known_code {
 	u64 globals;
 	const char *function, *file;
 	u32 first_line;
 	struct strbuf line_table;
 };
 
-struct reading {
-	struct snapshot *snapshot;
+struct stack_reading {
+	struct process_snapshot *snapshot;
 	struct remote remote;
 	py_thread_list states;
 	raw_frame_list frames;
 	struct hashmap codes;
 };
 
-static void forget(struct reading *reading)
+static void forget(struct stack_reading *reading)
 {
 	hashmap__for_each(&reading->codes, entry) {
-		strbuf__free(&((struct code *)entry->pointer)->line_table);
+		strbuf__free(&((struct known_code *)entry->pointer)->line_table);
 		free(entry->pointer);
 	}
 	hashmap__drop(&reading->codes);
@@ -44,7 +44,7 @@ static void forget(struct reading *reading)
 	remote__refresh(&reading->remote);
 }
 
-static void reading__free(struct reading *reading)
+static void stack_reading__free(struct stack_reading *reading)
 {
 	forget(reading);
 	vec__free(&reading->frames);
@@ -52,14 +52,15 @@ static void reading__free(struct reading *reading)
 	remote__close(&reading->remote);
 }
 
-static const char *keep(struct snapshot *snapshot, const char *text)
+static const char *keep(struct process_snapshot *snapshot, const char *text)
 {
 	u32 index = intern__add(&snapshot->strings, text, strlen(text));
 
 	return snapshot->strings.all.items[index].data;
 }
 
-static void read_code(struct reading *reading, const struct raw_frame *frame, struct code *code)
+static void read_code(struct stack_reading *reading, const struct raw_frame *frame,
+		      struct known_code *code)
 {
 	scoped(strbuf__free) struct strbuf module = {}, name = {}, file = {}, shown = {};
 	struct remote *remote = &reading->remote;
@@ -74,7 +75,7 @@ static void read_code(struct reading *reading, const struct raw_frame *frame, st
 			 &(struct code_names){ strbuf__str(&module), strbuf__str(&name), "" });
 
 	strbuf__free(&code->line_table);
-	*code = (struct code){
+	*code = (struct known_code){
 		.globals = frame->globals,
 		.function = keep(reading->snapshot, strbuf__str(&shown)),
 		.file = keep(reading->snapshot, strbuf__str(&file)),
@@ -86,10 +87,10 @@ static void read_code(struct reading *reading, const struct raw_frame *frame, st
 		code->first_line = remote__u32(remote, frame->code, layout->code_first_line);
 }
 
-static struct source_frame resolve(struct reading *reading, const struct raw_frame *frame)
+static struct source_frame resolve(struct stack_reading *reading, const struct raw_frame *frame)
 {
 	struct hashmap_entry *entry = hashmap__slot(&reading->codes, frame->code);
-	struct code *code = entry->pointer = entry->pointer ?: xnew(struct code);
+	struct known_code *code = entry->pointer = entry->pointer ?: xnew(struct known_code);
 	struct source_frame found = {};
 
 	if (!code->function || code->globals != frame->globals)
@@ -115,7 +116,7 @@ static void clear_stack(struct thread_snapshot *thread)
 	thread->task = NULL;
 }
 
-static void find_task(struct reading *reading, struct thread_snapshot *thread)
+static void find_task(struct stack_reading *reading, struct thread_snapshot *thread)
 {
 	/* This spares most threads a search of sys.modules. */
 	if (!asyncio__outermost_coroutine(&reading->remote, &reading->frames))
@@ -130,7 +131,8 @@ static void find_task(struct reading *reading, struct thread_snapshot *thread)
 }
 
 /* Takes the outermost `count` of the frames just walked. */
-static void resolve_stack(struct reading *reading, struct thread_snapshot *thread, size_t count)
+static void resolve_stack(struct stack_reading *reading, struct thread_snapshot *thread,
+			  size_t count)
 {
 	const raw_frame_list *frames = &reading->frames;
 
@@ -139,13 +141,14 @@ static void resolve_stack(struct reading *reading, struct thread_snapshot *threa
 		vec__push(&thread->stack, resolve(reading, &frames->items[frames->len - i]));
 }
 
-static bool walk(struct reading *reading, u32 tid)
+static bool walk(struct stack_reading *reading, u32 tid)
 {
 	forget(reading);
 	return frames__walk_thread(&reading->remote, &reading->states, tid, &reading->frames);
 }
 
-static bool read_in_lull(struct reading *reading, struct thread_snapshot *thread, struct lull *lull)
+static bool read_in_lull(struct stack_reading *reading, struct thread_snapshot *thread,
+			 struct lull *lull)
 {
 	for (int attempt = 0; attempt < QUIET_ATTEMPTS; attempt++) {
 		if (!lull__begin(lull))
@@ -183,7 +186,7 @@ static size_t count_shared(const raw_frame_list *a, const raw_frame_list *b, siz
 	return count;
 }
 
-static void read_while_busy(struct reading *reading, struct thread_snapshot *thread)
+static void read_while_busy(struct stack_reading *reading, struct thread_snapshot *thread)
 {
 	scoped(vec__release) raw_frame_list previous = {};
 	size_t shared = MAX_FRAMES;
@@ -207,7 +210,7 @@ static void read_while_busy(struct reading *reading, struct thread_snapshot *thr
 	}
 }
 
-static void add_thread(struct reading *reading, u32 tid, const thread_name_list *names)
+static void add_thread(struct stack_reading *reading, u32 tid, const thread_name_list *names)
 {
 	scoped(lull__leave) struct lull lull = { .pid = reading->remote.pid, .tid = tid };
 	struct thread_snapshot thread = { .tid = tid };
@@ -235,10 +238,11 @@ static void add_thread(struct reading *reading, u32 tid, const thread_name_list 
 		clear_stack(&thread);
 }
 
-int snapshot__take(struct snapshot *snapshot, const struct py_process *process)
+int process_snapshot__take(struct process_snapshot *snapshot, const struct py_process *process)
 {
-	scoped(reading__free) struct reading reading = { snapshot,
-							 .remote = remote__open(process) };
+	scoped(stack_reading__free) struct stack_reading reading = {
+		snapshot, .remote = remote__open(process)
+	};
 	scoped(thread_names__free) thread_name_list names = {};
 	scoped(vec__release) pid_list tids = {};
 	/* In this order, a thread that has only just started is left out, not taken for a native
@@ -253,7 +257,7 @@ int snapshot__take(struct snapshot *snapshot, const struct py_process *process)
 	return remote__check(&reading.remote);
 }
 
-void snapshot__free(struct snapshot *snapshot)
+void process_snapshot__free(struct process_snapshot *snapshot)
 {
 	vec__for_each(&snapshot->threads, thread)
 		clear_stack(thread);

@@ -33,12 +33,12 @@ struct thread_snapshot {
 };
 
 /* Zeroed, it is empty. */
-struct snapshot {
+struct process_snapshot {
 	bool with_arguments; /* for the caller to set */
 
 	VEC(struct thread_snapshot) threads;
 	struct intern strings;
 };
 
-int snapshot__take(struct snapshot *snapshot, const struct py_process *process);
-void snapshot__free(struct snapshot *snapshot);
+int process_snapshot__take(struct process_snapshot *snapshot, const struct py_process *process);
+void process_snapshot__free(struct process_snapshot *snapshot);

@@ -9,22 +9,22 @@
 
 #define MAX_STATES 262144
 
-struct listing {
+struct lister {
 	struct remote *remote;
 	struct hashmap tids; /* from the process's namespace to the tracer's */
 	struct hashmap seen; /* a list that changes while it is read may lead in a circle */
 };
 
-static void listing__free(struct listing *listing)
+static void lister__free(struct lister *lister)
 {
-	hashmap__drop(&listing->tids);
-	hashmap__drop(&listing->seen);
+	hashmap__drop(&lister->tids);
+	hashmap__drop(&lister->seen);
 }
 
-static int map_tids(struct listing *listing)
+static int map_tids(struct lister *lister)
 {
 	scoped(vec__release) pid_list tids = {};
-	u32 pid = listing->remote->pid;
+	u32 pid = lister->remote->pid;
 	bool nested = thread__inner_id(pid, pid) != pid;
 	int err = proc__threads(pid, &tids);
 
@@ -32,31 +32,31 @@ static int map_tids(struct listing *listing)
 		u32 inner = nested ? thread__inner_id(pid, *tid) : *tid;
 
 		if (inner)
-			hashmap__slot(&listing->tids, inner)->value = *tid;
+			hashmap__slot(&lister->tids, inner)->value = *tid;
 	}
 	return err;
 }
 
-static bool visit(struct listing *listing, u64 address)
+static bool visit(struct lister *lister, u64 address)
 {
-	return address && listing->seen.len < MAX_STATES &&
-	       !hashmap__slot(&listing->seen, address)->value++;
+	return address && lister->seen.len < MAX_STATES &&
+	       !hashmap__slot(&lister->seen, address)->value++;
 }
 
 /*
  * Before 3.11 a thread state knows only its pthread_t, and early 3.11 keeps the parent's tid after
  * a fork. The C library's thread descriptor always has the right one.
  */
-static u32 find_tid(struct listing *listing, u64 tstate, u64 pthread)
+static u32 find_tid(struct lister *lister, u64 tstate, u64 pthread)
 {
 	/* On x86-64: glibc, musl from 1.2.2, older musl. */
 	static const u32 tid_offsets[] = { 0x2d0, 0x30, 0x38 };
-	struct remote *remote = listing->remote;
+	struct remote *remote = lister->remote;
 	u32 native_id = remote__u32(remote, tstate, remote->offsets->tstate_native_id);
-	struct hashmap_entry *entry = hashmap__find(&listing->tids, native_id);
+	struct hashmap_entry *entry = hashmap__find(&lister->tids, native_id);
 
 	for (size_t i = 0; !entry && i < ARRAY_SIZE(tid_offsets); i++)
-		entry = hashmap__find(&listing->tids, remote__u32(remote, pthread, tid_offsets[i]));
+		entry = hashmap__find(&lister->tids, remote__u32(remote, pthread, tid_offsets[i]));
 	return entry ? entry->value : 0;
 }
 
@@ -72,14 +72,14 @@ static u64 gil_holder(struct remote *remote, u64 interp)
 	return remote__word(remote, gil, remote->offsets->gil_holder);
 }
 
-static void list_interp(struct listing *listing, u64 interp, py_thread_list *threads)
+static void list_interp(struct lister *lister, u64 interp, py_thread_list *threads)
 {
-	struct remote *remote = listing->remote;
+	struct remote *remote = lister->remote;
 	const struct py_layout *layout = remote->layout;
 	u64 holder = gil_holder(remote, interp);
 
 	for (u64 tstate = remote__word(remote, interp, layout->interp_threads);
-	     visit(listing, tstate); tstate = remote__word(remote, tstate, layout->tstate_next)) {
+	     visit(lister, tstate); tstate = remote__word(remote, tstate, layout->tstate_next)) {
 		u32 status = remote__u32(remote, tstate, layout->tstate_status);
 		struct py_thread thread = {
 			.interp = interp,
@@ -89,7 +89,7 @@ static void list_interp(struct listing *listing, u64 interp, py_thread_list *thr
 			.active = tstate == holder || (status & layout->status_active),
 		};
 
-		thread.tid = find_tid(listing, tstate, thread.ident);
+		thread.tid = find_tid(lister, tstate, thread.ident);
 		if (thread.tid)
 			vec__push(threads, thread);
 	}
@@ -97,16 +97,16 @@ static void list_interp(struct listing *listing, u64 interp, py_thread_list *thr
 
 int threads__list(struct remote *remote, py_thread_list *threads)
 {
-	scoped(listing__free) struct listing listing = { .remote = remote };
+	scoped(lister__free) struct lister lister = { .remote = remote };
 	scoped(vec__release) py_thread_list newest_first = {};
-	int err = map_tids(&listing);
+	int err = map_tids(&lister);
 
 	if (err)
 		return err;
 	for (u64 interp = remote__global(remote, remote->plan->globals.interp_head);
-	     visit(&listing, interp);
+	     visit(&lister, interp);
 	     interp = remote__word(remote, interp, remote->layout->interp_next))
-		list_interp(&listing, interp, &newest_first);
+		list_interp(&lister, interp, &newest_first);
 
 	for (int active = 0; active <= 1; active++)
 		for (size_t i = newest_first.len; i--;)

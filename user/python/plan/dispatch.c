@@ -11,7 +11,7 @@
 #define MAX_ATTEMPTS	65536
 #define MIN_OWN_PERCENT 90
 
-struct search {
+struct table_search {
 	struct planner *planner;
 	u8 unused[NR_OPCODES];
 	size_t nr_unused;
@@ -25,14 +25,14 @@ static u64 entry_at(const u8 *table, size_t opcode)
 	return reader__u64(&entry);
 }
 
-static bool is_handler(const struct search *search, const u8 *table, size_t opcode)
+static bool is_handler(const struct table_search *search, const u8 *table, size_t opcode)
 {
 	u64 entry = entry_at(table, opcode);
 
 	return entry && elf_file__is_code(search->planner->elf, entry);
 }
 
-static bool has_shape(struct search *search, const u8 *table)
+static bool has_shape(struct table_search *search, const u8 *table)
 {
 	scoped(hashmap__drop) struct hashmap distinct = {};
 	u64 unknown = entry_at(table, search->unused[0]);
@@ -51,7 +51,7 @@ static bool has_shape(struct search *search, const u8 *table)
 	return true;
 }
 
-static void search_section(struct search *search, struct elf_range range)
+static void search_section(struct table_search *search, struct elf_range range)
 {
 	struct planner *planner = search->planner;
 	u64 start = roundup(range.start, sizeof(u64));
@@ -71,7 +71,7 @@ static void search_section(struct search *search, struct elf_range range)
 	}
 }
 
-static void search_sections(struct search *search, enum section_kind kind)
+static void search_sections(struct table_search *search, enum section_kind kind)
 {
 	struct elf_range range;
 
@@ -82,7 +82,7 @@ static void search_sections(struct search *search, enum section_kind kind)
 
 int planner__find_handlers(struct planner *planner)
 {
-	struct search search = { .planner = planner };
+	struct table_search search = { .planner = planner };
 
 	/* 255 stands for tracing in some versions, without being an opcode. */
 	for (int opcode = 0; opcode < NR_OPCODES - 1; opcode++)

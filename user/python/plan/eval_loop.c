@@ -12,7 +12,7 @@
 #define MAX_STEPS    2048
 #define MAX_DISTANCE 32 /* instructions from the load of f_back to its store */
 
-struct branch {
+struct open_path {
 	const struct insn *insn;
 	struct values values;
 };
@@ -60,9 +60,9 @@ static int add_enter_site(struct planner *planner, const struct insn *store)
 /* Every path from the entry must reach `tstate->frame = f`, or leave, before it runs an opcode. */
 static bool add_enter_sites(struct planner *planner)
 {
-	scoped(vec__release) VEC(struct branch) pending = {};
+	scoped(vec__release) VEC(struct open_path) pending = {};
 	scoped(hashmap__drop) struct hashmap visited = {};
-	struct branch at = { listing__at(planner->code, planner->eval), values__unknown() };
+	struct open_path at = { listing__at(planner->code, planner->eval), values__unknown() };
 	u32 frame = at.values.in[frame_argument(planner)].id;
 
 	for (vec__push(&pending, at); pending.len;) {
@@ -78,8 +78,9 @@ static bool add_enter_sites(struct planner *planner)
 				break;
 			}
 			values__run(&at.values, at.insn);
-			vec__push(&pending, (struct branch){ listing__taken(planner->code, at.insn),
-							     at.values });
+			vec__push(&pending,
+				  (struct open_path){ listing__taken(planner->code, at.insn),
+						      at.values });
 		}
 	}
 	return planner->plan->sites.len;

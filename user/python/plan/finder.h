@@ -3,7 +3,7 @@
 #pragma once
 
 #include "elf/listing.h"
-#include "python/plan/points.h"
+#include "python/plan/plan.h"
 
 struct finder {
 	struct elf_file *elf;
@@ -11,10 +11,6 @@ struct finder {
 	point_list *points;
 };
 
-int finder__find_gc(struct finder *finder);
-int finder__find_imports(struct finder *finder);
-int finder__find_compiling(struct finder *finder);
-int finder__find_exceptions(struct finder *finder);
 int finder__find_builtins(struct finder *finder);
 
 static inline struct site_operand operand__in(u8 reg)

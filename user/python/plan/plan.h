@@ -42,6 +42,17 @@ struct probe_site {
 	const char *label; /* a constant: "RESUME_CHECK", "function__entry" */
 };
 
+/* A site that is no part of the plan: one of -e, --builtins or --native. */
+struct point {
+	u64 offset;
+	u64 semaphore; /* a file offset too, or 0 */
+	u8 role;       /* an enum event_role, or for builtins an enum foreign_role */
+	bool emulated;
+	struct site_operand operand;
+};
+
+typedef VEC(struct point) point_list;
+
 struct plan {
 	struct py_version version;
 	struct py_layout layout;

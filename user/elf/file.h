@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the files of this folder know about an elf_file. */
+/* The bytes and headers of an elf_file, on which the rest of this folder builds elf.h. */
 #pragma once
 
 #include <gelf.h>

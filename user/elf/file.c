@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "elf/elf.h"
+#include "elf/file.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -8,7 +8,6 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "elf/insn.h"
-#include "elf/internal.h"
 
 #define CHUNK_SIZE (UINT64_C(32) << 10)
 
