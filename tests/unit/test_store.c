@@ -335,7 +335,11 @@ static void additions_are_skipped(void **state)
 
 static void bad_records_are_damage(void **state)
 {
-	static const u8 records[][9] = {
+	static const u8 records[][12] = {
+		{ RECORD_FIRST_EVENT + EVENT_TIMED_CALL, 8, 0, 0, 0, 0, 0, 0, 99,
+		  0 }, /* items missing */
+		{ RECORD_FIRST_EVENT + EVENT_TIMED_CALL, 10, 0, 0, 0, 0, 0, 0, 1, 2, 0,
+		  9 },						    /* bad item */
 		{ RECORD_FIRST_EVENT + EVENT_CALL, 4, 0, 1, 0, 9 }, /* no such function */
 		{ RECORD_FIRST_EVENT + EVENT_SAMPLE, 1, 9 },	    /* no such stack */
 		{ RECORD_FIRST_EVENT + EVENT_CALL, 6, 0, 1, 255, 255, 255, 1 }, /* too deep */
@@ -408,6 +412,32 @@ static void a_window_skips_but_keeps_open_calls(void **state)
 	assert_int_equal(inside, 1 + 2 * CALLS_IN_ROUND);
 }
 
+static void lists_come_back(void **state)
+{
+	cleanup(free) char *text = xasprintf("%*d", 300, 1);
+	const struct share shares[] = { { SHARE_WAITING, WAIT_DISK, 2, 900 }, {}, { .stack = 1 } };
+	const struct call_argument arguments[] = { { "a", text, "1" }, { "b", "None", "null" } };
+	const struct event events[] = {
+		events_v1[0],
+		{ AT(1, TIMED_CALL), .stack = 1,
+		  .timed_call = { 2, HOW_YIELD, true, 7, 999, { shares, 3 }, { arguments, 2 } } },
+		{ AT(2, TIMED_CALL), .timed_call = { 1, .arguments = { arguments, 1 } } },
+		{ AT(3, MEMORY), .stack = 2, .memory = { -4096 } },
+		{ AT(4, REQUEST) },
+		{ AT(5, END) },
+	};
+	scoped(readback__free) struct readback back = {};
+	struct writing writing = writing__begin("a");
+
+	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
+		assert_int_equal(sink__push(writing.sink, &events[i]), 0);
+	writing__end(&writing);
+	assert_int_equal(read_back("a", &back), 0);
+	assert_int_equal(back.events.len, ARRAY_SIZE(events));
+	for (size_t i = 0; i < back.events.len; i++)
+		assert_same_event(back.events.items[i], &events[i]);
+}
+
 static void long_names_come_back(void **state)
 {
 	scoped(readback__free) struct readback back = {};
@@ -455,6 +485,7 @@ int main(void)
 		scratch__test(additions_are_skipped),
 		scratch__test(bad_records_are_damage),
 		scratch__test(a_window_skips_but_keeps_open_calls),
+		scratch__test(lists_come_back),
 		scratch__test(long_names_come_back),
 		scratch__test(stray_bytes_do_not_spoil_the_file),
 		scratch__test(a_failed_write_is_reported),

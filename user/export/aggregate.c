@@ -4,36 +4,51 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "model/ledger.h"
 
 struct aggregator {
 	struct sink sink;
 	struct profile *profile;
 	struct sink *builder;
 	struct summary *summary;
+	struct ledger ledger;
+	bool by_line;
 	aggregate_writer *write;
 	FILE *out;
 };
 
-int aggregate__check_mode(enum call_mode mode)
+int aggregate__check_mode(const struct start_event *start)
 {
-	if (mode != CALLS_NONE)
+	const char *reader = start_event__reader(start);
+
+	if (start->call_mode != CALLS_NONE)
 		return 0;
 	error__set("this format shows calls or samples, and the recording has neither");
-	error__remedy("export it as perfetto or chrome, or record without --no-calls");
+	if (reader)
+		error__remedy("export it as perfetto or chrome, or read it with %s -i", reader);
+	else
+		error__remedy("export it as perfetto or chrome, or record without --no-calls");
 	return -EINVAL;
 }
 
 static int aggregator__push(struct sink *sink, const struct event *event)
 {
 	struct aggregator *aggregator = container_of(sink, struct aggregator, sink);
-	struct aggregate aggregate = { aggregator->profile, aggregator->summary };
-	scoped(spool__free) struct spool spool = { .file = aggregator->out };
 	int err = sink__push(&aggregator->summary->sink, event);
+	struct aggregate aggregate = { aggregator->profile, aggregator->summary,
+				       aggregator->summary->start.extra_events & EXTRA_MEMORY };
+	scoped(spool__free) struct spool spool = { .file = aggregator->out };
+	cleanup(profile__free) struct profile *peak = NULL;
 
-	if (!err && event->kind == EVENT_START)
-		return aggregate__check_mode(event->start.call_mode);
+	if (!err && event->kind == EVENT_START && !aggregate.in_bytes)
+		return aggregate__check_mode(&event->start);
+	if (event->kind == EVENT_MEMORY)
+		ledger__change(&aggregator->ledger, event->stack, event->memory.bytes, event->ts);
 	if (err || event->kind != EVENT_END)
 		return err;
+	if (aggregate.in_bytes)
+		aggregate.profile = peak = ledger__profile(
+			&aggregator->ledger, aggregator->profile->catalog, aggregator->by_line);
 	return aggregator->write(&aggregate, &spool) ?: spool__flush(&spool);
 }
 
@@ -44,6 +59,7 @@ static void aggregator__free(struct sink *sink)
 	summary__free(aggregator->summary);
 	sink__free(aggregator->builder);
 	profile__free(aggregator->profile);
+	ledger__free(&aggregator->ledger);
 	free(aggregator);
 }
 
@@ -58,6 +74,7 @@ struct sink *aggregate__open(struct catalog *catalog, FILE *out, aggregate_write
 	aggregator->profile = profile__new(catalog);
 	aggregator->builder = builder__new(aggregator->profile, &opts);
 	aggregator->summary = summary__new(aggregator->builder, false);
+	aggregator->by_line = by_line;
 	aggregator->write = write;
 	aggregator->out = out;
 	return &aggregator->sink;
@@ -77,7 +94,9 @@ char *aggregate__describe(const struct aggregate *aggregate)
 	struct strbuf text = {};
 	u64 gaps_ns = 0;
 
-	if (aggregate->profile->mode == CALLS_SAMPLED)
+	if (aggregate->in_bytes)
+		strbuf__puts(&text, "Memory at the peak");
+	else if (aggregate->profile->mode == CALLS_SAMPLED)
 		strbuf__printf(&text, "Sampled at %u Hz, %s", summary->start.sample_hz,
 			       aggregate__counts_samples(aggregate) ? "on the CPU"
 								    : "with time off the CPU");

@@ -9,6 +9,7 @@
 struct aggregate {
 	const struct profile *profile;
 	const struct summary *summary;
+	bool in_bytes; /* a sample of the profile is a byte that was held at the peak */
 };
 
 /* The spool is flushed afterwards; a writer of much drains it as it goes. */
@@ -17,8 +18,8 @@ typedef int aggregate_writer(const struct aggregate *aggregate, struct spool *sp
 struct sink *aggregate__open(struct catalog *catalog, FILE *out, aggregate_writer *write,
 			     bool by_line);
 
-/* Fails for a recording made with --no-calls. */
-int aggregate__check_mode(enum call_mode mode);
+/* Fails for a recording that has neither calls nor samples. */
+int aggregate__check_mode(const struct start_event *start);
 
 /* Whether samples all stand for the same time, so that their count is a fair weight. */
 bool aggregate__counts_samples(const struct aggregate *aggregate);

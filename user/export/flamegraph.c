@@ -246,7 +246,9 @@ static int write_flamegraph(const struct aggregate *aggregate, struct spool *spo
 {
 	cleanup(free) char *title = aggregate__describe(aggregate);
 	struct flame_opts opts = {
-		.unit = aggregate__counts_samples(aggregate) ? FLAME_SAMPLES : FLAME_TIME,
+		.unit = aggregate->in_bytes		       ? FLAME_BYTES
+			: aggregate__counts_samples(aggregate) ? FLAME_SAMPLES
+							       : FLAME_TIME,
 		.title = title,
 	};
 

@@ -57,6 +57,7 @@ enum {
 
 struct pprof {
 	const struct profile *profile;
+	bool in_bytes;
 	struct spool *spool;
 	z_stream zip;
 	struct strbuf plain; /* not yet compressed */
@@ -105,12 +106,14 @@ static void put_header(struct pprof *pprof, const struct aggregate *aggregate)
 	cleanup(free) char *comment = aggregate__describe(aggregate);
 
 	intern__add(&pprof->strings, "", 0);
-	put_value_type(pprof, PROFILE_SAMPLE_TYPE, sampled ? "samples" : "calls", "count");
-	put_value_type(pprof, PROFILE_SAMPLE_TYPE, time, "nanoseconds");
-	put_string_ref(pprof, PROFILE_DEFAULT_SAMPLE_TYPE, time);
 	put_string_ref(pprof, PROFILE_COMMENT, comment);
 	protobuf__uint(&pprof->plain, PROFILE_TIME_NANOS, summary->start.unix_time_ns);
 	protobuf__uint(&pprof->plain, PROFILE_DURATION_NANOS, summary->last_ts - summary->start_ts);
+	if (pprof->in_bytes)
+		return put_value_type(pprof, PROFILE_SAMPLE_TYPE, "inuse_space", "bytes");
+	put_value_type(pprof, PROFILE_SAMPLE_TYPE, sampled ? "samples" : "calls", "count");
+	put_value_type(pprof, PROFILE_SAMPLE_TYPE, time, "nanoseconds");
+	put_string_ref(pprof, PROFILE_DEFAULT_SAMPLE_TYPE, time);
 	put_value_type(pprof, PROFILE_PERIOD_TYPE, time, "nanoseconds");
 	protobuf__uint(&pprof->plain, PROFILE_PERIOD,
 		       sampled ? NS_PER_SEC / MAX(summary->start.sample_hz, 1) : 1);
@@ -173,7 +176,8 @@ static void put_sample(struct pprof *pprof, node_ref ref, const u64 *path, u32 d
 		strbuf__put_varint(out, path[depth]);
 	protobuf__close(out, nested);
 	protobuf__uint(out, SAMPLE_VALUE, count);
-	protobuf__uint(out, SAMPLE_VALUE, self_ns);
+	if (!pprof->in_bytes)
+		protobuf__uint(out, SAMPLE_VALUE, self_ns);
 	nested = protobuf__open(out, SAMPLE_LABEL);
 	put_string_ref(pprof, LABEL_KEY, "process");
 	put_string_ref(pprof, LABEL_TEXT, process);
@@ -208,7 +212,8 @@ static void pprof__free(struct pprof *pprof)
 
 static int write_pprof(const struct aggregate *aggregate, struct spool *spool)
 {
-	scoped(pprof__free) struct pprof pprof = { .profile = aggregate->profile, .spool = spool };
+	scoped(pprof__free) struct pprof pprof = { aggregate->profile, aggregate->in_bytes,
+						   .spool = spool };
 
 	if (deflateInit2(&pprof.zip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW_BITS,
 			 MAX_MEM_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)

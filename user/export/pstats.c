@@ -191,6 +191,8 @@ static int write_pstats(const struct aggregate *aggregate, struct spool *spool)
 {
 	scoped(pstats__free) struct pstats pstats = { .profile = aggregate->profile };
 
+	if (aggregate->in_bytes)
+		return aggregate__check_mode(&aggregate->summary->start);
 	vec__for_each(&pstats.profile->roots, root)
 		add_tree(&pstats, root->node);
 	strbuf__putc(&spool->buf, '{');

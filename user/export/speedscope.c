@@ -168,7 +168,7 @@ static int speedscope__push(struct sink *sink, const struct event *event)
 	switch (event->kind) {
 	case EVENT_START:
 		speedscope->start_ts = event->ts;
-		return aggregate__check_mode(event->start.call_mode);
+		return aggregate__check_mode(&event->start);
 	case EVENT_CALL:
 	case EVENT_RETURN:
 		add_call(speedscope, event);

@@ -4,6 +4,7 @@
 static const char *const call_modes[] = { "exact", "sampled", "none" };
 static const char *const return_hows[] = { "return", "yield", "exception", "unknown" };
 static const char *const name_owners[] = { "process", "thread", "task" };
+static const char *const share_kinds[] = { "running", "waiting", "suspended" };
 static const char *const wait_reasons[NR_WAIT_REASONS] = {
 	[WAIT_OTHER] = "other", [WAIT_PREEMPTED] = "preempted", [WAIT_SLEEP] = "sleep",
 	[WAIT_DISK] = "disk",	[WAIT_SOCKET] = "socket",	[WAIT_LOCK] = "lock",
@@ -35,7 +36,8 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		FIELDS(F(TEXT, start, host), F(TEXT, start, kernel), F(TEXT, start, command),
 		       F(U64, start, unix_time_ns),
 		       F(U32, start, call_mode, ENUM(call_modes, CALLS_NONE)),
-		       F(U32, start, sample_hz), F(U32, start, extra_events)) },
+		       F(U32, start, sample_hz), F(U32, start, extra_events),
+		       F(BOOL, start, attached), F(U64, start, slow_ns)) },
 	[EVENT_END] = { "end", TRAIT_META | TRAIT_TIMELESS, FIELDS() },
 	[EVENT_CALL] = { "call", .noun = "call",
 		FIELDS(F(U32, call, stack_id), F(DEPTH, call, depth), F(FUNCTION, call, function),
@@ -84,8 +86,30 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		       F(BOOL, crash, out_of_memory)) },
 	[EVENT_STALL] = { "stall", TRAITS_PYTHON | TRAIT_ALARMING, AT(stall.duration_ns), "stall",
 		FIELDS(F(U64, stall, duration_ns), F(TEXT, stall, task)) },
+	[EVENT_TIMED_CALL] = { "timed_call", TRAITS_PYTHON, AT(timed_call.duration_ns), "timed call",
+		FIELDS(F(FUNCTION, timed_call, function), F(U64, timed_call, duration_ns),
+		       F(U64, timed_call, start_ns),
+		       F(U8, timed_call, how, ENUM(return_hows, HOW_UNKNOWN)),
+		       F(BOOL, timed_call, slow),
+		       F(LIST, timed_call, breakdown, OF(share,
+			 ITEM(U64, share, duration_ns), ITEM(STACK, share, stack),
+			 ITEM(U32, share, kind, ENUM(share_kinds, SHARE_RUNNING)),
+			 ITEM(U32, share, reason, ENUM(wait_reasons, WAIT_OTHER)))),
+		       F(LIST, timed_call, arguments, OF(call_argument,
+			 ITEM(TEXT, call_argument, name), ITEM(TEXT, call_argument, text),
+			 ITEM(TEXT, call_argument, json)))) },
+	[EVENT_MEMORY] = { "memory", TRAITS_ACTIVITY, .noun = "memory change",
+		FIELDS(F(S64, memory, bytes)) },
+	[EVENT_REQUEST] = { "request", TRAIT_META, FIELDS() },
 };
 /* clang-format on */
+
+const char *start_event__reader(const struct start_event *start)
+{
+	if (start->extra_events & EXTRA_MEMORY)
+		return "mem";
+	return start->extra_events & EXTRA_TIMED_CALL ? "watch" : NULL;
+}
 
 const char *frame_kind__name(u32 kind)
 {

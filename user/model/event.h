@@ -36,6 +36,9 @@ enum event_kind {
 	EVENT_EXCEPTION,
 	EVENT_CRASH,
 	EVENT_STALL,
+	EVENT_TIMED_CALL,
+	EVENT_MEMORY,
+	EVENT_REQUEST, /* the user asked for the results so far */
 	NR_EVENT_KINDS,
 };
 
@@ -46,7 +49,7 @@ enum call_mode {
 	CALLS_NONE,
 };
 
-/* What -e adds. */
+/* What -e adds, and after those what `watch` and `mem` do. */
 enum extra_events {
 	EXTRA_SYSCALL = 1 << 0,
 	EXTRA_GIL = 1 << 1,
@@ -54,6 +57,8 @@ enum extra_events {
 	EXTRA_IMPORT = 1 << 3,
 	EXTRA_EXCEPTION = 1 << 4,
 	EXTRA_STALL = 1 << 5,
+	EXTRA_TIMED_CALL = 1 << 6,
+	EXTRA_MEMORY = 1 << 7,
 };
 
 enum call_flags {
@@ -95,6 +100,8 @@ struct start_event {
 	u32 call_mode;
 	u32 sample_hz;
 	u32 extra_events;
+	bool attached; /* to processes that were running already */
+	u64 slow_ns;   /* a timed call is explained if it lasts this long */
 };
 
 /*
@@ -217,6 +224,43 @@ struct crash_event {
 	bool out_of_memory;
 };
 
+struct call_argument {
+	const char *name;
+	const char *text; /* as Python would show it */
+	const char *json; /* a recording may hold anything here */
+};
+
+enum share_kind {
+	SHARE_RUNNING,	 /* an estimate */
+	SHARE_WAITING,	 /* off the CPU, for a `reason` */
+	SHARE_SUSPENDED, /* a coroutine or a greenlet let others run */
+};
+
+/* A part of a call's time. */
+struct share {
+	enum share_kind kind;
+	enum wait_reason reason;
+	stack_ref stack;
+	u64 duration_ns;
+};
+
+/* One whole call of a watched function. The event's stack ends in that function. */
+struct timed_call_event {
+	function_ref function;
+	u8 how; /* HOW_UNKNOWN: it lasted at least so long */
+	bool slow;
+	u64 start_ns, duration_ns; /* its end may have been noticed only later, at `ts` */
+
+	/* Only of a slow call, as are the callers in its stack. */
+	LIST_OF(struct share) breakdown; /* longest first */
+	LIST_OF(struct call_argument) arguments;
+};
+
+/* The event's stack holds so many bytes more, or fewer. The thread is the one that caused that. */
+struct memory_event {
+	s64 bytes;
+};
+
 struct event {
 	enum event_kind kind;
 	u32 pid, tid;	 /* in the tracer's namespace; 0 where it concerns no one in particular */
@@ -241,6 +285,8 @@ struct event {
 		struct exception_event exception;
 		struct crash_event crash;
 		struct stall_event stall;
+		struct timed_call_event timed_call;
+		struct memory_event memory;
 	};
 };
 
@@ -301,6 +347,9 @@ static inline u64 call__start_ns(const struct event *event)
 		return event->ts;
 	return event->ts - MIN(event->call.duration_ns, event->ts);
 }
+
+/* The command that reads such a recording with -i, if there is one just for it; else NULL. */
+const char *start_event__reader(const struct start_event *start);
 
 /* Names as JSON has them. A value from a later version gets a neutral one. */
 const char *frame_kind__name(u32 kind);

@@ -3,7 +3,7 @@
  */
 #pragma once
 
-#include "model/catalog.h"
+#include "model/profile.h"
 
 struct ledger_entry {
 	u64 held;
@@ -18,10 +18,13 @@ struct ledger {
 	u64 peaks; /* how often there has been a new one */
 };
 
-/* Takes constant time, also when it makes a new peak. */
+/* Takes constant time, also when it makes a new peak. A stack frees no more than it holds. */
 void ledger__change(struct ledger *ledger, stack_ref stack, s64 bytes, u64 ts);
 
 u64 ledger__at_peak(const struct ledger *ledger, stack_ref stack);
+
+/* The peak as a sampled profile, in which a sample is a byte. */
+struct profile *ledger__profile(const struct ledger *ledger, struct catalog *catalog, bool by_line);
 
 static inline void ledger__free(struct ledger *ledger)
 {

@@ -4,25 +4,6 @@
 
 #include "model/event.h"
 
-struct call_argument {
-	const char *name;
-	const char *text; /* as Python would show it */
-	const char *json;
-};
-
-enum share_kind {
-	SHARE_RUNNING,	 /* estimated from samples */
-	SHARE_WAITING,	 /* measured at the context switches */
-	SHARE_SUSPENDED, /* a coroutine or a greenlet let others run: what the rest leave over */
-};
-
-struct share {
-	enum share_kind kind;
-	enum wait_reason reason;
-	stack_ref stack;
-	u64 duration_ns;
-};
-
 struct timed_call {
 	u32 pid, tid;
 	function_ref function;
