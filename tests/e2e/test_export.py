@@ -136,6 +136,7 @@ def read_chrome(path):
             stacks[event["tid"]].append(event)
         elif event["ph"] == "E":
             begin = stacks[event["tid"]].pop()
+            assert event["name"] == begin["name"]
             slices[begin["name"]].append((begin["ts"] * 1000, event["ts"] * 1000))
     assert not any(stacks.values())
     return slices
@@ -246,6 +247,37 @@ def test_chrome(exact):
     slices = read_chrome(exact.export("chrome"))
     assert {name: len(slices[name]) for name in ENTRIES} == ENTRIES
     assert sum(end - start for start, end in slices["leaf"]) == exact.rows["leaf"]["total_ns"]
+
+
+def test_speedscope_imports_the_chrome_format(exact, browser):
+    need(viewers.SPEEDSCOPE)
+    document = viewers.import_in_speedscope(browser, exact.export("chrome", "-D", 3))
+    names = [frame["name"].split(" {")[0] for frame in document["shared"]["frames"]]
+    stack, callees = [], []
+    for event in (event for profile in document["profiles"] for event in profile["events"]):
+        if event["type"] == "C":
+            stack.pop()
+            continue
+        if stack[-1:] == ["main"]:
+            callees.append(names[event["frame"]])
+        stack.append(names[event["frame"]])
+    assert callees == ["fib", "ping", *["numbers"] * 3, HARD_NAME, "deep"]
+
+
+@pytest.mark.parametrize("kind", ["perfetto", pytest.param("chrome", marks=pytest.mark.long)])
+def test_a_process_has_the_name_of_its_last_program(record, python, script, browser, kind):
+    source = """
+        import os, sys
+        for argv in [sys.executable, "-Sc", "pass"], ["/bin/true", "other"]:
+            os.wait() if os.fork() else os.execv(argv[0], argv)
+    """
+    recording = record("--", python, "-S", script(source))
+    ui = open_in_perfetto(browser, recording.export(kind))
+    names = dict(ui.query("select pid, name from process"))
+    first, second = recording.events("fork")
+    assert names[first["pid"]].endswith("script.py")
+    assert names[first["child_pid"]].endswith(" -Sc pass")
+    assert names[second["child_pid"]] == "/bin/true other"
 
 
 def test_flame_graph_zooms_and_searches(exact, browser, tmp_path):

@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import http.server
+import json
 import os
 import shutil
 import threading
@@ -56,6 +57,19 @@ def serve(directory, files=None):
             yield f"http://localhost:{server.server_port}"
         finally:
             server.shutdown()
+
+
+def import_in_speedscope(driver, trace):
+    """What speedscope makes of a file: the document that it would save."""
+    save = """
+        URL.createObjectURL = (blob) => void blob.text().then((text) => (window.saved = text));
+        HTMLAnchorElement.prototype.click = () => {};
+        window.dispatchEvent(new KeyboardEvent("keydown", {key: "s", ctrlKey: true}));
+        return window.saved;
+    """
+    with serve(SPEEDSCOPE, {"/trace.json": trace}) as url:
+        driver.get(f"{url}/index.html#profileURL={url}/trace.json")
+        return json.loads(wait_until(lambda: driver.execute_script(save), "speedscope"))
 
 
 class Perfetto:

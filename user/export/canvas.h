@@ -23,7 +23,7 @@ struct track {
 
 enum mark_shape {
 	MARK_BEGIN,
-	MARK_END, /* of the track's innermost open slice */
+	MARK_END, /* of the track's innermost open slice, and named as that is */
 	MARK_SPAN,
 	MARK_INSTANT,
 };
@@ -61,7 +61,10 @@ struct mark {
 struct canvas;
 
 struct canvas_ops {
-	/* Comes before the track's first mark, and again when its name changes. */
+	/*
+	 * Comes before the track's first mark, and again when its name changes. A process has the
+	 * name "" until after its last mark, since Perfetto keeps the first that it is given.
+	 */
 	void (*name_track)(struct canvas *canvas, const struct track *track, const char *name);
 	void (*draw)(struct canvas *canvas, const struct track *track, const struct mark *mark);
 	void (*finish)(struct canvas *canvas); /* optional */

@@ -80,10 +80,10 @@ static void put_details(struct chrome *chrome, const struct mark *mark)
 	const struct function *function = catalog__function(chrome->canvas.catalog, mark->function);
 	struct json *json = &chrome->json;
 
-	if (mark->shape != MARK_END) {
+	if (mark->shape != MARK_END)
 		json__string(json, "cat", mark->category);
-		json__string(json, "name", mark->name ?: function->name);
-	}
+	/* The format lets an end go without, but speedscope then ignores it. */
+	json__string(json, "name", mark->name ?: function->name);
 	json__open_object(json, "args");
 	if (mark->shape == MARK_BEGIN && !mark->name && *function->file) {
 		json__string(json, "file", function->file);

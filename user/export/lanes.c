@@ -77,7 +77,6 @@ void lanes__name_process(struct lanes *lanes, u32 pid, const char *name)
 		return;
 	free(process->name);
 	process->name = xstrdup(name);
-	announce(lanes, &process->track, name);
 }
 
 void lanes__name_thread(struct lanes *lanes, struct lane_thread *thread, const char *name)
@@ -102,15 +101,30 @@ static void thread__free(struct lane_thread *thread)
 	free(thread);
 }
 
+static void announce_last_name(struct lanes *lanes, const struct lane_process *process)
+{
+	if (process && process->name)
+		announce(lanes, &process->track, process->name);
+}
+
 void lanes__forget_process(struct lanes *lanes, u32 pid)
 {
-	process__free(hashmap__remove(&lanes->processes, pid));
+	struct lane_process *process = hashmap__remove(&lanes->processes, pid);
+
+	announce_last_name(lanes, process);
+	process__free(process);
 }
 
 void lanes__forget_thread(struct lanes *lanes, struct lane_thread *thread)
 {
 	hashmap__remove(&lanes->threads, thread->track.tid);
 	thread__free(thread);
+}
+
+void lanes__finish(struct lanes *lanes)
+{
+	hashmap__for_each(&lanes->processes, entry)
+		announce_last_name(lanes, entry->pointer);
 }
 
 void lanes__free(struct lanes *lanes)

@@ -59,6 +59,8 @@ struct lanes {
 	u64 serial; /* numbers processes, threads and arrows */
 };
 
+/* Names the processes that are still there. */
+void lanes__finish(struct lanes *lanes);
 void lanes__free(struct lanes *lanes);
 
 /* Both add what is missing. */

@@ -57,8 +57,10 @@ static void switch_samples(struct lanes *lanes, struct lane_thread *thread, stac
 	if (shared == MAX(old.len, new.len))
 		return;
 	track = lanes__of_thread(lanes, thread, LANE_SAMPLES);
-	for (size_t i = shared; i < old.len; i++)
+	for (size_t i = old.len; i-- > shared;) {
+		mark.function = old.frames[i].function;
 		lanes__draw(lanes, lanes__at_depth(lanes, thread, track, i), &mark);
+	}
 	mark.shape = MARK_BEGIN;
 	for (size_t i = shared; i < new.len; i++) {
 		mark.function = new.frames[i].function;
@@ -166,6 +168,7 @@ static int finish(struct lanes *lanes, u64 now)
 {
 	hashmap__for_each(&lanes->threads, entry)
 		end_thread(lanes, entry->pointer, now);
+	lanes__finish(lanes);
 	if (lanes->canvas->ops->finish)
 		lanes->canvas->ops->finish(lanes->canvas);
 	return spool__flush(&lanes->canvas->spool);
@@ -193,10 +196,10 @@ static int timeline__push(struct sink *sink, const struct event *event)
 		draw_mark(lanes, lanes__of_losses(lanes, event->pid), event);
 		break;
 	default:
-		if (event->kind == EVENT_NAME && event->name.owner == NAME_PROCESS)
-			lanes__name_process(lanes, event->pid, event->name.name);
-		else
+		if (event->kind != EVENT_NAME || event->name.owner != NAME_PROCESS)
 			draw_on_thread(timeline, event);
+		else if (!lanes__process(lanes, event->pid)->name) /* its command says more */
+			lanes__name_process(lanes, event->pid, event->name.name);
 	}
 	return spool__drain(&lanes->canvas->spool);
 }
