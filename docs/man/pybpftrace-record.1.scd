@@ -15,7 +15,7 @@ without privileges. A crash of the target, SIGKILL of the tracer or a full disk
 loses at most the last second.
 
 The file is readable by its owner alone. Under sudo it belongs to the user who
-ran sudo. An earlier file is moved aside only once the capture has started.
+ran sudo. An earlier file is moved aside only once something is captured.
 *-o -* writes to stdout, unless a launched command shares that.
 
 # OPTIONS

@@ -127,6 +127,7 @@ int census__run(const struct census_args *args,
 	if (!args->output.no_pager)
 		results__page(&results);
 	first_error__keep(&first, print(&census, &results.out));
+	first_error__keep(&first, results__commit(&results, true));
 	first_error__keep(&first, results__close(&results));
 	if (census.denied)
 		notify("no permission to examine %u %s; run as root to see all", census.denied,

@@ -28,6 +28,7 @@ static int run_doctor(void *opaque, const char *command_line)
 	    results__open(&results, &args->output, NULL))
 		return command__failure();
 	first_error__keep(&first, examine(args, &results.out));
+	first_error__keep(&first, results__commit(&results, true));
 	first_error__keep(&first, results__close(&results));
 	return first_error__restore(&first) ? command__failure() : EXIT_SUCCESS;
 }

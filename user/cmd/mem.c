@@ -24,6 +24,7 @@ static int draw(struct run *run, const struct mem_args *args, struct results *pi
 
 static int print(struct run *run, const struct mem_args *args)
 {
+	run->summary->has_results = args->ledger.peak_bytes;
 	return memory__print(&args->ledger, run->catalog, run->summary->start_ts, args->limit,
 			     &run->results.out);
 }
@@ -54,12 +55,9 @@ static int measure(struct run *run)
 	if (err)
 		return err;
 	run__begin_printing(run);
-	err = follow(run, args);
-	if (!err) {
-		run->summary->has_results = args->ledger.peak_bytes;
-		err = print(run, args);
-	}
+	err = follow(run, args) ?: print(run, args);
 	first_error__keep(&first, err ?: picture.out.file ? draw(run, args, &picture) : 0);
+	first_error__keep(&first, results__commit(&picture, args->ledger.peak_bytes));
 	first_error__keep(&first, results__close(&picture));
 	return first_error__restore(&first);
 }

@@ -15,7 +15,7 @@
 
 /*
  * The file is opened before the capture starts, so that a bad path launches nothing. An earlier
- * recording is moved aside only afterwards, so that a failed start leaves it in place.
+ * recording is moved aside only once something is captured, so that no other run displaces it.
  */
 struct destination {
 	const char *path;
@@ -55,7 +55,7 @@ static int destination__open(struct destination *file, const char *path)
 		file->interim = xasprintf("%s.%d.new", path, getpid());
 	path = file->interim ?: file->path;
 	file->created = lstat(path, &status);
-	file->fd = output__open(path, OUTPUT_PRIVATE);
+	file->fd = output__open(path);
 	file->created &= file->fd >= 0;
 	return MIN(file->fd, 0);
 }
@@ -117,6 +117,19 @@ static int check_destination(const struct destination *file, const struct target
 	return 0;
 }
 
+/* Steps until the recording has earned its name, or to the end. */
+static int earn_name(struct run *run, struct destination *file)
+{
+	int result = 1;
+
+	while (file->interim && !run__has_results(run)) {
+		if (result <= 0)
+			return result;
+		result = run__step(run);
+	}
+	return destination__commit(file) ?: MIN(result, 0);
+}
+
 static int record(struct run *run)
 {
 	struct destination *file = &container_of(run->opts, struct record_args, run)->file;
@@ -129,8 +142,10 @@ static int record(struct run *run)
 	/* A reader pairs for itself; only a filter needs it done now. */
 	run->unpaired = filter__is_empty(&run->filter);
 	err = run__start(run, recorder__new(run->catalog, file->fd))
-		      ?: destination__commit(file) ?: run__drain(run);
-	if (!err && !fstat(file->fd, &status) && S_ISREG(status.st_mode))
+		      ?: earn_name(run, file) ?: run__drain(run);
+	if (!err && file->created)
+		notify("there are no results, so %s is left as it was", file->path);
+	else if (!err && !fstat(file->fd, &status) && S_ISREG(status.st_mode))
 		notify("wrote %s, %s", file->path, units__size(status.st_size).text);
 	return err;
 }

@@ -1,19 +1,23 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/results.h"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "proc/account.h"
 #include "proc/output.h"
+#include "store/chunk.h"
 
 #define DEFAULT_PAGER	  "command -v less >/dev/null && exec less; exec cat"
 #define LESS_OPTIONS	  "FRX" /* no paging if it fits; colours; leave it on the screen */
 #define STATUS_CANNOT_RUN 126
+#define MAX_HELD	  (16 << 20)
 
 static bool is_capable_terminal(FILE *file)
 {
@@ -27,16 +31,32 @@ static bool wants_color(enum color_choice choice, FILE *file)
 	return !*(getenv("NO_COLOR") ?: "") && is_capable_terminal(file);
 }
 
-static int open_file(const char *path, FILE **file)
+static int check_not_recording(const char *path, int earlier)
 {
-	cleanup(close) int fd = output__open(path, OUTPUT_SHARED);
+	cleanup(free) char *same = xasprintf("/proc/self/fd/%d", earlier);
+	cleanup(close) int fd = open(same, O_RDONLY | O_CLOEXEC);
 
-	if (fd < 0)
-		return fd;
+	if (fd < 0 || !chunk__has_magic(fd))
+		return 0;
+	error__set("will not overwrite %s: it is a recording", path);
+	error__remedy("to read it, name it with -i; otherwise remove it, or choose another path");
+	return -EEXIST;
+}
+
+static int open_file(struct results *results, const char *path, FILE **file)
+{
+	cleanup(close) int earlier = -1;
+	cleanup(close) int fd = output__open_sparing(path, &earlier);
+	int err = earlier >= 0 ? check_not_recording(path, earlier) : MIN(fd, 0);
+
+	if (err)
+		return err;
 	*file = fdopen(fd, "w");
 	if (!*file)
 		return fail_errno("cannot write %s", path);
 	take_fd(&fd);
+	results->spared = earlier >= 0 ? path : NULL;
+	results->earlier = take_fd(&earlier);
 	return 0;
 }
 
@@ -44,7 +64,8 @@ int results__open(struct results *results, const struct output_opts *opts,
 		  const struct display_opts *display)
 {
 	FILE *file = stdout;
-	int err = opts->path && strcmp(opts->path, "-") != 0 ? open_file(opts->path, &file) : 0;
+	int err = opts->path && strcmp(opts->path, "-") != 0 ? open_file(results, opts->path, &file)
+							     : 0;
 
 	if (err)
 		return err;
@@ -55,6 +76,23 @@ int results__open(struct results *results, const struct output_opts *opts,
 		.srcline = display && display->srcline,
 	};
 	return 0;
+}
+
+int results__commit(struct results *results, bool worthwhile)
+{
+	struct output *out = &results->out;
+	off_t held;
+	int err;
+
+	if (!results->spared)
+		return 0;
+	held = ftello(out->file) + (off_t)out->buf.len;
+	if (held <= (worthwhile ? 0 : MAX_HELD))
+		return 0;
+	err = output__replace(results->spared, fileno(out->file), results->earlier);
+	results->spared = NULL;
+	close_guard(&results->earlier);
+	return err;
 }
 
 int results__check_distinct(const struct output_opts *opts, const char *input)
@@ -126,6 +164,10 @@ int results__close(struct results *results)
 
 	output__free(&results->out);
 	results->out.file = NULL;
+	if (results->spared) {
+		notify("there are no results, so %s is left as it was", take(results->spared));
+		close_guard(&results->earlier);
+	}
 	if (results->paged)
 		return close_pager(file) ?: err;
 	if (file && file != stdout && fclose(file) && !err)

@@ -9,11 +9,22 @@
 struct results {
 	struct output out;
 	bool paged;
+	const char *spared; /* the path, while its earlier contents stand */
+	int earlier;	    /* that file */
 };
 
-/* `display` may be NULL. */
+/*
+ * A file that has contents keeps them until results__commit(), and what is written waits in memory.
+ * A recording is refused. `display` may be NULL.
+ */
 int results__open(struct results *results, const struct output_opts *opts,
 		  const struct display_opts *display);
+
+/*
+ * Lets what was written, if anything was, replace the file's earlier contents. Call it as output
+ * comes. Unless that is `worthwhile`, it happens only when too much is waiting.
+ */
+int results__commit(struct results *results, bool worthwhile);
 
 /* Refuses an -o that would overwrite the file at `input`. */
 int results__check_distinct(const struct output_opts *opts, const char *input);
@@ -27,5 +38,5 @@ bool results__go_to_disk(const struct results *results);
 /* -EPIPE if they go to a pipe that no one reads any more. */
 int results__check_reader(const struct results *results);
 
-/* Flushes, and waits for the pager. */
+/* Flushes, and waits for the pager. What still waits for a commit is dropped, with a notice. */
 int results__close(struct results *results);

@@ -57,6 +57,32 @@ int run__open_results(struct run *run)
 	return err ?: results__open(&run->results, &opts->output, &opts->display);
 }
 
+static bool has_results(const struct summary *summary)
+{
+	const u64 *counts = summary->counts;
+
+	if (summary->aggregated || summary->has_results ||
+	    counts[EVENT_CALL] > summary->context_frames)
+		return true;
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
+			return true;
+	/* With nothing else asked for, waits, forks and exits are the point. */
+	return summary->start.call_mode == CALLS_NONE && !summary->start.extra_events &&
+	       summary->traced && summary->events;
+}
+
+bool run__has_results(const struct run *run)
+{
+	const struct summary *selected = run->selected;
+
+	if (!run->summary || run->own_summary)
+		return run->summary;
+	if (selected && !selected->counts[EVENT_CALL] && !has_results(selected))
+		return false;
+	return has_results(run->summary);
+}
+
 static void show_progress(struct run *run)
 {
 	struct recording_state state;
@@ -112,8 +138,11 @@ int run__start(struct run *run, struct sink *sink)
 {
 	run->sink = sink;
 	if (sink && !run->unpaired) {
-		if (!filter__is_empty(&run->filter))
-			sink = run->filtering = filter__new_stage(&run->filter, run->catalog, sink);
+		if (!filter__is_empty(&run->filter)) {
+			run->selected = summary__new(sink, false);
+			sink = run->filtering =
+				filter__new_stage(&run->filter, run->catalog, &run->selected->sink);
+		}
 		sink = run->pairing = pairing__new(sink);
 	}
 	if (!run->recording && !run->shows_crashes && !run->opts->capture.quiet) {
@@ -155,6 +184,8 @@ int run__step(struct run *run)
 		/* An idle target gives no write that would notice. */
 		result = results__check_reader(&run->results) ?: capture__poll(run->capture);
 	}
+	if (result > 0)
+		return results__commit(&run->results, run__has_results(run)) ?: result;
 	return result ?: run__stop(run);
 }
 
@@ -184,6 +215,8 @@ static int gather_in_kernel(struct run *run, struct profile **profile)
 	summary__add_profile(run->summary, whole);
 	rest.min_duration_ns = 0;
 	*profile = filter__is_empty(&rest) ? take(whole) : filter__profile(&rest, whole);
+	run->selected = summary__new(NULL, false);
+	summary__add_profile(run->selected, *profile);
 	return 0;
 }
 
@@ -255,6 +288,7 @@ void run__free(struct run *run)
 	recording__free_guard(&run->recording);
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		sink__free_guard(&stages[i]);
+	summary__free_guard(&run->selected);
 	output__free(&run->standard_error);
 	catalog__free_guard(&run->catalog);
 }
@@ -268,6 +302,7 @@ static bool conclude(struct run *run, int err)
 	first_error__keep(&first, err);
 	if (run->summary && !run->start_failed)
 		first_error__keep(&first, run__stop(run));
+	first_error__keep(&first, results__commit(&run->results, run__has_results(run)));
 	complete = run->summary && run->summary->ended;
 	if (complete && run->results.out.json && !run->own_summary)
 		first_error__keep(&first,

@@ -41,6 +41,7 @@ struct run {
 
 	/* private */
 	struct sink *crash_report;
+	struct summary *selected; /* of what the filter lets through */
 	struct output standard_error;
 	bool stopped, start_failed, printing;
 	u64 next_progress;
@@ -55,6 +56,9 @@ int run__command(struct run_opts *opts, const char *command_line, int (*body)(st
 
 /* Opens -o or stdout. Call it before the start, so that a bad path wastes no capture. */
 int run__open_results(struct run *run);
+
+/* Whether anything was captured so far. Until then, no earlier file may be replaced. */
+bool run__has_results(const struct run *run);
 
 /* Call it before the first result: ends the progress line, and starts a pager where one fits. */
 void run__begin_printing(struct run *run);

@@ -107,7 +107,8 @@ static int show_frame(struct top *top)
 
 	if (!top->dashboard)
 		return batch__print(scene, &opts->query, top->frames,
-				    opts->rows ?: (out->json ? 0 : DEFAULT_TEXT_ROWS), out);
+				    opts->rows ?: (out->json ? 0 : DEFAULT_TEXT_ROWS), out)
+			       ?: results__commit(&first->results, run__has_results(first));
 	dashboard__show(top->dashboard, take(scene));
 	return 0;
 }

@@ -11,11 +11,15 @@
 struct watch_args {
 	struct run_opts run;
 	struct watch_opts watch;
+	struct watch_view *view;
 };
 
-static int on_call(void *view, const struct timed_call *call)
+static int on_call(void *context, const struct timed_call *call)
 {
-	return watch_view__add(view, call);
+	struct run *run = context;
+
+	run->summary->has_results = true;
+	return watch_view__add(container_of(run->opts, struct watch_args, run)->view, call);
 }
 
 static int watch(struct run *run)
@@ -29,7 +33,8 @@ static int watch(struct run *run)
 	if (err)
 		return err;
 	args->watch.on_call = on_call;
-	args->watch.context = view;
+	args->watch.context = run;
+	args->view = view;
 	run__begin_printing(run);
 	err = run__start(run, NULL) ?: run__drain(run);
 	if (err)

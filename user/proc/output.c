@@ -6,6 +6,8 @@
 #include <linux/magic.h>
 #include <string.h>
 #include <sys/fsuid.h>
+#include <sys/mman.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
 
@@ -14,6 +16,7 @@
 #include "proc/account.h"
 
 #define MAX_LINKS   40
+#define PRIVATE	    0600
 #define WRITE_FLAGS (O_WRONLY | O_NOCTTY | O_CLOEXEC)
 
 /* A path is resolved one name at a time, to see who owns each link. */
@@ -23,6 +26,7 @@ struct walk {
 	char *buffer, *rest; /* what is left to resolve; NULL at the last name */
 	int links;
 	bool demoted;
+	bool has_contents; /* it ended at a regular file that is not empty */
 };
 
 static void walk__free(struct walk *walk)
@@ -118,10 +122,9 @@ static int open_descriptor_link(const struct walk *walk, const char *name)
 	return fd < 0 ? fail_walk(walk) : fd;
 }
 
-static int create(const struct walk *walk, const char *name, enum output_access access)
+static int create(const struct walk *walk, const char *name)
 {
-	int fd = openat(walk->directory, name, WRITE_FLAGS | O_CREAT | O_EXCL,
-			access == OUTPUT_PRIVATE ? 0600 : 0666);
+	int fd = openat(walk->directory, name, WRITE_FLAGS | O_CREAT | O_EXCL, PRIVATE);
 	uid_t uid;
 	gid_t gid;
 
@@ -132,8 +135,7 @@ static int create(const struct walk *walk, const char *name, enum output_access 
 	return fd;
 }
 
-static int reuse(const struct walk *walk, const char *name, int handle, const struct stat *file,
-		 enum output_access access)
+static int reuse(struct walk *walk, const char *name, int handle, const struct stat *file)
 {
 	cleanup(free) char *path = xasprintf("/proc/self/fd/%d", handle);
 	cleanup(close) int fd = -1;
@@ -146,9 +148,12 @@ static int reuse(const struct walk *walk, const char *name, int handle, const st
 	fd = open(path, WRITE_FLAGS);
 	if (fd < 0)
 		return fail_walk(walk);
-	if (S_ISREG(file->st_mode) &&
-	    ((access == OUTPUT_PRIVATE && fchmod(fd, 0600)) || ftruncate(fd, 0)))
-		return fail_walk(walk);
+	if (!S_ISREG(file->st_mode))
+		return take_fd(&fd);
+	walk->has_contents = file->st_size;
+	/* Contents keep their mode for now, so this only tries the right to change it. */
+	if (fchmod(fd, walk->has_contents ? file->st_mode & ALLPERMS : PRIVATE))
+		return fail_errno("cannot make %s private", walk->path);
 	return take_fd(&fd);
 }
 
@@ -160,7 +165,7 @@ static bool is_in_proc(int fd)
 }
 
 /* Resolves one name. Returns the file's descriptor at the last, and -EINPROGRESS before. */
-static int step(struct walk *walk, enum output_access access)
+static int step(struct walk *walk)
 {
 	const char *part = strsep(&walk->rest, "/");
 	const char *name = *part ? part : ".";
@@ -168,12 +173,12 @@ static int step(struct walk *walk, enum output_access access)
 	struct stat file;
 
 	if (handle < 0 && errno == ENOENT && !walk->rest)
-		return create(walk, name, access);
+		return create(walk, name);
 	if (handle < 0 || fstat(handle, &file))
 		return fail_walk(walk);
 	if (!S_ISLNK(file.st_mode))
 		return walk->rest ? enter(walk, name, O_NOFOLLOW) ?: -EINPROGRESS
-				  : reuse(walk, name, handle, &file, access);
+				  : reuse(walk, name, handle, &file);
 	if (!is_trusted(file.st_uid))
 		return refuse(walk, name, "symbolic link", file.st_uid);
 	/* The links of /proc lead to objects, which their text only describes. */
@@ -184,13 +189,61 @@ static int step(struct walk *walk, enum output_access access)
 	return follow(walk, handle) ?: -EINPROGRESS;
 }
 
-int output__open(const char *path, enum output_access access)
+static int resolve(const char *path, bool *has_contents)
 {
 	scoped(walk__free) struct walk walk = { .path = path, .directory = AT_FDCWD };
 	int result = (*path == '/' ? 0 : enter(&walk, ".", 0))
 			     ?: continue_with(&walk, xstrdup(path)) ?: -EINPROGRESS;
 
 	while (result == -EINPROGRESS)
-		result = step(&walk, access);
+		result = step(&walk);
+	*has_contents = walk.has_contents;
 	return result;
+}
+
+static int empty(const char *path, int fd)
+{
+	if (fchmod(fd, PRIVATE))
+		return fail_errno("cannot make %s private", path);
+	return ftruncate(fd, 0) ? fail_errno("cannot write %s", path) : 0;
+}
+
+int output__open(const char *path)
+{
+	bool has_contents;
+	cleanup(close) int fd = resolve(path, &has_contents);
+
+	if (fd < 0)
+		return fd;
+	return (has_contents ? empty(path, fd) : 0) ?: take_fd(&fd);
+}
+
+int output__open_sparing(const char *path, int *earlier)
+{
+	bool has_contents;
+	cleanup(close) int fd = resolve(path, &has_contents);
+	int held;
+
+	*earlier = -1;
+	if (fd < 0 || !has_contents)
+		return take_fd(&fd);
+	held = memfd_create("results", MFD_CLOEXEC);
+	if (held < 0)
+		return fail_errno("cannot write %s", path);
+	*earlier = take_fd(&fd);
+	return held;
+}
+
+int output__replace(const char *path, int fd, int earlier)
+{
+	int err = empty(path, earlier);
+	off_t offset = 0;
+	ssize_t sent;
+
+	if (err)
+		return err;
+	do
+		sent = sendfile(earlier, fd, &offset, INT_MAX);
+	while (sent > 0);
+	return sent || dup3(earlier, fd, O_CLOEXEC) < 0 ? fail_errno("cannot write %s", path) : 0;
 }

@@ -4,14 +4,19 @@
 
 #include "base/base.h"
 
-enum output_access {
-	OUTPUT_SHARED,	/* 0666, less the umask */
-	OUTPUT_PRIVATE, /* 0600, also if the file was there before */
-};
+/*
+ * Creates or empties the file, for its owner's eyes alone, and returns its descriptor. No symbolic
+ * link of another user is followed, anywhere in the path. Under sudo a new file belongs to the user
+ * who ran sudo. Devices and FIFOs are opened as they are; /dev/stdout and /dev/fd/N give a copy of
+ * that descriptor.
+ */
+int output__open(const char *path);
 
 /*
- * Creates or empties the file and returns its descriptor. No symbolic link of another user is
- * followed, anywhere in the path. Under sudo a new file belongs to the user who ran sudo. Devices
- * and FIFOs are opened as they are; /dev/stdout and /dev/fd/N give a copy of that descriptor.
+ * The same, but a file that has contents stays as it is, with its descriptor in `*earlier`. What is
+ * written to the returned one is then held in memory. Otherwise `*earlier` is -1.
  */
-int output__open(const char *path, enum output_access access);
+int output__open_sparing(const char *path, int *earlier);
+
+/* Replaces the contents of `earlier` by what `fd` holds. From then on `fd` is that file. */
+int output__replace(const char *path, int fd, int earlier);

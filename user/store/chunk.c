@@ -99,6 +99,14 @@ static int read_all(struct chunk_reader *reader, void *data, size_t size)
 	return got == size ? 0 : fail(-E_CUT_SHORT, "it ends too early");
 }
 
+bool chunk__has_magic(int fd)
+{
+	struct file_header header = {};
+
+	return pread(fd, &header, sizeof(header), 0) > 0 &&
+	       !memcmp(header.magic, MAGIC, sizeof(header.magic));
+}
+
 int chunk_reader__begin(struct chunk_reader *reader)
 {
 	struct file_header header = {};

@@ -63,6 +63,9 @@ struct chunk_reader {
 	struct strbuf stored;
 };
 
+/* Whether the file begins as a recording of any version does. */
+bool chunk__has_magic(int fd);
+
 int chunk_reader__begin(struct chunk_reader *reader);
 
 /* After each header, either load its payload or skip it. */
