@@ -6,7 +6,7 @@ pybpftrace-export - convert a recording for another viewer
 
 # SYNOPSIS
 
-*pybpftrace export* [*--format* _FORMAT_] [*-o* _FILE_] [_OPTIONS_]
+*pybpftrace export* [*--format* _FORMAT_] [*-o* _FILE_] [_OPTIONS_] [_FILE_]
 
 # DESCRIPTION
 

@@ -6,7 +6,7 @@ pybpftrace-graph - print the merged call tree of Python processes
 
 # SYNOPSIS
 
-*pybpftrace graph* [_OPTIONS_] [_TARGET_]
+*pybpftrace graph* [_OPTIONS_] [_TARGET_ | _FILE_]
 
 # DESCRIPTION
 

@@ -6,7 +6,7 @@ pybpftrace-info - describe a recording
 
 # SYNOPSIS
 
-*pybpftrace info* [_OPTIONS_]
+*pybpftrace info* [_OPTIONS_] [_FILE_]
 
 # DESCRIPTION
 

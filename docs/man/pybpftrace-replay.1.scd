@@ -6,7 +6,7 @@ pybpftrace-replay - print the call tree of a recording
 
 # SYNOPSIS
 
-*pybpftrace replay* [_OPTIONS_]
+*pybpftrace replay* [_OPTIONS_] [_FILE_]
 
 # DESCRIPTION
 

@@ -6,7 +6,7 @@ pybpftrace-report - print a table of where Python processes spend their time
 
 # SYNOPSIS
 
-*pybpftrace report* [_OPTIONS_] [_TARGET_]
+*pybpftrace report* [_OPTIONS_] [_TARGET_ | _FILE_]
 
 # DESCRIPTION
 

@@ -6,7 +6,7 @@ pybpftrace-tui - browse a recording of Python calls
 
 # SYNOPSIS
 
-*pybpftrace tui* [*-i* _FILE_] [_FILTERS_]
+*pybpftrace tui* [_OPTIONS_] [_FILE_]
 
 # DESCRIPTION
 

@@ -56,7 +56,8 @@ Options end at the first word of a command to launch, so *--* may be left out.
 Besides *-d*, Ctrl-C, SIGTERM and a closed pipe stop tracing, with complete
 output.
 
-A _TIME_ is written as 250us, 1.5ms, 2s or 5m. A bare number is seconds.
+A _TIME_ is written as 250us, 1.5ms, 2s or 1m30s. A bare number is seconds. The
+items of a list are parted by commas, semicolons, spaces or newlines.
 
 ; options of report: Target Capture Input Filters Display Output
 

@@ -83,8 +83,8 @@ def test_no_recording(tracer):
     assert "Is a directory" in tracer.run("replay", "-i", ".", status=1).stderr
 
 
-def test_recording_named_without_i(tracer, sample):
-    assert "name it with -i" in tracer.run("report", sample, status=125).stderr
+def test_recording_named_without_a_command(tracer, sample):
+    assert "run 'pybpftrace replay " in tracer.run(sample, status=125).stderr
 
 
 def test_from_a_pipe(tracer, sample):

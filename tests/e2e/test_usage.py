@@ -52,7 +52,8 @@ def test_man_pages_describe_every_option_as_help_does(helps):
 def test_the_manual_has_the_current_options():
     manual = ROOT / "docs/commands.md"
     assert "| `-D, --depth N` | At most N levels. |\n" in manual.read_text()
-    assert manual.read_text() == with_options(manual), "the tables are stale: run `make docs`"
+    if manual.read_text() != with_options(manual):
+        pytest.fail("the option tables in docs/commands.md are stale: run `make docs`")
 
 
 @pytest.mark.parametrize(
@@ -62,7 +63,7 @@ def test_the_manual_has_the_current_options():
         ("recrod -p 1", "did you mean 'record'?"),
         ("trace", "needs -p or -a or --cgroup or a command to launch"),
         ("-d 5 report", "put 'report' before the options"),
-        ("replay a.data", "unexpected argument 'a.data'"),
+        ("replay a.data b", "unexpected argument 'b'"),
         ("replay -t soon", "-t: "),
         ("replay --jsno", "did you mean --json?"),
         ("report -d 5", "-d needs -p"),
@@ -103,6 +104,7 @@ def test_bash_completion(helps, tmp_path):
     assert bash_completions("export --format p", tmp_path) == {"perfetto", "pprof", "pstats"}
     assert bash_completions("replay --color = n", tmp_path) == {"never"}
     assert bash_completions("replay -i n", tmp_path) == {"night.data"}
+    assert bash_completions("replay n", tmp_path) == {"night.data"}
     assert str(os.getpid()) in bash_completions("record -p ", tmp_path)
 
 
@@ -113,6 +115,7 @@ def test_bash_completion(helps, tmp_path):
         ("--nest", "--nest-libcall"),
         ("export --format spe", "export --format speedscope"),
         ("replay -D 3 -i ni", "replay -D 3 -i night.data"),
+        ("replay ni", "replay night.data"),
     ],
 )
 def test_zsh_completion(spawn, tmp_path, typed, completed):

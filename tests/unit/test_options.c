@@ -71,6 +71,34 @@ static void values_reach_their_fields(void **state)
 	assert_int_equal(parsed.opts.display.color, COLOR_NEVER);
 }
 
+static void other_spellings_give_the_same(void **state)
+{
+	scoped(parsed__free) struct parsed parsed = parse(
+		"-p 12\n13\r\n 14, 15 -d 0.2 s -e GIL;\tgc, --sample=250Hz --buffer-size 2 MiB "
+		"--link=Perf --tid 7\t8 -D 3\n -t 5 ms -r 1min\t~\t1m30s");
+	scoped(parsed__free) struct parsed share = parse("--max-overhead 2.5\t% -d 5 sh");
+	const struct capture_opts *capture = &parsed.opts.capture;
+	const struct filter *filter = &parsed.opts.filter;
+
+	assert_int_equal(parsed.result, 0);
+	assert_int_equal(capture->target.pids.len, 4);
+	assert_memory_equal(capture->target.pids.items, ((u32[]){ 12, 13, 14, 15 }),
+			    4 * sizeof(u32));
+	assert_int_equal(capture->duration_ns, 200 * NS_PER_MS);
+	assert_int_equal(capture->extra_events, EXTRA_GIL | EXTRA_GC);
+	assert_int_equal(capture->sample_hz, 250);
+	assert_int_equal(capture->buffer_size, 2 << 20);
+	assert_int_equal(capture->link, LINK_PERF);
+	assert_int_equal(filter->tids.len, 2);
+	assert_int_equal(filter->max_depth, 3);
+	assert_int_equal(filter->min_duration_ns, 5 * NS_PER_MS);
+	assert_int_equal(filter->from_ns, 60 * NS_PER_SEC);
+	assert_int_equal(filter->to_ns, 90 * NS_PER_SEC);
+	assert_int_equal(share.result, 0);
+	assert_true(share.opts.capture.max_overhead == 2.5);
+	assert_string_equal(share.opts.capture.target.command[0], "sh");
+}
+
 static void options_end_at_the_command(void **state)
 {
 	scoped(parsed__free) struct parsed plain = parse("--sample python3 -p x --help -- y");
@@ -91,7 +119,8 @@ static void mistakes_are_named(void **state)
 		{ "-p", "-p needs a value" },
 		{ "-F -- x", "-F needs a value" },
 		{ "-p 12x", "-p: '12x' is not an id" },
-		{ "-p 1,", "is not an id" },
+		{ "-p \n", "-p: the list is empty" },
+		{ "-a -e ,", "is not one of" },
 		{ "-p 0", "is not an id" },
 		{ "-p 4294967297", "is not an id" },
 		{ "-D -1", "not a whole number" },
@@ -132,6 +161,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(values_reach_their_fields),
+		cmocka_unit_test(other_spellings_give_the_same),
 		cmocka_unit_test(options_end_at_the_command),
 		cmocka_unit_test(mistakes_are_named),
 	};

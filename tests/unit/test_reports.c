@@ -192,7 +192,7 @@ static void summaries(void **state)
 	story__into(story, NULL, &summary->sink);
 	tell_of_everything(story);
 	saved = story__catch_stderr(story);
-	info__notify(summary);
+	info__notify(summary, NULL);
 	for (int json = 0; json <= 1; json++) {
 		story->out.json = json;
 		info__print(summary, &story->out);
@@ -204,7 +204,7 @@ static const char *said_of(struct story *story, const struct summary *summary)
 {
 	int saved = story__catch_stderr(story);
 
-	info__notify(summary);
+	info__notify(summary, NULL);
 	return story__release_stderr(story, saved);
 }
 

@@ -15,8 +15,9 @@ static s64 parsed(int (*parse)(const char *text, u64 *value), const char *text)
 
 static void times_and_sizes_are_parsed_exactly(void **state)
 {
-	static const char *const malformed[] = { "",	".",   "ms",	"-1", "1e3",
-						 "nan", "1 s", "1.2.3", "1kk" };
+	static const char *const malformed[] = { "",	 " ",	 ".",	 "ms",	  "-1",
+						 "1e3",	 "nan",	 "1 2",	 "1.2.3", "1kk",
+						 "1m30", "1,5s", "1 2s", "1:30" };
 
 	assert_int_equal(parsed(units__parse_time, "250us"), 250000);
 	assert_int_equal(parsed(units__parse_time, "1.5ms"), 1500000);
@@ -24,6 +25,15 @@ static void times_and_sizes_are_parsed_exactly(void **state)
 	assert_int_equal(parsed(units__parse_time, "5m"), 300000000000);
 	assert_int_equal(parsed(units__parse_time, "99999999999999999999999999999999999999999h"),
 			 -ERANGE);
+	assert_int_equal(parsed(units__parse_time, "100000d100000d"), -ERANGE);
+	assert_int_equal(parsed(units__parse_time, "1m30s"), 90000000000);
+	assert_int_equal(parsed(units__parse_time, " 1 hour 1min\n"), 3660000000000);
+	assert_int_equal(parsed(units__parse_time, "200MS"), 200000000);
+	assert_int_equal(parsed(units__parse_time, "0.2 s"), 200000000);
+	assert_int_equal(parsed(units__parse_time, "5\u00b5s"), 5000);
+	assert_int_equal(parsed(units__parse_time, "5\u03bcs"), 5000);
+	assert_int_equal(parsed(units__parse_size, "64 MB "), 64 << 20);
+	assert_int_equal(parsed(units__parse_size, "64Mi"), 64 << 20);
 	assert_int_equal(parsed(units__parse_size, "4096"), 4096);
 	assert_int_equal(parsed(units__parse_size, "1.5M"), 3 << 19);
 	assert_int_equal(parsed(units__parse_size, "2KiB"), 2048);

@@ -130,6 +130,19 @@ size_t text__distance(const char *a, const char *b)
 	return row[len];
 }
 
+const char *text__skip_blanks(const char *text)
+{
+	return text + strspn(text, BLANKS);
+}
+
+bool text__is_word(const char *text, const char *word)
+{
+	size_t len = strlen(word);
+
+	text = text__skip_blanks(text);
+	return !strncasecmp(text, word, len) && !*text__skip_blanks(text + len);
+}
+
 bool text__starts_with(const char *text, const char *prefix)
 {
 	return !strncmp(text, prefix, strlen(prefix));

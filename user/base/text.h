@@ -7,6 +7,10 @@
 
 #include "base/strbuf.h"
 
+#define BLANKS " \t\r\n"
+/* Any run of these parts the items of a list that a user types. */
+#define LIST_SEPARATORS ",;" BLANKS
+
 /* One character as UTF-8. What UTF-8 or a C string cannot hold is spelt out: \x00, \udc80. */
 void text__put_codepoint(struct strbuf *out, u32 codepoint);
 
@@ -23,6 +27,11 @@ bool text__is_utf8(const char *text, size_t size);
 
 /* Levenshtein distance, for suggesting what was meant. */
 size_t text__distance(const char *a, const char *b);
+
+const char *text__skip_blanks(const char *text);
+
+/* Whether `text` is `word`, in any letter case and with any blanks around it. */
+bool text__is_word(const char *text, const char *word);
 
 bool text__starts_with(const char *text, const char *prefix);
 bool text__ends_with(const char *text, const char *suffix);

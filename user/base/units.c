@@ -7,17 +7,62 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 
 struct unit {
 	const char *name;
 	u64 scale;
+	const char *aliases[6];
 };
 
 static const struct unit time_units[] = {
-	{ "ns", 1 },	     { "us", NS_PER_US },      { "ms", NS_PER_MS },
-	{ "s", NS_PER_SEC }, { "m", 60 * NS_PER_SEC }, { "h", 3600 * NS_PER_SEC },
-	{ "", NS_PER_SEC },
+	{ "ns", 1, { "nsec", "nanosecond", "nanoseconds" } },
+	/* The micro sign, and the Greek letter that looks like it. */
+	{ "us", NS_PER_US, { "\u00b5s", "\u03bcs", "usec", "microsecond", "microseconds" } },
+	{ "ms", NS_PER_MS, { "msec", "millisecond", "milliseconds" } },
+	{ "s", NS_PER_SEC, { "sec", "secs", "second", "seconds" } },
+	{ "m", 60 * NS_PER_SEC, { "min", "mins", "minute", "minutes" } },
+	{ "h", 3600 * NS_PER_SEC, { "hr", "hrs", "hour", "hours" } },
+	{ "d", 86400 * NS_PER_SEC, { "day", "days" } },
+	{},
 };
+
+static const struct unit size_units[] = {
+	{ "b", 1, { "byte", "bytes" } },
+	{ "k", 1ULL << 10, { "kb", "ki", "kib" } },
+	{ "m", 1ULL << 20, { "mb", "mi", "mib" } },
+	{ "g", 1ULL << 30, { "gb", "gi", "gib" } },
+	{ "t", 1ULL << 40, { "tb", "ti", "tib" } },
+	{},
+};
+
+static bool spells(const char *text, size_t len, const char *name)
+{
+	return strlen(name) == len && !strncasecmp(text, name, len);
+}
+
+/* The scale of the unit that is spelt so, or 0. */
+static u64 scale_of(const struct unit *units, const char *text, size_t len)
+{
+	for (const struct unit *unit = units; unit->name; unit++) {
+		if (spells(text, len, unit->name))
+			return unit->scale;
+		for (const char *const *alias = unit->aliases; *alias; alias++)
+			if (spells(text, len, *alias))
+				return unit->scale;
+	}
+	return 0;
+}
+
+bool units__is_time_unit(const char *word)
+{
+	return scale_of(time_units, word, strlen(word));
+}
+
+bool units__is_size_unit(const char *word)
+{
+	return scale_of(size_units, word, strlen(word));
+}
 
 /* A decimal number in billionths, since strtod() would round, and take "nan" and "-1". */
 static const char *parse_number(const char *text, unsigned __int128 *billionths)
@@ -38,38 +83,57 @@ static const char *parse_number(const char *text, unsigned __int128 *billionths)
 	return digits ? text : NULL;
 }
 
-static int scale_number(const char *text, unsigned __int128 billionths, u64 scale, u64 *value)
+/* Adds the number and unit at `*at` to `sum`, and passes them. `bare` is the scale of no unit. */
+static int add_term(const char **at, const struct unit *units, u64 bare, u64 *sum)
 {
+	unsigned __int128 billionths;
+	const char *unit = parse_number(text__skip_blanks(*at), &billionths);
+	size_t len;
+	u64 scale;
+
+	if (!unit)
+		return -EINVAL;
+	unit = text__skip_blanks(unit);
+	len = strcspn(unit, "0123456789." BLANKS);
+	scale = *unit ? scale_of(units, unit, len) : bare;
+	if (!scale)
+		return -EINVAL;
 	if (__builtin_mul_overflow(billionths, scale, &billionths) ||
-	    billionths / NS_PER_SEC > INT64_MAX)
-		return fail(-ERANGE, "'%s' is too large", text);
-	*value = billionths / NS_PER_SEC;
+	    billionths / NS_PER_SEC > INT64_MAX - *sum)
+		return -ERANGE;
+	*sum += billionths / NS_PER_SEC;
+	*at = text__skip_blanks(unit + len);
 	return 0;
+}
+
+static int explain(int err, const char *text, const char *wanted)
+{
+	if (err == -ERANGE)
+		return fail(err, "'%s' is too large", text);
+	return err ? fail(err, "'%s' is not %s", text, wanted) : 0;
 }
 
 int units__parse_time(const char *text, u64 *ns)
 {
-	unsigned __int128 number;
-	const char *suffix = parse_number(text, &number);
+	const char *at = text;
+	int err;
 
-	for (size_t i = 0; suffix && i < ARRAY_SIZE(time_units); i++)
-		if (!strcmp(suffix, time_units[i].name))
-			return scale_number(text, number, time_units[i].scale, ns);
-	return fail(-EINVAL, "'%s' is not a time such as 250us, 1.5ms, 2s or 5m", text);
+	*ns = 0;
+	err = add_term(&at, time_units, NS_PER_SEC, ns);
+	/* Only the first may be bare: the 30 of 1h30 would not be meant as seconds. */
+	while (!err && *at)
+		err = add_term(&at, time_units, 0, ns);
+	return explain(err, text, "a time such as 250us, 1.5ms, 2s or 1m30s");
 }
 
 int units__parse_size(const char *text, u64 *bytes)
 {
-	static const char prefixes[] = "kmgt";
-	unsigned __int128 number;
-	const char *suffix = parse_number(text, &number);
-	const char *prefix = suffix && *suffix ? strchr(prefixes, tolower((u8)*suffix)) : NULL;
+	const char *at = text;
+	int err;
 
-	if (prefix)
-		suffix += strcasecmp(suffix + 1, "ib") ? 1 : 2;
-	if (!suffix || (*suffix && strcasecmp(suffix, "b") != 0))
-		return fail(-EINVAL, "'%s' is not a size such as 4096, 64k or 1.5M", text);
-	return scale_number(text, number, prefix ? 1ULL << 10 * (prefix - prefixes + 1) : 1, bytes);
+	*bytes = 0;
+	err = add_term(&at, size_units, 1, bytes);
+	return explain(!err && *at ? -EINVAL : err, text, "a size such as 4096, 64k or 1.5M");
 }
 
 struct quantity units__decimal(u64 number)

@@ -4,11 +4,14 @@
 
 #include "base/base.h"
 
-/* "250us", "1.5ms", "2s", "5m", also "ns" and "h"; a bare number is seconds. */
+/* "250us", "1.5ms", "0.2 S", "5min", "1h30m"; a bare number is seconds. */
 int units__parse_time(const char *text, u64 *ns);
 
-/* "4096", "64k", "1.5M", "2GiB": powers of 1024, in either case. */
+/* "4096", "64k", "1.5M", "2 GiB": powers of 1024, in either case. */
 int units__parse_size(const char *text, u64 *bytes);
+
+bool units__is_time_unit(const char *word);
+bool units__is_size_unit(const char *word);
 
 /* Returned by value, so that `units__time(ns).text` can be an argument. */
 struct quantity {

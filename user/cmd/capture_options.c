@@ -4,11 +4,25 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "cmd/groups.h"
+#include "proc/cgroup.h"
 
 #define TEXT_OF(number)	    TEXT_OF_(number)
 #define TEXT_OF_(number)    #number
 #define WITHOUT_CALL_PROBES "sample no-calls"
+
+static int parse_cgroup(const struct option *option, const char *text, void *field)
+{
+	return cgroup__find(text, field);
+}
+
+static void release_cgroup(void *field)
+{
+	free(*(char **)field);
+}
+
+static const struct option_type option_cgroup = { parse_cgroup, release_cgroup, .hint = HINT_FILE };
 
 const struct option target_options[] = {
 	{ OPTION("pid", 'p', "PID,...", ids, struct target, pids), .excludes = "all cgroup command",
@@ -16,8 +30,9 @@ const struct option target_options[] = {
 		  "supervisor is a valid root" },
 	{ OPTION("all", 'a', NULL, flag, struct target, all), .excludes = "cgroup command",
 	  .help = "Every Python process in this PID namespace, present and future" },
-	{ OPTION("cgroup", 0, "PATH", path, struct target, cgroup), .excludes = "command",
-	  .help = "Every Python process in this cgroup v2 subtree" },
+	{ OPTION("cgroup", 0, "PATH", cgroup, struct target, cgroup), .excludes = "command",
+	  .help = "Every Python process in this cgroup v2 subtree: a directory, or a path or "
+		  "line of /proc/PID/cgroup" },
 	{ OPTION("command", 0, "[--] CMD ARG...", command, struct target, command), .operand = true,
 	  .help = "Launch a command, and follow its descendants" },
 	{ OPTION("no-follow", 0, NULL, flag, struct target, no_follow), .needs = "pid command",
@@ -29,8 +44,12 @@ const struct option target_options[] = {
 
 static int parse_sample(const struct option *option, const char *text, void *field)
 {
+	const char *unit = strcasestr(text, "Hz");
+	cleanup(free) char *rate =
+		unit && text__is_word(unit, "Hz") ? xstrndup(text, unit - text) : xstrdup(text);
+
 	container_of(field, struct capture_opts, sample_hz)->call_mode = CALLS_SAMPLED;
-	return option_count.parse(option, text, field);
+	return option_count.parse(option, rate, field);
 }
 
 /* In the order of enum extra_events. "all" is those before "stall", which needs a timer too. */
@@ -41,9 +60,10 @@ static const char *const event_names[] = {
 static int parse_events(const struct option *option, const char *text, void *field)
 {
 	cleanup(free) char *copy = xstrdup(text);
-	char *rest = copy;
+	char *rest;
 
-	for (const char *name; (name = strsep(&rest, ","));) {
+	for (const char *name = strtok_r(copy, LIST_SEPARATORS, &rest) ?: text; name;
+	     name = strtok_r(NULL, LIST_SEPARATORS, &rest)) {
 		int index = option__choose(option, name);
 
 		if (index < 0)
@@ -64,11 +84,13 @@ static int parse_native(const struct option *option, const char *text, void *fie
 
 static int parse_overhead(const struct option *option, const char *text, void *field)
 {
-	size_t digits = strspn(text, "0123456789.");
+	const char *number = text__skip_blanks(text);
+	size_t digits = strspn(number, "0123456789.");
 	char *end;
-	double percent = strtod(text, &end);
+	double percent = strtod(number, &end);
 
-	if (!digits || end != text + digits || (*end && strcmp(end, "%") != 0))
+	if (!digits || end != number + digits ||
+	    (*text__skip_blanks(end) && !text__is_word(end, "%")))
 		return fail(-EINVAL, "'%s' is not a percentage, like 5 or 2.5%%", text);
 	*(double *)field = percent > 0 ? percent : NO_OVERHEAD_LIMIT;
 	return 0;

@@ -39,7 +39,7 @@ static void print_bash_command(const struct command *command)
 
 	printf("\t%s)\n\t\tcase $previous in\n", command->name);
 	for (struct option_cursor at = { .group = command->groups }; option_cursor__next(&at);) {
-		if (at.option->operand)
+		if (at.option->operand || (at.option->recognises && !operand))
 			operand = at.option;
 		if (at.option->operand || !at.option->value || at.option->implied)
 			continue;
@@ -141,14 +141,18 @@ static void print_zsh_option(const struct option *option, bool by_letter)
 
 static void print_zsh_command(const struct command *command)
 {
+	bool has_operand = false;
+
 	printf("\t%s)\n\t\t_arguments -s -S '--help[Describe the command]'", command->name);
 	for (struct option_cursor at = { .group = command->groups }; option_cursor__next(&at);) {
-		if (at.option->operand) {
+		if (at.option->operand || (at.option->recognises && !has_operand)) {
+			has_operand = true;
 			printf(" \\\n\t\t\t'%s", at.option->type == &option_command ? "(-)*:" : "");
 			print_zsh_value(at.option);
 			putchar('\'');
-			continue;
 		}
+		if (at.option->operand)
+			continue;
 		if (at.option->letter)
 			print_zsh_option(at.option, true);
 		print_zsh_option(at.option, false);

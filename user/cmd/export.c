@@ -1,10 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "export/export.h"
 
-#include <string.h>
-
 #include "base/error.h"
-#include "base/text.h"
 #include "cmd/command.h"
 #include "cmd/run.h"
 
@@ -32,23 +29,11 @@ static int export(struct run *run)
 		       ?: run__drain(run);
 }
 
-/* The longest suffix wins, since .speedscope.json ends in .json. */
-static const struct export_format *format_for(const char *path)
-{
-	const struct export_format *best = NULL;
-
-	for (const struct export_format *format = export_formats; path && format->name; format++)
-		if (text__ends_with(path, format->suffix) &&
-		    (!best || strlen(format->suffix) > strlen(best->suffix)))
-			best = format;
-	return best;
-}
-
 static int run_export(void *opaque, const char *command_line)
 {
 	struct export_args *args = opaque;
 
-	args->format = args->format ?: format_for(args->run.output.path);
+	args->format = args->format ?: export_format__for_path(args->run.output.path);
 	if (!args->format) {
 		error__set("export needs --format, or -o with a suffix that tells the format");
 		return command__misuse("export");
@@ -68,6 +53,8 @@ static const struct option export_options[] = {
 	{ OPTION("format", 'f', "FORMAT", format, struct export_args, format),
 	  .choices = &export_formats[0].name, .choice_stride = sizeof(*export_formats),
 	  .help = "The format, unless the suffix of -o tells it" },
+	{ OPTION("output", 'o', "FILE", path, struct export_args, run.output.path),
+	  .help = "Write to this file instead of stdout" },
 	{},
 };
 
@@ -75,7 +62,6 @@ static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct export_args, run.input) },
 	{ FILTER_GROUP(struct export_args, run.filter) },
 	{ "Output", .options = export_options },
-	{ GROUP(NULL, output_options, struct export_args, run.output), .only = "output" },
 	{},
 };
 
@@ -87,7 +73,7 @@ static const struct example examples[] = {
 
 const struct command export_command = {
 	.name = "export",
-	.usage = "[OPTIONS]",
+	.usage = "[OPTIONS] [FILE]",
 	.summary = "Convert a recording for another viewer",
 	.description = "Writes a recording in the format of another tool, to stdout or to -o.",
 	.groups = groups,

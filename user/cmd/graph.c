@@ -52,7 +52,7 @@ static const struct example examples[] = {
 
 const struct command graph_command = {
 	.name = "graph",
-	.usage = "[OPTIONS] [TARGET]",
+	.usage = "[OPTIONS] [TARGET | FILE]",
 	.summary = "Print the merged call tree",
 	.description =
 		"Prints each process's calls merged into one tree, with counts and times. With "

@@ -38,6 +38,8 @@ struct output_opts {
 	bool no_pager;
 };
 
+extern const struct option_type option_new_recording; /* const char *: where to write one */
+
 extern const struct option target_options[];  /* struct target */
 extern const struct option capture_options[]; /* struct capture_opts */
 extern const struct option filter_options[];  /* struct filter */

@@ -40,7 +40,7 @@ static const struct example examples[] = {
 
 const struct command info_command = {
 	.name = "info",
-	.usage = "[OPTIONS]",
+	.usage = "[OPTIONS] [FILE]",
 	.summary = "Describe a recording",
 	.description =
 		"Prints a recording's command, host, duration and process tree, and what was "

@@ -5,6 +5,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -65,7 +66,7 @@ int option__choose(const struct option *option, const char *text)
 	scoped(strbuf__free) struct strbuf list = {};
 
 	for (int i = 0; option__choice(option, i); i++) {
-		if (!strcmp(option__choice(option, i), text))
+		if (text__is_word(text, option__choice(option, i)))
 			return i;
 		strbuf__printf(&list, "%s%s", i ? ", " : "", option__choice(option, i));
 	}
@@ -103,11 +104,12 @@ static const char *scan_count(const char *text, u32 *count)
 	unsigned long value;
 	char *end;
 
+	text = text__skip_blanks(text);
 	if (!isdigit((u8)*text))
 		return NULL;
 	value = strtoul(text, &end, 10);
 	*count = value;
-	return value && value <= INT_MAX ? end : NULL;
+	return value && value <= INT_MAX ? text__skip_blanks(end) : NULL;
 }
 
 static int parse_count(const struct option *option, const char *text, void *field)
@@ -119,25 +121,36 @@ static int parse_count(const struct option *option, const char *text, void *fiel
 	return 0;
 }
 
+bool option__is_ids(const char *word)
+{
+	return isdigit((u8)*word) && !word[strspn(word, "0123456789" LIST_SEPARATORS)];
+}
+
 static int parse_ids(const struct option *option, const char *text, void *field)
 {
+	cleanup(free) char *copy = xstrdup(text);
+	char *rest, *item = strtok_r(copy, LIST_SEPARATORS, &rest);
 	VEC(u32) *ids = field;
 
-	for (const char *at = text;; at++) {
+	if (!item) {
+		error__set("the list is empty");
+		error__remedy("if a command such as pgrep made it, that found nothing");
+		return -EINVAL;
+	}
+	for (; item; item = strtok_r(NULL, LIST_SEPARATORS, &rest)) {
 		bool known = false;
 		u32 id;
+		const char *end = scan_count(item, &id);
 
-		at = scan_count(at, &id);
-		if (!at || (*at && *at != ','))
+		if (!end || *end)
 			return fail(-EINVAL, "'%s' is not an id or a list of ids, like 412,413",
-				    text);
+				    item);
 		vec__for_each(ids, other)
 			known |= *other == id;
 		if (!known)
 			vec__push(ids, id);
-		if (!*at)
-			return 0;
 	}
+	return 0;
 }
 
 static int require_positive(const char *text, const u64 *value)
@@ -172,8 +185,9 @@ const struct option_type option_path = { .parse = parse_text, .hint = HINT_FILE 
 const struct option_type option_user = { .parse = parse_text, .hint = HINT_USER };
 const struct option_type option_words = { parse_word, vec__release, .repeatable = true };
 const struct option_type option_count = { .parse = parse_count };
-const struct option_type option_ids = { parse_ids, vec__release, .repeatable = true, HINT_PID };
-const struct option_type option_time = { .parse = parse_time };
-const struct option_type option_size = { .parse = parse_size };
+const struct option_type option_ids = { parse_ids, vec__release, .repeatable = true, HINT_PID,
+					option__is_ids };
+const struct option_type option_time = { parse_time, .goes_on = units__is_time_unit };
+const struct option_type option_size = { parse_size, .goes_on = units__is_size_unit };
 const struct option_type option_choice = { .parse = parse_choice };
 const struct option_type option_command = { .hint = HINT_COMMAND };

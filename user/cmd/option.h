@@ -24,6 +24,8 @@ struct option_type {
 	void (*release)(void *field); /* optional */
 	bool repeatable;
 	enum option_hint hint;
+	/* Optional: whether a following word is more of the value, as in -d 0.2 s. */
+	bool (*goes_on)(const char *word);
 };
 
 /* Beside each is the type of its field, which stays zero unless the option is given. */
@@ -34,7 +36,7 @@ extern const struct option_type option_path;	/* const char * */
 extern const struct option_type option_user;	/* const char * */
 extern const struct option_type option_words;	/* VEC(const char *) */
 extern const struct option_type option_count;	/* u32, above 0 */
-extern const struct option_type option_ids;	/* VEC(u32), from a comma-separated list */
+extern const struct option_type option_ids;	/* VEC(u32), from a list */
 extern const struct option_type option_time;	/* u64 nanoseconds, above 0 */
 extern const struct option_type option_size;	/* u64 bytes, above 0 */
 extern const struct option_type option_choice;	/* an enum: `preset` + the index in `choices` */
@@ -52,8 +54,11 @@ struct option {
 	const char *const *choices; /* ended by NULL */
 	size_t choice_stride;	    /* if they are a column of a table: the size of its rows */
 	u32 preset;
-	const char *implied;  /* makes the value optional, as in --sample[=HZ] */
-	bool operand;	      /* a plain word that is not introduced by its name */
+	const char *implied; /* makes the value optional, as in --sample[=HZ] */
+	bool operand;	     /* a plain word that is not introduced by its name */
+	/* Lets the name be left out. Beside a command to launch, only for words that this knows. */
+	bool (*recognises)(const char *word);
+	const char *precedes; /* without its name, it is ambiguous after any of these */
 	const char *excludes; /* none of these may be given with it */
 	const char *needs;    /* one of these must be, unless the command has none of them */
 };
@@ -89,6 +94,9 @@ static inline void *option_cursor__field(const struct option_cursor *at, void *a
 
 /* Whether `name` is among the space-separated `names`, which may be NULL. */
 bool option__listed(const char *names, const char *name);
+
+/* Whether the word is made of ids, as in 412 or 412,413. */
+bool option__is_ids(const char *word);
 
 /* The index of `text` among the choices; else -EINVAL, with a sentence that lists them. */
 int option__choose(const struct option *option, const char *text);

@@ -13,6 +13,7 @@ struct parser {
 	const struct option_group *groups;
 	void *args;
 	char **next;
+	bool options_ended;
 	VEC(struct option_cursor) given;
 };
 
@@ -57,6 +58,20 @@ static int store(struct parser *parser, const struct option_cursor *at, const ch
 	return err ? fail_within(-EINVAL, "%s", spell(option).text) : 0;
 }
 
+/* With the words that the shell split off it, as in -p $(pgrep python). */
+static int store_value(struct parser *parser, const struct option_cursor *at, const char *text)
+{
+	bool (*goes_on)(const char *word) = at->option->type->goes_on;
+	scoped(strbuf__free) struct strbuf whole = {};
+
+	if (!goes_on)
+		return store(parser, at, text);
+	strbuf__puts(&whole, text);
+	while (*parser->next && goes_on(*parser->next))
+		strbuf__printf(&whole, " %s", *parser->next++);
+	return store(parser, at, strbuf__str(&whole));
+}
+
 /* `attached` is the value if it came in the same word as the option. */
 static int take_option(struct parser *parser, const struct option_cursor *at, const char *attached)
 {
@@ -66,14 +81,14 @@ static int take_option(struct parser *parser, const struct option_cursor *at, co
 	if (!option->value && attached)
 		return fail(-EINVAL, "--%s takes no value", option->name);
 	if (!option->value || attached)
-		return store(parser, at, attached);
+		return store_value(parser, at, attached);
 	if (option->implied && following && isdigit((u8)*following) && !strchr(following, '/'))
 		return fail(-EINVAL, "write --%s=%s, without a space", option->name, following);
 	if (option->implied)
 		return store(parser, at, option->implied);
 	if (!following || !strcmp(following, "--"))
 		return fail(-EINVAL, "%s needs a value: %s", spell(option).text, option->value);
-	return store(parser, at, *parser->next++);
+	return store_value(parser, at, *parser->next++);
 }
 
 static int take_long(struct parser *parser, const char *word)
@@ -119,8 +134,50 @@ static int take_letters(struct parser *parser, const char *letters)
 	return 0;
 }
 
+static bool has_option(const struct parser *parser, const char *name)
+{
+	for (struct option_cursor at = { .group = parser->groups }; option_cursor__next(&at);)
+		if (!strcmp(at.option->name, name))
+			return true;
+	return false;
+}
+
+/* Finds the option whose value the word is, with its name left out. */
+static bool find_unnamed(const struct parser *parser, const char *word, struct option_cursor *at)
+{
+	bool launches = has_option(parser, "command");
+
+	for (*at = (struct option_cursor){ .group = parser->groups }; option_cursor__next(at);)
+		if (at->option->recognises &&
+		    (!launches || (!parser->options_ended && at->option->recognises(word))))
+			return true;
+	return false;
+}
+
+static int take_unnamed(struct parser *parser, const struct option_cursor *at, const char *word)
+{
+	const struct option *earlier = find_given(parser, at->option->precedes);
+
+	if (find_given(parser, at->option->name))
+		return fail(-EINVAL, "unexpected argument '%s': one %s is given already", word,
+			    at->option->value);
+	if (earlier)
+		return fail(-EINVAL, "'%s' is ambiguous after %s: put it first, or name it with %s",
+			    word, spell(earlier).text, spell(at->option).text);
+	return store(parser, at, word);
+}
+
 static int take_operand(struct parser *parser, char **word)
 {
+	struct option_cursor unnamed;
+
+	if (find_unnamed(parser, *word, &unnamed))
+		return take_unnamed(parser, &unnamed, *word);
+	if (!parser->options_ended && option__is_ids(*word) && has_option(parser, "pid")) {
+		error__set("'%s' looks like a pid", *word);
+		error__remedy("to name a running process, write -p %s", *word);
+		return -EINVAL;
+	}
 	for (struct option_cursor at = { .group = parser->groups }; option_cursor__next(&at);) {
 		if (!at.option->operand || find_given(parser, at.option->name))
 			continue;
@@ -137,21 +194,20 @@ static int take_operand(struct parser *parser, char **word)
 
 static int take_words(struct parser *parser)
 {
-	bool options_ended = false;
 	int err = 0;
 
 	while (!err && *parser->next) {
 		char **at = parser->next++;
 		const char *word = *at;
 
-		if (options_ended || word[0] != '-' || !word[1])
+		if (parser->options_ended || word[0] != '-' || !word[1])
 			err = take_operand(parser, at);
 		else if (word[1] != '-')
 			err = take_letters(parser, word + 1);
 		else if (word[2])
 			err = take_long(parser, word + 2);
 		else
-			options_ended = true;
+			parser->options_ended = true;
 	}
 	return err;
 }

@@ -162,7 +162,7 @@ static int run_record(void *opaque, const char *command_line)
 }
 
 static const struct option record_options[] = {
-	{ OPTION("output", 'o', "FILE", path, struct output_opts, path),
+	{ OPTION("output", 'o', "FILE", new_recording, struct output_opts, path),
 	  .help = "The file to write; the default is " DEFAULT_RECORDING
 		  ". An earlier one is kept as FILE.old" },
 	{},

@@ -19,7 +19,7 @@ static const struct example examples[] = {
 
 const struct command replay_command = {
 	.name = "replay",
-	.usage = "[OPTIONS]",
+	.usage = "[OPTIONS] [FILE]",
 	.summary = "Print a recording's call tree",
 	.description = "Prints a recording as trace would have printed it. It needs no privileges.",
 	.groups = groups,

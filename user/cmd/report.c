@@ -11,6 +11,8 @@ struct report_args {
 	const char *sort;
 	const char *other; /* --diff */
 	u32 limit;
+	struct run_opts other_opts;
+	struct run other_run;
 };
 
 /* Like run__gather_profile(), it may give both an error and a table. */
@@ -37,17 +39,18 @@ static int tabulate(struct run *run, const struct report_kind *kind, struct tabl
 }
 
 /* Replaces the table by its difference from that of the other recording. */
-static int compare(const struct report_args *args, struct table **table)
+static int compare(struct run *first, struct report_args *args, struct table **table)
 {
-	struct run_opts opts = { .input = args->other, .filter = args->run.filter };
 	cleanup(table__free) struct table *before = take(*table);
 	cleanup(table__free) struct table *after = NULL;
-	scoped(run__free) struct run run;
-	int err = run__open(&run, &opts) ?: tabulate(&run, args->kind, &after);
+	struct run *run = &args->other_run;
+	int err;
 
+	args->other_opts = (struct run_opts){ .input = args->other, .filter = args->run.filter };
+	err = run__open(run, &args->other_opts) ?: tabulate(run, args->kind, &after);
 	if (err)
 		return err;
-	run__notify(&run);
+	first->compared = run;
 	return table__diff(before, after, table);
 }
 
@@ -64,14 +67,14 @@ static int print_table(struct run *run, const struct report_args *args, struct t
 
 static int report(struct run *run)
 {
-	const struct report_args *args = container_of(run->opts, struct report_args, run);
+	struct report_args *args = container_of(run->opts, struct report_args, run);
 	scoped(first_error__free) struct first_error first = {};
 	cleanup(table__free) struct table *table = NULL;
 	int err = args->other ? results__check_distinct(&args->run.output, args->other) : 0;
 
 	first_error__keep(&first, err ?: run__open_results(run) ?: tabulate(run, args->kind, &table));
 	if (table && args->other)
-		first_error__keep(&first, compare(args, &table));
+		first_error__keep(&first, compare(run, args, &table));
 	if (table)
 		first_error__keep(&first, print_table(run, args, table));
 	return first_error__restore(&first);
@@ -126,11 +129,14 @@ static int check_options(struct report_args *args)
 static int run_report(void *opaque, const char *command_line)
 {
 	struct report_args *args = opaque;
+	int status;
 
 	args->kind = args->kind ?: &report_by_function;
 	if (check_options(args))
 		return command__misuse("report");
-	return run__command(&args->run, command_line, report);
+	status = run__command(&args->run, command_line, report);
+	run__free(&args->other_run);
+	return status;
 }
 
 static int parse_kind(const struct option *option, const char *text, void *field)
@@ -178,7 +184,7 @@ static const struct example examples[] = {
 
 const struct command report_command = {
 	.name = "report",
-	.usage = "[OPTIONS] [TARGET]",
+	.usage = "[OPTIONS] [TARGET | FILE]",
 	.summary = "Print a table by function, process, system call and more",
 	.description =
 		"Prints a table of where the time went. With a target, calls are summed in the "

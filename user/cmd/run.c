@@ -25,14 +25,14 @@ static const char *input_path(const struct run_opts *opts)
 	return strcmp(opts->input, "-") ? opts->input : "/dev/stdin";
 }
 
-/* `report night.data` reads as a command to launch. */
+/* `pybpftrace night.data` reads as a command to launch. */
 static int check_command(char **words)
 {
 	if (!words || !text__ends_with(words[0], ".data") || access(words[0], F_OK) ||
 	    !access(words[0], X_OK))
 		return 0;
 	error__set("%s is not a program", words[0]);
-	error__remedy("to read a recording, name it with -i");
+	error__remedy("to read a recording, run 'pybpftrace replay %s'", words[0]);
 	return -ENOEXEC;
 }
 
@@ -46,6 +46,8 @@ int run__open(struct run *run, struct run_opts *opts)
 	err = recording__open(input_path(opts), run->catalog, &run->recording);
 	if (err == -ENOENT && !opts->input)
 		error__remedy("make one with 'pybpftrace record', or name one with -i");
+	else if (err && text__ends_with(input_path(opts), ".py"))
+		error__remedy("to make one, run 'pybpftrace record -- python3 %s'", opts->input);
 	return err;
 }
 
@@ -151,6 +153,8 @@ int run__start(struct run *run, struct sink *sink)
 			crash_report__new(run->catalog, &run->standard_error, sink);
 	}
 	run->summary = summary__new(sink, run->own_summary);
+	if (run->filter.tids.len)
+		run->summary->thread_filter = &run->opts->filter;
 	if (!run->recording)
 		return start_capture(run);
 
@@ -268,10 +272,14 @@ static void notify_about_file(const struct run *run)
 		       units__count(state.unknown).text);
 }
 
-void run__notify(struct run *run)
+/* `role` tells the two recordings of a comparison apart. */
+static void notify_about_run(const struct run *run, const char *role)
 {
+	cleanup(free) char *label = role ? xasprintf("%s (%s)", role, input_path(run->opts)) : NULL;
+
 	if (!run->own_summary)
-		info__notify(run->summary);
+		info__notify(run->summary, label);
+	info__notify_unmatched(run->summary, &run->opts->filter);
 	if (!run->relayed)
 		filter__report_unmatched(&run->opts->filter, run->catalog);
 	if (run->recording)
@@ -312,7 +320,9 @@ static bool conclude(struct run *run, int err)
 	if (first.err == -EPIPE)
 		return true;
 	if (complete)
-		run__notify(run);
+		notify_about_run(run, run->compared ? "before" : NULL);
+	if (complete && run->compared)
+		notify_about_run(run->compared, "after");
 	if (!first_error__restore(&first))
 		return true;
 	error__print();

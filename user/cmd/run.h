@@ -37,6 +37,8 @@ struct run {
 	bool shows_crashes;   /* so those of a live target need no report on stderr */
 	bool own_summary;     /* the command prints it, so keep every process, and add nothing */
 
+	const struct run *compared; /* a second, finished run, whose summary follows this one's */
+
 	struct sink *pairing, *filtering, *sink;
 
 	/* private */
@@ -87,5 +89,4 @@ int run__check_profile_opts(const struct run_opts *opts);
 
 /* For a second recording within a command; run__command() does these for the first. */
 int run__open(struct run *run, struct run_opts *opts);
-void run__notify(struct run *run);
 void run__free(struct run *run);

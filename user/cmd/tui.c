@@ -72,7 +72,7 @@ static const struct example examples[] = {
 
 const struct command tui_command = {
 	.name = "tui",
-	.usage = "[OPTIONS]",
+	.usage = "[OPTIONS] [FILE]",
 	.summary = "Browse a recording",
 	.description =
 		"Shows a recording on the full screen: the call tree, which folds, a table of "

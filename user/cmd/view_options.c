@@ -1,24 +1,30 @@
 // SPDX-License-Identifier: MIT
 /* The options that choose what is read, what of it is shown, and where it goes. */
+#include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "base/units.h"
 #include "cmd/groups.h"
+#include "export/export.h"
+#include "store/chunk.h"
 
 static int parse_range(const struct option *option, const char *text, void *field)
 {
 	struct filter *filter = container_of(field, struct filter, from_ns);
 	cleanup(free) char *copy = xstrdup(text);
 	char *to = copy;
-	const char *from = strsep(&to, "~");
+	const char *from = text__skip_blanks(strsep(&to, "~"));
+	bool has_end = to && *text__skip_blanks(to);
 	int err;
 
-	if (!to || (!*from && !*to))
+	if (!to || (!*from && !has_end))
 		return fail(-EINVAL, "'%s' is not FROM~TO, like 1s~2.5s, 1s~ or ~2.5s", text);
 	err = *from ? units__parse_time(from, &filter->from_ns) : 0;
-	if (err || !*to)
+	if (err || !has_end)
 		return err;
 	err = units__parse_time(to, &filter->to_ns);
 	if (!err && filter->to_ns <= filter->from_ns)
@@ -32,8 +38,8 @@ static int parse_minimum(const struct option *option, const char *text, void *fi
 	return units__parse_time(text, field);
 }
 
-static const struct option_type option_range = { .parse = parse_range };
-static const struct option_type option_minimum = { .parse = parse_minimum };
+static const struct option_type option_range = { parse_range, .goes_on = units__is_time_unit };
+static const struct option_type option_minimum = { parse_minimum, .goes_on = units__is_time_unit };
 
 const struct option filter_options[] = {
 	{ OPTION("filter", 'F', "PAT", words, struct filter, only),
@@ -68,8 +74,33 @@ const struct option display_options[] = {
 	{},
 };
 
+/* Refuses a name that promises another format than the file would have. */
+static int parse_new_recording(const struct option *option, const char *text, void *field)
+{
+	const struct export_format *format = export_format__for_path(text);
+
+	if (!format)
+		return option_path.parse(option, text, field);
+	error__set("'%s' is named for the %s format, which only export writes", text, format->name);
+	error__remedy("record to " DEFAULT_RECORDING ", then run 'pybpftrace export -o %s'", text);
+	return -EINVAL;
+}
+
+/* Likewise, but .json is a fair name for what --json writes. */
+static int parse_results(const struct option *option, const char *text, void *field)
+{
+	const struct export_format *format = export_format__for_path(text);
+
+	if (format && !strcmp(format->suffix, ".json"))
+		return option_path.parse(option, text, field);
+	return parse_new_recording(option, text, field);
+}
+
+const struct option_type option_new_recording = { parse_new_recording, .hint = HINT_FILE };
+static const struct option_type option_results = { parse_results, .hint = HINT_FILE };
+
 const struct option output_options[] = {
-	{ OPTION("output", 'o', "FILE", path, struct output_opts, path),
+	{ OPTION("output", 'o', "FILE", results, struct output_opts, path),
 	  .help = "Write to this file instead of stdout" },
 	{ OPTION("json", 0, NULL, flag, struct output_opts, json), .help = "Write JSON Lines" },
 	{ OPTION("no-pager", 0, NULL, flag, struct output_opts, no_pager),
@@ -77,12 +108,31 @@ const struct option output_options[] = {
 	{},
 };
 
+/* As opposed to a program. One that is missing or empty can only be told by its name. */
+static bool names_recording(const char *word)
+{
+	struct stat file;
+	bool exists = !stat(word, &file);
+	cleanup(close) int fd =
+		exists && S_ISREG(file.st_mode) ? open(word, O_RDONLY | O_CLOEXEC) : -1;
+
+	if (!strcmp(word, "-") || (exists && S_ISFIFO(file.st_mode)))
+		return true;
+	if (fd >= 0 && chunk__has_magic(fd))
+		return true;
+	return (text__ends_with(word, ".data") || text__ends_with(word, ".data.old")) &&
+	       access(word, X_OK);
+}
+
 const struct option input_options[] = {
 	{ .name = "input",
 	  .letter = 'i',
 	  .value = "FILE",
 	  .type = &option_path,
+	  .recognises = names_recording,
+	  .precedes = "diff",
 	  .excludes = ANY_TARGET,
-	  .help = "The recording to read; the default is " DEFAULT_RECORDING ", and - is stdin" },
+	  .help = "The recording to read; the default is " DEFAULT_RECORDING
+		  ", and - is stdin. FILE alone does the same" },
 	{},
 };

@@ -67,7 +67,7 @@ static int parse_slow(const struct option *option, const char *text, void *field
 	return err;
 }
 
-static const struct option_type option_slow = { .parse = parse_slow };
+static const struct option_type option_slow = { parse_slow, .goes_on = units__is_time_unit };
 
 static const struct option options[] = {
 	{ OPTION("filter", 'F', "PAT", words, struct watch_args, run.filter.only),

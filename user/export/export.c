@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/text.h"
 #include "export/formats.h"
 
 const struct export_format export_formats[] = {
@@ -19,10 +20,25 @@ const struct export_format export_formats[] = {
 	{},
 };
 
+/* The longest suffix wins, since .speedscope.json ends in .json. */
+const struct export_format *export_format__for_path(const char *path)
+{
+	const struct export_format *best = NULL;
+
+	for (const struct export_format *format = export_formats; path && format->name; format++) {
+		size_t len = strlen(format->suffix);
+
+		if (len <= strlen(path) && !strcasecmp(path + strlen(path) - len, format->suffix) &&
+		    (!best || len > strlen(best->suffix)))
+			best = format;
+	}
+	return best;
+}
+
 const struct export_format *export_format__find(const char *name)
 {
 	for (const struct export_format *format = export_formats; format->name; format++)
-		if (!strcmp(format->name, name))
+		if (text__is_word(name, format->name))
 			return format;
 	return NULL;
 }

@@ -21,3 +21,6 @@ extern const struct export_format export_formats[];
 
 /* NULL if there is no such format. */
 const struct export_format *export_format__find(const char *name);
+
+/* By its suffix. NULL if that names none, or there is no path. */
+const struct export_format *export_format__for_path(const char *path);

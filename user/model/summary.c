@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 
 #define MAX_CAUSES	    64
+#define MAX_OTHER_THREADS   8
 #define MAX_EXITED_UNTRACED 1000
 
 static const char *keep(struct summary *summary, const char *text)
@@ -137,12 +138,30 @@ static void tally(struct summary *summary, const struct event *event)
 	}
 }
 
+bool summary__has_thread(const struct summary *summary, u32 tid)
+{
+	vec__for_each(&summary->tids, known)
+		if (*known == tid)
+			return true;
+	return false;
+}
+
+static void add_thread(struct summary *summary, u32 tid)
+{
+	if (!summary->thread_filter || !tid || summary__has_thread(summary, tid))
+		return;
+	if (summary->tids.len < MAX_OTHER_THREADS ||
+	    filter__wants_thread(summary->thread_filter, tid))
+		vec__push(&summary->tids, tid);
+}
+
 static int push(struct sink *sink, const struct event *event)
 {
 	struct summary *summary = container_of(sink, struct summary, sink);
 
 	summary->counts[event->kind]++;
 	summary->last_ts = event->ts;
+	add_thread(summary, event->tid);
 	summary->context_frames += event->kind == EVENT_CALL && event->call.flags & CALL_CONTEXT;
 	if (event->kind == EVENT_CALL || event->kind == EVENT_RETURN)
 		summary->events++;
@@ -180,6 +199,7 @@ void summary__free(struct summary *summary)
 	vec__for_each(&summary->processes, process)
 		describe(process, &(struct process_event){});
 	vec__free(&summary->processes);
+	vec__free(&summary->tids);
 	vec__free(&summary->losses);
 	vec__free(&summary->notes);
 	vec__free(&summary->gaps);
@@ -192,4 +212,6 @@ void summary__add_profile(struct summary *summary, const struct profile *profile
 {
 	vec__for_each(&profile->nodes, node)
 		summary->aggregated += node->stats.calls + node->stats.resumes;
+	vec__for_each(&profile->roots, root)
+		add_thread(summary, root->tid);
 }

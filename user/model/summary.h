@@ -5,6 +5,7 @@
  */
 #pragma once
 
+#include "model/filter.h"
 #include "model/profile.h"
 #include "model/sink.h"
 
@@ -41,6 +42,10 @@ struct summary {
 	u64 traced;		/* processes that were, at some time */
 	u64 forgotten_untraced; /* exited, and no longer in `processes` */
 
+	/* If this is set, `tids` gets the first few threads, and all that it asks for. */
+	const struct filter *thread_filter;
+	VEC(u32) tids;
+
 	/* private */
 	struct sink *next;
 	bool keep_exited;
@@ -56,6 +61,8 @@ struct summary {
 struct summary *summary__new(struct sink *next, bool keep_exited);
 void summary__free(struct summary *summary);
 DEFINE_CLEANUP(struct summary *, summary__free)
+
+bool summary__has_thread(const struct summary *summary, u32 tid);
 
 static inline u64 summary__duration_ns(const struct summary *summary)
 {

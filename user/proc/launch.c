@@ -127,11 +127,18 @@ static _Noreturn void run_child(struct launch *launch, char **argv, struct accou
 
 static int fail_to_run(const char *name, int error)
 {
+	bool not_on_path = error == ENOENT && !strchr(name, '/');
+	bool exists = !access(name, F_OK);
+
 	failure_status = status_for(error);
-	if (error != ENOENT || strchr(name, '/'))
-		return fail(-error, "cannot run %s: %s", name, strerror(error));
-	error__set("%s: command not found", name);
-	error__remedy("check its spelling and PATH, or give its full path");
+	if (not_on_path)
+		error__set("%s: command not found", name);
+	else
+		error__set("cannot run %s: %s", name, strerror(error));
+	if (exists && text__ends_with(name, ".py"))
+		error__remedy("to run a script, name its interpreter: -- python3 %s", name);
+	else if (not_on_path)
+		error__remedy("check its spelling and PATH, or give its full path");
 	return -error;
 }
 

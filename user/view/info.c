@@ -106,11 +106,13 @@ static const char *why_nothing(const struct summary *summary)
 	return "none of the requested events happened";
 }
 
-void info__notify(const struct summary *summary)
+void info__notify(const struct summary *summary, const char *label)
 {
 	scoped(strbuf__free) struct strbuf line = {};
 	const char *why = why_nothing(summary);
 
+	if (label)
+		strbuf__printf(&line, "%s: ", label);
 	if (summary->aggregated)
 		strbuf__printf(&line, "%s call%s counted, ", units__count(summary->aggregated).text,
 			       units__plural(summary->aggregated));
@@ -123,6 +125,26 @@ void info__notify(const struct summary *summary)
 	notify_untraced(summary);
 	if (why)
 		notify("nothing was captured: %s", why);
+}
+
+void info__notify_unmatched(const struct summary *summary, const struct filter *filter)
+{
+	scoped(strbuf__free) struct strbuf seen = {};
+	u64 duration_ns = summary__duration_ns(summary);
+
+	if (filter->from_ns > duration_ns) {
+		notify("-r begins at %s, past the end; give a stretch within the %s that were captured",
+		       units__short_time(filter->from_ns).text,
+		       units__short_time(duration_ns).text);
+		return;
+	}
+	vec__for_each(&summary->tids, tid)
+		strbuf__printf(&seen, "%s%u", seen.len ? ", " : "; try one that has, such as ",
+			       *tid);
+	vec__for_each(&filter->tids, tid)
+		if (!summary__has_thread(summary, *tid))
+			notify("--tid %u matched no thread that has events%s", *tid,
+			       strbuf__str(&seen));
 }
 
 static void put_causes(struct json *json, const char *key, const cause_list *causes)

@@ -5,8 +5,14 @@
 #include "model/summary.h"
 #include "view/output.h"
 
-/* On stderr: events, losses, gaps, notes, untraced processes, and why nothing was captured. */
-void info__notify(const struct summary *summary);
+/*
+ * On stderr: events, losses, gaps, notes, untraced processes, and why nothing was captured. The
+ * first line starts with `label`, unless that is NULL.
+ */
+void info__notify(const struct summary *summary, const char *label);
+
+/* On stderr: an -r or a --tid that nothing could have passed, and what would do. */
+void info__notify_unmatched(const struct summary *summary, const struct filter *filter);
 
 /* The JSON `summary` line. Flushes. */
 int info__print_summary_line(const struct summary *summary, struct output *out);

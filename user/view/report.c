@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 static const struct report_kind *const kinds[] = {
 	&report_by_function, &report_by_process, &report_by_syscall, &report_by_wait,
@@ -16,7 +17,7 @@ int report__find_kind(const char *name, const struct report_kind **kind)
 
 	for (size_t i = 0; i < ARRAY_SIZE(kinds); i++) {
 		*kind = kinds[i];
-		if (!strcmp(name, kinds[i]->name))
+		if (text__is_word(name, kinds[i]->name))
 			return 0;
 		strbuf__printf(&choices, "%s%s", i ? ", " : "", kinds[i]->name);
 	}

@@ -88,7 +88,7 @@ static int find_column(const struct table *table, const char *name)
 		if (is_called(column, name))
 			return (int)(column - table->columns.items);
 	vec__for_each(&table->columns, column) {
-		if (column->title && !strcasecmp(name, column->title))
+		if (column->title && text__is_word(name, column->title))
 			return (int)(column - table->columns.items);
 		strbuf__printf(&choices, "%s%.*s", choices.len ? ", " : "", short_key_len(column),
 			       column->key);
@@ -98,19 +98,36 @@ static int find_column(const struct table *table, const char *name)
 	return -EINVAL;
 }
 
+/* A title may hold a space, so words are taken singly only if together they name no column. */
+static int add_columns(struct order *order, char *words)
+{
+	int index = find_column(order->table, words);
+	char *rest, *word;
+
+	if (index >= 0) {
+		vec__push(&order->columns, index);
+		return 0;
+	}
+	for (; (word = strtok_r(words, BLANKS, &rest)); words = NULL) {
+		index = find_column(order->table, word);
+		if (index < 0)
+			return index;
+		vec__push(&order->columns, index);
+	}
+	return 0;
+}
+
 int table__sort(struct table *table, const char *keys)
 {
 	cleanup(free) char *copy = xstrdup(keys);
 	struct order order = { .table = table };
+	int err = 0;
 
-	for (char *rest = copy; rest;) {
-		int index = find_column(table, strsep(&rest, ","));
-
-		if (index < 0) {
-			vec__free(&order.columns);
-			return index;
-		}
-		vec__push(&order.columns, index);
+	for (char *rest = copy; rest && !err;)
+		err = add_columns(&order, strsep(&rest, ",;"));
+	if (err || !order.columns.len) {
+		vec__free(&order.columns);
+		return err ?: find_column(table, keys);
 	}
 	vec__for_each(&table->rows, row) {
 		row->rank = row - table->rows.items;
