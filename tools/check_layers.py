@@ -1,8 +1,9 @@
-"""check_layers.py FILE...: checks that every #include respects the layers."""
+"""check_layers.py FILE...: checks that every #include respects the layers, and makes no circle."""
 
 import re
 import sys
 from collections.abc import Iterator
+from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -15,23 +16,29 @@ MAY_USE: dict[str, set[str]] = {
     "model": set(),
     "python": {"elf", "proc", "include"},
     "native": {"elf", "model"},
+    "kernel": {"proc", "include"},
     "store": {"model"},
     "view": {"model"},
     "export": {"model"},
     "tui": {"model", "view"},
 }
-CAPTURE = {"kernel", "attach", "decode", "sources", "capture"}
-MAY_USE |= {layer: {*CAPTURE, "proc", "python", "native", "model", "include"} for layer in CAPTURE}
+MAY_USE["attach"] = {"kernel", "proc", "python", "model", "include"}
+MAY_USE["decode"] = {"kernel", "proc", "python", "native", "model", "include"}
+MAY_USE["sources"] = {"attach", "decode", *MAY_USE["decode"]}
+MAY_USE["capture"] = {"sources", *MAY_USE["sources"]}
 MAY_USE["cmd"] = {*MAY_USE, "include"}
 
 # How a duration maps to a histogram's bucket must be the same wherever one is filled or read.
 FOR_ALL = {"latency.h"}
 
+# The folders of bpf/, each of which may include those before it.
+BPF_LAYERS = ["arch", "core", "calls", "sources"]
+
 # The only folders that may include a library's headers.
 SOLE_USERS: dict[str, set[str]] = {
     r"libelf\.h|gelf\.h|capstone.*": {"elf"},
     r"elfutils/.*|(libiberty/)?demangle\.h|libiberty.*": {"native"},
-    r"bpf/.*|.*\.skel\.h": CAPTURE,
+    r"bpf/.*|.*\.skel\.h": {"kernel"},
     r"zstd.*": {"store"},
     r"zlib\.h": {"view", "export", "native"},
     r"(ncursesw/)?(n?curses|term|panel)\.h": {"tui"},
@@ -71,16 +78,37 @@ def fault(path: Path, header: str, quoted: bool) -> str | None:
     if top == "bpf" and not header.startswith("bpf/"):
         if not any(is_in(place, header) for place in (str(path.parent), top, "include", "vmlinux")):
             return "BPF code uses only bpf/, include/, vmlinux/ and libbpf's headers"
+        layer, used = path.parts[1], header.split("/")[0]
+        if layer in BPF_LAYERS and used in BPF_LAYERS[BPF_LAYERS.index(layer) + 1 :]:
+            return f"{layer} may not use {used}"
     return None
 
 
-def faults(path: Path) -> Iterator[str]:
+def includes(path: Path) -> Iterator[tuple[int, str, bool]]:
     for number, line in enumerate((ROOT / path).read_text().splitlines(), 1):
         if match := INCLUDE.match(line):
-            if reason := fault(path, match[2], match[1] == '"'):
-                yield f"{path}:{number}: {match[2]}: {reason}"
+            yield number, match[2], match[1] == '"'
+
+
+def faults(path: Path) -> Iterator[str]:
+    for number, header, quoted in includes(path):
+        if reason := fault(path, header, quoted):
+            yield f"{path}:{number}: {header}: {reason}"
+
+
+def circles(top: str) -> Iterator[str]:
+    """A source file and its header are one module."""
+    modules: TopologicalSorter[str] = TopologicalSorter()
+    for path in (ROOT / top).rglob("*.[ch]"):
+        module = str(path.relative_to(ROOT / top)).split(".")[0]
+        used = {header.split(".")[0] for _, header, quoted in includes(path) if quoted}
+        modules.add(module, *used - {module})
+    try:
+        modules.prepare()
+    except CycleError as error:
+        yield f"{top}: a circle of modules: {' uses '.join(reversed(error.args[1]))}"
 
 
 if __name__ == "__main__":
     found = [text for name in sys.argv[1:] for text in faults(Path(name))]
-    sys.exit("\n".join(found) or None)
+    sys.exit("\n".join([*found, *circles("bpf")]) or None)

@@ -7,7 +7,7 @@ from harness import ROOT
 
 CASES = [
     ("user/view/a.c", '"model/event.h"', None),
-    ("user/capture/a.c", "<bpf/libbpf.h>", None),
+    ("user/kernel/a.c", "<bpf/libbpf.h>", None),
     ("bpf/a.bpf.c", '"layout.h"', None),
     ("user/model/a.c", '"view/tree.h"', "model may not use view"),
     ("user/view/a.c", '"layout.h"', "view may not use include"),
@@ -15,14 +15,17 @@ CASES = [
     ("user/model/a.c", '"model/../view/tree.h"', 'write it as "layer/file.h"'),
     ("user/cmd/a.c", "<zstd.h>", "only store may include it"),
     ("bpf/a.bpf.c", '"model/event.h"', "BPF code uses only"),
+    ("bpf/core/a.h", '"sources/gil.h"', "core may not use sources"),
+    ("bpf/core/a.h", '"core/b.h"', "a circle of modules"),
     ("include/a.h", '"model/event.h"', "stands alone"),
 ]
 
 
 @pytest.mark.parametrize("file, header, complaint", CASES)
 def test_an_include(spawn, script, file, header, complaint):
-    for name in ("user/model/event.h", "user/view/tree.h", "include/layout.h"):
+    for name in ("user/model/event.h", "user/view/tree.h", "include/layout.h", "bpf/sources/gil.h"):
         script("", name)
+    script('#include "core/a.h"\n', "bpf/core/b.h")
     script(f"#include {header}\n", file)
     checker = shutil.copy(ROOT / "tools/check_layers.py", script("", "tools/check_layers.py"))
     result = spawn("python3", checker, file).wait(status=1 if complaint else 0)

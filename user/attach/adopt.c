@@ -4,6 +4,7 @@
 #include <fcntl.h>
 
 #include "attach/announce.h"
+#include "attach/probes.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
@@ -46,18 +47,18 @@ static struct tracee *enrol(struct adoption *adoption, u32 pid)
 }
 
 /* A failure here shows later, as a start that was missed. */
-static void watch_loader_at(struct tracees *tracees, u32 pid, const char *path)
+static void probe_loader_at(struct tracees *tracees, u32 pid, const char *path)
 {
 	cleanup(close) int fd = proc__open_in_root(pid, path);
 
 	if (fd >= 0 && tracees->programs->config.holds)
-		binaries__watch_loader(&tracees->binaries, fd, path);
+		binaries__probe_loader(&tracees->binaries, fd, path);
 }
 
-static void watch_usual_loaders(struct tracees *tracees, u32 pid)
+static void probe_usual_loaders(struct tracees *tracees, u32 pid)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(usual_loaders); i++)
-		watch_loader_at(tracees, pid, usual_loaders[i]);
+		probe_loader_at(tracees, pid, usual_loaders[i]);
 }
 
 static int take_in(struct tracee *tracee)
@@ -69,8 +70,8 @@ static int take_in(struct tracee *tracee)
 	int err;
 
 	if (tracees->programs->config.holds && !maps__read(pid, &maps))
-		binaries__watch_loader_of(&tracees->binaries, pid, &maps, &since);
-	err = tracee__examine(tracee, MOMENT_RUNNING);
+		binaries__probe_loader_of(&tracees->binaries, pid, &maps, &since);
+	err = probes__examine(tracee, MOMENT_RUNNING);
 	if (err == -ENOEXEC && tracees->programs->config.scope == SCOPE_TREE)
 		announce__process(tracee, REASON_NOT_PYTHON);
 	return err;
@@ -140,9 +141,9 @@ int adopt__launched(struct adoption *adoption, u32 pid, const char *path)
 
 	if (!enrol(adoption, pid))
 		return fail(-ESRCH, "the process for %s ended before it was started", path);
-	watch_usual_loaders(adoption->tracees, pid);
+	probe_usual_loaders(adoption->tracees, pid);
 	if (loader)
-		watch_loader_at(adoption->tracees, pid, loader);
+		probe_loader_at(adoption->tracees, pid, loader);
 	return 0;
 }
 
@@ -151,7 +152,7 @@ int adopt__list(struct adoption *adoption)
 	const struct target *target = &adoption->tracees->opts->target;
 
 	if (target->all || target->cgroup) {
-		watch_usual_loaders(adoption->tracees, getpid());
+		probe_usual_loaders(adoption->tracees, getpid());
 		return target->all ? proc__all(&adoption->waiting)
 				   : proc__in_cgroup(target->cgroup, &adoption->waiting);
 	}

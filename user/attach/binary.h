@@ -5,9 +5,9 @@
  */
 #pragma once
 
-#include "kernel/link_closer.h"
-#include "kernel/programs.h"
+#include "kernel/uprobes.h"
 #include "python/live/interpreters.h"
+#include "python/plan/points.h"
 
 enum probe_purpose {
 	PROBES_CALLS,  /* these are what a budget for overhead lifts */
@@ -30,42 +30,39 @@ struct binary {
 	link_list bridge;
 	u64 bridged_since; /* 0 while the bridge is down */
 	u64 bridge_until;
-	link_list watch; /* a loader's probes */
-	u64 watched_since;
-	bool is_watched;
+	link_list loader_links;
+	u64 loader_probed_since;
+	bool is_loader;
 	size_t users;
 };
 
 typedef VEC(struct binary *) binary_list;
 
-struct binaries {
-	struct programs *programs;
-	struct link_closer *link_closer;
-	binary_list all;
-	u32 last_number;
+/* What the sources want probed. These are called on the follower's thread. */
+struct probe_finder {
+	/* By its name alone: is this library worth opening? With no path: could any be? */
+	bool (*wants_library)(struct probe_finder *finder, const char *path);
+	/* Is an interpreter to start with call probes, though not every one has them? */
+	bool (*wants_calls)(struct probe_finder *finder, const struct plan *plan);
+	/* `plan` is NULL unless the file is an interpreter. */
+	void (*add_probes)(struct probe_finder *finder, struct binary *binary,
+			   const struct plan *plan, const char *path);
 };
 
-/*
- * Takes a reference to the binary behind a mapping; it is NULL if the file has nothing to probe.
- * `interpreter` is that of the process.
- */
-int binaries__get(struct binaries *binaries, u32 pid, const struct mapping *mapping,
-		  const struct interpreter *interpreter, struct binary **binary);
-void binaries__put(struct binaries *binaries, struct binary *binary);
+/* Adds to the set that has this purpose and program. */
+void binary__add_probe(struct binary *binary, enum probe_purpose purpose,
+		       struct bpf_program *program, struct probe probe);
+void binary__add_site(struct binary *binary, enum probe_purpose purpose,
+		      struct bpf_program *program, const struct point *site);
 
-/* Both probe a loader for the rest of the capture. *since is when that began; 0 if it cannot be. */
-int binaries__watch_loader(struct binaries *binaries, int fd, const char *path);
-int binaries__watch_loader_of(struct binaries *binaries, u32 pid, const mapping_list *maps,
-			      u64 *since);
+/* Adds an interpreter's sites of one kind, or a shortfall that calls them `what`. */
+void binary__add_sites(struct binary *binary, enum probe_purpose purpose,
+		       struct bpf_program *program, const struct plan *plan, enum point_kind kind,
+		       const char *what);
 
-/* Has the bridge up from now until that time at least. */
-int binaries__bridge(struct binaries *binaries, struct binary *binary, u64 until);
-
-/* Lowers the bridges whose time is up, and returns when the next one's is, or UINT64_MAX. */
-u64 binaries__lower_bridges(struct binaries *binaries, u64 now);
+/* Keeps the current error, to be said of each process that maps the file. */
+void binary__add_shortfall(struct binary *binary);
 
 bool binary__has(const struct binary *binary, enum probe_purpose purpose);
 int binary__attach(const struct binary *binary, enum probe_purpose purpose, u32 pid,
 		   link_list *links);
-
-void binaries__free(struct binaries *binaries);

@@ -2,6 +2,7 @@
 #include "attach/budget.h"
 
 #include "attach/announce.h"
+#include "attach/probes.h"
 #include "base/clock.h"
 #include "base/error.h"
 
@@ -66,7 +67,7 @@ static void pay(struct tracee *tracee, double cost_ns, u64 now)
 	if (account->credit_ns >= 0 && !account->resume_ns)
 		return;
 	if (!account->resume_ns)
-		tracee__lift(tracee);
+		probes__lift(tracee);
 	account->resume_ns =
 		now + (u64)((MAX_CREDIT_NS - account->credit_ns) / allowed_share(tracee));
 }
@@ -94,5 +95,5 @@ void budget__resume(struct tracee *tracee)
 {
 	tracee->account.resume_ns = 0;
 	if (!tracee->refused)
-		tracee__resume(tracee);
+		probes__resume(tracee);
 }

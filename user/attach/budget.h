@@ -7,26 +7,7 @@
  */
 #pragma once
 
-#include "kernel/calibrate.h"
-
-struct tracee;
-
-struct budget {
-	struct probe_price price;
-	bool calibrated, warned;
-	_Atomic double worst; /* percent */
-	_Atomic u64 worst_ns; /* when that was found */
-};
-
-struct account {
-	double credit_ns;
-	u64 settled_ns;
-	u64 resume_ns; /* 0 unless its probes are lifted */
-
-	/* For the estimate. */
-	u64 period_start_ns;
-	double period_cost_ns;
-};
+#include "attach/tracee.h"
 
 void budget__charge(struct tracee *tracee, u32 hits, u32 stepped);
 void budget__resume(struct tracee *tracee);

@@ -2,7 +2,7 @@
 /* Plans the first target's probes while the kernel verifies the programs, for a quicker start. */
 #pragma once
 
-#include "capture/capture.h"
+#include "attach/options.h"
 #include "python/live/interpreters.h"
 
 struct early_plan;

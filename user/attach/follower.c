@@ -7,13 +7,15 @@
 
 #include "attach/adopt.h"
 #include "attach/announce.h"
+#include "attach/budget.h"
+#include "attach/probes.h"
 #include "attach/ready.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/threading.h"
-#include "capture/signals.h"
 #include "notification.h"
 #include "proc/launch.h"
+#include "proc/signals.h"
 
 /* How long the ready line waits for a launched command to turn out to be Python. */
 #define LAUNCH_PATIENCE_NS (500 * NS_PER_MS)
@@ -74,7 +76,7 @@ static void examine(struct tracee *tracee, enum moment moment)
 	struct process process;
 
 	if (is_current(tracee, &process))
-		tracee__examine(tracee, moment);
+		probes__examine(tracee, moment);
 }
 
 /* If its loader was probed before the exec, the process will stop by. Otherwise, hurry. */
@@ -87,11 +89,11 @@ static void on_exec(struct tracee *tracee)
 	u64 since = 0;
 
 	if (tracees->programs->config.holds && !maps__read(pid, &maps))
-		binaries__watch_loader_of(&tracees->binaries, pid, &maps, &since);
+		binaries__probe_loader_of(&tracees->binaries, pid, &maps, &since);
 	if (since && since < tracee->born_ns)
 		return;
 	if (is_current(tracee, &process) && !(process.code_pages && since))
-		tracee__examine(tracee, MOMENT_TOO_LATE);
+		probes__examine(tracee, MOMENT_TOO_LATE);
 }
 
 static bool is_held(const struct notification *notification)
@@ -112,7 +114,7 @@ static void act_on(struct follower *follower, const struct notification *notific
 	}
 	if (!notification->who.image) {
 		if (parent && notification->kind == NOTIFICATION_FORKED)
-			tracee__shed_child(parent);
+			probes__shed_child(parent);
 		return;
 	}
 	/* A thread's last notification can come after that of the thread which ended the process.
@@ -126,11 +128,11 @@ static void act_on(struct follower *follower, const struct notification *notific
 
 	switch (notification->kind) {
 	case NOTIFICATION_FORKING:
-		tracee__before_fork(tracee);
+		probes__before_fork(tracee);
 		break;
 	case NOTIFICATION_FORKED:
 		if (is_new && parent)
-			tracee__after_fork(parent, tracee);
+			probes__after_fork(parent, tracee);
 		break;
 	case NOTIFICATION_EXECED:
 		forget(follower, notification->related);
@@ -141,7 +143,7 @@ static void act_on(struct follower *follower, const struct notification *notific
 		examine(tracee, is_held(notification) ? MOMENT_HELD : MOMENT_TOO_LATE);
 		break;
 	case NOTIFICATION_LEADER_EXITED:
-		tracee__lose_leader(tracee, notification->ts);
+		probes__lose_leader(tracee, notification->ts);
 		break;
 	case NOTIFICATION_COST:
 		budget__charge(tracee, notification->hits, notification->stepped);
@@ -238,7 +240,7 @@ static u64 tend(struct follower *follower, u64 now)
 		struct tracee *tracee = entry->pointer;
 
 		if (tracee->due_ns && tracee->due_ns <= now) {
-			tracee__tend(tracee, now);
+			probes__tend(tracee, now);
 			return now;
 		}
 		if (tracee->account.resume_ns && tracee->account.resume_ns <= now) {
@@ -270,7 +272,7 @@ static void grant_requests(struct follower *follower)
 		struct tracee *tracee = hashmap__get(&follower->tracees.by_image, request->image);
 
 		if (tracee)
-			tracee__probe_calls(tracee, request->call_probes);
+			probes__set_calls(tracee, request->call_probes);
 		if (!request->image)
 			follower->hushed = false;
 	}
@@ -345,8 +347,9 @@ static int start(struct follower *follower, const struct launch *launch)
 }
 
 int follower__start(const struct capture_opts *opts, struct programs *programs,
-		    struct interpreter_cache *interpreters, struct mailbox *mailbox,
-		    const struct launch *launch, struct follower **follower)
+		    struct probe_finder *finder, struct interpreter_cache *interpreters,
+		    struct mailbox *mailbox, const struct launch *launch,
+		    struct follower **follower)
 {
 	struct follower *new = xnew(struct follower);
 	int err;
@@ -356,7 +359,7 @@ int follower__start(const struct capture_opts *opts, struct programs *programs,
 		.programs = programs,
 		.mailbox = mailbox,
 		.interpreters = interpreters,
-		.binaries = { .programs = programs, .link_closer = link_closer__new() },
+		.binaries = { programs, finder, .link_closer = link_closer__new() },
 	};
 	new->adoption.tracees = &new->tracees;
 	new->alive = 1;

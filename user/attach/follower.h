@@ -5,7 +5,9 @@
  */
 #pragma once
 
+#include "attach/binary.h"
 #include "attach/mailbox.h"
+#include "attach/options.h"
 #include "kernel/programs.h"
 
 struct follower;
@@ -14,8 +16,9 @@ struct launch;
 
 /* Takes in the processes named by -p, or the one that is about to be launched. */
 int follower__start(const struct capture_opts *opts, struct programs *programs,
-		    struct interpreter_cache *interpreters, struct mailbox *mailbox,
-		    const struct launch *launch, struct follower **follower);
+		    struct probe_finder *finder, struct interpreter_cache *interpreters,
+		    struct mailbox *mailbox, const struct launch *launch,
+		    struct follower **follower);
 
 /* When the processes that were there at the start had all been probed; 0 until then. */
 u64 follower__ready_ns(const struct follower *follower);

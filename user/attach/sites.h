@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT */
-/* Decides which probes a capture wants in a file. */
+/* The sites at which the follower holds a process: in the loader, and where it forks. */
 #pragma once
 
 #include "attach/binary.h"
+#include "kernel/programs.h"
 
 bool sites__is_loader(const char *path);
 
@@ -12,6 +13,5 @@ bool sites__may_have(const struct programs *programs, const char *path);
 /* Could a process that has these binaries map another that is to be probed? */
 bool sites__may_come(const struct programs *programs, const binary_list *binaries);
 
-/* Fills in binary->probes. `interpreter` is NULL unless the file is one. */
-void sites__find(struct binary *binary, struct programs *programs,
-		 const struct interpreter *interpreter, const char *path);
+void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter,
+		const char *path);

@@ -37,6 +37,13 @@ struct hashmap_entry *hashmap__slot(struct hashmap *map, u64 key)
 	return entry;
 }
 
+void *hashmap__object(struct hashmap *map, u64 key, size_t size)
+{
+	struct hashmap_entry *entry = hashmap__slot(map, key);
+
+	return entry->pointer = entry->pointer ?: xcalloc(1, size);
+}
+
 void *hashmap__remove(struct hashmap *map, u64 key)
 {
 	struct hashmap_entry *entry = hashmap__find(map, key);

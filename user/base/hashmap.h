@@ -51,6 +51,9 @@ static inline void *hashmap__get(const struct hashmap *map, u64 key)
 /* The key's entry, added with a zero value if it was missing. */
 struct hashmap_entry *hashmap__slot(struct hashmap *map, u64 key);
 
+/* The pointer stored under the key; if there is none, a new one to so many zeroed bytes. */
+void *hashmap__object(struct hashmap *map, u64 key, size_t size);
+
 /* Returns the pointer that was stored, or NULL. */
 void *hashmap__remove(struct hashmap *map, u64 key);
 

@@ -6,22 +6,18 @@
 
 #include "attach/early_plan.h"
 #include "attach/follower.h"
+#include "attach/scope.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "capture/signals.h"
+#include "capture/dispatch.h"
+#include "decode/gaps.h"
+#include "decode/parts.h"
+#include "kernel/features.h"
+#include "kernel/rings.h"
 #include "proc/launch.h"
 #include "proc/proc.h"
-#include "sources/calls.h"
-#include "sources/gaps.h"
-#include "sources/initial_stacks.h"
-#include "sources/lifecycle.h"
-#include "sources/samples.h"
-#include "sources/stalls.h"
-#include "sources/thread_names.h"
-#include "sources/timed_calls.h"
-#include "sources/tree_reader.h"
-#include "sources/watchlist.h"
+#include "proc/signals.h"
 
 /* Most records that were stamped this long ago have been written. */
 #define SETTLING_NS NS_PER_MS
@@ -32,7 +28,7 @@
 /* One poll takes in at most this much of a backlog, so that signals and -d are seen in time. */
 #define SLICE_NS (50 * NS_PER_MS)
 
-#define CHORES_NS (500 * NS_PER_MS)
+#define SWEEP_NS (500 * NS_PER_MS)
 
 /* How long the end waits for a thread that was preempted in the middle of a record. */
 #define LAST_WAIT_NS NS_PER_SEC
@@ -47,10 +43,10 @@ struct capture {
 	struct mailbox mailbox;
 	struct follower *follower;
 	struct stream stream;
-	struct tree_reader *tree_reader;
+	struct dispatch dispatch;
 
-	u64 start_ns, drained_ns, chores_ns;
-	u64 counted[NR_COUNTERS];
+	u64 start_ns, drained_ns, sweep_ns;
+
 	u64 command_ended_ns;
 	bool behind, stopped, mentioned_survivors;
 };
@@ -86,6 +82,17 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+static int load(struct capture *capture)
+{
+	struct programs *programs = &capture->programs;
+	int err = features__bpf() ?: features__btf() ?: features__sleepable_uprobes() ?: programs__open(programs);
+
+	if (err)
+		return err;
+	dispatch__init(&capture->dispatch, capture->opts, programs, &capture->stream);
+	return scope__configure(programs, capture->opts) ?: programs__load(programs, capture->opts->buffer_size) ?: rings__open(programs->bpf->obj, &capture->rings);
+}
+
 static int start(struct capture *capture)
 {
 	const struct capture_opts *opts = capture->opts;
@@ -101,20 +108,18 @@ static int start(struct capture *capture)
 
 	allow_many_files();
 	early_plan = early_plan__start(opts, capture->launch);
-	err = programs__load(&capture->programs, opts)
-		      ?: rings__open(capture->programs.bpf->obj, &capture->rings);
+	err = load(capture);
 	capture->interpreters = early_plan__finish(early_plan);
 	if (err)
 		return err;
 	if (spaces__init(&capture->stream.spaces) && !opts->quiet)
 		notify("%s; native frames of new libraries may lack names", error__message());
-	if (capture->programs.config.aggregate)
-		capture->tree_reader = tree_reader__new(&capture->stream);
 	capture->start_ns = clock__now();
-	err = programs__attach(&capture->programs, opts)
-		      ?: follower__start(opts, &capture->programs, capture->interpreters,
-					 &capture->mailbox, capture->launch, &capture->follower);
-	capture->stream.follower = capture->follower;
+	err = programs__attach(&capture->programs)
+		      ?: follower__start(opts, &capture->programs, &capture->dispatch.finder,
+					 capture->interpreters, &capture->mailbox, capture->launch,
+					 &capture->follower);
+	capture->dispatch.sources.follower = capture->follower;
 	if (!err && capture->launch)
 		err = launch__release(capture->launch);
 	return err ?: push_start(capture);
@@ -128,7 +133,7 @@ int capture__start(const struct capture_opts *opts, struct catalog *catalog, str
 
 	new->opts = opts;
 	new->signals.fd = -1;
-	new->stream = (struct stream){ opts, &new->programs, catalog, .sink = sink };
+	new->stream = (struct stream){ catalog, sink, .natives.lock = PTHREAD_MUTEX_INITIALIZER };
 	mailbox__init(&new->mailbox);
 	err = start(new);
 	if (!err)
@@ -136,56 +141,47 @@ int capture__start(const struct capture_opts *opts, struct catalog *catalog, str
 	return err;
 }
 
+/* Pushes what has happened up to `limit`. Returns 1, or 0 if it had to stop short for now. */
 static int drain(struct capture *capture, u64 limit)
 {
-	int result = stream__drain(&capture->stream, capture->rings, &capture->mailbox, limit);
+	for (;;) {
+		u64 next_message = mailbox__next_ts(&capture->mailbox);
+		int result = rings__read(capture->rings, MIN(limit, next_message), dispatch__record,
+					 &capture->dispatch);
+		struct message message;
 
-	if (result > 0)
-		capture->drained_ns = MAX(capture->drained_ns, limit);
-	return result;
+		if (result <= 0)
+			return result;
+		if (next_message > limit)
+			break;
+		message = mailbox__take(&capture->mailbox);
+		result = dispatch__message(&capture->dispatch, &message);
+		message__release(&message);
+		if (result)
+			return result;
+	}
+	capture->drained_ns = MAX(capture->drained_ns, limit);
+	return 1;
 }
 
-/* Lost events are reported by their thread, where they went missing; this is for all else. */
-static int push_counters(struct capture *capture)
+static int sweep(struct capture *capture, u64 now)
 {
-#define COUNTER_TEXT(name, text) text,
-	static const char *const causes[] = { FOR_EACH_COUNTER(COUNTER_TEXT) };
-	int err = 0;
+	int err = sources__call(&capture->dispatch.sources, sweep, now);
 
-	capture->counted[COUNT_RING_FULL] = capture->stopped ? capture->stream.lost : UINT64_MAX;
-	for (int i = 0; !err && i < NR_COUNTERS; i++) {
-		u64 count = capture->programs.bpf->bss->counters[i];
-		struct event event = { .kind = i == COUNT_RING_FULL ? EVENT_LOST : EVENT_NOTE };
-
-		if (count <= capture->counted[i])
-			continue;
-		event.loss = (struct loss_event){ count - capture->counted[i], causes[i] };
-		capture->counted[i] = count;
-		err = stream__push(&capture->stream, &event);
-	}
+	if (!err)
+		images__sweep(&capture->stream);
 	return err;
 }
 
-static int collect_exited(struct capture *capture, u64 now)
+static int tend(struct capture *capture, u64 now)
 {
-	int err = capture->tree_reader ? tree_reader__gather(capture->tree_reader, now) : 0;
+	int err = sources__call(&capture->dispatch.sources, tend, now);
 
-	return err ?: lifecycle__sweep(&capture->stream);
-}
-
-static int do_chores(struct capture *capture, u64 now)
-{
-	struct stream *stream = &capture->stream;
-	int err = initial_stacks__push(stream, now) ?: thread_names__push(stream, now);
-
-	spaces__advance(&stream->spaces, now);
-	stalls__name_tasks(stream, now);
-	err = err ?: watchlist__tend(stream, now);
-	if (err || now < capture->chores_ns)
+	spaces__advance(&capture->stream.spaces, now);
+	if (err || now < capture->sweep_ns || !capture->stream.gone.len)
 		return err;
-	capture->chores_ns = now + CHORES_NS;
-	err = push_counters(capture) ?: samples__push_idlers(stream, now);
-	return err || !stream->gone.len ? err : collect_exited(capture, now);
+	capture->sweep_ns = now + SWEEP_NS;
+	return sweep(capture, now);
 }
 
 /* A daemon may outlive the command, and the user should know what the tracer is waiting for. */
@@ -218,11 +214,7 @@ static bool time_is_up(const struct capture *capture, u64 now)
 
 int capture__poll(struct capture *capture)
 {
-	const struct config *config = &capture->programs.config;
-	int timeout_ms = config->emits_calls || config->watch || capture->opts->extra_events ||
-					 capture->opts->ledger
-				 ? BUSY_POLL_MS
-				 : CALM_POLL_MS;
+	int timeout_ms = capture->programs.traffic ? BUSY_POLL_MS : CALM_POLL_MS;
 	struct launch *launch = (capture->opts->launcher ?: capture)->launch;
 	bool ending = signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, launch);
 	u64 now = clock__now(), limit = MIN(now - SETTLING_NS, capture->drained_ns + SLICE_NS);
@@ -234,31 +226,12 @@ int capture__poll(struct capture *capture)
 	result = drain(capture, limit);
 	capture->behind = result > 0 && limit < now - SETTLING_NS;
 	if (result > 0)
-		result = do_chores(capture, limit) ?: sink__flush(capture->stream.sink, limit);
+		result = tend(capture, limit) ?: sink__flush(capture->stream.sink, limit);
 	return result < 0 ? result : 1;
-}
-
-static int push_unmatched_natives(struct capture *capture)
-{
-	const pattern_list *patterns = &capture->opts->natives;
-	int err = 0;
-
-	for (size_t i = 0; !err && i < patterns->len; i++) {
-		cleanup(free) char *cause = xasprintf(
-			"--native %s matched no function in a library that a target had loaded",
-			patterns->items[i]);
-		struct event event = { EVENT_NOTE, .loss = { 1, cause } };
-
-		if (!hashmap__find(&capture->programs.natives.matched, i))
-			err = stream__push(&capture->stream, &event);
-	}
-	return err;
 }
 
 static int push_rest(struct capture *capture, u64 end)
 {
-	const struct config *config = &capture->programs.config;
-	struct stream *stream = &capture->stream;
 	u64 deadline = clock__now() + LAST_WAIT_NS;
 	int err;
 
@@ -268,22 +241,18 @@ static int push_rest(struct capture *capture, u64 end)
 	while (!(err = drain(capture, clock__now())) && clock__now() < deadline);
 	if (err < 0)
 		return err;
-
-	err = initial_stacks__push(stream, end) ?: gaps__push_open(stream, end) ?: samples__push_idlers(stream, end);
-	err = err ?: stalls__finish(stream, end) ?: timed_calls__finish(stream, 0, end);
-	if (!err && config->emits_calls)
-		err = calls__push_unemitted(stream, MAX(end, stream->now));
-	return err ?: lifecycle__finish(stream, end) ?: push_unmatched_natives(capture) ?: push_counters(capture);
+	return gaps__push_open(&capture->stream, end)
+		       ?: sources__call(&capture->dispatch.sources, finish, end);
 }
 
-/* What is left is the launched command, and what the tree reader holds. */
+/* What is left is the launched command, and what the sources hold. */
 static void release_kernel(struct capture *capture)
 {
 	if (capture->follower)
 		follower__free(take(capture->follower));
 	if (capture->interpreters)
 		interpreter_cache__free(take(capture->interpreters));
-	watchlist__disarm(&capture->stream);
+	sources__call(&capture->dispatch.sources, detach);
 	if (capture->rings)
 		rings__free(take(capture->rings));
 	programs__free(&capture->programs);
@@ -292,7 +261,7 @@ static void release_kernel(struct capture *capture)
 int capture__stop(struct capture *capture)
 {
 	struct event end = { .kind = EVENT_END };
-	int err, tree_reader_err = 0;
+	int err;
 
 	if (capture->stopped)
 		return 0;
@@ -301,13 +270,11 @@ int capture__stop(struct capture *capture)
 
 	/* The targets need not wait for a slow reader to be rid of their probes. */
 	follower__detach(capture->follower);
-	watchlist__disarm(&capture->stream);
+	sources__call(&capture->dispatch.sources, detach);
 	err = push_rest(capture, end.ts);
-	if (capture->tree_reader)
-		tree_reader_err = tree_reader__gather(capture->tree_reader, end.ts);
 	err = err ?: stream__push(&capture->stream, &end) ?: sink__flush(capture->stream.sink, end.ts);
 	release_kernel(capture);
-	return err ?: tree_reader_err;
+	return err;
 }
 
 int capture__snapshot(struct capture *capture, struct profile *profile)
@@ -315,26 +282,22 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 	u64 now = clock__now();
 	int err = 0;
 
-	if (!capture->tree_reader)
-		return 0;
 	if (!capture->stopped)
 		err = drain(capture, now);
 	if (!capture->stopped && err >= 0)
-		err = gaps__push_open(&capture->stream, now) ?: collect_exited(capture, now);
-	tree_reader__deliver(capture->tree_reader, profile);
-	return err;
+		err = gaps__push_open(&capture->stream, now) ?: sweep(capture, now);
+	return err ?: sources__call(&capture->dispatch.sources, snapshot, profile);
 }
 
 double capture__overhead(const struct capture *capture)
 {
-	const struct tracer_bpf *bpf = capture->programs.bpf;
+	double percent;
 
 	if (capture->stopped)
 		return 0;
-	if (!bpf->bss->samples_taken)
-		return follower__overhead(capture->follower);
-	return 100.0 * (double)bpf->bss->sampling_ns / (double)bpf->bss->samples_taken *
-	       capture->opts->sample_hz / NS_PER_SEC;
+	percent = follower__overhead(capture->follower);
+	sources__call(&capture->dispatch.sources, overhead, &percent);
+	return percent;
 }
 
 bool capture__take_request(struct capture *capture)
@@ -364,9 +327,8 @@ int capture__launch_status(void)
 void capture__free(struct capture *capture)
 {
 	release_kernel(capture);
-	if (capture->tree_reader)
-		tree_reader__free(capture->tree_reader);
-	stream__free(&capture->stream);
+	dispatch__free(&capture->dispatch);
+	parts__free(&capture->stream);
 	mailbox__free(&capture->mailbox);
 	if (capture->launch)
 		launch__free(capture->launch);

@@ -2,58 +2,11 @@
 #include "decode/functions.h"
 
 #include "base/alloc.h"
+#include "counter.h"
+#include "decode/texts.h"
 #include "python/live/lines.h"
 #include "python/live/names.h"
 #include "python/live/objects.h"
-
-struct raw_text {
-	struct strbuf bytes;
-	u8 width;
-	bool cut;
-};
-
-struct texts {
-	struct raw_text parts[NR_TEXT_PARTS];
-};
-
-static void texts__free(struct texts *texts)
-{
-	for (int i = 0; i < NR_TEXT_PARTS; i++)
-		strbuf__free(&texts->parts[i].bytes);
-	free(texts);
-}
-
-DEFINE_CLEANUP(struct texts *, texts__free)
-
-static struct texts *take_texts(struct known_image *image, u32 function)
-{
-	return hashmap__remove(&image->texts, function) ?: xnew(struct texts);
-}
-
-int functions__decode_text(struct stream *stream, const struct record *record, size_t size)
-{
-	const struct text_record *piece = (const void *)record;
-	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
-	struct hashmap_entry *entry = hashmap__slot(&image->texts, piece->function);
-	struct texts *texts = entry->pointer = entry->pointer ?: xnew(struct texts);
-	struct raw_text *text = &texts->parts[piece->part];
-
-	strbuf__put(&text->bytes, piece->data, record->detail);
-	text->width = piece->width;
-	text->cut = piece->cut;
-	return 0;
-}
-
-struct strbuf functions__take_argv(struct known_image *image)
-{
-	cleanup(texts__free) struct texts *texts = take_texts(image, 0);
-	struct strbuf argv = texts->parts[TEXT_ARGV].bytes;
-
-	if (texts->parts[TEXT_ARGV].cut)
-		strbuf__puts(&argv, "...");
-	texts->parts[TEXT_ARGV].bytes = (struct strbuf){};
-	return argv;
-}
 
 static char *to_utf8(const struct raw_text *text)
 {
@@ -139,13 +92,12 @@ struct known_function functions__fetch(struct stream *stream, struct remote *rem
 	return make(stream, remote->pid, texts, remote__u32(remote, code, layout->code_first_line));
 }
 
-int functions__decode(struct stream *stream, const struct record *record, size_t size)
+int functions__decode(struct stream *stream, const struct record *record)
 {
 	const struct function_record *sent = (const void *)record;
 	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
-	cleanup(texts__free) struct texts *texts = take_texts(image, sent->function);
+	cleanup(texts__free) struct texts *texts = texts__take(&image->texts, sent->function);
 	struct known_function *function = vec__slot(&image->functions, sent->function);
-	struct event note = event_for(EVENT_NOTE, record);
 
 	if (record->detail == FUNCTION_BUILTIN) {
 		*function =
@@ -158,10 +110,7 @@ int functions__decode(struct stream *stream, const struct record *record, size_t
 
 		*function = functions__fetch(stream, &remote, sent->code, sent->globals);
 	}
-	if (function->ref)
-		return 0;
-	note.loss = (struct loss_event){ 1, UNNAMED_CAUSE };
-	return stream__push(stream, &note);
+	return function->ref ? 0 : stream__note(stream, &record->who, UNNAMED_CAUSE);
 }
 
 u32 known_function__line(const struct known_function *function, const struct known_image *image,
@@ -185,15 +134,4 @@ struct frame functions__frame(struct known_image *image, struct frame_record rec
 	if (!line->value)
 		line->value = known_function__line(function, image, record.offset);
 	return (struct frame){ function->ref, line->value };
-}
-
-void functions__free(struct known_image *image)
-{
-	hashmap__for_each(&image->texts, entry)
-		texts__free(entry->pointer);
-	hashmap__drop(&image->texts);
-	hashmap__drop(&image->lines);
-	vec__for_each(&image->functions, function)
-		free(function->line_table);
-	vec__free(&image->functions);
 }

@@ -2,16 +2,11 @@
 /* Makes catalog entries from the raw strings of code objects, and lines from their offsets. */
 #pragma once
 
-#include "base/strbuf.h"
 #include "decode/images.h"
 
 struct remote;
 
-int functions__decode_text(struct stream *stream, const struct record *record, size_t size);
-int functions__decode(struct stream *stream, const struct record *record, size_t size);
-
-/* The argv that was sent for an image that has just begun. */
-struct strbuf functions__take_argv(struct known_image *image);
+int functions__decode(struct stream *stream, const struct record *record);
 
 /* Reads the strings from the process itself. The caller frees the line table. */
 struct known_function functions__fetch(struct stream *stream, struct remote *remote, u64 code,
@@ -22,5 +17,3 @@ u32 known_function__line(const struct known_function *function, const struct kno
 			 s64 offset);
 
 struct frame functions__frame(struct known_image *image, struct frame_record record);
-
-void functions__free(struct known_image *image);

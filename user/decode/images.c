@@ -2,8 +2,7 @@
 #include "decode/images.h"
 
 #include "base/alloc.h"
-#include "decode/functions.h"
-#include "kernel/maps.h"
+#include "decode/texts.h"
 
 struct known_image *images__add(struct stream *stream, u32 number, u32 pid)
 {
@@ -20,9 +19,13 @@ struct known_image *images__add(struct stream *stream, u32 number, u32 pid)
 
 static void image__free(struct known_image *image)
 {
-	functions__free(image);
-	hashmap__free_all(&image->names);
-	hashmap__free_all(&image->pages);
+	hashmap__for_each(&image->texts, entry)
+		texts__free(entry->pointer);
+	hashmap__drop(&image->texts);
+	hashmap__drop(&image->lines);
+	vec__for_each(&image->functions, function)
+		free(function->line_table);
+	vec__free(&image->functions);
 	py_process__release(&image->python);
 	free(image->announcement);
 	free(image->command);
@@ -39,47 +42,12 @@ void images__retire(struct stream *stream, u32 number, u64 when)
 	vec__push(&stream->gone, number);
 }
 
-static bool is_gone(struct stream *stream, u32 number)
+void images__sweep(struct stream *stream)
 {
-	struct known_image *image = images__find(stream, number);
-
-	return image && image->gone_ns;
-}
-
-static bool is_dead_frame(void *stream, const void *key, const void *value)
-{
-	return is_gone(stream, ((const struct spill_key *)key)->image);
-}
-
-static bool is_dead_call_stack(void *stream, const void *key, const void *value)
-{
-	return is_gone(stream, ((const struct call_stack_key *)key)->image);
-}
-
-int images__sweep(struct stream *stream)
-{
-	struct tracer_bpf *bpf = stream->programs->bpf;
-	int err = 0;
-
-	/* A thread frees its own call stack as it exits, but not those of suspended greenlets. */
-	if (stream->gone.len && bpf->bss->call_stacks_suspended)
-		err = bpf_map__visit(bpf->maps.spilled, is_dead_frame, stream)
-			      ?: bpf_map__visit(bpf->maps.suspended, is_dead_call_stack, stream);
-
-	vec__for_each(&stream->gone, number) {
-		struct known_image *image = hashmap__remove(&stream->images, *number);
-
-		vec__for_each(&image->functions, function) {
-			struct code_key key = { function->code, *number };
-
-			if (function->code)
-				bpf_map_delete_elem(bpf_map__fd(bpf->maps.codes), &key);
-		}
-		image__free(image);
-	}
+	vec__for_each(&stream->gone, number)
+		image__free(hashmap__remove(&stream->images, *number));
 	stream->gone.len = 0;
 	stream->last = NULL;
-	return err;
 }
 
 void images__free(struct stream *stream)

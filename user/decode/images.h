@@ -3,7 +3,9 @@
  */
 #pragma once
 
-#include "capture/stream.h"
+#include "decode/stream.h"
+#include "python/live/interpreters.h"
+#include "state.h"
 
 struct known_function {
 	function_ref ref;
@@ -19,7 +21,7 @@ struct known_image {
 	struct event *announcement; /* its EVENT_PROCESS, once there was one */
 	char *command;
 	u32 parent_pid;
-	bool crashed;
+
 	bool examined, exited;
 	u64 gone_ns;
 	u64 gap_start_ns;     /* of the last gap, which ended the calls that were running */
@@ -28,11 +30,6 @@ struct known_image {
 	VEC(struct known_function) functions;
 	struct hashmap texts; /* function -> struct texts, until they are complete */
 	struct hashmap lines; /* function and offset -> line */
-
-	struct hashmap pages; /* see pages.c */
-
-	u64 names_due_ns, names_interval_ns;
-	struct hashmap names; /* tid, or 0 for the process -> its name as last pushed */
 };
 
 /* Adds it if it is new. */
@@ -58,14 +55,21 @@ static inline function_ref image__function_ref(struct stream *stream,
 	const struct known_function *function = image__function(image, number);
 
 	if (number >= FIRST_NATIVE)
-		return natives__function(&stream->programs->natives, stream->catalog, number);
+		return natives__function(&stream->natives, stream->catalog, number);
 	return function ? function->ref : 0;
 }
 
 /* No more records of it will come. It is kept until the next sweep. */
 void images__retire(struct stream *stream, u32 number, u64 when);
 
-/* Frees the retired images, and their entries in the maps. */
-int images__sweep(struct stream *stream);
+static inline bool images__is_gone(struct stream *stream, u32 number)
+{
+	struct known_image *image = images__find(stream, number);
+
+	return image && image->gone_ns;
+}
+
+/* Frees the retired images. */
+void images__sweep(struct stream *stream);
 
 void images__free(struct stream *stream);

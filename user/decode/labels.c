@@ -93,7 +93,7 @@ static void put_label(struct strbuf *out, enum label_form form, const char *byte
 	}
 }
 
-int labels__decode(struct stream *stream, const struct record *record, size_t size)
+void labels__decode(struct stream *stream, const struct record *record)
 {
 	const struct label_record *label = (const void *)record;
 	struct hashmap_entry *entry = hashmap__slot(&stream->labels, record->who.tid);
@@ -102,5 +102,4 @@ int labels__decode(struct stream *stream, const struct record *record, size_t si
 	put_label(&text, record->detail, (const char *)label->bytes, label->size);
 	free(entry->pointer);
 	entry->pointer = strbuf__detach(&text);
-	return 0;
 }

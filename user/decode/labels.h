@@ -2,10 +2,10 @@
 /* The file, peer or name that is sent ahead of an event, as valid text. */
 #pragma once
 
-#include "capture/stream.h"
+#include "decode/stream.h"
 #include "event_record.h"
 
-int labels__decode(struct stream *stream, const struct record *record, size_t size);
+void labels__decode(struct stream *stream, const struct record *record);
 
 /* The last one that the thread has sent, for the caller to free; or NULL. */
 static inline char *labels__take(struct stream *stream, u32 tid)

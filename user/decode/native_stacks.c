@@ -50,10 +50,10 @@ static void begin(struct cstack *cstack, const struct registers_record *record)
 	cstack->runs.len = 0;
 }
 
-int native_stacks__decode(struct stream *stream, const struct record *record, size_t size)
+void native_stacks__decode(struct stream *stream, const struct record *record)
 {
-	struct hashmap_entry *entry = hashmap__slot(&stream->native_stacks, key_of(record));
-	struct cstack *cstack = entry->pointer = entry->pointer ?: xnew(struct cstack);
+	struct cstack *cstack =
+		hashmap__object(&stream->native_stacks, key_of(record), sizeof(*cstack));
 	const struct kernel_stack_record *kernel = (const void *)record;
 	const struct memory_record *memory = (const void *)record;
 
@@ -75,7 +75,6 @@ int native_stacks__decode(struct stream *stream, const struct record *record, si
 		for (size_t i = 0; i < record->detail; i++)
 			vec__push(&cstack->kernel, kernel->addresses[i]);
 	}
-	return 0;
 }
 
 static struct process_space *unwind(struct stream *stream, const struct record *record,

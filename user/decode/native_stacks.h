@@ -2,10 +2,10 @@
 /* Gathers the registers and memory that are sent ahead of an event, and unwinds them. */
 #pragma once
 
-#include "capture/stream.h"
 #include "cstack_record.h"
+#include "decode/stream.h"
 
-int native_stacks__decode(struct stream *stream, const struct record *record, size_t size);
+void native_stacks__decode(struct stream *stream, const struct record *record);
 
 /* Has the record's stack end at an earlier site. False if the thread has left that since. */
 bool native_stacks__rewind(struct stream *stream, const struct record *record,

@@ -50,5 +50,4 @@ void natives__free(struct natives *natives)
 		free(native->path);
 	}
 	vec__free(&natives->names);
-	hashmap__drop(&natives->matched);
 }

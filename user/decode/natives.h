@@ -5,7 +5,6 @@
 
 #include <pthread.h>
 
-#include "base/hashmap.h"
 #include "model/catalog.h"
 
 struct native_name {
@@ -16,7 +15,6 @@ struct native_name {
 struct natives {
 	pthread_mutex_t lock;
 	VEC(struct native_name) names;
-	struct hashmap matched; /* the indices of the patterns that have */
 };
 
 /* Returns its number, from FIRST_NATIVE; 0 if there are too many. */

@@ -10,13 +10,12 @@ struct arriving {
 	VEC(struct frame) frames;
 };
 
-int stacks__decode(struct stream *stream, const struct record *record, size_t size)
+void stacks__decode(struct stream *stream, const struct record *record)
 {
 	const struct frames_record *piece = (const void *)record;
 	struct known_image *image = images__find(stream, record->who.image);
-	struct hashmap_entry *entry =
-		hashmap__slot(&stream->stacks, hashmap__pair(record->who.tid, record->stack));
-	struct arriving *stack = entry->pointer = entry->pointer ?: xnew(struct arriving);
+	struct arriving *stack = hashmap__object(
+		&stream->stacks, hashmap__pair(record->who.tid, record->stack), sizeof(*stack));
 
 	if (record->detail & FRAMES_FIRST)
 		stack->frames.len = 0;
@@ -24,7 +23,6 @@ int stacks__decode(struct stream *stream, const struct record *record, size_t si
 		vec__push(&stack->frames, functions__frame(image, piece->frames[i]));
 	if (record->detail & FRAMES_CUT)
 		vec__push(&stack->frames, (struct frame){ catalog__cut_mark(stream->catalog), 0 });
-	return 0;
 }
 
 stack_ref stacks__take(struct stream *stream, const struct record *record)

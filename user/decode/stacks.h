@@ -2,9 +2,9 @@
 /* Puts together the stacks that are sent in pieces ahead of an event. */
 #pragma once
 
-#include "capture/stream.h"
+#include "decode/stream.h"
 
-int stacks__decode(struct stream *stream, const struct record *record, size_t size);
+void stacks__decode(struct stream *stream, const struct record *record);
 
 /* The stack that the record names in its head; 0 if it names none. */
 stack_ref stacks__take(struct stream *stream, const struct record *record);

@@ -4,9 +4,6 @@
 
 #include "base/base.h"
 
-/* Linux 6.6's attach type; the headers of older systems do not have it. */
-#define ATTACH_UPROBE_MULTI 48
-
 /* Each returns 0, or fails with the cause and a remedy. */
 int features__btf(void);
 int features__bpf(void);

@@ -7,7 +7,13 @@
 #include "base/alloc.h"
 #include "base/threading.h"
 #include "kernel/kernel_types.h"
-#include "kernel/programs.h"
+
+#include "config.h"
+#include "counter.h"
+#include "state.h"
+
+/* After the types that it refers to. */
+#include <tracer.skel.h>
 
 #define NR_SHARES 2
 

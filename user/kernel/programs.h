@@ -1,42 +1,60 @@
 /* SPDX-License-Identifier: MIT */
-/* The BPF object of one capture: configured from its options, loaded, and attached to the kernel.
+/* The BPF object of one capture: opened, told what is needed, loaded, and attached to the kernel.
  */
 #pragma once
 
 #include <bpf/bpf.h>
 
-#include "capture/capture.h"
 #include "config.h"
 #include "counter.h"
-#include "decode/natives.h"
-#include "kernel/loader.h"
 #include "kernel/uprobes.h"
 #include "state.h"
 
 /* After the types that it refers to. */
 #include <tracer.skel.h>
 
-struct programs {
-	const struct capture_opts *opts;
-	struct tracer_bpf *bpf;
-	struct loader *loader;
-	struct config config;
-	bool multi_links;
-	bool uprobes; /* in the interpreter, and not only in the loader */
-	u32 tick_hz;
-	link_list timers;
-	struct natives natives;
+/* How many records come: brisk ones are drained often, and heavy ones get larger rings too. */
+enum traffic {
+	TRAFFIC_LIGHT,
+	TRAFFIC_BRISK,
+	TRAFFIC_HEAVY,
 };
 
-int programs__load(struct programs *programs, const struct capture_opts *opts);
+struct programs {
+	struct tracer_bpf *bpf;
+	struct loader *loader;
+	link_list timers;
+
+	/* What is needed, besides the programs that were picked. */
+	struct config config;
+	bool multi_links;
+	bool uprobes; /* in every interpreter, and not only in the loader */
+	bool switches,
+		switch_stacks; /* the program at context switches; one that can walk a stack */
+	u32 tick_hz;
+	enum traffic traffic;
+};
+
+/* Needs no privileges. No program is loaded unless it is picked. */
+int programs__open(struct programs *programs);
+#define programs__pick(programs, name) bpf_program__set_autoload((programs)->bpf->progs.name, true)
+
+/* NULL for a program that was not picked. */
+#define programs__get(programs, name) \
+	(bpf_program__autoload((programs)->bpf->progs.name) ? (programs)->bpf->progs.name : NULL)
+
+static inline void programs__expect(struct programs *programs, enum traffic traffic)
+{
+	programs->traffic = MAX(programs->traffic, traffic);
+}
+
+/* Has a few ticks fall into so short a time, unless a rate is set already. */
+void programs__tick_within(struct programs *programs, u64 ns, u32 ticks);
+
+/* A `ring_size` of 0 goes by the traffic. */
+int programs__load(struct programs *programs, u64 ring_size);
 
 /* Tracepoints and timers. Uprobes are the follower's business. */
-int programs__attach(struct programs *programs, const struct capture_opts *opts);
+int programs__attach(struct programs *programs);
 
 void programs__free(struct programs *programs);
-
-/* NULL for a program that this capture has not loaded. */
-static inline struct bpf_program *if_loaded(struct bpf_program *program)
-{
-	return bpf_program__autoload(program) ? program : NULL;
-}

@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "kernel/features.h"
 
 void link__close(struct link *link)
 {

@@ -5,6 +5,9 @@
 #include "base/vec.h"
 #include "cookie.h"
 
+/* Linux 6.6's attach type; the headers of older systems do not have it. */
+#define ATTACH_UPROBE_MULTI 48
+
 struct bpf_link;
 struct bpf_program;
 

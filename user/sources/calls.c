@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "sources/calls.h"
-
+/* Calls and returns, one event each. */
 #include "decode/images.h"
+#include "decode/initial_stacks.h"
 #include "kernel/maps.h"
-#include "sources/initial_stacks.h"
+#include "sources/patterns.h"
+#include "sources/source.h"
 
 _Static_assert(SAME(FRAME_RESUMED, CALL_RESUME) && SAME(FRAME_CONTEXT, CALL_CONTEXT) &&
 		       SAME(FRAME_INHERITED, CALL_INHERITED),
@@ -12,24 +13,99 @@ _Static_assert(SAME(END_RETURN, HOW_RETURN) && SAME(END_YIELD, HOW_YIELD) &&
 		       SAME(END_EXCEPTION, HOW_EXCEPTION) && SAME(END_UNKNOWN, HOW_UNKNOWN),
 	       "a record's ends are an event's");
 
-int calls__decode_call(struct stream *stream, const struct record *record, size_t size)
+/* Of a thread that was asleep at the start, until it has said something new. */
+struct sleeper {
+	struct initial_stack initial; /* `read_ns` is 0 once it has been pushed */
+	u32 repeated;		      /* frames that the kernel has emitted since */
+};
+
+static int find_sleepers(struct source_state *self, struct known_image *image,
+			 const struct known_image *parent)
+{
+	scoped(vec__release) initial_stack_list stacks = {};
+
+	initial_stacks__read(self->stream, image, &stacks);
+	vec__for_each(&stacks, found)
+		*(struct sleeper *)source__thread(self, found->tid) = (struct sleeper){ *found, 0 };
+	*(bool *)self->own |= stacks.len;
+	return 0;
+}
+
+static int push_context(struct stream *stream, struct initial_stack *initial)
+{
+	struct stack stack = catalog__stack(stream->catalog, initial->stack);
+	int err = 0;
+
+	for (u32 depth = 0; !err && depth < stack.len; depth++) {
+		struct event event = { EVENT_CALL, initial->pid, initial->tid,
+				       .ts = initial->read_ns };
+
+		event.call = (struct call_event){ initial->tid, depth, stack.frames[depth].function,
+						  .flags = CALL_CONTEXT };
+		err = stream__push(stream, &event);
+	}
+	initial->read_ns = 0;
+	return err;
+}
+
+/* Pushes the stacks that were read before `now`. The source's own state says whether any wait. */
+static int push_sleepers(struct source_state *self, u64 now)
+{
+	bool *waiting = self->own;
+	int err = 0;
+
+	if (!*waiting)
+		return 0;
+	*waiting = false;
+	hashmap__for_each(&self->threads, entry) {
+		struct initial_stack *initial = &((struct sleeper *)entry->pointer)->initial;
+
+		if (initial->read_ns > now)
+			*waiting = true;
+		else if (initial->read_ns && !err)
+			err = push_context(self->stream, initial);
+	}
+	return err;
+}
+
+/* True for a context frame that was pushed from an initial stack already. */
+static bool is_repeated(struct source_state *self, const struct event *call)
+{
+	struct sleeper *sleeper = hashmap__get(&self->threads, call->tid);
+	struct stack stack;
+
+	if (!sleeper)
+		return false;
+	stack = catalog__stack(self->stream->catalog, sleeper->initial.stack);
+	if (!sleeper->initial.read_ns && call->call.flags & CALL_CONTEXT &&
+	    call->call.stack_id == call->tid && call->call.depth == sleeper->repeated &&
+	    sleeper->repeated < stack.len &&
+	    call->call.function == stack.frames[sleeper->repeated].function) {
+		sleeper->repeated++;
+		return true;
+	}
+	source__forget_thread(self, call->tid);
+	return false;
+}
+
+static int decode_call(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct call_record *call = (const void *)record;
 	struct event event = event_for(EVENT_CALL, record);
 
 	event.call.stack_id = call->call_stack;
 	event.call.depth = record->detail;
-	event.call.function = image__function_ref(stream, images__find(stream, record->who.image),
-						  call->function);
+	event.call.function = image__function_ref(
+		self->stream, images__find(self->stream, record->who.image), call->function);
 	event.call.flags = call->flags;
 	if (size >= sizeof(*call))
 		event.call.duration_ns = call->held_ns;
-	if (stream->initial_stacks.len && initial_stacks__repeats(stream, &event))
+	if (is_repeated(self, &event))
 		return 0;
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
 
-int calls__decode_return(struct stream *stream, const struct record *record, size_t size)
+static int decode_return(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct call_record *call = (const void *)record;
 	struct event event = event_for(EVENT_RETURN, record);
@@ -37,11 +113,11 @@ int calls__decode_return(struct stream *stream, const struct record *record, siz
 	event.call.stack_id = call->call_stack;
 	event.call.depth = record->detail;
 	event.call.how = call->flags;
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
 
 struct unemitted {
-	struct stream *stream;
+	struct source_state *self;
 	u64 now;
 	int err;
 };
@@ -51,7 +127,7 @@ static bool push_unemitted(void *context, const void *key, const void *value)
 	const struct thread *thread = value;
 	const struct call_stack *call_stack = &thread->call_stack;
 	struct unemitted *job = context;
-	int spilled = bpf_map__fd(job->stream->programs->bpf->maps.spilled);
+	int spilled = bpf_map__fd(job->self->programs->bpf->maps.spilled);
 
 	if (call_stack->gaps != thread->image.gaps)
 		return false;
@@ -69,14 +145,47 @@ static bool push_unemitted(void *context, const void *key, const void *value)
 			frame.flags,
 			job->now - MIN(frame.start_ns, job->now),
 		};
-		job->err = calls__decode_call(job->stream, &record.head, sizeof(record));
+		job->err = decode_call(job->self, &record.head, sizeof(record));
 	}
 	return false;
 }
 
-int calls__push_unemitted(struct stream *stream, u64 now)
+/* Also pushes the running calls that the kernel was still holding back. */
+static int finish(struct source_state *self, u64 now)
 {
-	struct unemitted job = { stream, now, 0 };
+	struct unemitted job = { self, MAX(now, self->stream->now), push_sleepers(self, now) };
 
-	return bpf_map__visit(stream->programs->bpf->maps.threads, push_unemitted, &job) ?: job.err;
+	return bpf_map__visit(self->programs->bpf->maps.threads, push_unemitted, &job) ?: job.err;
 }
+
+static void configure_filter(struct programs *programs, const struct filter *filter)
+{
+	struct config *config = &programs->config;
+
+	/* Levels can be counted only by one who knows which frames -F and -H leave. */
+	if (patterns__install(programs, filter))
+		config->max_depth = MIN(filter->max_depth, MAX_DEPTH);
+	config->filtered = config->has_patterns || config->max_depth || config->min_duration_ns;
+}
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (opts->call_mode != CALLS_EXACT || opts->aggregate)
+		return false;
+	programs->config.exact = programs->config.emits_calls = true;
+	programs__expect(programs, TRAFFIC_HEAVY);
+	if (opts->filter)
+		configure_filter(programs, opts->filter);
+	return true;
+}
+
+const struct source calls_source = {
+	.choose = choose,
+	.decode = { [RECORD_CALL] = decode_call, [RECORD_RETURN] = decode_return },
+	.found = find_sleepers,
+	.tend = push_sleepers,
+	.finish = finish,
+	.own = { sizeof(bool) },
+	.thread = { sizeof(struct sleeper) },
+};

@@ -1,28 +1,41 @@
 // SPDX-License-Identifier: MIT
-#include "sources/crashes.h"
-
+/* Turns the record of a fatal signal into an event, at the place where things first went wrong. */
 #include "decode/images.h"
 #include "decode/native_stacks.h"
 #include "decode/stacks.h"
+#include "sources/source.h"
 
-int crashes__decode(struct stream *stream, const struct record *record, size_t size)
+static int decode(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct crash_record *crash = (const void *)record;
 	const struct signal_site *site = &crash->fatal;
-	struct known_image *image = images__find(stream, record->who.image);
+	struct known_image *image = images__find(self->stream, record->who.image);
 	struct event event = event_for(EVENT_CRASH, record);
 
 	/* Several threads may fault at once, and a kill for lack of memory is seen twice. */
-	if (!image || image->crashed)
+	if (!image || hashmap__find(&self->images, image->number))
 		return 0;
-	image->crashed = true;
+	hashmap__slot(&self->images, image->number);
 	/* A handler that is still on the stack, as faulthandler's is, has only passed a signal on.
 	 */
-	if (crash->caught.signal && native_stacks__rewind(stream, record, &crash->caught))
+	if (crash->caught.signal && native_stacks__rewind(self->stream, record, &crash->caught))
 		site = &crash->caught;
-	event.stack = stacks__take(stream, record);
+	event.stack = stacks__take(self->stream, record);
 	event.crash = (struct crash_event){ .signal = site->signal,
 					    .address = site->address,
 					    .out_of_memory = record->detail };
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	programs__pick(programs, on_signal);
+	programs__pick(programs, on_oom_kill);
+	return true;
+}
+
+const struct source crashes_source = {
+	.choose = choose,
+	.decode = { [RECORD_CRASH] = decode },
+};

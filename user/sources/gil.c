@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: MIT
-#include "sources/gil.h"
-
+/* Waits for the GIL. Of the threads that held it during a wait, the longest holder is blamed. */
 #include "base/alloc.h"
 #include "decode/stacks.h"
 #include "event_record.h"
+#include "sources/source.h"
 
 struct gil_wait {
 	u32 image;
@@ -15,27 +15,20 @@ struct gil_wait {
 	stack_ref holder_stack;
 };
 
-void gil_waits__forget_thread(struct stream *stream, u32 tid)
+static int decode_wanted(struct source_state *self, const struct record *record, size_t size)
 {
-	free(hashmap__remove(&stream->gil_waits, tid));
-}
-
-int gil_waits__decode_wanted(struct stream *stream, const struct record *record, size_t size)
-{
-	struct gil_wait wait = { record->who.image, ((const struct gil_record *)record)->gil,
-				 stacks__take(stream, record), .changed_ns = record->ts };
-
-	gil_waits__forget_thread(stream, record->who.tid);
-	hashmap__slot(&stream->gil_waits, record->who.tid)->pointer = xmemdup(&wait, sizeof(wait));
+	*(struct gil_wait *)source__thread(self, record->who.tid) =
+		(struct gil_wait){ record->who.image, ((const struct gil_record *)record)->gil,
+				   stacks__take(self->stream, record), .changed_ns = record->ts };
 	return 0;
 }
 
 /* A thread that has just taken the GIL may wake another too, but is never the longest holder. */
-int gil_waits__decode_released(struct stream *stream, const struct record *record, size_t size)
+static int decode_released(struct source_state *self, const struct record *record, size_t size)
 {
-	stack_ref stack = stacks__take(stream, record);
+	stack_ref stack = stacks__take(self->stream, record);
 
-	hashmap__for_each(&stream->gil_waits, entry) {
+	hashmap__for_each(&self->threads, entry) {
 		struct gil_wait *wait = entry->pointer;
 		u64 held_ns = record->ts - MIN(wait->changed_ns, record->ts);
 
@@ -52,9 +45,9 @@ int gil_waits__decode_released(struct stream *stream, const struct record *recor
 	return 0;
 }
 
-int gil_waits__decode_taken(struct stream *stream, const struct record *record, size_t size)
+static int decode_taken(struct source_state *self, const struct record *record, size_t size)
 {
-	cleanup(free) struct gil_wait *wait = hashmap__remove(&stream->gil_waits, record->who.tid);
+	cleanup(free) struct gil_wait *wait = hashmap__remove(&self->threads, record->who.tid);
 	struct event event = event_for(EVENT_GIL_WAIT, record);
 
 	/* Its beginning was lost, and has been counted. */
@@ -63,5 +56,26 @@ int gil_waits__decode_taken(struct stream *stream, const struct record *record, 
 	event.stack = wait->stack;
 	event.gil = (struct gil_event){ ((const struct gil_record *)record)->duration_ns,
 					wait->holder_tid, wait->holder_stack };
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (!(opts->extra_events & EXTRA_GIL))
+		return false;
+	programs->config.gil = true;
+	programs__expect(programs, TRAFFIC_BRISK);
+	programs__pick(programs, on_gil_futex);
+	programs__pick(programs, on_gil_futex_return);
+	return true;
+}
+
+const struct source gil_source = {
+	.choose = choose,
+	.decode = { [RECORD_GIL_WANTED] = decode_wanted,
+		    [RECORD_GIL_RELEASED] = decode_released,
+		    [RECORD_GIL_TAKEN] = decode_taken },
+	.lost = source__forget_lost,
+	.thread = { sizeof(struct gil_wait) },
+};

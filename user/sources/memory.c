@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: MIT
-#include "sources/memory.h"
-
-#include "base/alloc.h"
+/* Remembers which stack has written each page of a process first, and keeps the ledger by that. */
 #include "decode/stacks.h"
 #include "event_record.h"
+#include "sources/source.h"
 
 #define PAGE	    4096
 #define CHUNK_PAGES 512
 
-/* An image's `pages` maps the number of a chunk to this. It takes a thousandth of what it covers.
+/* An image's state maps the number of a chunk to this. It takes a thousandth of what it covers.
  */
 struct chunk {
 	u32 used;
 	u32 owners[CHUNK_PAGES]; /* a stack_ref + 1, or 0 */
+};
+
+/* Stacks by signature. */
+struct owners {
+	struct hashmap recent, older;
+	u64 recent_ns; /* when those began */
 };
 
 struct page {
@@ -25,8 +30,7 @@ typedef VEC(struct page) page_list;
 /* False if the page has an owner, who keeps it: a copy after a fork makes the process no bigger. */
 static bool claim(struct hashmap *chunks, struct page page)
 {
-	struct hashmap_entry *entry = hashmap__slot(chunks, page.number / CHUNK_PAGES);
-	struct chunk *chunk = entry->pointer = entry->pointer ?: xnew(struct chunk);
+	struct chunk *chunk = hashmap__object(chunks, page.number / CHUNK_PAGES, sizeof(*chunk));
 	u32 *owner = &chunk->owners[page.number % CHUNK_PAGES];
 
 	if (*owner)
@@ -82,26 +86,27 @@ static void remove_range(struct hashmap *chunks, const struct removal *job)
 		remove_in(chunks, *number, job);
 }
 
-static struct removal removal_at(struct stream *stream, const struct pages_record *pages,
+static struct removal removal_at(struct source_state *self, const struct pages_record *pages,
 				 u64 address)
 {
 	return (struct removal){ address / PAGE, address / PAGE + pages->size / PAGE,
-				 stream->opts->ledger, .ts = pages->head.ts };
+				 self->opts->ledger, .ts = pages->head.ts };
 }
 
-static stack_ref owner_of(struct stream *stream, const struct pages_record *pages)
+static stack_ref owner_of(struct source_state *self, const struct pages_record *pages)
 {
-	struct hashmap *recent = &stream->page_stacks[0], *older = &stream->page_stacks[1];
+	struct owners *owners = self->own;
+	struct hashmap *recent = &owners->recent, *older = &owners->older;
 	const struct hashmap_entry *known;
 
-	if (pages->head.ts > stream->page_stacks_ns + 4 * (u64)SIGNATURE_LIFE_NS) {
+	if (pages->head.ts > owners->recent_ns + 4 * (u64)SIGNATURE_LIFE_NS) {
 		hashmap__drop(older);
 		*older = *recent;
 		*recent = (struct hashmap){};
-		stream->page_stacks_ns = pages->head.ts;
+		owners->recent_ns = pages->head.ts;
 	}
 	if (pages->head.stack) {
-		stack_ref stack = stacks__take(stream, &pages->head);
+		stack_ref stack = stacks__take(self->stream, &pages->head);
 
 		hashmap__slot(recent, pages->signature)->value = stack;
 	}
@@ -109,47 +114,83 @@ static stack_ref owner_of(struct stream *stream, const struct pages_record *page
 	return known ? known->value : 0;
 }
 
-int pages__decode_added(struct stream *stream, const struct record *record, size_t size)
+static int decode_added(struct source_state *self, const struct record *record, size_t size)
 {
-	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
+	struct known_image *image = images__add(self->stream, record->who.image, record->who.pid);
 	const struct pages_record *pages = (const void *)record;
-	stack_ref owner = owner_of(stream, pages);
+	stack_ref owner = owner_of(self, pages);
 
 	for (u64 i = 0; !image->exited && i < pages->size / PAGE; i++)
-		if (claim(&image->pages, (struct page){ pages->address / PAGE + i, owner }))
-			ledger__change(stream->opts->ledger, owner, PAGE, record->ts);
+		if (claim(source__image(self, image->number),
+			  (struct page){ pages->address / PAGE + i, owner }))
+			ledger__change(self->opts->ledger, owner, PAGE, record->ts);
 	return 0;
 }
 
-int pages__decode_freed(struct stream *stream, const struct record *record, size_t size)
+static int decode_freed(struct source_state *self, const struct record *record, size_t size)
 {
-	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
+	struct hashmap *chunks = source__image(self, record->who.image);
 	const struct pages_record *pages = (const void *)record;
-	struct removal job = removal_at(stream, pages, pages->address);
+	struct removal job = removal_at(self, pages, pages->address);
 
-	remove_range(&image->pages, &job);
+	remove_range(chunks, &job);
 	return 0;
 }
 
-int pages__decode_moved(struct stream *stream, const struct record *record, size_t size)
+static int decode_moved(struct source_state *self, const struct record *record, size_t size)
 {
-	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
+	struct hashmap *chunks = source__image(self, record->who.image);
 	const struct pages_record *pages = (const void *)record;
-	struct removal from = removal_at(stream, pages, pages->address);
-	struct removal to = removal_at(stream, pages, pages->to);
+	struct removal from = removal_at(self, pages, pages->address);
+	struct removal to = removal_at(self, pages, pages->to);
 	scoped(vec__release) page_list moved = {};
 
 	from.kept = &moved;
-	remove_range(&image->pages, &from);
-	remove_range(&image->pages, &to);
+	remove_range(chunks, &from);
+	remove_range(chunks, &to);
 	vec__for_each(&moved, page)
-		claim(&image->pages,
-		      (struct page){ page->number - from.first + to.first, page->owner });
+		claim(chunks, (struct page){ page->number - from.first + to.first, page->owner });
 	return 0;
 }
 
-void pages__free_all(struct stream *stream, struct known_image *image, u64 now)
+static int free_all(struct source_state *self, struct known_image *image, u64 now)
 {
-	remove_range(&image->pages,
-		     &(struct removal){ 0, UINT64_MAX / PAGE, stream->opts->ledger, .ts = now });
+	remove_range(source__image(self, image->number),
+		     &(struct removal){ 0, UINT64_MAX / PAGE, self->opts->ledger, .ts = now });
+	return 0;
 }
+
+static void release_owners(void *state)
+{
+	hashmap__drop(&((struct owners *)state)->recent);
+	hashmap__drop(&((struct owners *)state)->older);
+}
+
+static void release_chunks(void *chunks)
+{
+	hashmap__free_all(chunks);
+}
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (!opts->ledger)
+		return false;
+	programs__expect(programs, TRAFFIC_HEAVY);
+	programs__pick(programs, on_user_fault);
+	programs__pick(programs, on_kernel_fault);
+	programs__pick(programs, on_page_alloc);
+	programs__pick(programs, on_unmapping);
+	programs__pick(programs, on_mapping);
+	return true;
+}
+
+const struct source memory_source = {
+	.choose = choose,
+	.decode = { [RECORD_PAGES_ADDED] = decode_added,
+		    [RECORD_PAGES_FREED] = decode_freed,
+		    [RECORD_PAGES_MOVED] = decode_moved },
+	.image_ended = free_all,
+	.own = { sizeof(struct owners), release_owners },
+	.image = { sizeof(struct hashmap), release_chunks },
+};

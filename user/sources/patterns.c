@@ -49,7 +49,7 @@ static bool add_list(struct patterns *patterns, const pattern_list *list, __u64 
 	return true;
 }
 
-bool patterns__compile(struct patterns *patterns, const struct filter *filter)
+static bool compile(struct patterns *patterns, const struct filter *filter)
 {
 	size_t used = 0;
 
@@ -57,4 +57,15 @@ bool patterns__compile(struct patterns *patterns, const struct filter *filter)
 	return add_list(patterns, &filter->only, patterns->only, &used) &&
 	       add_list(patterns, &filter->drop, patterns->drop, &used) &&
 	       add_list(patterns, &filter->hide, patterns->hide, &used);
+}
+
+bool patterns__install(struct programs *programs, const struct filter *filter)
+{
+	struct config *config = &programs->config;
+
+	if (!filter->only.len && !filter->drop.len && !filter->hide.len)
+		return true;
+	config->has_patterns = compile(&programs->bpf->bss->patterns, filter);
+	config->has_only = config->has_patterns && filter->only.len;
+	return config->has_patterns;
 }

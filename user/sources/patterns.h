@@ -2,8 +2,8 @@
 /* Compiles -F, -N and -H into the automaton that the BPF programs run over each new name. */
 #pragma once
 
-#include "config.h"
+#include "kernel/programs.h"
 #include "model/filter.h"
 
 /* False if they do not fit, or use more than `*` and `?`; then only user space filters by name. */
-bool patterns__compile(struct patterns *patterns, const struct filter *filter);
+bool patterns__install(struct programs *programs, const struct filter *filter);

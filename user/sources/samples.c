@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: MIT
-#include "sources/samples.h"
-
-#include "base/alloc.h"
+/* Samples: one for each tick that finds a thread running, and with --idle its time off the CPU. */
 #include "base/clock.h"
+#include "decode/initial_stacks.h"
 #include "decode/stacks.h"
+#include "sources/source.h"
+
+/* A long sleep is pushed in parts, so that it shows while it lasts. */
+#define IDLE_PART_NS (500 * NS_PER_MS)
 
 struct idler {
 	u32 pid, tid;
@@ -11,37 +14,25 @@ struct idler {
 	u64 since;
 };
 
-void samples__forget_thread(struct stream *stream, u32 tid)
-{
-	free(hashmap__remove(&stream->idlers, tid));
-}
-
-int samples__decode(struct stream *stream, const struct record *record, size_t size)
+static int decode(struct source_state *self, const struct record *record, size_t size)
 {
 	struct event event = event_for(EVENT_SAMPLE, record);
 
-	samples__forget_thread(stream, record->who.tid);
-	event.stack = stacks__take(stream, record);
-	event.sample.weight_ns = NS_PER_SEC / stream->opts->sample_hz;
-	return stream__push(stream, &event);
+	source__forget_thread(self, record->who.tid);
+	event.stack = stacks__take(self->stream, record);
+	event.sample.weight_ns = NS_PER_SEC / self->opts->sample_hz;
+	return stream__push(self->stream, &event);
 }
 
-void samples__begin_idle(struct stream *stream, u32 pid, u32 tid, stack_ref stack, u64 since)
+static int decode_idle(struct source_state *self, const struct record *record, size_t size)
 {
-	struct hashmap_entry *entry = hashmap__slot(&stream->idlers, tid);
-
-	entry->pointer = entry->pointer ?: xnew(struct idler);
-	*(struct idler *)entry->pointer = (struct idler){ pid, tid, stack, since };
-}
-
-int samples__decode_idle(struct stream *stream, const struct record *record, size_t size)
-{
-	samples__begin_idle(stream, record->who.pid, record->who.tid, stacks__take(stream, record),
-			    record->ts);
+	*(struct idler *)source__thread(self, record->who.tid) =
+		(struct idler){ record->who.pid, record->who.tid,
+				stacks__take(self->stream, record), record->ts };
 	return 0;
 }
 
-static int push_idle(struct stream *stream, struct idler *idler, u64 now)
+static int push_idle(struct source_state *self, struct idler *idler, u64 now)
 {
 	struct event event = { EVENT_SAMPLE, idler->pid, idler->tid, idler->stack, .ts = now };
 
@@ -49,23 +40,84 @@ static int push_idle(struct stream *stream, struct idler *idler, u64 now)
 		return 0;
 	event.sample = (struct sample_event){ now - idler->since, true };
 	idler->since = now;
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
 
-int samples__decode_idle_over(struct stream *stream, const struct record *record, size_t size)
+static int decode_idle_over(struct source_state *self, const struct record *record, size_t size)
 {
-	cleanup(free) struct idler *idler = hashmap__remove(&stream->idlers, record->who.tid);
+	cleanup(free) struct idler *idler = hashmap__remove(&self->threads, record->who.tid);
 
-	return idler ? push_idle(stream, idler, record->ts) : 0;
+	return idler ? push_idle(self, idler, record->ts) : 0;
 }
 
-int samples__push_idlers(struct stream *stream, u64 now)
+static int push_idlers(struct source_state *self, u64 now)
 {
-	hashmap__for_each(&stream->idlers, entry) {
-		int err = push_idle(stream, entry->pointer, now);
+	hashmap__for_each(&self->threads, entry) {
+		int err = push_idle(self, entry->pointer, now);
 
 		if (err)
 			return err;
 	}
 	return 0;
 }
+
+static int tend(struct source_state *self, u64 now)
+{
+	u64 *due_ns = self->own;
+
+	if (now < *due_ns)
+		return 0;
+	*due_ns = now + IDLE_PART_NS;
+	return push_idlers(self, now);
+}
+
+static int find_idlers(struct source_state *self, struct known_image *image,
+		       const struct known_image *parent)
+{
+	scoped(vec__release) initial_stack_list stacks = {};
+
+	if (self->opts->idle)
+		initial_stacks__read(self->stream, image, &stacks);
+	vec__for_each(&stacks, found)
+		if (!hashmap__find(&self->threads, found->tid))
+			*(struct idler *)source__thread(self, found->tid) =
+				(struct idler){ found->pid, found->tid, found->stack,
+						found->read_ns };
+	return 0;
+}
+
+static int overhead(struct source_state *self, double *percent)
+{
+	const struct tracer_bpf *bpf = self->programs->bpf;
+
+	if (bpf->bss->samples_taken)
+		*percent += 100.0 * (double)bpf->bss->sampling_ns /
+			    (double)bpf->bss->samples_taken * self->opts->sample_hz / NS_PER_SEC;
+	return 0;
+}
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (opts->call_mode != CALLS_SAMPLED)
+		return false;
+	programs->config.samples = true;
+	programs->config.idle = opts->idle;
+	programs->switch_stacks |= opts->idle;
+	programs->tick_hz = opts->sample_hz;
+	return true;
+}
+
+const struct source samples_source = {
+	.choose = choose,
+	.decode = { [RECORD_SAMPLE] = decode,
+		    [RECORD_IDLE] = decode_idle,
+		    [RECORD_IDLE_OVER] = decode_idle_over },
+	.found = find_idlers,
+	.lost = source__forget_lost,
+	.tend = tend,
+	.finish = push_idlers,
+	.overhead = overhead,
+	.own = { sizeof(u64) },
+	.thread = { sizeof(struct idler) },
+};

@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "sources/spans.h"
-
+/* The events of the interpreter: exceptions, and the collections and imports that two records make.
+ */
 #include "base/alloc.h"
 #include "decode/labels.h"
 #include "decode/stacks.h"
+#include "sources/source.h"
 
 struct span {
 	struct span *outer;
@@ -23,16 +24,16 @@ static void free_spans(struct span *span, const struct span *kept)
 	}
 }
 
-int spans__decode_begin(struct stream *stream, const struct record *record, size_t size)
+static int decode_begin(struct source_state *self, const struct record *record, size_t size)
 {
-	struct hashmap_entry *innermost = hashmap__slot(&stream->spans, record->who.tid);
+	struct span **innermost = source__thread(self, record->who.tid);
 	struct span *span = xnew(struct span);
 
-	span->outer = innermost->pointer;
+	span->outer = *innermost;
 	span->begin = *(const struct span_record *)record;
-	span->stack = stacks__take(stream, record);
-	span->module = labels__take(stream, record->who.tid);
-	innermost->pointer = span;
+	span->stack = stacks__take(self->stream, record);
+	span->module = labels__take(self->stream, record->who.tid);
+	*innermost = span;
 	return 0;
 }
 
@@ -52,7 +53,8 @@ static u32 count_imports(const struct span *span)
 	return count;
 }
 
-static int push_span(struct stream *stream, const struct span *span, const struct span_record *end)
+static int push_span(struct source_state *self, const struct span *span,
+		     const struct span_record *end)
 {
 	u64 duration_ns = end->head.ts - span->begin.head.ts;
 	struct event event = event_for(EVENT_IMPORT, &end->head);
@@ -62,7 +64,7 @@ static int push_span(struct stream *stream, const struct span *span, const struc
 	case SPAN_GC:
 		event.kind = EVENT_GC;
 		event.gc = (struct gc_event){ duration_ns, (s32)span->begin.value, end->value };
-		return stream__push(stream, &event);
+		return stream__push(self->stream, &event);
 	case SPAN_IMPORT:
 		if (repeats_outer(span)) {
 			span->outer->compile_ns += span->compile_ns;
@@ -71,7 +73,7 @@ static int push_span(struct stream *stream, const struct span *span, const struc
 		event.import =
 			(struct import_event){ span->module ?: "", count_imports(span->outer),
 					       duration_ns, span->compile_ns, !end->value };
-		return stream__push(stream, &event);
+		return stream__push(self->stream, &event);
 	default:
 		if (span->outer)
 			span->outer->compile_ns += duration_ns;
@@ -79,11 +81,11 @@ static int push_span(struct stream *stream, const struct span *span, const struc
 	}
 }
 
-int spans__decode_end(struct stream *stream, const struct record *record, size_t size)
+static int decode_end(struct source_state *self, const struct record *record, size_t size)
 {
-	struct hashmap_entry *innermost = hashmap__find(&stream->spans, record->who.tid);
+	struct span **innermost = source__thread(self, record->who.tid);
 	const struct span_record *end = (const void *)record;
-	struct span *span = innermost ? innermost->pointer : NULL, *outer;
+	struct span *span = *innermost, *outer;
 	int err;
 
 	while (span && (span->begin.stack_pointer != end->stack_pointer ||
@@ -91,31 +93,64 @@ int spans__decode_end(struct stream *stream, const struct record *record, size_t
 		span = span->outer;
 	if (!span)
 		return 0;
-	err = push_span(stream, span, end);
+	err = push_span(self, span, end);
 	outer = span->outer;
-	free_spans(innermost->pointer, outer);
-	innermost->pointer = outer;
+	free_spans(*innermost, outer);
+	*innermost = outer;
 	return err;
 }
 
-int spans__decode_exception(struct stream *stream, const struct record *record, size_t size)
+static int decode_exception(struct source_state *self, const struct record *record, size_t size)
 {
-	cleanup(free) char *type = labels__take(stream, record->who.tid);
+	cleanup(free) char *type = labels__take(self->stream, record->who.tid);
 	struct event event = event_for(EVENT_EXCEPTION, record);
 
-	event.stack = stacks__take(stream, record);
+	event.stack = stacks__take(self->stream, record);
 	event.exception.type = type ?: "";
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
 
-void spans__forget_thread(struct stream *stream, u32 tid)
+static void release_thread(void *innermost)
 {
-	free_spans(hashmap__remove(&stream->spans, tid), NULL);
+	free_spans(*(struct span **)innermost, NULL);
 }
 
-void spans__free(struct stream *stream)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
+		       const char *path)
 {
-	hashmap__for_each(&stream->spans, entry)
-		free_spans(entry->pointer, NULL);
-	hashmap__drop(&stream->spans);
+	static const struct {
+		u32 event;
+		const char *what;
+	} kinds[] = {
+		[POINTS_GC] = { EXTRA_GC, "collections" },
+		[POINTS_IMPORT] = { EXTRA_IMPORT, "imports" },
+		[POINTS_COMPILE] = { EXTRA_IMPORT, "times of compiling" },
+		[POINTS_EXCEPTION] = { EXTRA_EXCEPTION, "exceptions" },
+	};
+
+	for (size_t kind = 0; plan && kind < ARRAY_SIZE(kinds); kind++)
+		if (self->opts->extra_events & kinds[kind].event)
+			binary__add_sites(binary, PROBES_EVENTS,
+					  programs__get(self->programs, on_event_site), plan, kind,
+					  kinds[kind].what);
 }
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (!(opts->extra_events & (EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION)))
+		return false;
+	programs->uprobes = true;
+	programs__expect(programs, TRAFFIC_BRISK);
+	programs__pick(programs, on_event_site);
+	return true;
+}
+
+const struct source spans_source = {
+	.choose = choose,
+	.decode = { [RECORD_SPAN_BEGIN] = decode_begin,
+		    [RECORD_SPAN_END] = decode_end,
+		    [RECORD_EXCEPTION] = decode_exception },
+	.add_probes = add_probes,
+	.thread = { sizeof(struct span *), release_thread },
+};

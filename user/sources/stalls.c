@@ -1,11 +1,18 @@
 // SPDX-License-Identifier: MIT
-#include "sources/stalls.h"
-
-#include "base/alloc.h"
+/*
+ * Finds the tasks that keep an event loop from running.
+ *
+ * The ends of a loop's turn are known exactly. Which task runs within it is known only where a tick
+ * or a context switch falls, so the line between two tasks is drawn halfway between such moments.
+ */
+#include "base/clock.h"
 #include "decode/images.h"
 #include "decode/stacks.h"
 #include "event_record.h"
 #include "python/live/live.h"
+#include "sources/source.h"
+
+#define TICKS_A_STALL 5
 
 /* The task that a thread was last seen in. */
 struct turn {
@@ -19,14 +26,18 @@ struct turn {
 	u64 named_ns; /* when the name had been read */
 };
 
-static void turn__free(struct turn *turn)
+static void turn__release(void *state)
 {
+	struct turn *turn = state;
+
 	hashmap__drop(&turn->weights);
 	strbuf__free(&turn->name);
-	free(turn);
 }
 
-DEFINE_CLEANUP(struct turn *, turn__free)
+static u64 shortest_stall(const struct capture_opts *opts)
+{
+	return (opts->filter ? opts->filter->min_duration_ns : 0) ?: 20 * NS_PER_MS;
+}
 
 static void see(struct turn *turn, u64 now)
 {
@@ -70,7 +81,7 @@ static const char *name_by_stack(const struct catalog *catalog, stack_ref ref, b
 	return !is_task ? NULL : best ? best->name : "<callback>";
 }
 
-static int push_if_stall(struct stream *stream, struct turn *turn, u64 end_ns)
+static int push_if_stall(struct source_state *self, struct turn *turn, u64 end_ns)
 {
 	struct event event = { EVENT_STALL, turn->who.pid, turn->who.tid, .ts = end_ns };
 
@@ -78,20 +89,19 @@ static int push_if_stall(struct stream *stream, struct turn *turn, u64 end_ns)
 		see(turn, end_ns);
 	event.stack = heaviest(turn);
 	event.stall.duration_ns = end_ns - MIN(turn->start_ns, end_ns);
-	if (event.stall.duration_ns < capture_opts__stall_ns(stream->opts))
+	if (event.stall.duration_ns < shortest_stall(self->opts))
 		return 0;
-	event.stall.task = name_by_stack(stream->catalog, event.stack, turn->task);
+	event.stall.task = name_by_stack(self->stream->catalog, event.stack, turn->task);
 	if (turn->task && turn->name.len && turn->named_ns <= turn->seen_ns)
 		event.stall.task = turn->name.data;
-	return event.stall.task ? stream__push(stream, &event) : 0;
+	return event.stall.task ? stream__push(self->stream, &event) : 0;
 }
 
-int stalls__decode_seen(struct stream *stream, const struct record *record, size_t size)
+static int decode_seen(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct turn_record *seen = (const void *)record;
-	struct hashmap_entry *entry = hashmap__slot(&stream->turns, record->who.tid);
-	stack_ref stack = stacks__take(stream, record);
-	struct turn *turn = entry->pointer;
+	stack_ref stack = stacks__take(self->stream, record);
+	struct turn *turn = hashmap__get(&self->threads, record->who.tid);
 	u64 start_ns = seen->start_ns;
 	int err = 0;
 
@@ -100,56 +110,81 @@ int stalls__decode_seen(struct stream *stream, const struct record *record, size
 		     (record->detail != AT_SWITCH_IN && turn->task != seen->task))) {
 		if (start_ns <= turn->seen_ns)
 			start_ns = turn->seen_ns / 2 + record->ts / 2;
-		err = push_if_stall(stream, turn,
+		err = push_if_stall(self, turn,
 				    start_ns == seen->start_ns ? turn->seen_ns : start_ns);
-		turn__free(take(turn));
+		source__forget_thread(self, record->who.tid);
+		turn = NULL;
 	}
 	if (!turn) {
-		turn = entry->pointer = xnew(struct turn);
+		turn = source__thread(self, record->who.tid);
 		*turn = (struct turn){ record->who, seen->task, .start_ns = start_ns };
 	}
 	see(turn, record->ts);
 	if (record->detail == AT_SWITCH_OUT)
 		turn->waiting_in = stack;
 	else if (record->detail == AT_TICK)
-		hashmap__slot(&turn->weights, stack)->value +=
-			NS_PER_SEC / stream->programs->tick_hz;
+		hashmap__slot(&turn->weights, stack)->value += NS_PER_SEC / self->programs->tick_hz;
 	return err;
 }
 
-int stalls__decode_over(struct stream *stream, const struct record *record, size_t size)
+/* Reads the names of the tasks that look like stalling, while they still run. */
+static int name_tasks(struct source_state *self, u64 now)
 {
-	cleanup(turn__free) struct turn *turn = hashmap__remove(&stream->turns, record->who.tid);
-
-	return turn ? push_if_stall(stream, turn, record->ts) : 0;
-}
-
-void stalls__name_tasks(struct stream *stream, u64 now)
-{
-	hashmap__for_each(&stream->turns, entry) {
+	hashmap__for_each(&self->threads, entry) {
 		struct turn *turn = entry->pointer;
-		struct known_image *image = images__find(stream, turn->who.image);
+		struct known_image *image = images__find(self->stream, turn->who.image);
 
 		if (!turn->task || turn->named_ns || !image || !image->python.interpreter ||
-		    now < turn->start_ns + capture_opts__stall_ns(stream->opts) / 8)
+		    now < turn->start_ns + shortest_stall(self->opts) / 8)
 			continue;
 		py_process__task_name(&image->python, turn->who.tid, &turn->name);
 		turn->named_ns = clock__now();
 	}
+	return 0;
 }
 
-int stalls__finish(struct stream *stream, u64 now)
+static int finish(struct source_state *self, u64 now)
 {
 	int err = 0;
 
-	hashmap__for_each(&stream->turns, entry)
-		err = err ?: push_if_stall(stream, entry->pointer, MAX(now, stream->now));
+	hashmap__for_each(&self->threads, entry)
+		err = err ?: push_if_stall(self, entry->pointer, MAX(now, self->stream->now));
 	return err;
 }
 
-void stalls__free(struct stream *stream)
+static int end_turn(struct source_state *self, const struct record *record)
 {
-	hashmap__for_each(&stream->turns, entry)
-		turn__free(entry->pointer);
-	hashmap__drop(&stream->turns);
+	struct turn *turn = hashmap__get(&self->threads, record->who.tid);
+
+	return turn ? push_if_stall(self, turn, record->ts) : 0;
 }
+
+static int decode_over(struct source_state *self, const struct record *record, size_t size)
+{
+	int err = end_turn(self, record);
+
+	source__forget_thread(self, record->who.tid);
+	return err;
+}
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (!(opts->extra_events & EXTRA_STALL))
+		return false;
+	programs->config.stalls = programs->switch_stacks = true;
+	programs__expect(programs, TRAFFIC_BRISK);
+	programs__tick_within(programs, shortest_stall(opts), TICKS_A_STALL);
+	programs__pick(programs, on_poll);
+	programs__pick(programs, on_poll_return);
+	return true;
+}
+
+const struct source stalls_source = {
+	.choose = choose,
+	.decode = { [RECORD_TURN_SEEN] = decode_seen, [RECORD_TURN_OVER] = decode_over },
+	.thread_ended = end_turn,
+	.tend = name_tasks,
+	.finish = finish,
+	.thread = { sizeof(struct turn), turn__release },
+};

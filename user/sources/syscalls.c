@@ -1,76 +1,20 @@
 // SPDX-License-Identifier: MIT
-#include "sources/syscalls.h"
-
+/* System calls, each with its file or peer. */
 #include "decode/labels.h"
 #include "decode/stacks.h"
+#include "kernel/syscall_table.h"
+#include "sources/source.h"
 
-/* The build lists them from the kernel's headers. */
-static const char *const names[NR_SYSCALLS] = {
-#include <syscall_names.inc>
-};
-
-static const struct {
-	struct syscall_traits traits;
-	const char *names; /* each between spaces */
-} classes[] = {
-	{ { SYSCALL_FILE, 0 },
-	  " read write pread64 pwrite64 readv writev preadv pwritev preadv2 pwritev2 lseek fstat"
-	  " fstatfs fsync fdatasync syncfs sync_file_range ftruncate fallocate fadvise64 readahead"
-	  " fchmod fchown fchdir getdents getdents64 ioctl dup dup2 dup3 sendfile splice tee"
-	  " copy_file_range sendto recvfrom sendmsg recvmsg sendmmsg recvmmsg shutdown listen"
-	  " getsockname getpeername getsockopt setsockopt fgetxattr fsetxattr flistxattr"
-	  " fremovexattr " },
-	{ { SYSCALL_FILE, 2 }, " epoll_ctl " },
-	{ { SYSCALL_CLOSE, 0 }, " close " },
-	{ { SYSCALL_PATH, 0 },
-	  " open creat stat lstat statfs access readlink unlink rename link mkdir rmdir mknod chdir"
-	  " chroot chmod chown lchown truncate utime utimes execve getxattr lgetxattr setxattr"
-	  " lsetxattr listxattr llistxattr removexattr lremovexattr " },
-	{ { SYSCALL_PATH, 1 },
-	  " openat openat2 newfstatat statx faccessat faccessat2 readlinkat unlinkat renameat"
-	  " renameat2 linkat symlink mkdirat mknodat fchmodat fchownat utimensat execveat"
-	  " inotify_add_watch " },
-	{ { SYSCALL_PATH, 2 }, " symlinkat " },
-	{ { SYSCALL_ACCEPT, 0 }, " accept accept4 " },
-	{ { SYSCALL_CONNECT, 1 }, " connect bind " },
-	{ { SYSCALL_POLL, 0 }, " select pselect6 " },
-	{ { SYSCALL_POLL, 1 }, " poll ppoll " },
-	{ { SYSCALL_EPOLL, 0 }, " epoll_wait epoll_pwait epoll_pwait2 " },
-	{ { SYSCALL_SLEEP, 0 }, " nanosleep clock_nanosleep pause rt_sigsuspend rt_sigtimedwait " },
-	{ { SYSCALL_SYNC, 0 }, " sync msync io_getevents io_pgetevents " },
-	{ { SYSCALL_FUTEX, 0 }, " futex " },
-	{ { SYSCALL_LOCK, 0 }, " futex_waitv semop semtimedop " },
-	{ { SYSCALL_FILE_LOCK, 0 }, " flock fcntl " },
-	{ { SYSCALL_CHILD, 0 }, " wait4 waitid vfork clone clone3 " },
-	{ { SYSCALL_MMAP, 4 }, " mmap " },
-	{ { SYSCALL_MUNMAP, 0 }, " munmap " },
-	{ { SYSCALL_MREMAP, 0 }, " mremap " },
-	{ { SYSCALL_MADVISE, 0 }, " madvise " },
-	{ { SYSCALL_BRK, 0 }, " brk " },
-};
-
-void syscalls__describe(struct syscall_traits *traits)
-{
-	for (size_t number = 0; number < NR_SYSCALLS; number++) {
-		char word[64];
-
-		snprintf(word, sizeof(word), " %s ", names[number] ?: "?");
-		for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
-			if (strstr(classes[i].names, word))
-				traits[number] = classes[i].traits;
-	}
-}
-
-int syscalls__decode(struct stream *stream, const struct record *record, size_t size)
+static int decode(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct syscall_record *sent = (const void *)record;
-	cleanup(free) char *label = labels__take(stream, record->who.tid);
+	cleanup(free) char *label = labels__take(self->stream, record->who.tid);
 	struct event event = event_for(EVENT_SYSCALL, record);
 	char unnamed[32];
 
-	event.stack = stacks__take(stream, record);
+	event.stack = stacks__take(self->stream, record);
 	event.syscall = (struct syscall_event){
-		.name = sent->number < NR_SYSCALLS ? names[sent->number] : NULL,
+		.name = syscall_table__name(sent->number),
 		.path = record->detail ? label : NULL,
 		.result = sent->result,
 		.duration_ns = sent->duration_ns,
@@ -79,5 +23,22 @@ int syscalls__decode(struct stream *stream, const struct record *record, size_t 
 		snprintf(unnamed, sizeof(unnamed), "syscall_%u", sent->number);
 		event.syscall.name = unnamed;
 	}
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	if (!(opts->extra_events & EXTRA_SYSCALL))
+		return false;
+	programs->config.syscalls = true;
+	programs__expect(programs, TRAFFIC_BRISK);
+	programs__pick(programs, on_syscall);
+	programs__pick(programs, on_syscall_return);
+	return true;
+}
+
+const struct source syscalls_source = {
+	.choose = choose,
+	.decode = { [RECORD_SYSCALL] = decode },
+};

@@ -1,11 +1,14 @@
 // SPDX-License-Identifier: MIT
-#include "sources/thread_names.h"
-
+/*
+ * The names of processes and of Python threads. Nothing announces them, so they are read from
+ * outside: soon after a thread starts, and then ever more rarely.
+ */
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "proc/proc.h"
 #include "python/live/live.h"
+#include "sources/source.h"
 
 #define FIRST_INTERVAL_NS (5 * NS_PER_MS)
 #define LAST_INTERVAL_NS  (60 * NS_PER_SEC)
@@ -14,19 +17,46 @@
 #define DUTY_DIVISOR 200
 #define SAVED_NS     (4 * NS_PER_SEC)
 
-void thread_names__look_soon(struct stream *stream, struct known_image *image)
+struct rest {
+	u64 due_ns, resting_ns;
+};
+
+struct image_names {
+	u64 due_ns, interval_ns;
+	struct hashmap pushed; /* tid, or 0 for the process -> its name */
+};
+
+static int look_soon(struct source_state *self, struct known_image *image)
 {
-	if (!image || !image->python.interpreter)
-		return;
-	image->names_interval_ns = FIRST_INTERVAL_NS;
-	image->names_due_ns =
-		MIN(image->names_due_ns ?: UINT64_MAX, stream->now + FIRST_INTERVAL_NS);
-	stream->names_due_ns = MIN(stream->names_due_ns, image->names_due_ns);
+	struct image_names *names = source__image(self, image->number);
+	struct rest *rest = self->own;
+
+	names->interval_ns = FIRST_INTERVAL_NS;
+	names->due_ns = MIN(names->due_ns ?: UINT64_MAX, self->stream->now + FIRST_INTERVAL_NS);
+	rest->due_ns = MIN(rest->due_ns, names->due_ns);
+	return 0;
 }
 
-static int push_if_new(struct stream *stream, struct known_image *image, u32 tid, const char *name)
+static int found(struct source_state *self, struct known_image *image,
+		 const struct known_image *parent)
 {
-	struct hashmap_entry *known = hashmap__slot(&image->names, tid);
+	return look_soon(self, image);
+}
+
+static int forget_name(struct source_state *self, const struct record *record)
+{
+	struct image_names *names = hashmap__get(&self->images, record->who.image);
+
+	if (names)
+		free(hashmap__remove(&names->pushed, record->who.tid));
+	return 0;
+}
+
+static int push_if_new(struct source_state *self, struct known_image *image, u32 tid,
+		       const char *name)
+{
+	struct image_names *names = source__image(self, image->number);
+	struct hashmap_entry *known = hashmap__slot(&names->pushed, tid);
 	struct event event = { EVENT_NAME, image->python.pid, tid ?: image->python.pid, .ts = 0 };
 
 	if (known->pointer && !strcmp(known->pointer, name))
@@ -34,10 +64,10 @@ static int push_if_new(struct stream *stream, struct known_image *image, u32 tid
 	free(known->pointer);
 	known->pointer = xstrdup(name);
 	event.name = (struct name_event){ tid ? NAME_THREAD : NAME_PROCESS, name };
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
 
-static int push_names(struct stream *stream, struct known_image *image)
+static int push_names(struct source_state *self, struct known_image *image)
 {
 	scoped(thread_names__free) thread_name_list names = {};
 	scoped(strbuf__free) struct strbuf raw = {}, name = {};
@@ -45,36 +75,52 @@ static int push_names(struct stream *stream, struct known_image *image)
 
 	if (!proc__read(image->python.pid, "comm", &raw) && raw.len) {
 		text__put_bytes(&name, raw.data, raw.len - 1);
-		err = push_if_new(stream, image, 0, strbuf__str(&name));
+		err = push_if_new(self, image, 0, strbuf__str(&name));
 	}
 	py_process__thread_names(&image->python, &names);
 	vec__for_each(&names, thread)
-		err = err ?: push_if_new(stream, image, thread->tid, thread->name);
+		err = err ?: push_if_new(self, image, thread->tid, thread->name);
 	return err;
 }
 
-int thread_names__push(struct stream *stream, u64 now)
+/* Pushes the names that are new or have changed, of the images whose turn it is. */
+static int tend(struct source_state *self, u64 now)
 {
 	u64 started = clock__read(CLOCK_THREAD_CPUTIME_ID);
+	struct rest *rest = self->own;
 	int err = 0;
 
-	if (now < MAX(stream->names_due_ns, stream->names_resting_ns))
+	if (now < MAX(rest->due_ns, rest->resting_ns))
 		return 0;
-	stream->names_due_ns = UINT64_MAX;
-	hashmap__for_each(&stream->images, entry) {
-		struct known_image *image = entry->pointer;
+	rest->due_ns = UINT64_MAX;
+	hashmap__for_each(&self->images, entry) {
+		struct known_image *image = images__find(self->stream, entry->key);
+		struct image_names *names = entry->pointer;
 
-		if (!image->names_due_ns || image->exited)
+		if (image->exited)
 			continue;
-		if (image->names_due_ns <= now && !err) {
-			err = push_names(stream, image);
-			image->names_interval_ns =
-				MIN(4 * image->names_interval_ns, LAST_INTERVAL_NS);
-			image->names_due_ns = now + image->names_interval_ns;
+		if (names->due_ns <= now && !err) {
+			err = push_names(self, image);
+			names->interval_ns = MIN(4 * names->interval_ns, LAST_INTERVAL_NS);
+			names->due_ns = now + names->interval_ns;
 		}
-		stream->names_due_ns = MIN(stream->names_due_ns, image->names_due_ns);
+		rest->due_ns = MIN(rest->due_ns, names->due_ns);
 	}
-	stream->names_resting_ns = MAX(stream->names_resting_ns, now - MIN(now, SAVED_NS)) +
-				   DUTY_DIVISOR * (clock__read(CLOCK_THREAD_CPUTIME_ID) - started);
+	rest->resting_ns = MAX(rest->resting_ns, now - MIN(now, SAVED_NS)) +
+			   DUTY_DIVISOR * (clock__read(CLOCK_THREAD_CPUTIME_ID) - started);
 	return err;
 }
+
+static void release_names(void *state)
+{
+	hashmap__free_all(&((struct image_names *)state)->pushed);
+}
+
+const struct source thread_names_source = {
+	.found = found,
+	.thread_began = look_soon,
+	.thread_ended = forget_name,
+	.tend = tend,
+	.own = { sizeof(struct rest) },
+	.image = { sizeof(struct image_names), release_names },
+};

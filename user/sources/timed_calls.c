@@ -2,7 +2,7 @@
 #include "sources/timed_calls.h"
 
 #include "base/alloc.h"
-#include "sources/watch_samples.h"
+#include "base/clock.h"
 
 #define MAX_OPEN_CALLS 262144
 
@@ -38,46 +38,57 @@ static void open_call__free(struct open_call *call)
 
 DEFINE_CLEANUP(struct open_call *, open_call__free)
 
-static int push_note(struct stream *stream, const struct who *who, const char *cause)
+static struct watcher *watcher_of(struct source_state *self, u32 tid)
 {
-	struct event event = { EVENT_NOTE, who->pid, who->tid, .loss = { 1, cause } };
-
-	return stream__push(stream, &event);
+	return source__thread(self, tid);
 }
 
-static int close_call(struct stream *stream, u64 key, u64 end_ns, enum return_how how)
+/* The thread has dropped a reference to the function, and it may have been a traceback's. */
+static void mark_released(struct source_state *self, u32 tid, function_ref function, u64 now)
 {
-	cleanup(open_call__free) struct open_call *call = hashmap__remove(&stream->open_calls, key);
-	struct watchlist *list = hashmap__get(&stream->watchlists, call->who.image);
+	vec__for_each(&watcher_of(self, tid)->running, key) {
+		struct open_call *call = hashmap__get(self->own, *key);
+
+		if (call && call->seen_ns && call->function == function && !call->released_ns)
+			call->released_ns = now;
+	}
+}
+
+static int close_call(struct source_state *self, u64 key, u64 end_ns, enum return_how how)
+{
+	cleanup(open_call__free) struct open_call *call = hashmap__remove(self->own, key);
+	struct watchlist *list = hashmap__get(&self->images, call->who.image);
 
 	if (list && call->probed)
 		list->open_calls--;
 	if (how == HOW_UNKNOWN && !call->probed && !call->seen_ns)
-		return push_note(stream, &call->who, UNPROVEN);
-	return watch_samples__report(stream, call, MAX(end_ns, call->start_ns), how);
+		return stream__note(self->stream, &call->who, UNPROVEN);
+	return breakdown__report(self, call, MAX(end_ns, call->start_ns), how);
 }
 
-int timed_calls__close_late(struct stream *stream, struct open_call *call)
+int timed_calls__close_late(struct source_state *self, struct open_call *call)
 {
-	return close_call(stream, call->key, call->released_ns ?: call->seen_ns,
+	return close_call(self, call->key, call->released_ns ?: call->seen_ns,
 			  call->released_ns && call->seen_ns ? HOW_EXCEPTION : HOW_UNKNOWN);
 }
 
-static int open_call(struct stream *stream, const struct open_call *call)
+static int open_call(struct source_state *self, const struct open_call *call)
 {
-	struct open_call *old = hashmap__get(&stream->open_calls, call->key);
-	int err = old ? timed_calls__close_late(stream, old) : 0;
-	struct watchlist *list = hashmap__get(&stream->watchlists, call->who.image);
+	struct open_call *old = hashmap__get(self->own, call->key);
+	int err = old ? timed_calls__close_late(self, old) : 0;
+	struct watchlist *list = hashmap__get(&self->images, call->who.image);
 
-	if (stream->open_calls.len >= MAX_OPEN_CALLS)
-		return err ?: push_note(stream, &call->who, "too many watched calls ran at once");
-	hashmap__slot(&stream->open_calls, call->key)->pointer = xmemdup(call, sizeof(*call));
+	if (((struct hashmap *)self->own)->len >= MAX_OPEN_CALLS)
+		return err
+			       ?: stream__note(self->stream, &call->who,
+					       "too many watched calls ran at once");
+	hashmap__slot(self->own, call->key)->pointer = xmemdup(call, sizeof(*call));
 	if (list && call->probed)
 		list->open_calls++;
 	return err;
 }
 
-static int on_reference_taken(struct stream *stream, struct watchlist *list,
+static int on_reference_taken(struct source_state *self, struct watchlist *list,
 			      struct watched *watched, const struct watch_hit_record *hit)
 {
 	const struct py_version *version = &list->image->python.interpreter->plan->version;
@@ -90,9 +101,9 @@ static int on_reference_taken(struct stream *stream, struct watchlist *list,
 		.is_coroutine = watched->definition.is_coroutine,
 		.offset = hit->offset,
 	};
-	const struct open_call *old = hashmap__get(&stream->open_calls, call.key);
+	const struct open_call *old = hashmap__get(self->own, call.key);
 
-	watch_samples__watcher(stream, call.who.tid)->last_taken = watched->function;
+	watcher_of(self, call.who.tid)->last_taken = watched->function;
 	if (old && !old->missed_ns && definitions__frames_are_copied(version) &&
 	    (old->offset == hit->offset) != call.is_coroutine)
 		return 0;
@@ -102,37 +113,38 @@ static int on_reference_taken(struct stream *stream, struct watchlist *list,
 	watched->begun += call.is_coroutine;
 	if (watched->begun > 2 * watched->ended + watched->references + LOST_COROUTINES) {
 		watchlist__fall_back(
-			stream, list,
+			self, list,
 			"a coroutine is not awaited where it is made, as when it is a task");
-		return push_note(stream, &call.who, "calls were missed on the way to exact probes")
-			       ?: timed_calls__abandon(stream, call.who.image, 0);
+		return stream__note(self->stream, &call.who,
+				    "calls were missed on the way to exact probes")
+			       ?: timed_calls__abandon(self, call.who.image, 0);
 	}
-	return open_call(stream, &call);
+	return open_call(self, &call);
 }
 
-static int on_reference_dropped(struct stream *stream, struct watchlist *list,
+static int on_reference_dropped(struct source_state *self, struct watchlist *list,
 				struct watched *watched, const struct watch_hit_record *hit)
 {
 	const struct py_version *version = &list->image->python.interpreter->plan->version;
 	u64 key = key_of(&hit->head.who, hit->caller, watched->definition.code);
-	struct open_call *call = hashmap__get(&stream->open_calls, key);
+	struct open_call *call = hashmap__get(self->own, key);
 
 	if (call &&
 	    (call->is_coroutine || definitions__is_one_call(version, hit->offset - call->offset))) {
 		watched->ended++;
-		return close_call(stream, key, hit->head.ts, HOW_RETURN);
+		return close_call(self, key, hit->head.ts, HOW_RETURN);
 	}
 	if (call && !call->seen_ns)
-		return close_call(stream, key, hit->head.ts, HOW_UNKNOWN);
+		return close_call(self, key, hit->head.ts, HOW_UNKNOWN);
 	if (call && call->missed_ns)
-		return close_call(stream, key, call->missed_ns, HOW_EXCEPTION);
-	watch_samples__released(stream, hit->head.who.tid, watched->function, hit->head.ts);
+		return close_call(self, key, call->missed_ns, HOW_EXCEPTION);
+	mark_released(self, hit->head.who.tid, watched->function, hit->head.ts);
 	return 0;
 }
 
-int timed_calls__decode_hit(struct stream *stream, const struct record *record, size_t size)
+int timed_calls__decode_hit(struct source_state *self, const struct record *record, size_t size)
 {
-	struct watchlist *list = hashmap__get(&stream->watchlists, record->who.image);
+	struct watchlist *list = hashmap__get(&self->images, record->who.image);
 	const struct watch_hit_record *hit = (const void *)record;
 	struct watched *watched = NULL;
 	u32 before;
@@ -147,68 +159,68 @@ int timed_calls__decode_hit(struct stream *stream, const struct record *record, 
 	if (!hit->references)
 		watchlist__forget(list, watched);
 	else if (hit->references == before + 1)
-		return on_reference_taken(stream, list, watched, hit);
+		return on_reference_taken(self, list, watched, hit);
 	else if (hit->references == before - 1)
-		return on_reference_dropped(stream, list, watched, hit);
+		return on_reference_dropped(self, list, watched, hit);
 	else if (hit->references != before && before != UNKNOWN_REFERENCES)
-		return push_note(stream, &record->who, JUMPED);
+		return stream__note(self->stream, &record->who, JUMPED);
 	return 0;
 }
 
-int timed_calls__decode_begin(struct stream *stream, const struct record *record, size_t size)
+int timed_calls__decode_begin(struct source_state *self, const struct record *record, size_t size)
 {
-	const struct watchlist *list = hashmap__get(&stream->watchlists, record->who.image);
+	const struct watchlist *list = hashmap__get(&self->images, record->who.image);
 	const struct watch_frame_record *frame = (const void *)record;
 	struct open_call call = {
 		key_of(&record->who, frame->frame, 0),
 		record->who,
-		image__function_ref(stream, images__find(stream, record->who.image),
+		image__function_ref(self->stream, images__find(self->stream, record->who.image),
 				    frame->function),
 		record->ts,
 		.probed = true,
 		.may_suspend = frame->generator,
 	};
-	const struct function *function = catalog__function(stream->catalog, call.function);
+	const struct function *function = catalog__function(self->stream->catalog, call.function);
 
 	/* While a process has both, its watchpoint has just seen the same call. */
 	if (list && !list->probes_only &&
-	    watch_samples__watcher(stream, record->who.tid)->last_taken == call.function)
+	    watcher_of(self, record->who.tid)->last_taken == call.function)
 		return 0;
-	if (!(filter__verdict(stream->opts->filter, function) & VERDICT_ONLY))
+	if (!(filter__verdict(self->opts->filter, function) & VERDICT_ONLY))
 		return 0;
-	return open_call(stream, &call);
+	return open_call(self, &call);
 }
 
-int timed_calls__decode_end(struct stream *stream, const struct record *record, size_t size)
+int timed_calls__decode_end(struct source_state *self, const struct record *record, size_t size)
 {
 	u64 key = key_of(&record->who, ((const struct watch_frame_record *)record)->frame, 0);
 
-	if (!hashmap__find(&stream->open_calls, key))
+	if (!hashmap__find(self->own, key))
 		return 0;
-	return close_call(stream, key, record->ts, record->detail);
+	return close_call(self, key, record->ts, record->detail);
 }
 
-struct open_call *timed_calls__find(struct stream *stream, const struct watch_frame_record *frame)
+struct open_call *timed_calls__find(struct source_state *self,
+				    const struct watch_frame_record *frame)
 {
 	const struct who *who = &frame->head.who;
 
-	return hashmap__get(&stream->open_calls, key_of(who, frame->frame, 0))
-		       ?: hashmap__get(&stream->open_calls,
-				       key_of(who, frame->caller, frame->code));
+	return hashmap__get(self->own, key_of(who, frame->frame, 0))
+		       ?: hashmap__get(self->own, key_of(who, frame->caller, frame->code));
 }
 
 typedef VEC(struct open_call *) call_list;
 
-static void list_calls(struct stream *stream, u32 image, call_list *calls)
+static void list_calls(struct source_state *self, u32 image, call_list *calls)
 {
-	hashmap__for_each(&stream->open_calls, entry)
+	hashmap__for_each((struct hashmap *)self->own, entry)
 		if (!image || ((struct open_call *)entry->pointer)->who.image == image)
 			vec__push(calls, entry->pointer);
 }
 
-int timed_calls__abandon(struct stream *stream, u32 image, u32 tid)
+int timed_calls__abandon(struct source_state *self, u32 image, u32 tid)
 {
-	struct watchlist *list = hashmap__get(&stream->watchlists, image);
+	struct watchlist *list = hashmap__get(&self->images, image);
 	scoped(vec__release) call_list calls = {};
 	int err = 0;
 
@@ -216,32 +228,34 @@ int timed_calls__abandon(struct stream *stream, u32 image, u32 tid)
 		return 0;
 	vec__for_each(&list->functions, watched)
 		watched->references = UNKNOWN_REFERENCES;
-	list_calls(stream, image, &calls);
+	list_calls(self, image, &calls);
 	vec__for_each(&calls, call)
 		if (!err && (tid ? (*call)->who.tid == tid : !(*call)->probed))
-			err = timed_calls__close_late(stream, *call);
+			err = timed_calls__close_late(self, *call);
 	return err;
 }
 
-int timed_calls__finish(struct stream *stream, u32 image, u64 now)
+int timed_calls__finish(struct source_state *self, u32 image, u64 now)
 {
 	scoped(vec__release) call_list calls = {};
 	int err = 0;
 
-	list_calls(stream, image, &calls);
+	list_calls(self, image, &calls);
 	for (size_t i = 0; !err && i < calls.len; i++) {
 		struct open_call *call = calls.items[i];
 
 		err = call->released_ns || call->missed_ns
-			      ? timed_calls__close_late(stream, call)
-			      : close_call(stream, call->key, now, HOW_UNKNOWN);
+			      ? timed_calls__close_late(self, call)
+			      : close_call(self, call->key, now, HOW_UNKNOWN);
 	}
 	return err;
 }
 
-void timed_calls__free(struct stream *stream)
+void timed_calls__release(void *state)
 {
-	hashmap__for_each(&stream->open_calls, entry)
+	struct hashmap *calls = state;
+
+	hashmap__for_each(calls, entry)
 		open_call__free(entry->pointer);
-	hashmap__drop(&stream->open_calls);
+	hashmap__drop(calls);
 }

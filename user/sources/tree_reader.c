@@ -1,9 +1,11 @@
 // SPDX-License-Identifier: MIT
-#include "sources/tree_reader.h"
-
+/*
+ * Brings the call trees in the BPF maps into a profile. The maps only ever count up, so the tree
+ * reader remembers what it has taken of each node, and takes the difference.
+ */
 #include "base/alloc.h"
-#include "decode/images.h"
 #include "kernel/maps.h"
+#include "sources/source.h"
 
 struct taken {
 	struct node_key key;
@@ -16,6 +18,7 @@ struct taken {
 
 struct tree_reader {
 	struct stream *stream;
+	u64 min_duration_ns;
 	struct profile *pending;
 	struct hashmap nodes;	/* id -> struct taken */
 	struct hashmap off_cpu; /* image and call stack -> its thread's time off the CPU */
@@ -23,29 +26,21 @@ struct tree_reader {
 	u64 now;
 };
 
-struct tree_reader *tree_reader__new(struct stream *stream)
-{
-	struct tree_reader *tree_reader = xnew(struct tree_reader);
-
-	tree_reader->stream = stream;
-	tree_reader->pending = profile__new(stream->catalog);
-	return tree_reader;
-}
-
 static void taken__free(struct taken *taken)
 {
 	free(taken->latency);
 	free(taken);
 }
 
-void tree_reader__free(struct tree_reader *tree_reader)
+static void release(void *state)
 {
-	hashmap__for_each(&tree_reader->nodes, entry)
+	struct tree_reader *reader = state;
+
+	hashmap__for_each(&reader->nodes, entry)
 		taken__free(entry->pointer);
-	hashmap__drop(&tree_reader->nodes);
-	vec__free(&tree_reader->path);
-	profile__free(tree_reader->pending);
-	free(tree_reader);
+	hashmap__drop(&reader->nodes);
+	vec__free(&reader->path);
+	profile__free_guard(&reader->pending);
 }
 
 static bool is_outermost(const struct taken *taken)
@@ -54,35 +49,33 @@ static bool is_outermost(const struct taken *taken)
 }
 
 /* 0 while its name, or one of its callers, has not come through yet. */
-static node_ref place(struct tree_reader *tree_reader, struct taken *taken)
+static node_ref place(struct tree_reader *reader, struct taken *taken)
 {
-	struct known_image *image = images__find(tree_reader->stream, taken->key.image);
+	struct known_image *image = images__find(reader->stream, taken->key.image);
 	node_ref ref = 0;
 
-	for (tree_reader->path.len = 0; !ref;
-	     taken = hashmap__get(&tree_reader->nodes, taken->key.parent)) {
+	for (reader->path.len = 0; !ref; taken = hashmap__get(&reader->nodes, taken->key.parent)) {
 		if (!taken || !image ||
 		    (taken->key.function &&
-		     !image__function_ref(tree_reader->stream, image, taken->key.function)))
+		     !image__function_ref(reader->stream, image, taken->key.function)))
 			return 0;
 		ref = taken->ref;
 		if (!ref)
-			vec__push(&tree_reader->path, taken);
+			vec__push(&reader->path, taken);
 		if (!ref && is_outermost(taken)) {
 			struct profile_root *root =
-				profile__root(tree_reader->pending, image->python.pid,
+				profile__root(reader->pending, image->python.pid,
 					      taken->key.parent & ~THREAD_ROOT);
 
-			root->label =
-				catalog__add_string(tree_reader->stream->catalog, image->command);
+			root->label = catalog__add_string(reader->stream->catalog, image->command);
 			ref = root->node;
 		}
 	}
-	while (tree_reader->path.len) {
-		taken = tree_reader->path.items[--tree_reader->path.len];
+	while (reader->path.len) {
+		taken = reader->path.items[--reader->path.len];
 		ref = taken->ref = profile__child(
-			tree_reader->pending, ref,
-			image__function_ref(tree_reader->stream, image, taken->key.function), 0);
+			reader->pending, ref,
+			image__function_ref(reader->stream, image, taken->key.function), 0);
 	}
 	return ref;
 }
@@ -90,9 +83,8 @@ static node_ref place(struct tree_reader *tree_reader, struct taken *taken)
 static bool learn_node(void *context, const void *key, const void *value)
 {
 	const struct tree_node *node = value;
-	struct tree_reader *tree_reader = context;
-	struct hashmap_entry *entry =
-		node->id ? hashmap__slot(&tree_reader->nodes, node->id) : NULL;
+	struct tree_reader *reader = context;
+	struct hashmap_entry *entry = node->id ? hashmap__slot(&reader->nodes, node->id) : NULL;
 
 	if (entry && !entry->pointer) {
 		entry->pointer = xnew(struct taken);
@@ -102,7 +94,7 @@ static bool learn_node(void *context, const void *key, const void *value)
 }
 
 /* The extremes are of all time; those of the new calls are bounded by the buckets that grew. */
-static void take_latency(struct tree_reader *tree_reader, struct taken *taken,
+static void take_latency(struct tree_reader *reader, struct taken *taken,
 			 const struct tree_node *node)
 {
 	struct node_stats extremes = {};
@@ -120,43 +112,43 @@ static void take_latency(struct tree_reader *tree_reader, struct taken *taken,
 							  : node->max_ns;
 	}
 	if (extremes.max_ns)
-		profile__add(tree_reader->pending, taken->ref, &extremes, grown);
+		profile__add(reader->pending, taken->ref, &extremes, grown);
 }
 
 static bool read_node(void *context, const void *key, const void *value)
 {
 	const struct tree_node *node = value;
-	struct tree_reader *tree_reader = context;
-	struct taken *taken = hashmap__get(&tree_reader->nodes, node->id);
+	struct tree_reader *reader = context;
+	struct taken *taken = hashmap__get(&reader->nodes, node->id);
 	struct known_image *image;
 
 	if (!taken)
 		return false;
-	if (node->total_ns != taken->ended.total_ns && place(tree_reader, taken)) {
+	if (node->total_ns != taken->ended.total_ns && place(reader, taken)) {
 		taken->ended = (struct node_stats){ .calls = node->calls,
 						    .resumes = node->resumes,
 						    .total_ns = node->total_ns,
 						    .off_cpu_ns = node->off_cpu_ns };
-		take_latency(tree_reader, taken, node);
+		take_latency(reader, taken, node);
 	}
-	image = images__find(tree_reader->stream, taken->key.image);
+	image = images__find(reader->stream, taken->key.image);
 	return image && image->gone_ns;
 }
 
-static void add_running(struct tree_reader *tree_reader, const struct shadow_frame *frame,
+static void add_running(struct tree_reader *reader, const struct shadow_frame *frame,
 			u64 off_cpu_ns)
 {
-	struct known_image *image = images__find(tree_reader->stream, frame->key.image);
-	struct taken *taken = hashmap__get(&tree_reader->nodes, frame->node);
+	struct known_image *image = images__find(reader->stream, frame->key.image);
+	struct taken *taken = hashmap__get(&reader->nodes, frame->node);
 	u64 end, elapsed;
 
 	if (!taken || !image)
 		return;
-	end = MIN(tree_reader->now, image->gone_ns ?: UINT64_MAX);
+	end = MIN(reader->now, image->gone_ns ?: UINT64_MAX);
 	if (frame->start_ns < image->gap_start_ns)
 		end = MIN(end, image->gap_start_ns);
 	elapsed = end - MIN(frame->start_ns, end);
-	if (elapsed < tree_reader->stream->programs->config.min_duration_ns)
+	if (elapsed < reader->min_duration_ns)
 		return;
 	taken->running.total_ns += elapsed;
 	taken->running.off_cpu_ns += MIN(off_cpu_ns - MIN(frame->off_cpu_ns, off_cpu_ns), elapsed);
@@ -169,27 +161,27 @@ static bool read_thread(void *context, const void *key, const void *value)
 {
 	const struct thread *thread = value;
 	const struct call_stack *call_stack = &thread->call_stack;
-	struct tree_reader *tree_reader = context;
+	struct tree_reader *reader = context;
 	u64 off_cpu_ns = thread->off_cpu_ns;
 
-	if (thread->left_cpu_ns && thread->left_cpu_ns < tree_reader->now)
-		off_cpu_ns += tree_reader->now - thread->left_cpu_ns;
-	hashmap__slot(&tree_reader->off_cpu, hashmap__pair(thread->who.image, call_stack->id))
-		->value = off_cpu_ns;
+	if (thread->left_cpu_ns && thread->left_cpu_ns < reader->now)
+		off_cpu_ns += reader->now - thread->left_cpu_ns;
+	hashmap__slot(&reader->off_cpu, hashmap__pair(thread->who.image, call_stack->id))->value =
+		off_cpu_ns;
 	for (u32 depth = call_stack->spilled;
 	     depth < MIN(call_stack->depth, call_stack->spilled + SHADOW_WINDOW); depth++)
-		add_running(tree_reader, &thread->window[depth % SHADOW_WINDOW], off_cpu_ns);
+		add_running(reader, &thread->window[depth % SHADOW_WINDOW], off_cpu_ns);
 	return false;
 }
 
 static bool read_spilled(void *context, const void *key, const void *value)
 {
 	const struct spill_key *where = key;
-	struct tree_reader *tree_reader = context;
-	struct hashmap_entry *off_cpu = hashmap__find(
-		&tree_reader->off_cpu, hashmap__pair(where->image, where->call_stack));
+	struct tree_reader *reader = context;
+	struct hashmap_entry *off_cpu =
+		hashmap__find(&reader->off_cpu, hashmap__pair(where->image, where->call_stack));
 
-	add_running(tree_reader, value, off_cpu ? off_cpu->value : 0);
+	add_running(reader, value, off_cpu ? off_cpu->value : 0);
 	return false;
 }
 
@@ -202,7 +194,7 @@ static u64 advance(u64 *given, u64 ended, u64 running)
 	return more;
 }
 
-static void give(struct tree_reader *tree_reader, struct taken *taken)
+static void give(struct tree_reader *reader, struct taken *taken)
 {
 	struct node_stats given = taken->given, *ended = &taken->ended, *running = &taken->running;
 	struct node_stats more = {
@@ -213,44 +205,73 @@ static void give(struct tree_reader *tree_reader, struct taken *taken)
 	};
 
 	*running = (struct node_stats){};
-	if ((more.calls || more.resumes || more.total_ns) && place(tree_reader, taken)) {
-		profile__add(tree_reader->pending, taken->ref, &more, NULL);
+	if ((more.calls || more.resumes || more.total_ns) && place(reader, taken)) {
+		profile__add(reader->pending, taken->ref, &more, NULL);
 		taken->given = given;
 	}
 }
 
-int tree_reader__gather(struct tree_reader *tree_reader, u64 now)
+/* Reads the maps as of `now`, and deletes the nodes of retired images. */
+static int gather(struct source_state *self, u64 now)
 {
-	struct tracer_bpf *bpf = tree_reader->stream->programs->bpf;
+	struct tracer_bpf *bpf = self->programs->bpf;
+	struct tree_reader *reader = self->own;
 	scoped(vec__release) VEC(u64) dead = {};
 	int err;
 
-	tree_reader->now = now;
-	err = bpf_map__visit(bpf->maps.nodes, learn_node, tree_reader)
-		      ?: bpf_map__visit(bpf->maps.nodes, read_node, tree_reader);
+	reader->now = now;
+	err = bpf_map__visit(bpf->maps.nodes, learn_node, reader)
+		      ?: bpf_map__visit(bpf->maps.nodes, read_node, reader);
 	if (!err)
-		err = bpf_map__visit(bpf->maps.threads, read_thread, tree_reader)
-			      ?: bpf_map__visit(bpf->maps.spilled, read_spilled, tree_reader);
-	hashmap__drop(&tree_reader->off_cpu);
+		err = bpf_map__visit(bpf->maps.threads, read_thread, reader)
+			      ?: bpf_map__visit(bpf->maps.spilled, read_spilled, reader);
+	hashmap__drop(&reader->off_cpu);
 
-	hashmap__for_each(&tree_reader->nodes, entry) {
+	hashmap__for_each(&reader->nodes, entry) {
 		struct taken *taken = entry->pointer;
-		struct known_image *image = images__find(tree_reader->stream, taken->key.image);
+		struct known_image *image = images__find(reader->stream, taken->key.image);
 
-		give(tree_reader, taken);
+		give(reader, taken);
 		if (image && image->gone_ns)
 			vec__push(&dead, entry->key);
 	}
 	vec__for_each(&dead, id)
-		taken__free(hashmap__remove(&tree_reader->nodes, *id));
+		taken__free(hashmap__remove(&reader->nodes, *id));
 	return err;
 }
 
-void tree_reader__deliver(struct tree_reader *tree_reader, struct profile *profile)
+static int deliver(struct source_state *self, struct profile *profile)
 {
-	profile__merge(profile, tree_reader->pending);
-	profile__free(tree_reader->pending);
-	tree_reader->pending = profile__new(tree_reader->stream->catalog);
-	hashmap__for_each(&tree_reader->nodes, entry)
+	struct tree_reader *reader = self->own;
+
+	profile__merge(profile, reader->pending);
+	profile__free(reader->pending);
+	reader->pending = profile__new(reader->stream->catalog);
+	hashmap__for_each(&reader->nodes, entry)
 		((struct taken *)entry->pointer)->ref = 0;
+	return 0;
 }
+
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	struct tree_reader *reader = self->own;
+
+	if (!capture_opts__aggregates(opts)) {
+		bpf_map__set_max_entries(programs->bpf->maps.nodes, 1);
+		return false;
+	}
+	programs->config.exact = programs->config.aggregate = programs->switches = true;
+	programs->config.per_thread = opts->per_thread;
+	*reader = (struct tree_reader){ self->stream, programs->config.min_duration_ns,
+					.pending = profile__new(self->stream->catalog) };
+	return true;
+}
+
+const struct source tree_reader_source = {
+	.choose = choose,
+	.sweep = gather,
+	.finish = gather,
+	.snapshot = deliver,
+	.own = { sizeof(struct tree_reader), release },
+};

@@ -3,6 +3,7 @@
 
 #include "attach/follower.h"
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/error.h"
 #include "decode/functions.h"
 #include "kernel/watchpoints.h"
@@ -23,10 +24,10 @@ struct shared_links {
 	size_t users;
 };
 
-bool watchlist__starts_probed(const struct capture_opts *opts, const struct plan *plan)
+bool watchlist__starts_probed(struct source_state *self, const struct plan *plan)
 {
-	return opts->watch && (opts->watch->exact || opts->target.command ||
-			       definitions__obstacle(&plan->version));
+	return self->opts->watch->exact || self->opts->target.command ||
+	       definitions__obstacle(&plan->version);
 }
 
 static void release(struct watched *watched)
@@ -47,51 +48,46 @@ static void disarm(struct watchlist *list)
 		release(watched);
 }
 
-static void watchlist__free(struct watchlist *list)
+void watchlist__release(void *state)
 {
-	if (!list)
-		return;
+	struct watchlist *list = state;
+
 	disarm(list);
 	vec__free(&list->functions);
 	hashmap__drop(&list->matched);
-	free(list);
 }
 
-static struct watchlist *new_list(struct stream *stream, struct known_image *image)
+static struct watchlist *new_list(struct source_state *self, struct known_image *image)
 {
-	struct watchlist *list = xnew(struct watchlist);
+	struct watchlist *list = source__image(self, image->number);
 
-	list->image = image;
-	list->born_ns = clock__now();
-	watchlist__remove(stream, image->number);
-	hashmap__slot(&stream->watchlists, image->number)->pointer = list;
+	watchlist__release(list);
+	*list = (struct watchlist){ image, .born_ns = clock__now() };
 	return list;
 }
 
-void watchlist__add(struct stream *stream, struct known_image *image)
+void watchlist__add(struct source_state *self, struct known_image *image)
 {
 	const struct plan *plan = image->python.interpreter->plan;
 	const char *obstacle = definitions__obstacle(&plan->version);
 	struct watchlist *list;
 
-	if (!stream->opts->watch || image->exited)
-		return;
-	list = new_list(stream, image);
-	list->probed = watchlist__starts_probed(stream->opts, plan);
-	list->probes_only = stream->opts->watch->exact;
+	list = new_list(self, image);
+	list->probed = watchlist__starts_probed(self, plan);
+	list->probes_only = self->opts->watch->exact;
 	if (obstacle && !list->probes_only)
-		watchlist__fall_back(stream, list, obstacle);
+		watchlist__fall_back(self, list, obstacle);
 }
 
-void watchlist__inherit(struct stream *stream, const struct known_image *parent,
+void watchlist__inherit(struct source_state *self, const struct known_image *parent,
 			struct known_image *child)
 {
-	const struct watchlist *from = hashmap__get(&stream->watchlists, parent->number);
+	const struct watchlist *from = hashmap__get(&self->images, parent->number);
 	struct watchlist *list;
 
 	if (!from)
 		return;
-	list = new_list(stream, child);
+	list = new_list(self, child);
 	list->probed = from->probed;
 	list->probes_only = from->probes_only;
 	list->armed_ns = from->armed_ns;
@@ -99,11 +95,11 @@ void watchlist__inherit(struct stream *stream, const struct known_image *parent,
 	/* The follower may have known of the fork before it knew of a request, or the other way
 	 * round.
 	 */
-	follower__probe_calls(stream->follower, child->number, list->probed);
+	follower__probe_calls(self->all->follower, child->number, list->probed);
 	hashmap__for_each(&from->matched, entry)
 		hashmap__slot(&list->matched, entry->key);
 	/* One that was armed after the fork is not the child's. */
-	if (from->armed_ns > stream->now) {
+	if (from->armed_ns > self->stream->now) {
 		hashmap__drop(&list->matched);
 		return;
 	}
@@ -116,17 +112,12 @@ void watchlist__inherit(struct stream *stream, const struct known_image *parent,
 	}
 }
 
-void watchlist__remove(struct stream *stream, u32 image)
-{
-	watchlist__free(hashmap__remove(&stream->watchlists, image));
-}
-
-void watchlist__fall_back(struct stream *stream, struct watchlist *list, const char *why)
+void watchlist__fall_back(struct source_state *self, struct watchlist *list, const char *why)
 {
 	disarm(list);
 	list->functions.len = 0;
 	list->probed = list->probes_only = true;
-	follower__probe_calls(stream->follower, list->image->number, true);
+	follower__probe_calls(self->all->follower, list->image->number, true);
 	notify("pid %u: using exact probes, which slow every call, because %s",
 	       list->image->python.pid, why);
 }
@@ -162,24 +153,24 @@ static bool is_wanted(void *context, const char *name, const char *module)
 }
 
 /* What came between the last search and now was missed, unless call probes saw it. */
-static int push_gap(struct stream *stream, const struct watchlist *list)
+static int push_gap(struct source_state *self, const struct watchlist *list)
 {
 	u32 pid = list->image->python.pid;
-	struct event event = { EVENT_GAP, pid, pid, .ts = stream->now };
+	struct event event = { EVENT_GAP, pid, pid, .ts = self->stream->now };
 
 	if (list->probed || (!list->looked_ns && list->image->number >= FIRST_ADOPTED_IMAGE))
 		return 0;
 	event.gap = (struct gap_event){ clock__now() - (list->looked_ns ?: list->born_ns),
 					"a function may have been called before it was found" };
-	return stream__push(stream, &event);
+	return stream__push(self->stream, &event);
 }
 
-static void arm(struct stream *stream, struct watchlist *list, struct remote *remote,
+static void arm(struct source_state *self, struct watchlist *list, struct remote *remote,
 		const struct definition *definition)
 {
 	struct known_function known =
-		functions__fetch(stream, remote, definition->code, definition->globals);
-	const char *name = catalog__function(stream->catalog, known.ref)->name;
+		functions__fetch(self->stream, remote, definition->code, definition->globals);
+	const char *name = catalog__function(self->stream->catalog, known.ref)->name;
 	struct watched watched = { *definition, known.ref, .links = xnew(struct shared_links) };
 	cleanup(free) char *why = NULL;
 
@@ -187,12 +178,12 @@ static void arm(struct stream *stream, struct watchlist *list, struct remote *re
 	watched.links->users = 1;
 	if (definition->obstacle)
 		why = xasprintf("of %s: %s", name, definition->obstacle);
-	else if (watchpoint__set(stream->programs->bpf->progs.on_watchpoint, remote->pid,
-				 definition->counter, stream->programs->config.follow,
+	else if (watchpoint__set(self->programs->bpf->progs.on_watchpoint, remote->pid,
+				 definition->counter, self->programs->config.follow,
 				 &watched.links->links))
 		why = xasprintf("of %s: %s", name, error__message());
 	if (why && !remote->denied)
-		watchlist__fall_back(stream, list, why);
+		watchlist__fall_back(self, list, why);
 	if (why) {
 		release(&watched);
 		return;
@@ -212,10 +203,10 @@ static bool is_listed(const struct watchlist *list, u64 code)
 	return false;
 }
 
-static int look(struct stream *stream, struct watchlist *list)
+static int look(struct source_state *self, struct watchlist *list)
 {
 	scoped(remote__close) struct remote remote = remote__open(&list->image->python);
-	struct search search = { &stream->opts->filter->only, &list->matched };
+	struct search search = { &self->opts->filter->only, &list->matched };
 	scoped(vec__release) definition_list found = {};
 	size_t new = 0;
 	int err;
@@ -227,78 +218,69 @@ static int look(struct stream *stream, struct watchlist *list)
 		list->emitted_partial = true;
 	}
 	if (remote.denied == -EPERM)
-		watchlist__fall_back(stream, list, "its memory may not be read");
+		watchlist__fall_back(self, list, "its memory may not be read");
 	vec__for_each(&found, definition)
 		if (!is_listed(list, definition->code))
 			found.items[new ++] = *definition;
 	if (!new)
 		return 0;
-	err = push_gap(stream, list);
+	err = push_gap(self, list);
 	if (list->functions.len + new > MAX_WATCHPOINTS)
 		watchlist__fall_back(
-			stream, list,
-			"more functions match than the 4 watchpoints of the processor");
+			self, list, "more functions match than the 4 watchpoints of the processor");
 	for (size_t i = 0; i < new && !list->probes_only; i++)
-		arm(stream, list, &remote, &found.items[i]);
+		arm(self, list, &remote, &found.items[i]);
 	return err;
 }
 
-static bool is_settled(const struct stream *stream, const struct watchlist *list)
+static bool is_settled(const struct source_state *self, const struct watchlist *list)
 {
-	return list->matched.len == stream->opts->filter->only.len;
+	return list->matched.len == self->opts->filter->only.len;
 }
 
-static int look_if_due(struct stream *stream, struct watchlist *list)
+static int look_if_due(struct source_state *self, struct watchlist *list)
 {
 	u64 start = clock__now(), age = start - list->born_ns, pause, rest;
 	int err;
 
 	if (start < list->look_due_ns)
 		return 0;
-	err = look(stream, list);
+	err = look(self, list);
 	pause = MIN(MAX(age / 8, MIN_PAUSE_NS), MAX_PAUSE_NS);
 	rest = (clock__now() - start) * (age < YOUTH_NS ? YOUNG_REST : OLD_REST);
 	/* A program that is still importing may well define more that match. */
-	if (is_settled(stream, list) &&
+	if (is_settled(self, list) &&
 	    (age >= YOUTH_NS || list->image->number >= FIRST_ADOPTED_IMAGE)) {
 		pause = SETTLED_PAUSE_NS;
 		rest = (clock__now() - start) * 4 * OLD_REST;
 	}
 	list->looked_ns = start;
-	list->look_due_ns = clock__now() + MAX(pause, rest * MAX(stream->watchlists.len / 4, 1));
+	list->look_due_ns = clock__now() + MAX(pause, rest * MAX(self->images.len / 4, 1));
 	return err;
 }
 
-int watchlist__tend(struct stream *stream, u64 now)
+int watchlist__tend(struct source_state *self, u64 now)
 {
 	int err = 0;
 
-	if (!stream->opts->watch)
-		return 0;
-	hashmap__for_each(&stream->watchlists, entry) {
+	hashmap__for_each(&self->images, entry) {
 		struct watchlist *list = entry->pointer;
 
 		if (!err && !list->probes_only)
-			err = look_if_due(stream, list);
-		if (list->probed && !list->probes_only && is_settled(stream, list) &&
+			err = look_if_due(self, list);
+		if (list->probed && !list->probes_only && is_settled(self, list) &&
 		    !list->open_calls && now > list->armed_ns) {
 			list->probed = false;
-			follower__probe_calls(stream->follower, list->image->number, false);
+			follower__probe_calls(self->all->follower, list->image->number, false);
 		}
 	}
-	follower__say_ready(stream->follower, now);
+	follower__say_ready(self->all->follower, now);
 	return err;
 }
 
-void watchlist__disarm(struct stream *stream)
+int watchlist__disarm(struct source_state *self)
 {
-	hashmap__for_each(&stream->watchlists, entry)
+	hashmap__for_each(&self->images, entry)
 		disarm(entry->pointer);
-}
-
-void watchlist__free_all(struct stream *stream)
-{
-	hashmap__for_each(&stream->watchlists, entry)
-		watchlist__free(entry->pointer);
-	hashmap__drop(&stream->watchlists);
+	return 0;
 }

@@ -9,8 +9,8 @@
  */
 #pragma once
 
-#include "decode/images.h"
 #include "python/live/definitions.h"
+#include "sources/source.h"
 
 struct watched {
 	struct definition definition;
@@ -34,23 +34,21 @@ struct watchlist {
 	u64 born_ns, looked_ns, look_due_ns, armed_ns;
 };
 
-bool watchlist__starts_probed(const struct capture_opts *opts, const struct plan *plan);
+bool watchlist__starts_probed(struct source_state *self, const struct plan *plan);
 
-/* These do nothing unless the capture watches. */
-void watchlist__add(struct stream *stream, struct known_image *image);
-void watchlist__inherit(struct stream *stream, const struct known_image *parent,
+void watchlist__add(struct source_state *self, struct known_image *image);
+void watchlist__inherit(struct source_state *self, const struct known_image *parent,
 			struct known_image *child);
-void watchlist__remove(struct stream *stream, u32 image);
 
 /* Searches the processes whose turn it is. */
-int watchlist__tend(struct stream *stream, u64 now);
+int watchlist__tend(struct source_state *self, u64 now);
 
 /* Gives up the watchpoints for call probes, and says why. */
-void watchlist__fall_back(struct stream *stream, struct watchlist *list, const char *why);
+void watchlist__fall_back(struct source_state *self, struct watchlist *list, const char *why);
 
 /* Its code object has been freed. */
 void watchlist__forget(struct watchlist *list, struct watched *watched);
 
 /* Takes all watchpoints out. */
-void watchlist__disarm(struct stream *stream);
-void watchlist__free_all(struct stream *stream);
+int watchlist__disarm(struct source_state *self);
+void watchlist__release(void *state);

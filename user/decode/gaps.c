@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "sources/gaps.h"
+#include "decode/gaps.h"
 
 void gaps__open(struct known_image *image, u64 now)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "capture/signals.h"
+#include "proc/signals.h"
 
 #include <poll.h>
 

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: MIT */
+/* The files that are probed, each for as long as a process needs it. */
+#pragma once
+
+#include "attach/binary.h"
+#include "kernel/link_closer.h"
+#include "kernel/programs.h"
+
+struct binaries {
+	struct programs *programs;
+	struct probe_finder *finder;
+	struct link_closer *link_closer;
+	binary_list all;
+	u32 last_number;
+};
+
+/*
+ * Takes a reference to the binary behind a mapping; it is NULL if the file has nothing to probe.
+ * `interpreter` is that of the process.
+ */
+int binaries__get(struct binaries *binaries, u32 pid, const struct mapping *mapping,
+		  const struct interpreter *interpreter, struct binary **binary);
+void binaries__put(struct binaries *binaries, struct binary *binary);
+
+/* Both probe a loader for the rest of the capture. *since is when that began; 0 if it cannot be. */
+int binaries__probe_loader(struct binaries *binaries, int fd, const char *path);
+int binaries__probe_loader_of(struct binaries *binaries, u32 pid, const mapping_list *maps,
+			      u64 *since);
+
+/* Has the bridge up from now until that time at least. */
+int binaries__bridge(struct binaries *binaries, struct binary *binary, u64 until);
+
+/* Lowers the bridges whose time is up, and returns when the next one's is, or UINT64_MAX. */
+u64 binaries__lower_bridges(struct binaries *binaries, u64 now);
+
+void binaries__free(struct binaries *binaries);

@@ -1,0 +1,72 @@
+/* SPDX-License-Identifier: MIT */
+/* What a capture is asked for. */
+#pragma once
+
+#include "model/filter.h"
+#include "model/ledger.h"
+#include "model/timed_call.h"
+#include "python/plan/plan.h"
+
+/* Exactly one of pids, command, all and cgroup is given. */
+struct target {
+	VEC(u32) pids;
+	char **command;	  /* to launch */
+	const char *user; /* to launch it as */
+	bool all;
+	const char *cgroup;
+	bool no_follow;
+};
+
+enum link_kind {
+	LINK_BEST,
+	LINK_MULTI,
+	LINK_PERF,
+};
+
+/* Times each call of the functions that the filter's `only` names. */
+struct watch_opts {
+	u64 slow_ns;
+	bool arguments;
+	bool exact; /* by call probes, also where watchpoints would do */
+	int (*on_call)(void *context, const struct timed_call *call);
+	void *context;
+};
+
+struct capture_opts {
+	struct target target;
+	const char *command_line; /* the tracer's own, for EVENT_START */
+	u64 duration_ns;	  /* 0 for no limit */
+
+	enum call_mode call_mode;
+	bool aggregate;	 /* exact calls go to capture__snapshot(), not to the sink */
+	bool per_thread; /* with a tree for each thread */
+	u32 sample_hz;
+	bool idle;
+
+	bool no_sched;
+	u32 extra_events;
+	bool builtins;
+	pattern_list natives; /* LIB:PAT */
+	bool native_stacks;
+	const struct watch_opts *watch; /* or NULL */
+	struct ledger *ledger; /* or NULL; it gets the pages that the targets write and free */
+	double max_overhead;   /* percent; 0 for no budget */
+
+	/*
+	 * Lets the kernel leave out events that this filter would drop. It may leave out fewer, so
+	 * the filter is still to be applied; in an aggregate, all but min_duration_ns is.
+	 */
+	const struct filter *filter;
+
+	u64 buffer_size; /* of each CPU's ring; 0 for the default */
+	enum probe_source source;
+	enum link_kind link;
+	/* A stopped capture whose launched command is to get the signals that this one reads. */
+	const struct capture *launcher;
+	bool quiet; /* someone else has the terminal: no ready line and no warnings on stderr */
+};
+
+static inline bool capture_opts__aggregates(const struct capture_opts *opts)
+{
+	return opts->call_mode == CALLS_EXACT && opts->aggregate;
+}

@@ -1,0 +1,37 @@
+// SPDX-License-Identifier: MIT
+#include "decode/texts.h"
+
+#include "base/alloc.h"
+
+void texts__add(struct hashmap *arriving, const struct text_record *piece)
+{
+	struct texts *texts = hashmap__object(arriving, piece->function, sizeof(*texts));
+	struct raw_text *text = &texts->parts[piece->part];
+
+	strbuf__put(&text->bytes, piece->data, piece->head.detail);
+	text->width = piece->width;
+	text->cut = piece->cut;
+}
+
+struct texts *texts__take(struct hashmap *arriving, u32 function)
+{
+	return hashmap__remove(arriving, function) ?: xnew(struct texts);
+}
+
+struct strbuf texts__take_argv(struct hashmap *arriving)
+{
+	cleanup(texts__free) struct texts *texts = texts__take(arriving, 0);
+	struct strbuf argv = texts->parts[TEXT_ARGV].bytes;
+
+	if (texts->parts[TEXT_ARGV].cut)
+		strbuf__puts(&argv, "...");
+	texts->parts[TEXT_ARGV].bytes = (struct strbuf){};
+	return argv;
+}
+
+void texts__free(struct texts *texts)
+{
+	for (int i = 0; i < NR_TEXT_PARTS; i++)
+		strbuf__free(&texts->parts[i].bytes);
+	free(texts);
+}

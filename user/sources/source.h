@@ -1,0 +1,101 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * A source makes one kind of event. It picks the BPF programs and the probes that it needs, decodes
+ * their records, and keeps its own state. capture/sources.c lists them all.
+ */
+#pragma once
+
+#include "attach/binary.h"
+#include "attach/options.h"
+#include "decode/images.h"
+#include "kernel/programs.h"
+#include "model/profile.h"
+
+struct source_state;
+
+typedef int (*decode_fn)(struct source_state *self, const struct record *record, size_t size);
+
+/* All is optional. A negative result ends the capture. */
+struct source {
+	/* Returns whether the options ask for it, and if so picks its programs. The default is yes.
+	 */
+	bool (*choose)(struct source_state *self, const struct capture_opts *opts,
+		       struct programs *programs);
+	decode_fn decode[NR_RECORD_KINDS];
+
+	/* As in struct probe_finder, and so on the follower's thread. */
+	bool (*wants_library)(struct source_state *self, const char *path);
+	bool (*wants_calls)(struct source_state *self, const struct plan *plan);
+	void (*add_probes)(struct source_state *self, struct binary *binary,
+			   const struct plan *plan, const char *path);
+
+	/* An image has an interpreter. It has a `parent` if it is a forked copy of that. */
+	int (*found)(struct source_state *self, struct known_image *image,
+		     const struct known_image *parent);
+	int (*thread_began)(struct source_state *self, struct known_image *image);
+	int (*thread_ended)(struct source_state *self, const struct record *record);
+	int (*image_ended)(struct source_state *self, struct known_image *image, u64 now);
+	/* Events of the record's thread are missing before it. */
+	int (*lost)(struct source_state *self, const struct record *record);
+
+	/* After each poll, when the stream has come up to `now`. */
+	int (*tend)(struct source_state *self, u64 now);
+	/* Before the images that are gone are freed, and before a snapshot. */
+	int (*sweep)(struct source_state *self, u64 now);
+	/* Takes out what it has put into the targets. After that come the last records, and
+	 * `finish`. */
+	int (*detach)(struct source_state *self);
+	int (*finish)(struct source_state *self, u64 now);
+
+	/* As capture__snapshot() and capture__overhead(). */
+	int (*snapshot)(struct source_state *self, struct profile *profile);
+	int (*overhead)(struct source_state *self, double *percent);
+
+	/* Of its state for the capture, for a thread and for an image. Each is released, then
+	 * freed. */
+	struct source_part {
+		size_t size;
+		void (*release)(void *state);
+	} own, thread, image;
+};
+
+/* The sources of one capture. */
+struct sources {
+	VEC(struct source_state *) chosen;
+	struct follower *follower;
+};
+
+struct source_state {
+	const struct source *source;
+	const struct capture_opts *opts;
+	struct programs *programs;
+	struct stream *stream;
+	struct sources *all;
+
+	void *own;
+	struct hashmap threads, images; /* by tid and by number, each until that ends */
+};
+
+/* Calls a hook of each source that has it, up to the first failure. */
+#define sources__call(sources, hook, ...)                                                \
+	({                                                                               \
+		int result_ = 0;                                                         \
+		vec__for_each(&(sources)->chosen, each_)                                 \
+			if (!result_ && (*each_)->source->hook)                          \
+				result_ = (*each_)->source->hook(*each_, ##__VA_ARGS__); \
+		result_;                                                                 \
+	})
+
+/* These call the hook, and then free what the sources kept for the thread or the image. */
+int sources__end_thread(struct sources *sources, const struct record *record);
+int sources__end_image(struct sources *sources, struct known_image *image, u64 now);
+
+/* A source's state for a thread or an image, zeroed at first. */
+void *source__thread(struct source_state *self, u32 tid);
+void *source__image(struct source_state *self, u32 number);
+void source__forget_thread(struct source_state *self, u32 tid);
+
+/* For the hook `lost`, where what is kept for a thread is no good after a loss. */
+int source__forget_lost(struct source_state *self, const struct record *record);
+
+void source__free(struct source_state *self);
