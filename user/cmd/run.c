@@ -2,6 +2,7 @@
 #include "cmd/run.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -9,6 +10,8 @@
 #include "base/units.h"
 #include "cmd/first_error.h"
 #include "model/pairing.h"
+#include "model/tee.h"
+#include "store/recorder.h"
 #include "view/crash.h"
 #include "view/info.h"
 
@@ -136,9 +139,44 @@ static int start_capture(struct run *run)
 	return err;
 }
 
+static int open_recorder(struct run *run)
+{
+	struct destination *file = &run->file;
+	int err = destination__open(file, run->opts->record);
+
+	if (err)
+		return err;
+	if (isatty(file->fd))
+		return fail(-EINVAL, "will not write a recording to a terminal");
+	if (run->opts->capture.target.command && destination__is(file, STDOUT_FILENO))
+		return fail(-EINVAL, "will not write a recording to the launched command's stdout");
+	if (run->results.out.file && destination__is(file, run->results.spared ? run->results.earlier : fileno(run->results.out.file)))
+		return fail(-EINVAL, "will not write a recording and the results to one file");
+	run->recorder = recorder__new(run->catalog, file->fd);
+	return 0;
+}
+
+/* Lets the new files take the place of earlier ones, once they have earned that. */
+static int commit_files(struct run *run)
+{
+	bool worthwhile = run__has_results(run);
+	int err = 0;
+
+	if (run->capture && run->file.created && (worthwhile || !run->file.interim))
+		err = destination__commit(&run->file);
+	return err ?: results__commit(&run->results, worthwhile);
+}
+
 int run__start(struct run *run, struct sink *sink)
 {
+	int err = run->opts->record ? open_recorder(run) : 0;
+
 	run->sink = sink;
+	if (err)
+		return err;
+	if (run->recorder && sink)
+		sink = run->tee = tee__new(run->recorder, sink);
+	sink = sink ?: run->recorder;
 	if (sink && !run->unpaired) {
 		if (!filter__is_empty(&run->filter)) {
 			run->selected = summary__new(sink, false);
@@ -189,7 +227,7 @@ int run__step(struct run *run)
 		result = results__check_reader(&run->results) ?: capture__poll(run->capture);
 	}
 	if (result > 0)
-		return results__commit(&run->results, run__has_results(run)) ?: result;
+		return commit_files(run) ?: result;
 	return result ?: run__stop(run);
 }
 
@@ -237,7 +275,10 @@ int run__gather_profile(struct run *run, struct profile **profile)
 	err = run__start(run, builder__new(*profile, NULL)) ?: run__drain(run);
 	if (!err && run->summary->start.call_mode == CALLS_NONE) {
 		err = fail(-ENODATA, "the recording has neither calls nor samples");
-		error__remedy("record again without --no-calls, or use replay or report --by");
+		if (start_event__reader(&run->summary->start))
+			error__remedy("read it with %s -i", start_event__reader(&run->summary->start));
+		else
+			error__remedy("record again without --no-calls, or use replay or report --by");
 	}
 	if (!run->summary->ended || err == -ENODATA)
 		profile__free(take(*profile));
@@ -289,16 +330,27 @@ static void notify_about_run(const struct run *run, const char *role)
 void run__free(struct run *run)
 {
 	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL, run->pairing,
-				  run->filtering, run->crash_report, run->sink };
+				  run->filtering, run->crash_report, run->tee, run->recorder, run->sink };
 
 	end_progress(run);
 	capture__free_guard(&run->capture);
 	recording__free_guard(&run->recording);
 	for (size_t i = 0; i < ARRAY_SIZE(stages); i++)
 		sink__free_guard(&stages[i]);
+	destination__close(&run->file);
 	summary__free_guard(&run->selected);
 	output__free(&run->standard_error);
 	catalog__free_guard(&run->catalog);
+}
+
+static void notify_about_destination(const struct destination *file)
+{
+	struct stat status;
+
+	if (file->created)
+		notify("there are no results, so %s is left as it was", file->path);
+	else if (!fstat(file->fd, &status) && S_ISREG(status.st_mode))
+		notify("wrote %s, %s", file->path, units__size(status.st_size).text);
 }
 
 /* Ends the source and the output, and says what is left to say. Returns false after a failure. */
@@ -310,7 +362,7 @@ static bool conclude(struct run *run, int err)
 	first_error__keep(&first, err);
 	if (run->summary && !run->start_failed)
 		first_error__keep(&first, run__stop(run));
-	first_error__keep(&first, results__commit(&run->results, run__has_results(run)));
+	first_error__keep(&first, commit_files(run));
 	complete = run->summary && run->summary->ended;
 	if (complete && run->results.out.json && !run->own_summary)
 		first_error__keep(&first,
@@ -319,6 +371,8 @@ static bool conclude(struct run *run, int err)
 
 	if (first.err == -EPIPE)
 		return true;
+	if (run->recorder && !first.err)
+		notify_about_destination(&run->file);
 	if (complete)
 		notify_about_run(run, run->compared ? "before" : NULL);
 	if (complete && run->compared)

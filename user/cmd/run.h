@@ -3,7 +3,7 @@
  * What every command that reads events shares: the source, live or recorded, the stages after it,
  * the output, the closing summary and the exit status.
  *
- *	capture or recording -> summary -> pairing -> filter -> the command's sink
+ *	capture or recording -> summary -> pairing -> filter -> the command's sink, a recorder
  */
 #pragma once
 
@@ -11,12 +11,14 @@
 #include "cmd/results.h"
 #include "model/builder.h"
 #include "model/summary.h"
+#include "proc/destination.h"
 #include "store/recording.h"
 
 /* The source is a capture if there is a target, else a recording. */
 struct run_opts {
 	struct capture_opts capture;
 	const char *input;
+	const char *record; /* where to write a recording, or NULL */
 	struct filter filter;
 	struct display_opts display;
 	struct output_opts output;
@@ -42,7 +44,8 @@ struct run {
 	struct sink *pairing, *filtering, *sink;
 
 	/* private */
-	struct sink *crash_report;
+	struct sink *crash_report, *recorder, *tee;
+	struct destination file;
 	struct summary *selected; /* of what the filter lets through */
 	struct output standard_error;
 	bool stopped, start_failed, printing;

@@ -11,6 +11,7 @@
 enum track_kind {
 	TRACK_PROCESS,
 	TRACK_THREAD,
+	TRACK_COUNTER, /* of bytes; belongs to a process */
 	TRACK_EXTRA, /* belongs to a thread, a process or, with pid 0, the machine */
 };
 
@@ -26,6 +27,7 @@ enum mark_shape {
 	MARK_END, /* of the track's innermost open slice, and named as that is */
 	MARK_SPAN,
 	MARK_INSTANT,
+	MARK_LEVEL, /* of a counter, from now on: the first argument's number */
 };
 
 enum arg_type {
@@ -44,7 +46,7 @@ struct arg {
 	};
 };
 
-#define MAX_ARGS 4
+#define MAX_ARGS 6
 
 /* Marks come in no order of time, but the slices of one track always nest. */
 struct mark {

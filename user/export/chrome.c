@@ -57,7 +57,7 @@ static void name_track(struct canvas *canvas, const struct track *track, const c
 		put_name(&chrome->json, &(struct track){ .kind = TRACK_PROCESS }, "Machine");
 		chrome->has_machine = true;
 	}
-	if (*name)
+	if (*name && track->kind != TRACK_COUNTER)
 		put_name(&chrome->json, track, name);
 }
 
@@ -112,6 +112,7 @@ static void draw(struct canvas *canvas, const struct track *track, const struct 
 		[MARK_END] = "E",
 		[MARK_SPAN] = "X",
 		[MARK_INSTANT] = "i",
+		[MARK_LEVEL] = "C",
 	};
 	struct chrome *chrome = container_of(canvas, struct chrome, canvas);
 	struct json *json = &chrome->json;

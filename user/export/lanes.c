@@ -14,6 +14,8 @@ enum {
 	ID_GIL,
 	ID_LOSSES,
 	ID_CPU,
+	ID_ROW,
+	ID_MEMORY,
 };
 
 static u64 track_id(u64 number, unsigned int what)
@@ -97,6 +99,7 @@ static void process__free(struct lane_process *process)
 
 static void thread__free(struct lane_thread *thread)
 {
+	vec__free(&thread->rows);
 	free(thread->name);
 	free(thread);
 }
@@ -149,7 +152,7 @@ static void announce_under(struct lanes *lanes, const struct lane_thread *thread
 	announce(lanes, track, name);
 }
 
-struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum lane lane)
+struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum thread_lane lane)
 {
 	static const char *const titles[NR_LANES] = {
 		[LANE_SAMPLES] = "samples",
@@ -202,6 +205,36 @@ struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thre
 		announce_under(lanes, thread, &track, title);
 	}
 	*id = track.id;
+	return track;
+}
+
+struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread, const struct mark *span)
+{
+	struct track track = beside(&thread->track, ID_ROW);
+	struct span_row *row;
+	char title[32];
+	size_t i = 0;
+
+	while (i < thread->rows.len && thread->rows.items[i].drawn_until > span->ts)
+		i++;
+	row = vec__slot(&thread->rows, i);
+	track.id = row->id ?: track_id(++lanes->serial, ID_ROW);
+	if (!row->id) {
+		snprintf(title, sizeof(title), "spans %4zu", i + 1);
+		announce_under(lanes, thread, &track, title);
+	}
+	*row = (struct span_row){ track.id, span->ts + span->duration_ns };
+	return track;
+}
+
+struct track lanes__of_memory(struct lanes *lanes, struct lane_process *process)
+{
+	struct track track = beside(&process->track, ID_MEMORY);
+
+	track.kind = TRACK_COUNTER;
+	if (!process->has_memory_track)
+		announce(lanes, &track, "Memory");
+	process->has_memory_track = true;
 	return track;
 }
 

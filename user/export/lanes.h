@@ -9,7 +9,7 @@
 #include "model/event.h"
 
 /* A thread's tracks. Slices that cannot be trusted to nest with one another are kept apart. */
-enum lane {
+enum thread_lane {
 	LANE_CALLS,
 	LANE_SAMPLES,
 	LANE_RUNTIME,
@@ -20,8 +20,14 @@ enum lane {
 struct lane_process {
 	struct track track;
 	char *name; /* NULL until it is told */
-	bool has_gil_track, has_loss_track;
+	bool has_gil_track, has_loss_track, has_memory_track;
 	u64 gil_drawn_until;
+	u64 held_bytes;
+};
+
+/* A track for slices that may overlap others in any way, and so shares no time with any. */
+struct span_row {
+	u64 id, drawn_until;
 };
 
 struct lane_thread {
@@ -35,6 +41,8 @@ struct lane_thread {
 	u32 first_call_stack;
 	struct track current; /* the track of the call stack that is running */
 	u64 last_edge;	      /* the latest start or end of a slice on any of those */
+
+	VEC(struct span_row) rows;
 
 	stack_ref sampled; /* the frames that are open in LANE_SAMPLES */
 	u64 sampled_until;
@@ -72,13 +80,16 @@ void lanes__name_thread(struct lanes *lanes, struct lane_thread *thread, const c
 void lanes__forget_process(struct lanes *lanes, u32 pid);
 void lanes__forget_thread(struct lanes *lanes, struct lane_thread *thread);
 
-struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum lane lane);
+struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum thread_lane lane);
 /* `outermost`: the call stack has no open slice, so its track may be new. */
 struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *thread, u32 call_stack,
 				  bool outermost);
 /* `top` itself, or for a very deep slice a track that continues it. */
 struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thread,
 			     struct track top, size_t depth);
+/* The first of the thread's rows that is free for the span. */
+struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread, const struct mark *span);
+struct track lanes__of_memory(struct lanes *lanes, struct lane_process *process);
 struct track lanes__of_gil(struct lanes *lanes, struct lane_process *process);
 struct track lanes__of_cpu(struct lanes *lanes, u32 cpu);
 /* For what is missing from a process or, with pid 0, from the recording. */

@@ -37,26 +37,61 @@ static struct arg known_arg(const char *name, s64 number)
 	return number_arg(number < 0 ? NULL : name, number);
 }
 
-static struct mark look_of(const struct event *event)
+static struct arg arg_of(const struct catalog *catalog, const struct field *field, const struct event *event)
+{
+	const char *text = field__text(field, event, catalog);
+
+	if (field->type == FIELD_LIST)
+		return number_arg(field->name, field__value(field, event, struct list).len);
+	if (text || field->type >= FIELD_TEXT)
+		return text_arg(field->name, text);
+	if (field->type == FIELD_STACK)
+		return stack_arg(field->name, field__number(field, event));
+	return number_arg(field->name, field__number(field, event));
+}
+
+/* A text or a function that leads the row names the mark. Other fields follow, while they fit. */
+static struct mark look_of_row(const struct catalog *catalog, const struct event *event)
+{
+	const struct event_type *type = &event_types[event->kind];
+	struct mark mark = LOOK(type->name, type->name);
+	size_t args = 0;
+
+	event__for_each_detail(event, field) {
+		if (field == type->fields && (field->type == FIELD_TEXT || field->type == FIELD_FUNCTION))
+			mark.name = field__text(field, event, catalog) ?: mark.name;
+		else if (args < MAX_ARGS - 1)
+			mark.args[args++] = arg_of(catalog, field, event);
+	}
+	return mark;
+}
+
+static struct mark look_of_call(const struct timed_call_event *call)
+{
+	struct mark mark = { .category = call->slow ? "slow_call" : "timed_call", .function = call->function };
+	size_t args = 0;
+
+	if (call->how != HOW_RETURN)
+		mark.args[args++] = text_arg("end", return_how__name(call->how));
+	if (call->breakdown.len)
+		mark.args[args++] = stack_arg("mostly_in", call->breakdown.items->stack);
+	vec__for_each(&call->arguments, argument)
+		if (args < MAX_ARGS - 1)
+			mark.args[args++] = text_arg(argument->name, argument->text);
+	return mark;
+}
+
+static struct mark look_of(const struct catalog *catalog, const struct event *event)
 {
 	switch (event->kind) {
-	case EVENT_SYSCALL:
-		return LOOK("syscall", event->syscall.name, text_arg("path", event->syscall.path),
-			    number_arg("result", event->syscall.result));
 	case EVENT_GIL_WAIT:
 		return LOOK("gil", "GIL wait", number_arg("holder_tid", event->gil.holder_tid),
 			    stack_arg("holder_stack", event->gil.holder_stack));
 	case EVENT_GC:
 		return LOOK("gc", "gc", known_arg("generation", event->gc.generation),
 			    known_arg("collected", event->gc.collected));
-	case EVENT_IMPORT:
-		return LOOK("import", event->import.module,
-			    number_arg("compile_ns", event->import.compile_ns),
-			    number_arg("failed", event->import.failed));
-	case EVENT_EXCEPTION:
-		return LOOK("exception", event->exception.type);
-	case EVENT_STALL:
-		return LOOK("stall", "stall", text_arg("task", event->stall.task));
+	case EVENT_TIMED_CALL:
+		return look_of_call(&event->timed_call);
 	case EVENT_CRASH:
 		return LOOK("crash", event->crash.out_of_memory ? "out of memory" : "crash",
 			    number_arg("signal", event->crash.signal),
@@ -84,19 +119,20 @@ static struct mark look_of(const struct event *event)
 			    text_arg("cause", event->loss.cause),
 			    number_arg("count", event->loss.count));
 	default:
-		return LOOK("other", "event");
+		return look_of_row(catalog, event);
 	}
 }
 
-struct mark marks__of(const struct event *event)
+struct mark marks__of(const struct catalog *catalog, const struct event *event)
 {
-	const u64 *duration_ns =
-		event->kind == EVENT_GAP ? &event->gap.duration_ns : event__duration(event);
-	struct mark mark = look_of(event);
+	const u64 *duration_ns = event__duration(event);
+	struct mark mark = look_of(catalog, event);
 
 	mark.shape = duration_ns ? MARK_SPAN : MARK_INSTANT;
 	mark.ts = began_at(event->ts, duration_ns ? *duration_ns : 0);
 	mark.duration_ns = event->ts - mark.ts;
+	if (event->kind == EVENT_TIMED_CALL)
+		mark.ts = MIN(event->timed_call.start_ns, mark.ts);
 	mark.args[MAX_ARGS - 1] = stack_arg("stack", event->stack);
 	return mark;
 }

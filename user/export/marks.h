@@ -8,7 +8,7 @@
 struct mark marks__of_call(const struct catalog *catalog, const struct event *event);
 
 /* For any other event that is one slice or one instant. */
-struct mark marks__of(const struct event *event);
+struct mark marks__of(const struct catalog *catalog, const struct event *event);
 
 /* When something began that ended at `ts`. A damaged recording may claim any duration. */
 static inline u64 began_at(u64 ts, u64 duration_ns)

@@ -28,6 +28,11 @@ enum {
 	DESCRIPTOR_PROCESS = 3,
 	DESCRIPTOR_THREAD = 4,
 	DESCRIPTOR_PARENT = 5,
+	DESCRIPTOR_COUNTER = 8,
+};
+enum {
+	COUNTER_UNIT = 3,
+	UNIT_BYTES = 3
 };
 enum {
 	PROCESS_PID = 1,
@@ -44,6 +49,7 @@ enum {
 	MARK_TYPE = 9,
 	MARK_NAME_IID = 10,
 	MARK_TRACK_UUID = 11,
+	MARK_COUNTER_VALUE = 30,
 	MARK_LOCATION_IID = 34,
 	MARK_FLOW = 47,
 	MARK_TERMINATING_FLOW = 48,
@@ -51,7 +57,8 @@ enum {
 enum mark_type {
 	TYPE_BEGIN = 1,
 	TYPE_END = 2,
-	TYPE_INSTANT = 3
+	TYPE_INSTANT = 3,
+	TYPE_COUNTER = 4
 };
 enum {
 	ANNOTATION_NAME_IID = 1,
@@ -189,7 +196,10 @@ static void put_mark(struct perfetto *perfetto, const struct track *track, enum 
 	nested = protobuf__open(out, PACKET_TRACK_EVENT);
 	protobuf__uint(out, MARK_TYPE, type);
 	protobuf__uint(out, MARK_TRACK_UUID, track->id);
-	put_details(perfetto, out, mark);
+	if (type == TYPE_COUNTER)
+		protobuf__uint(out, MARK_COUNTER_VALUE, mark->args[0].number);
+	else
+		put_details(perfetto, out, mark);
 	protobuf__close(out, nested);
 	if (perfetto->interned.len) {
 		nested = protobuf__open(out, PACKET_INTERNED_DATA);
@@ -207,6 +217,7 @@ static void draw(struct canvas *canvas, const struct track *track, const struct 
 		[MARK_END] = TYPE_END,
 		[MARK_SPAN] = TYPE_BEGIN,
 		[MARK_INSTANT] = TYPE_INSTANT,
+		[MARK_LEVEL] = TYPE_COUNTER,
 	};
 	struct perfetto *perfetto = container_of(canvas, struct perfetto, canvas);
 
@@ -234,6 +245,11 @@ static void put_identity(struct strbuf *out, const struct track *track, const ch
 		protobuf__string(out, THREAD_NAME, name);
 		protobuf__close(out, nested);
 		break;
+	case TRACK_COUNTER:
+		nested = protobuf__open(out, DESCRIPTOR_COUNTER);
+		protobuf__uint(out, COUNTER_UNIT, UNIT_BYTES);
+		protobuf__close(out, nested);
+		__attribute__((fallthrough));
 	case TRACK_EXTRA:
 		protobuf__string(out, DESCRIPTOR_NAME, name);
 		if (track->parent)

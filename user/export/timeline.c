@@ -32,7 +32,7 @@ static void draw_call(struct lanes *lanes, struct lane_thread *thread, const str
  */
 static void draw_leaf(struct lanes *lanes, struct lane_thread *thread, const struct event *event)
 {
-	struct mark mark = marks__of(event);
+	struct mark mark = marks__of(lanes->canvas->catalog, event);
 
 	if (mark.ts < thread->last_edge) {
 		lanes__draw(lanes, lanes__of_thread(lanes, thread, LANE_RUNTIME), &mark);
@@ -84,7 +84,7 @@ static void draw_sample(struct timeline *timeline, struct lane_thread *thread,
 static void draw_fork(struct lanes *lanes, struct lane_thread *parent, const struct event *event)
 {
 	const struct fork_event *fork = &event->fork;
-	struct mark mark = marks__of(event);
+	struct mark mark = marks__of(lanes->canvas->catalog, event);
 	struct mark start = { MARK_INSTANT, event->ts, .category = "process", .name = "start" };
 
 	mark.arrow_out = start.arrow_in = ++lanes->serial;
@@ -104,9 +104,27 @@ static void end_thread(struct lanes *lanes, struct lane_thread *thread, u64 now)
 
 static void draw_mark(struct lanes *lanes, struct track track, const struct event *event)
 {
-	struct mark mark = marks__of(event);
+	struct mark mark = marks__of(lanes->canvas->catalog, event);
 
 	lanes__draw(lanes, track, &mark);
+}
+
+/* Nothing says that a span of such a kind nests with any other. */
+static void draw_other(struct lanes *lanes, struct lane_thread *thread, const struct event *event)
+{
+	struct mark mark = marks__of(lanes->canvas->catalog, event);
+
+	lanes__draw(lanes, mark.shape == MARK_SPAN ? lanes__of_span(lanes, thread, &mark) : thread->current, &mark);
+}
+
+static void draw_memory(struct lanes *lanes, const struct event *event)
+{
+	struct lane_process *process = lanes__process(lanes, event->pid);
+	struct mark mark = { MARK_LEVEL, event->ts, .category = "memory", .name = "Memory" };
+
+	process->held_bytes += event->memory.bytes;
+	mark.args[0] = number_arg("bytes", process->held_bytes);
+	lanes__draw(lanes, lanes__of_memory(lanes, process), &mark);
 }
 
 static void draw_exit(struct lanes *lanes, struct lane_thread *thread, const struct event *event)
@@ -160,7 +178,7 @@ static void draw_on_thread(struct timeline *timeline, const struct event *event)
 		thread->has_call_stack = false;
 		return draw_mark(lanes, thread->track, event);
 	default:
-		return draw_mark(lanes, thread->current, event);
+		return draw_other(lanes, thread, event);
 	}
 }
 
@@ -189,6 +207,11 @@ static int timeline__push(struct sink *sink, const struct event *event)
 		lanes__name_process(lanes, event->pid, event->process.command);
 		if (event->process.reason)
 			draw_mark(lanes, lanes__of_losses(lanes, event->pid), event);
+		break;
+	case EVENT_MEMORY:
+		draw_memory(lanes, event);
+		break;
+	case EVENT_REQUEST:
 		break;
 	case EVENT_LOST:
 	case EVENT_GAP:
