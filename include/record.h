@@ -84,27 +84,12 @@ struct record {
 	__u16 detail; /* as each kind says */
 };
 
-/* The values are those of the event stream's call_flags and return_how. */
-enum {
-	FRAME_RESUMED = 1 << 0,
-	FRAME_CONTEXT = 1 << 1,
-	FRAME_INHERITED = 1 << 2,
-};
-
+/* The values are those of the event stream's return_how. */
 enum frame_end {
 	END_RETURN,
 	END_YIELD,
 	END_EXCEPTION,
 	END_UNKNOWN,
-};
-
-/* detail: the depth. held_ns is sent only for a call that is told late. */
-struct call_record {
-	struct record head;
-	__u32 call_stack;
-	__u32 function : 28; /* numbered within the image; 0 if it has no name */
-	__u32 flags : 4;     /* FRAME_* in a call, END_* in a return */
-	__u64 held_ns;
 };
 
 struct lost_record {
@@ -167,42 +152,4 @@ struct frames_record {
 	struct record head;
 	__u64 count;
 	struct frame_record frames[FRAMES_PIECE];
-};
-
-/* detail: 1 if the child shares its parent's memory, as a thread does or a child of vfork(). */
-struct fork_record {
-	struct record head;
-	struct who child;
-};
-
-struct exec_record {
-	struct record head;
-	__u32 old_image;
-};
-
-/* detail: 1 for the last thread. */
-struct exit_record {
-	struct record head;
-	__u32 wait_status;
-};
-
-/* The values are those of the event stream's wait_reason. */
-enum off_cpu {
-	OFF_OTHER,
-	OFF_PREEMPTED,
-	OFF_SLEEP,
-	OFF_DISK,
-	OFF_SOCKET,
-	OFF_LOCK,
-	OFF_GIL,
-	OFF_FAULT,
-	OFF_CHILD,
-};
-
-/* detail: the CPU. */
-struct sched_record {
-	struct record head;
-	__u64 duration_ns, runnable_ns;
-	__u32 waker_tid;
-	__u8 reason; /* OFF_* */
 };

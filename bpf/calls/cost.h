@@ -3,23 +3,24 @@
 #pragma once
 
 #include "core/process.h"
+#include "shadow_state.h"
 
 #define MANY_HITS 8192 /* some milliseconds' worth */
 #define FEW_HITS  256  /* fewer are not worth a notification when the thread exits */
 
-static __always_inline void cost__report(struct thread *thread)
+static __always_inline void cost__report(struct shadow *shadow)
 {
-	struct notification notification = { .who = thread->who, .kind = NOTIFICATION_COST };
+	struct notification notification = { .who = shadow->thread.who, .kind = NOTIFICATION_COST };
 
-	notification.hits = thread->hits;
-	notification.stepped = thread->stepped;
-	thread->hits = thread->stepped = 0;
+	notification.hits = shadow->hits;
+	notification.stepped = shadow->stepped;
+	shadow->hits = shadow->stepped = 0;
 	notification__send(&notification);
 }
 
-static __always_inline void cost__count(struct thread *thread, union cookie cookie)
+static __always_inline void cost__count(struct shadow *shadow, union cookie cookie)
 {
-	thread->stepped += cookie.stepped;
-	if (++thread->hits >= MANY_HITS)
-		cost__report(thread);
+	shadow->stepped += cookie.stepped;
+	if (++shadow->hits >= MANY_HITS)
+		cost__report(shadow);
 }

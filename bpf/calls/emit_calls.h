@@ -12,60 +12,60 @@
 #include "core/emit.h"
 
 /* Emits the frames below this depth that are not yet known. */
-int emit__calls_up_to(struct thread *thread, __u32 depth);
+int emit__calls_up_to(struct shadow *shadow, __u32 depth);
 
 /* Emits the same frames as those of a child that the thread has forked. Returns how many. */
-int emit__inherited_calls(struct thread *thread, const struct who *child);
+int emit__inherited_calls(struct shadow *shadow, const struct who *child);
 
-static __always_inline int emit__call_record(struct thread *thread,
+static __always_inline int emit__call_record(struct shadow *shadow,
 					     const struct shadow_frame *frame, struct record head,
 					     __u8 flags, __u64 held_ns)
 {
-	struct call_record record = { head, thread->call_stack.id, frame->key.function, flags,
+	struct call_record record = { head, shadow->call_stack.id, frame->key.function, flags,
 				      held_ns };
 
 	if (held_ns)
-		return emit__try(thread, &record.head, sizeof(record));
-	return emit__try(thread, &record.head, offsetof(struct call_record, held_ns));
+		return emit__try(&shadow->thread, &record.head, sizeof(record));
+	return emit__try(&shadow->thread, &record.head, offsetof(struct call_record, held_ns));
 }
 
 /* For the frame that was just pushed at `depth`. */
-static __always_inline void emit__call(struct thread *thread, const struct shadow_frame *frame,
+static __always_inline void emit__call(struct shadow *shadow, const struct shadow_frame *frame,
 				       __u32 depth)
 {
-	struct record head = { frame->start_ns, thread->who, RECORD_CALL, .detail = depth };
+	struct record head = { frame->start_ns, shadow->thread.who, RECORD_CALL, .detail = depth };
 
-	if (frame->flags & FRAME_INHERITED && depth < thread->image.inherited) {
-		thread->call_stack.emitted = depth + 1;
+	if (frame->flags & FRAME_INHERITED && depth < shadow->thread.image.inherited) {
+		shadow->call_stack.emitted = depth + 1;
 		return;
 	}
 	if (config.filtered && (!frame->wanted || config.min_duration_ns))
 		return;
-	if (thread->call_stack.emitted < depth)
-		emit__calls_up_to(thread, depth + 1);
-	else if (!emit__call_record(thread, frame, head, frame->flags, 0))
-		thread->call_stack.emitted = depth + 1;
+	if (shadow->call_stack.emitted < depth)
+		emit__calls_up_to(shadow, depth + 1);
+	else if (!emit__call_record(shadow, frame, head, frame->flags, 0))
+		shadow->call_stack.emitted = depth + 1;
 }
 
 /* For the frame at `depth`, which is about to be popped. */
-static __always_inline void emit__return(struct thread *thread, const struct shadow_frame *frame,
+static __always_inline void emit__return(struct shadow *shadow, const struct shadow_frame *frame,
 					 __u32 depth, enum frame_end how, __u64 now)
 {
-	struct record head = { now, thread->who, RECORD_RETURN, .detail = depth };
+	struct record head = { now, shadow->thread.who, RECORD_RETURN, .detail = depth };
 
-	if (thread->call_stack.emitted <= depth) {
+	if (shadow->call_stack.emitted <= depth) {
 		if (config.filtered &&
 		    (!frame->wanted || (now - frame->start_ns < config.min_duration_ns &&
 					!(frame->flags & FRAME_CONTEXT))))
 			return;
-		if (emit__calls_up_to(thread, depth + 1)) {
-			emit__lose(thread, 2);
+		if (emit__calls_up_to(shadow, depth + 1)) {
+			emit__lose(&shadow->thread, 2);
 			return;
 		}
 	}
-	thread->call_stack.emitted = depth;
-	if (emit__call_record(thread, frame, head, how, 0))
-		emit__lose(thread, 1);
+	shadow->call_stack.emitted = depth;
+	if (emit__call_record(shadow, frame, head, how, 0))
+		emit__lose(&shadow->thread, 1);
 }
 
 /*
@@ -74,13 +74,14 @@ static __always_inline void emit__return(struct thread *thread, const struct sha
  */
 static __always_inline bool emit__pending_calls(struct thread *thread)
 {
-	struct call_stack *call_stack = &thread->call_stack;
+	struct shadow *shadow = shadow__of(thread);
+	struct call_stack *call_stack = &shadow->call_stack;
 
 	if (!config.emits_calls || thread->busy || call_stack->emitted == call_stack->depth ||
-	    call_stack->gaps != thread->image.gaps)
+	    shadow__is_stale(shadow))
 		return true;
-	if (config.filtered && call_stack__slot(thread, call_stack->depth - 1)->dropped)
+	if (config.filtered && call_stack__slot(shadow, call_stack->depth - 1)->dropped)
 		return false;
-	emit__calls_up_to(thread, call_stack->depth);
+	emit__calls_up_to(shadow, call_stack->depth);
 	return true;
 }

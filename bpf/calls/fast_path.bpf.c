@@ -20,29 +20,30 @@ static __always_inline __u32 head_size(const struct py_layout *layout)
 	return (layout->instr_form == INSTR_POINTER ? FRAME_HEAD_WORDS : NR_WORDS) * sizeof(__u64);
 }
 
-static __always_inline int offset_of(struct thread *thread, const struct frame *frame,
+static __always_inline int offset_of(struct shadow *shadow, const struct frame *frame,
 				     const __u64 head[NR_WORDS])
 {
-	const struct py_layout *layout = &thread->image.layout;
+	const struct py_layout *layout = &shadow->thread.image.layout;
 	__u64 instr = word_at(head, layout->frame_instr);
 
 	if (layout->frame_copy != ABSENT || layout->frame_instr >= head_size(layout) ||
 	    layout->frame_instr % sizeof(__u64))
-		return frame__offset(thread, frame);
+		return frame__offset(&shadow->thread, frame);
 	if (layout->instr_form == INSTR_POINTER)
 		return (int)(instr - frame->code - layout->code_bytecode);
 	return (int)instr * (layout->instr_form == INSTR_UNIT_INDEX ? 2 : 1);
 }
 
 /* From 3.12 a call that C makes has a shim between the two frames. */
-static __always_inline bool is_called_by(struct thread *thread, const struct frame *frame,
+static __always_inline bool is_called_by(struct shadow *shadow, const struct frame *frame,
 					 __u64 caller)
 {
 	return frame->previous && caller &&
-	       (frame->previous == caller || frame__previous(thread, frame->previous) == caller);
+	       (frame->previous == caller ||
+		frame__previous(&shadow->thread, frame->previous) == caller);
 }
 
-__noinline bool fast_path__enter(struct thread *thread, __u64 address)
+__noinline bool fast_path__enter(struct shadow *shadow, __u64 address)
 {
 	const struct shadow_frame *parent;
 	const struct recent_call *recent;
@@ -52,73 +53,76 @@ __noinline bool fast_path__enter(struct thread *thread, __u64 address)
 	__u32 depth;
 	int flags;
 
-	if (!thread)
+	if (!shadow)
 		return false;
-	depth = thread->call_stack.depth;
+	depth = shadow->call_stack.depth;
 	/* If that state is another interpreter's by now, its frame will not fit the top. */
-	address = address ?: tstate__frame(thread, thread->tstate);
-	if (depth >= MAX_DEPTH || depth - thread->call_stack.spilled >= SHADOW_WINDOW ||
-	    bpf_copy_from_user(head, head_size(&thread->image.layout), (const void *)address))
+	address = address ?: tstate__frame(&shadow->thread, shadow->thread.tstate);
+	if (depth >= MAX_DEPTH || depth - shadow->call_stack.spilled >= SHADOW_WINDOW ||
+	    bpf_copy_from_user(head, head_size(&shadow->thread.image.layout),
+			       (const void *)address))
 		return false;
-	frame__parse(thread, address, head, &frame);
-	parent = call_stack__slot(thread, depth - 1);
-	if (!is_called_by(thread, &frame, parent->address))
+	frame__parse(&shadow->thread, address, head, &frame);
+	parent = call_stack__slot(shadow, depth - 1);
+	if (!is_called_by(shadow, &frame, parent->address))
 		return false;
-	recent = recent__find(thread, frame.code, config.aggregate ? parent->node : 0);
+	recent = recent__find(shadow, frame.code, config.aggregate ? parent->node : 0);
 	if (!recent)
 		return false;
-	flags = recent->generator ? shadow__generator_flags(offset_of(thread, &frame, head),
+	flags = recent->generator ? shadow__generator_flags(offset_of(shadow, &frame, head),
 							    recent->first_offset)
 				  : 0;
 	if (flags < 0)
 		return false;
 
-	top = call_stack__slot(thread, depth);
+	top = call_stack__slot(shadow, depth);
 	top->address = address;
 	top->stack_pointer = 0;
 	top->key.function = recent->function;
 	top->flags = flags;
 	top->generator = recent->generator;
-	shadow__begin(thread, top, recent->verdict, recent->node);
+	shadow__begin(shadow, top, recent->verdict, recent->node);
 	return true;
 }
 
 /* For a site that does not say how the frame ends. Returns an enum frame_end, or -1. */
-static __always_inline int ask_thread_state(struct thread *thread, __u64 frame, bool unlinked)
+static __always_inline int ask_thread_state(struct shadow *shadow, __u64 frame, bool unlinked)
 {
-	const struct py_layout *layout = &thread->image.layout;
-	const struct shadow_frame *top = call_stack__slot(thread, thread->call_stack.depth - 1);
+	const struct py_layout *layout = &shadow->thread.image.layout;
+	const struct shadow_frame *top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
 	__u32 exception = layout->tstate_exception - layout->tstate_frame;
 	__u64 state[NR_WORDS];
 
 	if ((frame && frame != top->address) || exception >= sizeof(state))
 		return -1;
-	if (!thread->tstate ||
+	if (!shadow->thread.tstate ||
 	    bpf_copy_from_user(state, sizeof(state),
-			       (const void *)thread->tstate + layout->tstate_frame) ||
-	    !state[0] || state[0] != call_stack__top(thread, unlinked ? 1 : 0)) {
-		tstate__find(thread, true); /* for the next time */
+			       (const void *)shadow->thread.tstate + layout->tstate_frame) ||
+	    !state[0] || state[0] != call_stack__top(shadow, unlinked ? 1 : 0)) {
+		tstate__find(&shadow->thread, true); /* for the next time */
 		return -1;
 	}
 	if (word_at(state, exception))
 		return END_EXCEPTION;
-	return top->generator && frame__is_suspended(thread, top->address) ? END_YIELD : END_RETURN;
+	return top->generator && frame__is_suspended(&shadow->thread, top->address) ? END_YIELD
+										    : END_RETURN;
 }
 
-__noinline bool fast_path__leave(struct thread *thread, __u64 frame, __u32 role, bool unlinked)
+__noinline bool fast_path__leave(struct shadow *shadow, __u64 frame, __u32 role, bool unlinked)
 {
-	__u64 now = bpf_ktime_get_ns();
 	int how = -1;
+	__u64 now;
 
-	if (!thread)
+	if (!shadow)
 		return false;
+	now = shadow__now(shadow);
 	if (role == ROLE_LEAVE)
-		how = ask_thread_state(thread, frame, unlinked);
-	else if (frame && frame == call_stack__top(thread, 0) &&
+		how = ask_thread_state(shadow, frame, unlinked);
+	else if (frame && frame == call_stack__top(shadow, 0) &&
 		 (role == ROLE_RETURN || role == ROLE_YIELD))
 		how = role == ROLE_RETURN ? END_RETURN : END_YIELD;
 	if (how < 0)
 		return false;
-	shadow__end(thread, how, now);
+	shadow__end(shadow, how, now);
 	return true;
 }

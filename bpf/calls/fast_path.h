@@ -7,20 +7,19 @@
  */
 #pragma once
 
-#include "core/maps.h"
+#include "calls/call_stack.h"
 
 /* Each returns false, having changed nothing, if the case is any other. */
-bool fast_path__enter(struct thread *thread, __u64 address);
-bool fast_path__leave(struct thread *thread, __u64 frame, __u32 role, bool unlinked);
+bool fast_path__enter(struct shadow *shadow, __u64 address);
+bool fast_path__leave(struct shadow *shadow, __u64 frame, __u32 role, bool unlinked);
 
 /* `frame` is 0 if the site has it in no register. */
-static __always_inline bool fast_path__take(struct thread *thread, struct site_meaning meaning,
+static __always_inline bool fast_path__take(struct shadow *shadow, struct site_meaning meaning,
 					    __u64 frame)
 {
-	if (config.foreign || !thread->call_stack.depth ||
-	    thread->call_stack.gaps != thread->image.gaps)
+	if (config.foreign || !shadow->call_stack.depth || shadow__is_stale(shadow))
 		return false;
 	if (meaning.role == ROLE_ENTER)
-		return fast_path__enter(thread, frame);
-	return fast_path__leave(thread, frame, meaning.role, meaning.unlinked);
+		return fast_path__enter(shadow, frame);
+	return fast_path__leave(shadow, frame, meaning.role, meaning.unlinked);
 }

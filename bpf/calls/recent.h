@@ -3,34 +3,35 @@
 #pragma once
 
 #include "core/maps.h"
+#include "shadow_state.h"
 
-static __always_inline struct recent_call *recent__slot(struct thread *thread, __u64 code,
+static __always_inline struct recent_call *recent__slot(struct shadow *shadow, __u64 code,
 							__u32 parent)
 {
 	__u64 hash = (code + parent) * 0x9e3779b97f4a7c15 >> 32;
 
-	return &thread->recent[hash % NR_RECENT_CALLS];
+	return &shadow->recent[hash % NR_RECENT_CALLS];
 }
 
-static __always_inline const struct recent_call *recent__find(struct thread *thread, __u64 code,
+static __always_inline const struct recent_call *recent__find(struct shadow *shadow, __u64 code,
 							      __u32 parent)
 {
-	const struct recent_call *recent = recent__slot(thread, code, parent);
-	__u32 as_of = thread->epoch + codes_freed;
+	const struct recent_call *recent = recent__slot(shadow, code, parent);
+	__u32 as_of = shadow->thread.epoch + codes_freed;
 
-	if (thread->recent_as_of == as_of)
+	if (shadow->recent_as_of == as_of)
 		return recent->code == code && recent->parent == parent ? recent : NULL;
-	thread->recent_as_of = as_of;
+	shadow->recent_as_of = as_of;
 	for (int i = 0; i < NR_RECENT_CALLS; i++)
-		thread->recent[i].code = 0;
+		shadow->recent[i].code = 0;
 	return NULL;
 }
 
-static __always_inline void recent__add(struct thread *thread, __u64 address,
+static __always_inline void recent__add(struct shadow *shadow, __u64 address,
 					const struct code *code, const struct shadow_frame *frame)
 {
 	__u32 parent = config.aggregate ? frame->key.parent : 0;
-	struct recent_call *recent = recent__slot(thread, address, parent);
+	struct recent_call *recent = recent__slot(shadow, address, parent);
 
 	if (frame->node == NO_NODE || code->first_offset != (__s16)code->first_offset)
 		return;

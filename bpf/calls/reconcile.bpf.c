@@ -11,16 +11,16 @@
 #define SHORT_CHAIN 3
 
 struct climb {
-	struct thread *thread;
+	struct shadow *shadow;
 	__u64 at, top, below, entering;
 };
 
 /* While 3.9 passes a throw() on, the chain ends at the suspended generator that does so. */
-static __always_inline bool is_suspended(struct thread *thread, __u64 frame)
+static __always_inline bool is_suspended(struct shadow *shadow, __u64 frame)
 {
-	__u16 stacktop = thread->image.layout.frame_stacktop;
+	__u16 stacktop = shadow->thread.image.layout.frame_stacktop;
 
-	return stacktop != ABSENT && peek_word(thread, frame + stacktop);
+	return stacktop != ABSENT && peek_word(&shadow->thread, frame + stacktop);
 }
 
 static long climb_step(__u32 index, struct climb *climb)
@@ -29,32 +29,32 @@ static long climb_step(__u32 index, struct climb *climb)
 
 	if (!frame || frame == climb->top || frame == climb->below)
 		return 1;
-	climb->at = frame__previous(climb->thread, frame);
-	if (climb->at || frame == climb->entering || !is_suspended(climb->thread, frame))
+	climb->at = frame__previous(&climb->shadow->thread, frame);
+	if (climb->at || frame == climb->entering || !is_suspended(climb->shadow, frame))
 		return 0;
-	climb->at = frame__previous(climb->thread, climb->top) == frame ? climb->below : climb->top;
+	climb->at = frame__previous(&climb->shadow->thread, climb->top) == frame ? climb->below
+										 : climb->top;
 	return 0;
 }
 
-__noinline bool reconcile__within_call_stack(struct thread *thread, const struct sighting *seen)
+__noinline bool reconcile__within_call_stack(struct shadow *shadow, const struct sighting *seen)
 {
-	struct climb climb = { thread };
+	struct climb climb = { shadow };
 
-	if (!thread || !seen || !thread->call_stack.depth ||
-	    thread->call_stack.gaps != thread->image.gaps)
+	if (!shadow || !seen || !shadow->call_stack.depth || shadow__is_stale(shadow))
 		return false;
 	climb.at = seen->frame;
 	climb.entering = seen->entering ? seen->frame : 0;
-	climb.top = call_stack__top(thread, 0);
-	climb.below = call_stack__top(thread, 1);
-	repeat(thread->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, at);
+	climb.top = call_stack__top(shadow, 0);
+	climb.below = call_stack__top(shadow, 1);
+	repeat(shadow->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, at);
 	if (climb.at && climb.at == climb.below && climb.at != climb.top)
-		shadow__pop(thread, seen->how, 0);
-	return climb.at && climb.at == call_stack__top(thread, 0);
+		shadow__pop(shadow, seen->how);
+	return climb.at && climb.at == call_stack__top(shadow, 0);
 }
 
 struct survey {
-	struct thread *thread;
+	struct shadow *shadow;
 	struct frame frame;
 	__u64 root;
 	int err;
@@ -62,7 +62,7 @@ struct survey {
 
 static __always_inline int survey__next(struct survey *survey)
 {
-	int visible = frame__next(survey->thread, &survey->frame);
+	int visible = frame__next(&survey->shadow->thread, &survey->frame);
 
 	if (visible == -EFAULT)
 		survey->err = -EFAULT;
@@ -76,51 +76,52 @@ static long count_frame(__u32 index, struct survey *survey)
 
 	if (visible > 0) {
 		survey->root = survey->frame.address;
-		survey->thread->surveyed++;
+		survey->shadow->surveyed++;
 	}
 	return visible < 0;
 }
 
-/* Returns the outermost frame of the chain at thread->wanted, or 0, or an error. */
-static __noinline __s64 find_root(struct thread *thread)
+/* Returns the outermost frame of the chain at shadow->wanted, or 0, or an error. */
+static __noinline __s64 find_root(struct shadow *shadow)
 {
-	struct survey survey = { thread, .frame.previous = thread->wanted };
+	struct survey survey = { shadow, .frame.previous = shadow->wanted };
 
-	thread->surveyed = 0;
+	shadow->surveyed = 0;
 	repeat(MAX_CHAIN, count_frame, &survey, frame);
 	if (survey.err)
 		return survey.err;
-	return survey.frame.previous || thread->surveyed > MAX_DEPTH ? -E2BIG : (__s64)survey.root;
+	return survey.frame.previous || shadow->surveyed > MAX_DEPTH ? -E2BIG : (__s64)survey.root;
 }
 
-__noinline int reconcile__across_call_stacks(struct thread *thread, const struct sighting *seen)
+__noinline int reconcile__across_call_stacks(struct shadow *shadow, const struct sighting *seen)
 {
 	__s64 outermost;
 	__u64 root;
 
-	if (!thread || !seen)
+	if (!shadow || !seen)
 		return -EINVAL;
-	thread->wanted = seen->entering ? frame__previous(thread, seen->frame) : seen->frame;
-	outermost = find_root(thread);
+	shadow->wanted =
+		seen->entering ? frame__previous(&shadow->thread, seen->frame) : seen->frame;
+	outermost = find_root(shadow);
 	if (outermost < 0)
 		return (int)outermost;
 
 	root = (__u64)outermost ?: seen->entering ? seen->frame : seen->gone;
 	/* Foreign calls that no Python code has made are a call stack without a root. */
-	if (root && !outermost && thread->call_stack.depth && !call_stack__top(thread, 0))
-		thread->call_stack.root = root;
-	if (root && (!thread->call_stack.depth || root != thread->call_stack.root))
-		call_stack__switch(thread, root);
+	if (root && !outermost && shadow->call_stack.depth && !call_stack__top(shadow, 0))
+		shadow->call_stack.root = root;
+	if (root && (!shadow->call_stack.depth || root != shadow->call_stack.root))
+		call_stack__switch(shadow, root);
 	return outermost != 0;
 }
 
 static long note_frame(__u32 index, struct survey *survey)
 {
-	struct thread *thread = survey->thread;
+	struct shadow *shadow = survey->shadow;
 	int visible = survey__next(survey);
 
 	if (visible > 0) {
-		struct spill_key key = call_stack__spill_key(thread, --thread->surveyed);
+		struct spill_key key = call_stack__spill_key(shadow, --shadow->surveyed);
 		struct shadow_frame noted = { .address = survey->frame.address, .node = NO_NODE };
 
 		bpf_map_update_elem(&spilled, &key, &noted, BPF_ANY);
@@ -128,28 +129,28 @@ static long note_frame(__u32 index, struct survey *survey)
 	return visible < 0;
 }
 
-static __noinline void note_frames(struct thread *thread)
+static __noinline void note_frames(struct shadow *shadow)
 {
-	struct survey survey = { thread, .frame.previous = thread->wanted };
+	struct survey survey = { shadow, .frame.previous = shadow->wanted };
 
 	repeat(MAX_CHAIN, note_frame, &survey, frame);
 }
 
 /* Has a stack frame of its own, which is gone before the frame is pushed. */
-static __noinline void take_noted(struct thread *thread, __u32 depth, struct frame *frame)
+static __noinline void take_noted(struct shadow *shadow, __u32 depth, struct frame *frame)
 {
-	struct spill_key key = call_stack__spill_key(thread, depth);
+	struct spill_key key = call_stack__spill_key(shadow, depth);
 	struct shadow_frame *noted = bpf_map_lookup_elem(&spilled, &key);
 
 	if (noted)
-		frame__read(thread, noted->address, frame);
+		frame__read(&shadow->thread, noted->address, frame);
 	else
 		count(COUNT_SPILL_FULL);
 	bpf_map_delete_elem(&spilled, &key);
 }
 
 struct pushing {
-	struct thread *thread;
+	struct shadow *shadow;
 	__u32 flags;
 };
 
@@ -157,28 +158,28 @@ static long push_noted(__u32 depth, struct pushing *job)
 {
 	struct frame frame = {};
 
-	take_noted(job->thread, depth, &frame);
-	shadow__push(job->thread, &frame, job->flags);
+	take_noted(job->shadow, depth, &frame);
+	shadow__push(job->shadow, &frame, job->flags);
 	return 0;
 }
 
 /* The chain runs outwards, but is pushed inwards: the spill map lends the room to turn it. */
-__noinline int reconcile__rebuild(struct thread *thread)
+__noinline int reconcile__rebuild(struct shadow *shadow)
 {
-	struct pushing job = { thread, FRAME_CONTEXT | PUSH_NAMELESS };
+	struct pushing job = { shadow, FRAME_CONTEXT | PUSH_NAMELESS };
 	__u32 frames;
 
-	if (!thread)
+	if (!shadow)
 		return -EINVAL;
-	if (thread->call_stack.depth && thread->call_stack.gaps == thread->image.gaps)
+	if (shadow->call_stack.depth && !shadow__is_stale(shadow))
 		count(COUNT_OUT_OF_STEP);
-	shadow__abandon(thread);
-	if (thread->image.forked && !thread->image.gaps && !thread->rebuilt &&
-	    thread->who.tid == thread->who.pid)
+	shadow__abandon(shadow);
+	if (shadow->thread.image.forked && !shadow->thread.image.gaps && !shadow->rebuilt &&
+	    shadow->thread.who.tid == shadow->thread.who.pid)
 		job.flags |= FRAME_INHERITED;
-	thread->rebuilt = true;
-	frames = thread->surveyed;
-	note_frames(thread);
+	shadow->rebuilt = true;
+	frames = shadow->surveyed;
+	note_frames(shadow);
 	repeat(frames, push_noted, &job, flags);
 	return 0;
 }

@@ -21,37 +21,36 @@ struct sighting {
 };
 
 /* True if the chain leads into the thread's call stack, which is then in step. */
-bool reconcile__within_call_stack(struct thread *thread, const struct sighting *seen);
+bool reconcile__within_call_stack(struct shadow *shadow, const struct sighting *seen);
 
 /* Takes up the call stack that the chain belongs to. Returns 0 if the chain is empty, else 1. */
-int reconcile__across_call_stacks(struct thread *thread, const struct sighting *seen);
+int reconcile__across_call_stacks(struct shadow *shadow, const struct sighting *seen);
 
 /*
- * Fails with -ESTALE if the call stack has to be rebuilt from the chain at thread->wanted, with
+ * Fails with -ESTALE if the call stack has to be rebuilt from the chain at shadow->wanted, with
  * -EFAULT if a page is needed, and with -E2BIG when too deep.
  */
-static __always_inline int reconcile(struct thread *thread, const struct sighting *seen)
+static __always_inline int reconcile(struct shadow *shadow, const struct sighting *seen)
 {
 	int has_frames;
 
-	if (reconcile__within_call_stack(thread, seen))
+	if (reconcile__within_call_stack(shadow, seen))
 		return 0;
-	if (thread->too_deep && thread->call_stack.gaps == thread->image.gaps)
+	if (shadow->too_deep && !shadow__is_stale(shadow))
 		return -E2BIG;
-	has_frames = reconcile__across_call_stacks(thread, seen);
+	has_frames = reconcile__across_call_stacks(shadow, seen);
 	if (has_frames < 0)
 		return has_frames;
 	if (has_frames)
-		return reconcile__within_call_stack(thread, seen) ? 0 : -ESTALE;
-	if (thread->call_stack.gaps != thread->image.gaps ||
-	    (seen->entering && call_stack__top(thread, 0)))
+		return reconcile__within_call_stack(shadow, seen) ? 0 : -ESTALE;
+	if (shadow__is_stale(shadow) || (seen->entering && call_stack__top(shadow, 0)))
 		return -ESTALE;
 
 	/* Nothing is left on the chain, so the frame that has ended was a root. */
-	if (call_stack__top(thread, 0) && !call_stack__top(thread, 1))
-		shadow__pop(thread, seen->how, 0);
+	if (call_stack__top(shadow, 0) && !call_stack__top(shadow, 1))
+		shadow__pop(shadow, seen->how);
 	return 0;
 }
 
 /* Follows -ESTALE, once the names on the chain have been learnt. */
-int reconcile__rebuild(struct thread *thread);
+int reconcile__rebuild(struct shadow *shadow);

@@ -6,42 +6,42 @@
 #include "core/names.h"
 
 /* The slot for a new frame, or NULL if the stack is too deep. */
-static __always_inline struct shadow_frame *make_room(struct thread *thread)
+static __always_inline struct shadow_frame *make_room(struct shadow *shadow)
 {
-	__u32 depth = thread->call_stack.depth;
+	__u32 depth = shadow->call_stack.depth;
 
 	if (depth >= MAX_DEPTH) {
-		thread->too_deep = true;
+		shadow->too_deep = true;
 		count(COUNT_TOO_DEEP);
 		return NULL;
 	}
-	if (depth - thread->call_stack.spilled >= SHADOW_WINDOW)
-		call_stack__spill(thread);
-	return call_stack__slot(thread, depth);
+	if (depth - shadow->call_stack.spilled >= SHADOW_WINDOW)
+		call_stack__spill(shadow);
+	return call_stack__slot(shadow, depth);
 }
 
-__noinline int shadow__push(struct thread *thread, const struct frame *frame, __u32 flags)
+__noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __u32 flags)
 {
 	static const struct code nameless = { .verdict = IN_DOUBT };
 	struct shadow_frame *top;
 	const struct code *code;
 
-	if (!thread || !frame)
+	if (!shadow || !frame)
 		return -EINVAL;
-	top = make_room(thread);
+	top = make_room(shadow);
 	if (!top)
 		return 0;
-	code = names__lookup(thread, frame->code);
-	if (!code || code->gaps != thread->image.gaps) {
-		thread->wanted = frame->address;
+	code = names__lookup(&shadow->thread, frame->code);
+	if (!code || code->gaps != shadow->thread.image.gaps) {
+		shadow->wanted = frame->address;
 		if (!(flags & PUSH_NAMELESS))
 			return -ENOENT;
 		count(COUNT_UNNAMED);
 		code = &nameless;
 	}
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
-		int more =
-			shadow__generator_flags(frame__offset(thread, frame), code->first_offset);
+		int more = shadow__generator_flags(frame__offset(&shadow->thread, frame),
+						   code->first_offset);
 
 		if (more < 0)
 			return 0;
@@ -53,81 +53,83 @@ __noinline int shadow__push(struct thread *thread, const struct frame *frame, __
 	top->key.function = code->function;
 	top->flags = flags & ~PUSH_NAMELESS;
 	top->generator = code->generator;
-	shadow__begin(thread, top, code->verdict, 0);
+	shadow__begin(shadow, top, code->verdict, 0);
 	if (code->function)
-		recent__add(thread, frame->code, code, top);
+		recent__add(shadow, frame->code, code, top);
 	return 0;
 }
 
-__noinline int shadow__push_foreign(struct thread *thread, __u32 function, __u64 stack_pointer)
+__noinline int shadow__push_foreign(struct shadow *shadow, __u32 function, __u64 stack_pointer)
 {
-	struct shadow_frame *top = thread ? make_room(thread) : NULL;
+	struct shadow_frame *top = shadow ? make_room(shadow) : NULL;
 
 	if (!top)
 		return -E2BIG;
-	*top = (struct shadow_frame){ call_stack__top(thread, 0), stack_pointer,
+	*top = (struct shadow_frame){ call_stack__top(shadow, 0), stack_pointer,
 				      .key.function = function };
-	shadow__begin(thread, top, IN_DOUBT, 0);
+	shadow__begin(shadow, top, IN_DOUBT, 0);
 	return 0;
 }
 
-__noinline int shadow__pop(struct thread *thread, __u32 how, __u64 now)
+__noinline int shadow__pop(struct shadow *shadow, __u32 how)
 {
 	struct shadow_frame *top;
+	__u64 now;
 
-	if (!thread || !thread->call_stack.depth)
+	if (!shadow || !shadow->call_stack.depth)
 		return -EINVAL;
-	if (!now)
-		now = bpf_ktime_get_ns();
-	top = call_stack__slot(thread, thread->call_stack.depth - 1);
+	now = shadow__now(shadow);
+	top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
 	if (how == END_ASK)
-		how = frame__how_it_ends(thread, top->address, top->generator);
-	shadow__end(thread, how, now);
+		how = frame__how_it_ends(&shadow->thread, top->address, top->generator);
+	shadow__end(shadow, how, now);
 	return 0;
 }
 
 /* Only a longjmp() or a C++ exception leaves more than one, and a later site takes any rest. */
 #define MAX_LEFT_AT_ONCE 16
 
-static __always_inline bool is_over(struct thread *thread, __u32 below, __u64 stack_pointer)
+static __always_inline bool is_over(struct shadow *shadow, __u32 below, __u64 stack_pointer)
 {
-	__u32 depth = thread->call_stack.depth;
-	__u64 began_at = call_stack__slot(thread, depth - 1 - below)->stack_pointer;
+	__u32 depth = shadow->call_stack.depth;
+	__u64 began_at = call_stack__slot(shadow, depth - 1 - below)->stack_pointer;
 
 	return depth > below && began_at && began_at <= stack_pointer;
 }
 
-__noinline int shadow__pop_foreign(struct thread *thread, __u64 stack_pointer, __u32 how)
+__noinline int shadow__pop_foreign(struct shadow *shadow, __u64 stack_pointer, __u32 how)
 {
-	if (!thread)
+	if (!shadow)
 		return -EINVAL;
-	for (int i = 0; i < MAX_LEFT_AT_ONCE && is_over(thread, 0, stack_pointer); i++)
-		shadow__pop(thread, is_over(thread, 1, stack_pointer) ? END_UNKNOWN : how, 0);
+	for (int i = 0; i < MAX_LEFT_AT_ONCE && is_over(shadow, 0, stack_pointer); i++)
+		shadow__pop(shadow, is_over(shadow, 1, stack_pointer) ? END_UNKNOWN : how);
 	return 0;
 }
 
 struct abandoning {
-	struct thread *thread;
-	__u64 now;
+	struct shadow *shadow;
+	int err;
 };
 
 static long pop_unknown(__u32 index, struct abandoning *job)
 {
-	return shadow__pop(job->thread, END_UNKNOWN, job->now) != 0;
+	job->err = shadow__pop(job->shadow, END_UNKNOWN);
+	return job->err != 0;
 }
 
-__noinline int shadow__abandon(struct thread *thread)
+__noinline int shadow__abandon(struct shadow *shadow)
 {
-	struct abandoning job = { thread, 0 };
+	struct abandoning job = { shadow, 0 };
 
-	if (!thread)
+	if (!shadow)
 		return -EINVAL;
 
 	/* The frames are known to have run until the gap, and no longer. */
-	if (thread->call_stack.gaps != thread->image.gaps)
-		job.now = thread->image.gap_start_ns;
-	repeat(thread->call_stack.depth, pop_unknown, &job, now);
-	thread->call_stack.gaps = thread->image.gaps;
-	thread->last_left = 0;
+	if (shadow__is_stale(shadow))
+		shadow->now = shadow->thread.image.gap_start_ns;
+	repeat(shadow->call_stack.depth, pop_unknown, &job, err);
+	shadow->now = 0;
+	shadow->call_stack.gaps = shadow->thread.image.gaps;
+	shadow->last_left = 0;
 	return 0;
 }

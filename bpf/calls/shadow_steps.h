@@ -10,6 +10,11 @@
 /* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
 #define GENERATOR_PROLOGUE 4
 
+static __always_inline __u64 shadow__now(const struct shadow *shadow)
+{
+	return shadow->now ?: bpf_ktime_get_ns();
+}
+
 /* FRAME_RESUMED or 0 for the frame of a generator; negative if this is no call of it yet. */
 static __always_inline int shadow__generator_flags(int offset, int first_offset)
 {
@@ -37,45 +42,45 @@ static __always_inline void shadow__apply_filters(struct shadow_frame *frame,
 }
 
 /* `top` is the next slot, with its function in it. `node` is 0 if it has to be looked up. */
-static __always_inline void shadow__begin(struct thread *thread, struct shadow_frame *top,
+static __always_inline void shadow__begin(struct shadow *shadow, struct shadow_frame *top,
 					  __u8 verdict, __u32 node)
 {
 	static const struct shadow_frame nobody;
-	__u32 depth = thread->call_stack.depth;
-	const struct shadow_frame *parent = depth ? call_stack__slot(thread, depth - 1) : &nobody;
+	__u32 depth = shadow->call_stack.depth;
+	const struct shadow_frame *parent = depth ? call_stack__slot(shadow, depth - 1) : &nobody;
 
-	top->key.image = thread->who.image;
+	top->key.image = shadow->thread.who.image;
 	top->node = node;
 	if (config.aggregate)
-		tree__enter(thread, top, parent);
+		tree__enter(&shadow->thread, top, parent);
 	else if (config.filtered)
 		shadow__apply_filters(top, parent, verdict);
 
 	/* Read as late as can be: after the name was sent, and with the least of our own time. */
-	top->start_ns = bpf_ktime_get_ns();
-	thread->call_stack.depth = depth + 1;
-	thread->last_left = 0;
+	top->start_ns = shadow__now(shadow);
+	shadow->call_stack.depth = depth + 1;
+	shadow->last_left = 0;
 	if (config.emits_calls)
-		emit__call(thread, top, depth);
+		emit__call(shadow, top, depth);
 	else if (config.watch)
-		watch__enter(thread, top, verdict);
+		watch__enter(shadow, top, verdict);
 }
 
-static __always_inline void shadow__end(struct thread *thread, __u32 how, __u64 now)
+static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 now)
 {
-	__u32 depth = thread->call_stack.depth - 1;
-	struct shadow_frame *top = call_stack__slot(thread, depth);
+	__u32 depth = shadow->call_stack.depth - 1;
+	struct shadow_frame *top = call_stack__slot(shadow, depth);
 
 	if (config.aggregate)
-		tree__leave(thread, top, how, now);
+		tree__leave(&shadow->thread, top, how, now);
 	else if (config.emits_calls)
-		emit__return(thread, top, depth, how, now);
+		emit__return(shadow, top, depth, how, now);
 	else if (top->wanted && how != END_YIELD)
-		watch__emit(thread, top, RECORD_WATCH_END, how);
+		watch__emit(shadow, top, RECORD_WATCH_END, how);
 
-	thread->last_left = top->stack_pointer ? 0 : top->address;
-	thread->too_deep = false;
-	thread->call_stack.depth = depth;
-	if (thread->call_stack.spilled && depth - thread->call_stack.spilled < 2)
-		call_stack__fill(thread);
+	shadow->last_left = top->stack_pointer ? 0 : top->address;
+	shadow->too_deep = false;
+	shadow->call_stack.depth = depth;
+	if (shadow->call_stack.spilled && depth - shadow->call_stack.spilled < 2)
+		call_stack__fill(shadow);
 }

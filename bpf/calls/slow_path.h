@@ -18,34 +18,34 @@ struct site_hit {
 	__u64 stack_pointer;
 };
 
-int slow_path__apply(struct thread *thread, const struct site_hit *hit);
-int slow_path__learn_names(struct thread *thread, bool whole_chain);
+int slow_path__apply(struct shadow *shadow, const struct site_hit *hit);
+int slow_path__learn_names(struct shadow *shadow, bool whole_chain);
 
 /* Sees to what made an attempt fail. */
-static __always_inline int slow_path__remedy(struct thread *thread, int err)
+static __always_inline int slow_path__remedy(struct shadow *shadow, int err)
 {
 	if (err != -EFAULT)
-		err = slow_path__learn_names(thread, err == -ESTALE);
-	return err == -EFAULT ? peek__fault_in(thread) ?: -EAGAIN : err;
+		err = slow_path__learn_names(shadow, err == -ESTALE);
+	return err == -EFAULT ? peek__fault_in(&shadow->thread) ?: -EAGAIN : err;
 }
 
-static __always_inline int slow_path__apply_with_remedies(struct thread *thread,
+static __always_inline int slow_path__apply_with_remedies(struct shadow *shadow,
 							  struct site_hit *hit)
 {
 	bool rebuilt = false;
 
 	for (int i = 0; i < MAX_ATTEMPTS; i++) {
-		int err = slow_path__apply(thread, hit), failure;
+		int err = slow_path__apply(shadow, hit), failure;
 
 		if ((err != -ENOENT && err != -EFAULT && err != -ESTALE) ||
 		    (err == -ESTALE && rebuilt))
 			return err;
 		failure =
-			i < MAX_ATTEMPTS - LAST_ATTEMPTS ? slow_path__remedy(thread, err) : -E2BIG;
+			i < MAX_ATTEMPTS - LAST_ATTEMPTS ? slow_path__remedy(shadow, err) : -E2BIG;
 		if (failure == -EAGAIN)
 			continue;
 		if (err == -ESTALE)
-			rebuilt = !reconcile__rebuild(thread);
+			rebuilt = !reconcile__rebuild(shadow);
 		else if (failure && hit->flags)
 			return err;
 		else if (failure)
@@ -54,9 +54,9 @@ static __always_inline int slow_path__apply_with_remedies(struct thread *thread,
 	return -EFAULT;
 }
 
-static __always_inline int slow_path__handle(struct thread *thread, struct site_hit *hit)
+static __always_inline int slow_path__handle(struct shadow *shadow, struct site_hit *hit)
 {
-	int err = slow_path__apply_with_remedies(thread, hit);
+	int err = slow_path__apply_with_remedies(shadow, hit);
 
 	if (err == -EINVAL)
 		count(COUNT_NO_THREAD_STATE);

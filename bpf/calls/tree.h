@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/maps.h"
+#include "shadow_state.h"
 
 HASH_MAP(nodes, struct node_key, struct tree_node, MAX_NODES);
 

@@ -3,25 +3,27 @@
 #pragma once
 
 #include "core/emit.h"
+#include "records/watch.h"
+#include "shadow_state.h"
 
-static __always_inline void watch__emit(struct thread *thread, const struct shadow_frame *frame,
+static __always_inline void watch__emit(struct shadow *shadow, const struct shadow_frame *frame,
 					enum record_kind kind, enum frame_end how)
 {
-	struct watch_frame_record record = { record__head(kind, &thread->who), frame->address,
-					     .function = frame->key.function,
+	struct watch_frame_record record = { record__head(kind, &shadow->thread.who),
+					     frame->address, .function = frame->key.function,
 					     .generator = frame->generator };
 
 	record.head.detail = how;
-	emit__event(thread, &record.head, sizeof(record));
+	emit__event(&shadow->thread, &record.head, sizeof(record));
 }
 
 /* For a frame that a call probe has pushed. */
-static __always_inline void watch__enter(struct thread *thread, struct shadow_frame *frame,
+static __always_inline void watch__enter(struct shadow *shadow, struct shadow_frame *frame,
 					 __u8 verdict)
 {
 	frame->wanted = !config.has_patterns || verdict & MATCHES_ONLY;
 	if (!frame->wanted || frame->flags & (FRAME_RESUMED | FRAME_CONTEXT))
 		return;
-	thread->arguments_due = true;
-	watch__emit(thread, frame, RECORD_WATCH_BEGIN, END_RETURN);
+	shadow->arguments_due = true;
+	watch__emit(shadow, frame, RECORD_WATCH_BEGIN, END_RETURN);
 }

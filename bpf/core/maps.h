@@ -11,11 +11,11 @@
 #include "config.h"
 #include "cookie.h"
 #include "counter.h"
-#include "event_record.h"
 #include "notification.h"
 #include "state.h"
 
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
+#define current	  bpf_get_current_task_btf()
 
 /* Copies the members from this one on onto themselves, so that the verifier forgets them. */
 #define obscure(object, member)                                                         \
@@ -61,7 +61,6 @@
 
 HASH_MAP(processes, __u32, struct process, MAX_PROCESSES);
 HASH_MAP(images, __u32, struct image, MAX_PROCESSES);
-HASH_MAP(threads, __u32, struct thread, MAX_THREADS);
 
 RING(notifications);
 RING(quiet_ring);

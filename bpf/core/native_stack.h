@@ -3,6 +3,7 @@
 #pragma once
 
 #include "core/emit.h"
+#include "records/native_stack.h"
 
 static __always_inline bool native_stack__is_wanted(const struct thread *thread)
 {

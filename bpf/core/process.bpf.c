@@ -48,8 +48,7 @@ __noinline __u32 process__begin_image(__u32 pid)
 
 __noinline bool process__in_scope(__u32 pid)
 {
-	if (!pid || pid == config.tracer_pid ||
-	    bpf_get_current_task_btf()->flags & (PF_KTHREAD | PF_EXITING))
+	if (!pid || pid == config.tracer_pid || current->flags & (PF_KTHREAD | PF_EXITING))
 		return false;
 	if (config.scope == SCOPE_ALL)
 		return true;

@@ -26,7 +26,7 @@ bool process__in_scope(__u32 pid);
 /* Names the running thread, and returns its process if that is followed. */
 static __always_inline struct process *process__current(struct who *who)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current;
 	__u32 pid = task__pid(task);
 	struct process *process = bpf_map_lookup_elem(&processes, &pid);
 

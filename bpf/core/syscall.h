@@ -23,7 +23,7 @@ static __always_inline struct syscall_traits syscall__traits(__u64 number)
 /* NULL if the descriptor is not open. */
 static __always_inline struct file *syscall__file(__u32 descriptor)
 {
-	struct fdtable *table = bpf_get_current_task_btf()->files->fdt;
+	struct fdtable *table = current->files->fdt;
 	struct file *file = NULL;
 
 	if (descriptor < table->max_fds)

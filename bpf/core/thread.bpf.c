@@ -4,12 +4,12 @@
 #include "core/process.h"
 
 /* Too big for the stack. */
-static const struct thread blank;
+static const struct shadow blank;
 
 /* Without a probe on the loader, more executable memory is the sign that libraries have come. */
 static __always_inline void watch_mappings(struct process *process, const struct who *who)
 {
-	__u64 pages = bpf_get_current_task_btf()->mm->exec_vm;
+	__u64 pages = current->mm->exec_vm;
 	struct notification notification = { .kind = NOTIFICATION_MAPPED, .who = *who };
 
 	if (pages != process->code_pages && !notification__send(&notification))
@@ -39,7 +39,7 @@ __noinline int thread__create(void)
 	struct who who = {};
 
 	/* The thread's state was freed when it began to exit. */
-	if (bpf_get_current_task_btf()->flags & (PF_EXITING | PF_KTHREAD))
+	if (current->flags & (PF_EXITING | PF_KTHREAD))
 		return -ENOENT;
 	process = process__current(&who);
 	if (!process)
@@ -58,6 +58,7 @@ __noinline int thread__create(void)
 		return -ENOSPC;
 	}
 	thread->who = who;
-	thread->call_stack.id = who.tid;
+	if (config.exact)
+		((struct shadow *)thread)->call_stack.id = who.tid;
 	return thread__refresh(thread);
 }

@@ -11,11 +11,12 @@ int on_call_site(struct pt_regs *regs)
 {
 	union cookie cookie = { .word = bpf_get_attach_cookie(regs) };
 	struct thread *thread = thread__at_probe(cookie);
+	struct shadow *shadow = shadow__of(thread);
 	struct site_hit hit = { .meaning = cookie.meaning, .stack_pointer = PT_REGS_SP(regs) };
 
 	if (!thread || cookie.detail != thread->image.interpreter)
 		return 0;
-	cost__count(thread, cookie);
+	cost__count(shadow, cookie);
 	if (thread->image.lifted)
 		return 0;
 
@@ -25,8 +26,8 @@ int on_call_site(struct pt_regs *regs)
 		return 0;
 	}
 	thread->busy = true;
-	if (!fast_path__take(thread, hit.meaning, hit.frame))
-		slow_path__handle(thread, &hit);
+	if (!fast_path__take(shadow, hit.meaning, hit.frame))
+		slow_path__handle(shadow, &hit);
 	thread->busy = false;
 	return 0;
 }

@@ -17,6 +17,14 @@ struct signal_info {
 	__u64 address;
 };
 
+struct crash_state {
+	struct signal_site caught; /* the last crash signal that went to a handler */
+	bool caught_fault;	   /* which the kernel raised, and nobody sent */
+	bool asked_too_much;	   /* its request for memory had its process killed */
+};
+
+TASK_STATE(crash_state);
+
 static __always_inline bool is_crash_signal(__u32 signal)
 {
 	return signal == SIGSEGV || signal == SIGBUS || signal == SIGILL || signal == SIGFPE ||
@@ -46,6 +54,7 @@ static __always_inline bool is_fatal(struct thread *thread, __u32 signal, void *
 {
 	const struct pt_regs *regs = arch__user_registers();
 	__u64 handler = (__u64)BPF_CORE_READ(action, sa.sa_handler);
+	struct crash_state *state = crash_state__of(thread, current, handler != SIG_DFL);
 	struct signal_info info;
 	bool is_fault;
 
@@ -58,16 +67,17 @@ static __always_inline bool is_fatal(struct thread *thread, __u32 signal, void *
 
 	if (handler != SIG_DFL) {
 		/* Handlers pass a fault on to one another by raising its signal again. */
-		if (info.code > 0 || thread->caught.signal != signal || !thread->caught_fault) {
-			thread->caught = record->fatal;
-			thread->caught_fault = info.code > 0;
+		if (state &&
+		    (info.code > 0 || state->caught.signal != signal || !state->caught_fault)) {
+			state->caught = record->fatal;
+			state->caught_fault = info.code > 0;
 		}
 		return false;
 	}
-	if (!is_fault && thread->caught.signal == signal)
-		record->caught = thread->caught;
+	if (!is_fault && state && state->caught.signal == signal)
+		record->caught = state->caught;
 	/* The first process of a PID namespace survives all signals but its own faults. */
-	return !(bpf_get_current_task_btf()->signal->flags & SIGNAL_UNKILLABLE);
+	return !(current->signal->flags & SIGNAL_UNKILLABLE);
 }
 
 SEC("raw_tp/signal_deliver")
@@ -75,12 +85,14 @@ int BPF_PROG(on_signal, __u32 signal, void *raw_info, struct k_sigaction *action
 {
 	struct crash_record record = { .head.kind = RECORD_CRASH };
 	struct thread *thread = NULL;
+	struct crash_state *state;
 
 	if (is_crash_signal(signal) || (signal == SIGKILL && crash__is_oom_victim()))
 		thread = thread__current();
 	if (!thread)
 		return 0;
-	if (thread->asked_too_much)
+	state = crash_state__of(thread, current, false);
+	if (state && state->asked_too_much)
 		record = crash__oom_record();
 	else if (signal == SIGKILL || !is_fatal(thread, signal, raw_info, action, &record))
 		return 0;
@@ -93,8 +105,9 @@ SEC("raw_tp/mark_victim")
 int on_oom_kill(void *ctx)
 {
 	struct thread *thread = crash__is_oom_victim() ? thread__current() : NULL;
+	struct crash_state *state = crash_state__of(thread, current, true);
 
-	if (thread)
-		thread->asked_too_much = true;
+	if (state)
+		state->asked_too_much = true;
 	return 0;
 }

@@ -1,8 +1,9 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Reporting a crash, and emitting a kill for lack of memory from any other SIGKILL. */
+/* Reporting a crash, and telling a kill for lack of memory from any other SIGKILL. */
 #pragma once
 
 #include "core/emit.h"
+#include "records/crash.h"
 
 enum {
 	SIGILL = 4,
@@ -22,7 +23,7 @@ static __always_inline void crash__report(struct crash_record *record)
 
 static __always_inline bool crash__is_oom_victim(void)
 {
-	struct signal_struct *signal = bpf_get_current_task_btf()->signal;
+	struct signal_struct *signal = current->signal;
 
 	return signal->oom_mm && signal->group_exit_code == SIGKILL;
 }

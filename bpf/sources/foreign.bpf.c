@@ -19,14 +19,14 @@ static __always_inline enum frame_end how_builtin_ends(struct thread *thread)
 }
 
 /* One call of a builtin can pass several sites on its way in. */
-static __always_inline bool is_top(struct thread *thread, __u32 function)
+static __always_inline bool is_top(struct shadow *shadow, __u32 function)
 {
-	__u32 depth = thread->call_stack.depth;
+	__u32 depth = shadow->call_stack.depth;
 
-	return depth && function && call_stack__slot(thread, depth - 1)->key.function == function;
+	return depth && function && call_stack__slot(shadow, depth - 1)->key.function == function;
 }
 
-static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u64 operand,
+static __always_inline void enter_or_leave(struct shadow *shadow, __u8 role, __u64 operand,
 					   __u64 stack_pointer)
 {
 	struct site_hit hit = { .meaning.role = ROLE_WITHIN };
@@ -34,22 +34,22 @@ static __always_inline void enter_or_leave(struct thread *thread, __u8 role, __u
 
 	if (role == ROLE_BUILTIN_CALL || role == ROLE_OBJECT_CALL) {
 		function = role == ROLE_OBJECT_CALL
-				   ? builtin__learn(thread, operand, 0)
-				   : builtin__learn(thread, thread->builtin, operand);
+				   ? builtin__learn(&shadow->thread, operand, 0)
+				   : builtin__learn(&shadow->thread, shadow->builtin, operand);
 		if (function < 0)
 			return;
-		thread->builtin = 0;
+		shadow->builtin = 0;
 	}
-	if (slow_path__handle(thread, &hit))
+	if (slow_path__handle(shadow, &hit))
 		return;
 	if (role == ROLE_BUILTIN_LEAVE) {
-		shadow__pop_foreign(thread, stack_pointer, how_builtin_ends(thread));
+		shadow__pop_foreign(shadow, stack_pointer, how_builtin_ends(&shadow->thread));
 	} else if (role == ROLE_NATIVE_LEAVE) {
-		shadow__pop_foreign(thread, stack_pointer, END_RETURN);
+		shadow__pop_foreign(shadow, stack_pointer, END_RETURN);
 	} else {
-		shadow__pop_foreign(thread, stack_pointer, END_UNKNOWN);
-		if (role == ROLE_NATIVE_ENTER || !is_top(thread, function))
-			shadow__push_foreign(thread, function, stack_pointer);
+		shadow__pop_foreign(shadow, stack_pointer, END_UNKNOWN);
+		if (role == ROLE_NATIVE_ENTER || !is_top(shadow, function))
+			shadow__push_foreign(shadow, function, stack_pointer);
 	}
 }
 
@@ -62,17 +62,17 @@ int on_foreign_site(struct pt_regs *regs)
 
 	if (!thread)
 		return 0;
-	cost__count(thread, cookie);
+	cost__count(shadow__of(thread), cookie);
 	if (thread->image.lifted)
 		return 0;
 
 	operand = operand__read(regs, cookie);
 	if (cookie.role == ROLE_BUILTIN_FOUND) {
-		thread->builtin = operand;
+		shadow__of(thread)->builtin = operand;
 		return 0;
 	}
 	thread->busy = true;
-	enter_or_leave(thread, cookie.role, operand, PT_REGS_SP(regs));
+	enter_or_leave(shadow__of(thread), cookie.role, operand, PT_REGS_SP(regs));
 	thread->busy = false;
 	return 0;
 }

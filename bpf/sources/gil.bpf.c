@@ -13,6 +13,7 @@
 #include "core/stack.h"
 #include "core/syscall.h"
 #include "core/thread.h"
+#include "records/gil.h"
 
 #define FUTEX_COMMAND 0x7f
 
@@ -25,21 +26,28 @@ enum {
 /* A waiter that found the GIL taken is back in the kernel this soon, unless it got it after all. */
 #define RETRY_NS 100000
 
-static __always_inline void end_wait(struct thread *thread)
-{
-	struct gil_record record = { .gil = thread->gil };
+struct gil_wait {
+	__u64 gil, wanted_ns, woken_ns;
+	bool in_futex;
+};
 
-	record.duration_ns = thread->gil_woken_ns - thread->gil_wanted_ns;
-	thread->gil_wanted_ns = 0;
+TASK_STATE(gil_wait);
+
+static __always_inline void end_wait(struct thread *thread, struct gil_wait *wait)
+{
+	struct gil_record record = { .gil = wait->gil };
+
+	record.duration_ns = wait->woken_ns - wait->wanted_ns;
+	wait->wanted_ns = 0;
 	if (record.duration_ns >= config.min_duration_ns)
 		emit__pending_calls(thread);
 	record.head = record__head(RECORD_GIL_TAKEN, &thread->who);
 	emit__event(thread, &record.head, sizeof(record));
 }
 
-static __always_inline bool is_retry(const struct thread *thread, __u64 gil, __u64 now)
+static __always_inline bool is_retry(const struct gil_wait *wait, __u64 gil, __u64 now)
 {
-	return gil == thread->gil && now - thread->gil_woken_ns < RETRY_NS;
+	return gil == wait->gil && now - wait->woken_ns < RETRY_NS;
 }
 
 SEC("tp_btf/sys_enter")
@@ -49,23 +57,24 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 	__u32 command = arch__syscall_argument(saved, 1) & FUTEX_COMMAND;
 	struct gil_record record = {};
 	struct thread *thread = is_futex ? thread__current() : thread__if_known();
+	struct gil_wait *wait = gil_wait__of(thread, current, is_futex);
 
-	if (!thread)
+	if (!wait)
 		return 0;
 	record.gil = is_futex ? gil__at(thread, arch__syscall_argument(saved, 0)) : 0;
-	if (thread->gil_wanted_ns && !is_retry(thread, record.gil, bpf_ktime_get_ns()))
-		end_wait(thread);
+	if (wait->wanted_ns && !is_retry(wait, record.gil, bpf_ktime_get_ns()))
+		end_wait(thread, wait);
 	if (!record.gil)
 		return 0;
 
-	thread->in_gil_futex = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
-	if (thread->gil_wanted_ns || (!thread->in_gil_futex && command != FUTEX_WAKE))
+	wait->in_futex = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
+	if (wait->wanted_ns || (!wait->in_futex && command != FUTEX_WAKE))
 		return 0;
 	record.head = record__head(RECORD_GIL_RELEASED, &thread->who);
-	if (thread->in_gil_futex) {
+	if (wait->in_futex) {
 		record.head.kind = RECORD_GIL_WANTED;
-		thread->gil = record.gil;
-		thread->gil_wanted_ns = record.head.ts;
+		wait->gil = record.gil;
+		wait->wanted_ns = record.head.ts;
 	}
 	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
 	return 0;
@@ -75,12 +84,13 @@ SEC("tp_btf/sys_exit")
 int BPF_PROG(on_gil_futex_return)
 {
 	struct thread *thread = thread__if_known();
+	struct gil_wait *wait = gil_wait__of(thread, current, false);
 
-	if (!thread || !thread->in_gil_futex)
+	if (!wait || !wait->in_futex)
 		return 0;
-	thread->in_gil_futex = false;
-	thread->gil_woken_ns = bpf_ktime_get_ns();
-	if (!gil__is_held(thread, thread->gil))
-		end_wait(thread);
+	wait->in_futex = false;
+	wait->woken_ns = bpf_ktime_get_ns();
+	if (!gil__is_held(thread, wait->gil))
+		end_wait(thread, wait);
 	return 0;
 }

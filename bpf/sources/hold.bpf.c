@@ -37,8 +37,8 @@ static long spin(__u32 index, struct hold *hold)
 	 * On a kernel without preemption, attaching would otherwise wait for this loop to end.
 	 */
 	for (int i = 0; i < 4; i++)
-		bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)hold->readable,
-					bpf_get_current_task_btf(), 0);
+		bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)hold->readable, current,
+					0);
 	return 0;
 }
 
@@ -74,7 +74,7 @@ int on_loader(struct pt_regs *regs)
 {
 	struct notification notification = { .kind = NOTIFICATION_MAPPED };
 	struct process *process = stopped ? NULL : process__current(&notification.who);
-	__u64 pages = bpf_get_current_task_btf()->mm->exec_vm;
+	__u64 pages = current->mm->exec_vm;
 	struct image *image;
 
 	if (!process || pages == process->code_pages)

@@ -2,6 +2,7 @@
 #include "sources/label.h"
 
 #include "core/emit.h"
+#include "records/label.h"
 
 #define MAX_PART	    256
 #define MAX_PARTS	    256
@@ -100,7 +101,7 @@ static long ascend(__u32 index, struct ascent *at)
 
 static __always_inline enum label_form put_path(struct draft *draft, struct file *file)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current;
 	struct ascent at = { draft, BPF_CORE_READ(file, f_path.dentry),
 			     BPF_CORE_READ(task, fs, root.dentry),
 			     (void *)BPF_CORE_READ(file, f_path.mnt) -

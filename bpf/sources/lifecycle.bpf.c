@@ -8,12 +8,14 @@
 #include "core/thread.h"
 #include "sources/crash.h"
 
+#include "records/lifecycle.h"
+
 static __always_inline bool is_python(__u32 image)
 {
 	return bpf_map_lookup_elem(&images, &image);
 }
 
-/* The lives of other programs matter in a tree of processes, but not on a whole machine. */
+/* Other programs matter in a tree of processes, but not on a whole machine. */
 static __always_inline void report(struct record *record, __u64 size, bool python)
 {
 	if ((python || config.scope == SCOPE_TREE) && emit__quiet(record, size))
@@ -28,9 +30,9 @@ static __always_inline void end_thread(__u32 id)
 		return;
 	if (config.exact) {
 		thread__refresh(thread);
-		shadow__abandon(thread);
-		if (thread->hits >= FEW_HITS)
-			cost__report(thread);
+		shadow__abandon(shadow__of(thread));
+		if (shadow__of(thread)->hits >= FEW_HITS)
+			cost__report(shadow__of(thread));
 	}
 	if (thread->lost)
 		emit__losses(thread, bpf_ktime_get_ns());
@@ -47,15 +49,15 @@ static __always_inline void inherit_image(struct thread *parent, const struct wh
 	copy.lifted = false;
 	copy.forked = true;
 	if (config.emits_calls)
-		copy.inherited = emit__inherited_calls(parent, child);
+		copy.inherited = emit__inherited_calls(shadow__of(parent), child);
 	if (bpf_map_update_elem(&images, &child->image, &copy, BPF_ANY))
 		count(COUNT_PROCESSES_FULL);
 }
 
 SEC("raw_tp/sched_process_fork")
-int BPF_PROG(on_fork, void *current, struct task_struct *child)
+int BPF_PROG(on_fork, void *forking, struct task_struct *child)
 {
-	struct task_struct *parent = bpf_get_current_task_btf();
+	struct task_struct *parent = current;
 	struct fork_record record = { .head.kind = RECORD_FORK };
 	bool new_process = BPF_CORE_READ(child, tgid) != parent->tgid;
 	bool shared = BPF_CORE_READ(child, mm) == parent->mm;
@@ -96,9 +98,9 @@ int BPF_PROG(on_fork, void *current, struct task_struct *child)
 }
 
 SEC("raw_tp/sched_process_exec")
-int BPF_PROG(on_exec, void *current, int old_id)
+int BPF_PROG(on_exec, void *execing, int old_id)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current;
 	struct exec_record record = { .head.kind = RECORD_EXEC };
 	struct notification notification = { .kind = NOTIFICATION_EXECED };
 	struct text argv = { .data = task->mm->arg_start };
@@ -136,7 +138,7 @@ int BPF_PROG(on_exec, void *current, int old_id)
 SEC("raw_tp/sched_process_exit")
 int on_exit(void *ctx)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
+	struct task_struct *task = current;
 	struct signal_struct *signal = task->signal;
 	bool all_leaving = signal->flags & SIGNAL_GROUP_EXIT;
 	struct exit_record record = { .head.kind = RECORD_EXIT };

@@ -9,6 +9,8 @@
 #include "core/thread.h"
 #include "core/tstate.h"
 
+#include "records/memory.h"
+
 #define MAP_FIXED     0x10
 #define MAP_ANONYMOUS 0x20
 #define MAP_LOCKED    0x2000
@@ -21,6 +23,14 @@ enum {
 	MADV_REMOVE = 9,
 	MADV_DONTNEED_LOCKED = 24,
 };
+
+/* A thread's last fault, which may turn out to get a huge page. */
+struct last_fault {
+	__u64 address; /* 0 unless it was a write */
+	__u64 signature, earlier_faults;
+};
+
+TASK_STATE(last_fault);
 
 static __always_inline __u64 whole_pages(__u64 size)
 {
@@ -64,22 +74,24 @@ static __noinline __u64 sign_stack(struct thread *thread, __u64 now)
 	return job.hash;
 }
 
-static __always_inline void add_pages(struct thread *thread, __u64 address, __u64 size)
+/* Returns the signature of the stack. */
+static __always_inline __u64 add_pages(struct thread *thread, __u64 address, __u64 size)
 {
 	struct pages_record record = { record__head(RECORD_PAGES_ADDED, &thread->who), address,
 				       size };
 	__u64 *known;
 
-	thread->pages_signature = record.signature = sign_stack(thread, record.head.ts);
+	record.signature = sign_stack(thread, record.head.ts);
 	known = &sent_signatures[record.signature % NR_SIGNATURES];
 	if (*known == record.signature) {
 		record.head.ts = bpf_ktime_get_ns(); /* after the record that brought the stack */
 		emit__event(thread, &record.head, sizeof(record));
-		return;
+		return record.signature;
 	}
 	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
 	if (!thread->lost)
 		*known = record.signature;
+	return record.signature;
 }
 
 static __always_inline void send_range(struct thread *thread, enum record_kind kind, __u64 address,
@@ -95,23 +107,21 @@ static __always_inline void send_range(struct thread *thread, enum record_kind k
 /* The end of a fault has no tracepoint, but that is when the kernel counts it. */
 static __always_inline __u64 faults_ended(void)
 {
-	struct task_struct *task = bpf_get_current_task_btf();
-
-	return task->min_flt + task->maj_flt;
+	return current->min_flt + current->maj_flt;
 }
 
 static __always_inline int on_fault(__u64 address, __u64 error_code)
 {
 	struct thread *thread = (__s64)address > 0 ? thread__current() : NULL;
+	struct last_fault *last = last_fault__of(thread, current, error_code & FAULT_WRITE);
 
-	if (!thread)
+	if (last)
+		last->address = 0;
+	if (!last || !(error_code & FAULT_WRITE))
 		return 0;
-	thread->fault_page = 0;
-	if (!(error_code & FAULT_WRITE))
-		return 0;
-	add_pages(thread, address & -PAGE_SIZE, PAGE_SIZE);
-	thread->fault_page = address;
-	thread->earlier_faults = faults_ended();
+	last->signature = add_pages(thread, address & -PAGE_SIZE, PAGE_SIZE);
+	last->address = address;
+	last->earlier_faults = faults_ended();
 	return 0;
 }
 
@@ -133,13 +143,14 @@ int BPF_PROG(on_page_alloc, void *page, unsigned int order)
 {
 	const __u64 size = PAGE_SIZE << HUGE_PAGE_ORDER;
 	struct thread *thread = page && order == HUGE_PAGE_ORDER ? thread__if_known() : NULL;
+	struct last_fault *last = last_fault__of(thread, current, false);
 
-	if (!thread || !thread->fault_page)
+	if (!last || !last->address)
 		return 0;
-	if (faults_ended() == thread->earlier_faults)
-		send_range(thread, RECORD_PAGES_ADDED, thread->fault_page & -size, size,
-			   thread->pages_signature);
-	thread->fault_page = 0;
+	if (faults_ended() == last->earlier_faults)
+		send_range(thread, RECORD_PAGES_ADDED, last->address & -size, size,
+			   last->signature);
+	last->address = 0;
 	return 0;
 }
 
@@ -153,7 +164,7 @@ int BPF_PROG(on_unmapping, struct pt_regs *saved, long number)
 	struct thread *thread;
 
 	if (class == SYSCALL_BRK) {
-		__u64 end = bpf_get_current_task_btf()->mm->brk;
+		__u64 end = current->mm->brk;
 
 		if (!address || address >= end)
 			return 0;

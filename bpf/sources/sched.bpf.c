@@ -64,28 +64,22 @@ static __always_inline void regain_cpu(struct thread *thread)
 	}
 }
 
-static __always_inline void occasion(struct thread *thread, enum occasion occasion)
-{
-	if (config.stalls)
-		turn__sample(thread, occasion, STACK_IN_SWITCH);
-	if (config.watch)
-		watch__sample(thread, occasion, STACK_IN_SWITCH);
-}
-
 static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 state, bool stacks)
 {
 	struct thread *thread = thread__current();
 
 	if (thread) {
 		leave_cpu(ctx, thread, state, stacks);
-		if (stacks)
-			occasion(thread, AT_SWITCH_OUT);
+		if (stacks && config.stalls)
+			turn__sample(thread, AT_SWITCH_OUT, STACK_IN_SWITCH);
+		if (stacks && config.watch)
+			watch__sample(thread, AT_SWITCH_OUT, STACK_IN_SWITCH);
 	}
 	thread = thread__of(BPF_CORE_READ(next, pid));
 	if (thread && thread->left_cpu_ns) {
 		regain_cpu(thread);
-		if (stacks)
-			occasion(thread, AT_SWITCH_IN);
+		if (stacks && config.watch)
+			watch__sample(thread, AT_SWITCH_IN, STACK_IN_SWITCH);
 	}
 	return 0;
 }
@@ -112,7 +106,7 @@ int BPF_PROG(on_waking, struct task_struct *task)
 
 	if (thread) {
 		thread->woken_ns = bpf_ktime_get_ns();
-		thread->waker_tid = task__tid(bpf_get_current_task_btf());
+		thread->waker_tid = task__tid(current);
 	}
 	return 0;
 }

@@ -6,6 +6,8 @@
 #include "core/text.h"
 #include "core/thread.h"
 #include "core/tstate.h"
+#include "records/label.h"
+#include "records/span.h"
 
 /* A text with no size is a C string. */
 static __noinline int send_label(struct thread *thread, const struct text *text)

@@ -55,15 +55,16 @@ SEC("tp_btf/sys_enter")
 int BPF_PROG(on_poll, struct pt_regs *saved, long number)
 {
 	struct thread *thread = polling_loop(number);
+	struct turn *turn = turn__of(thread, current, false);
 	struct record record;
 
-	if (!thread)
+	if (!turn)
 		return 0;
-	thread->turn_start_ns = 0;
+	turn->start_ns = 0;
 	record = record__head(RECORD_TURN_OVER, &thread->who);
-	if (thread->turn_seen)
+	if (turn->seen)
 		emit__event(thread, &record, sizeof(record));
-	thread->turn_seen = false;
+	turn->seen = false;
 	return 0;
 }
 
@@ -71,11 +72,30 @@ SEC("tp_btf/sys_exit")
 int BPF_PROG(on_poll_return, struct pt_regs *saved)
 {
 	struct thread *thread = polling_loop(arch__syscall(saved));
+	struct turn *turn = turn__of(thread, current, true);
 
-	if (!thread)
+	if (!turn)
 		return 0;
 	/* A loop that is written in C and calls Python, as a server's may be, has no tasks. */
-	thread->loop_root = turn__outermost(thread, false);
-	thread->turn_start_ns = thread->loop_root ? bpf_ktime_get_ns() : 0;
+	turn->loop_root = turn__outermost(thread, false);
+	turn->start_ns = turn->loop_root ? bpf_ktime_get_ns() : 0;
+	return 0;
+}
+
+/* Not a part of on_switch, since only a typed tracepoint can reach the next task's state. */
+SEC("tp_btf/sched_switch")
+int BPF_PROG(on_turn_resumed, bool preempt, struct task_struct *prev, struct task_struct *next)
+{
+	struct thread *thread = thread__of(next->pid);
+	struct turn *turn = turn__of(thread, next, false);
+	struct turn_record record;
+
+	if (!turn || !turn->start_ns || !turn->off_cpu)
+		return 0;
+	turn->off_cpu = false;
+	record = (struct turn_record){ record__head(RECORD_TURN_SEEN, &thread->who),
+				       turn->start_ns };
+	record.head.detail = AT_SWITCH_IN;
+	emit__event(thread, &record.head, sizeof(record));
 	return 0;
 }

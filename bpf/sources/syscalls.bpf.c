@@ -4,27 +4,37 @@
 #include "core/gil.h"
 #include "core/stack.h"
 #include "core/thread.h"
+#include "records/syscall.h"
 #include "sources/label.h"
+
+struct open_syscall {
+	__u64 start_ns; /* 0 outside one that is timed */
+	__u32 number;
+	bool has_label;
+};
+
+TASK_STATE(open_syscall);
 
 SEC("tp_btf/sys_enter")
 int BPF_PROG(on_syscall, struct pt_regs *saved, long number)
 {
 	struct syscall_traits traits = syscall__traits(number);
 	struct thread *thread = thread__current();
+	struct open_syscall *call = open_syscall__of(thread, current, true);
 	__u64 first = arch__syscall_argument(saved, 0);
 
-	if (!thread || (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first)))
+	if (!call || (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first)))
 		return 0;
-	thread->has_label = traits.class == SYSCALL_CLOSE && label__send_descriptor(thread, first);
-	thread->syscall = number;
-	thread->syscall_start_ns = bpf_ktime_get_ns();
+	call->has_label = traits.class == SYSCALL_CLOSE && label__send_descriptor(thread, first);
+	call->number = number;
+	call->start_ns = bpf_ktime_get_ns();
 	return 0;
 }
 
-static __always_inline bool send_label(struct thread *thread, const struct pt_regs *saved,
-				       long result)
+static __always_inline bool send_label(struct thread *thread, const struct open_syscall *call,
+				       const struct pt_regs *saved, long result)
 {
-	struct syscall_traits traits = syscall__traits(thread->syscall);
+	struct syscall_traits traits = syscall__traits(call->number);
 	__u64 argument = arch__syscall_argument(saved, traits.argument);
 
 	switch (traits.class) {
@@ -42,7 +52,7 @@ static __always_inline bool send_label(struct thread *thread, const struct pt_re
 	case SYSCALL_CONNECT:
 		return label__send_address(thread, argument, arch__syscall_argument(saved, 2));
 	default:
-		return thread->has_label;
+		return call->has_label;
 	}
 }
 
@@ -50,17 +60,18 @@ SEC("tp_btf/sys_exit")
 int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 {
 	struct thread *thread = thread__if_known();
+	struct open_syscall *call = open_syscall__of(thread, current, false);
 	struct syscall_record record = { .result = result };
 
-	if (!thread || !thread->syscall_start_ns)
+	if (!call || !call->start_ns)
 		return 0;
-	record.duration_ns = bpf_ktime_get_ns() - thread->syscall_start_ns;
-	record.number = thread->syscall;
-	thread->syscall_start_ns = 0;
+	record.duration_ns = bpf_ktime_get_ns() - call->start_ns;
+	record.number = call->number;
+	call->start_ns = 0;
 	if (record.duration_ns < config.min_duration_ns || !emit__pending_calls(thread))
 		return 0;
 	record.head = record__head(RECORD_SYSCALL, &thread->who);
-	record.head.detail = send_label(thread, saved, result);
+	record.head.detail = send_label(thread, call, saved, result);
 	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
 	return 0;
 }

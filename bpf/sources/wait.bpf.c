@@ -3,6 +3,7 @@
 
 #include "core/gil.h"
 #include "core/syscall.h"
+#include "records/sched.h"
 
 #define TASK_INTERRUPTIBLE   1
 #define TASK_UNINTERRUPTIBLE 2

@@ -12,10 +12,18 @@
 /* The frame being set up or torn down may be on the chain, and a shim before it. */
 #define MAX_HIDDEN 4
 
-static __always_inline bool has_watchpoint(const struct thread *thread, __u64 code)
+/* The code objects whose watchpoints a thread has hit. */
+struct watched_code {
+	__u64 code[NR_DEBUG_REGISTERS];
+	__u32 next;
+};
+
+TASK_STATE(watched_code);
+
+static __always_inline bool has_watchpoint(const struct watched_code *watched, __u64 code)
 {
-	for (int i = 0; i < MAX_WATCHPOINTS; i++)
-		if (thread->watched[i] == code)
+	for (int i = 0; watched && i < NR_DEBUG_REGISTERS; i++)
+		if (watched->code[i] == code)
 			return true;
 	return false;
 }
@@ -25,15 +33,16 @@ int on_watchpoint(struct bpf_perf_event_data *ctx)
 {
 	struct watch_hit_record record = { .counter = ctx->addr };
 	struct thread *thread = thread__current();
+	struct watched_code *watched = watched_code__of(thread, current, true);
 	struct frame frame = {};
 	__u64 code;
 
-	if (!thread)
+	if (!watched)
 		return 0;
 	code = record.counter + sizeof(__u64) - thread->image.layout.object_type;
-	if (!has_watchpoint(thread, code))
-		thread->watched[thread->next_watched++ % MAX_WATCHPOINTS] = code;
-	thread->in_watched_call = thread->arguments_due = true;
+	if (!has_watchpoint(watched, code))
+		watched->code[watched->next++ % NR_DEBUG_REGISTERS] = code;
+	shadow__of(thread)->in_watched_call = shadow__of(thread)->arguments_due = true;
 
 	record.head = record__head(RECORD_WATCH_HIT, &thread->who);
 	record.references = peek_as(__u32, thread, record.counter);
@@ -84,6 +93,7 @@ static long copy_argument(__u32 index, struct copying *job)
 
 struct search {
 	struct thread *thread;
+	const struct watched_code *watched; /* or NULL */
 	struct frame frame;
 	struct watch_frame_record last; /* sent once its caller is known, if it has a `code` */
 	bool found;
@@ -96,7 +106,7 @@ static __noinline void send_frame(struct thread *thread, struct watch_frame_reco
 
 	/* The calls of a coroutine take turns, so any of them may be new. */
 	if (config.arguments &&
-	    (thread->arguments_due ||
+	    (shadow__of(thread)->arguments_due ||
 	     peek_as(__u32, thread, record->code + layout->code_flags) & GENERATOR_FLAGS)) {
 		send_object(thread, job.locals);
 		repeat(MAX_ARGUMENTS_SENT, copy_argument, &job, locals);
@@ -105,11 +115,12 @@ static __noinline void send_frame(struct thread *thread, struct watch_frame_reco
 	emit__event(thread, &record->head, sizeof(*record));
 }
 
-static __always_inline bool is_watched(struct thread *thread, __u64 address)
+static __always_inline bool is_watched(struct thread *thread, const struct watched_code *watched,
+				       __u64 address)
 {
 	const struct code *code = thread->image.interpreter ? names__lookup(thread, address) : NULL;
 
-	return has_watchpoint(thread, address) ||
+	return has_watchpoint(watched, address) ||
 	       (code && (!config.has_patterns || code->verdict & MATCHES_ONLY));
 }
 
@@ -130,20 +141,21 @@ static long try_frame(__u32 index, struct search *job)
 	if (visible < 0)
 		return 1;
 	job->last.frame = job->frame.address;
-	job->last.code = is_watched(thread, job->frame.code) ? job->frame.code : 0;
+	job->last.code = is_watched(thread, job->watched, job->frame.code) ? job->frame.code : 0;
 	return 0;
 }
 
-__noinline bool watch__send_frames(struct thread *thread, __u64 *root)
+__noinline bool watch__send_frames(struct shadow *shadow, __u64 *root)
 {
-	struct search job = { .thread = thread };
+	struct thread *thread = (struct thread *)shadow;
+	struct search job = { thread, watched_code__of(thread, current, false) };
 
-	if (!thread || !root || (!thread->next_watched && !thread->image.interpreter))
+	if (!thread || !root || (!job.watched && !thread->image.interpreter))
 		return false;
 	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, try_frame, &job, frame);
 	*root = job.last.frame;
 	if (job.found)
-		thread->arguments_due = false;
+		shadow->arguments_due = false;
 	return job.found;
 }

@@ -5,6 +5,7 @@
 #include "decode/functions.h"
 #include "proc/thread.h"
 #include "python/live/frames.h"
+#include "shadow_state.h"
 
 static stack_ref read_stack(struct stream *stream, struct known_image *image, struct remote *remote,
 			    const struct py_thread *thread)

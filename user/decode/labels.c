@@ -7,6 +7,7 @@
 
 #include "base/text.h"
 #include "python/live/names.h"
+#include "records/label.h"
 
 static void put_dentry(struct strbuf *out, const char *parts, size_t size)
 {

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "decode/stream.h"
-#include "event_record.h"
 
 void labels__decode(struct stream *stream, const struct record *record);
 

@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "native/merge.h"
+#include "records/native_stack.h"
 
 /* It lives only from a stack's first record to the event that claims it. */
 struct cstack {

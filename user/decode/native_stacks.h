@@ -2,8 +2,8 @@
 /* Gathers the registers and memory that are sent ahead of an event, and unwinds them. */
 #pragma once
 
-#include "cstack_record.h"
 #include "decode/stream.h"
+#include "records/crash.h"
 
 void native_stacks__decode(struct stream *stream, const struct record *record);
 

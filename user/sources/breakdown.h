@@ -3,6 +3,7 @@
 #pragma once
 
 #include "python/live/live.h"
+#include "records/watch.h"
 #include "sources/source.h"
 
 struct open_call {

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The probes that keep a shadow stack. What becomes of its calls is up to other sources. */
 #include "kernel/maps.h"
+#include "shadow_state.h"
 #include "sources/source.h"
 
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
@@ -50,6 +51,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	}
 	bpf_map__set_max_entries(programs->bpf->maps.spilled, 1);
 	bpf_map__set_max_entries(programs->bpf->maps.suspended, 1);
+	bpf_map__set_value_size(programs->bpf->maps.threads, sizeof(struct thread));
 	return false;
 }
 

@@ -3,6 +3,7 @@
 #include "decode/images.h"
 #include "decode/initial_stacks.h"
 #include "kernel/maps.h"
+#include "shadow_state.h"
 #include "sources/patterns.h"
 #include "sources/source.h"
 
@@ -124,8 +125,9 @@ struct unemitted {
 
 static bool push_unemitted(void *context, const void *key, const void *value)
 {
-	const struct thread *thread = value;
-	const struct call_stack *call_stack = &thread->call_stack;
+	const struct shadow *shadow = value;
+	const struct thread *thread = &shadow->thread;
+	const struct call_stack *call_stack = &shadow->call_stack;
 	struct unemitted *job = context;
 	int spilled = bpf_map__fd(job->self->programs->bpf->maps.spilled);
 
@@ -133,7 +135,7 @@ static bool push_unemitted(void *context, const void *key, const void *value)
 		return false;
 	for (u32 depth = call_stack->emitted; !job->err && depth < call_stack->depth; depth++) {
 		struct spill_key where = { thread->who.image, call_stack->id, depth };
-		struct shadow_frame frame = thread->window[depth % SHADOW_WINDOW];
+		struct shadow_frame frame = shadow->window[depth % SHADOW_WINDOW];
 		struct call_record record;
 
 		if (depth < call_stack->spilled && bpf_map_lookup_elem(spilled, &where, &frame))

@@ -8,6 +8,7 @@
 #include "decode/parts.h"
 #include "decode/texts.h"
 #include "proc/command_line.h"
+#include "records/lifecycle.h"
 
 static void set_command(struct known_image *image, const char *command)
 {

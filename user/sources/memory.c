@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Remembers which stack has written each page of a process first, and keeps the ledger by that. */
+#include "records/memory.h"
 #include "decode/stacks.h"
-#include "event_record.h"
 #include "sources/source.h"
 
 #define PAGE	    4096

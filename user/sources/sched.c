@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Threads leaving the CPU and coming back. */
+#include "records/sched.h"
 #include "decode/stacks.h"
 #include "sources/source.h"
 

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "decode/labels.h"
 #include "decode/stacks.h"
+#include "records/span.h"
 #include "sources/source.h"
 
 struct span {

@@ -8,8 +8,9 @@
 #include "base/clock.h"
 #include "decode/images.h"
 #include "decode/stacks.h"
-#include "event_record.h"
 #include "python/live/live.h"
+#include "records/sched.h"
+#include "records/stall.h"
 #include "sources/source.h"
 
 #define TICKS_A_STALL 5
@@ -177,6 +178,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs__tick_within(programs, shortest_stall(opts), TICKS_A_STALL);
 	programs__pick(programs, on_poll);
 	programs__pick(programs, on_poll_return);
+	programs__pick(programs, on_turn_resumed);
 	return true;
 }
 

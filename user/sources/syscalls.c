@@ -3,6 +3,7 @@
 #include "decode/labels.h"
 #include "decode/stacks.h"
 #include "kernel/syscall_table.h"
+#include "records/syscall.h"
 #include "sources/source.h"
 
 static int decode(struct source_state *self, const struct record *record, size_t size)

@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "records/watch.h"
 #include "sources/breakdown.h"
 #include "sources/watchlist.h"
 

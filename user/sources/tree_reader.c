@@ -5,6 +5,7 @@
  */
 #include "base/alloc.h"
 #include "kernel/maps.h"
+#include "shadow_state.h"
 #include "sources/source.h"
 
 struct taken {
@@ -159,8 +160,9 @@ static void add_running(struct tree_reader *reader, const struct shadow_frame *f
 
 static bool read_thread(void *context, const void *key, const void *value)
 {
-	const struct thread *thread = value;
-	const struct call_stack *call_stack = &thread->call_stack;
+	const struct shadow *shadow = value;
+	const struct thread *thread = &shadow->thread;
+	const struct call_stack *call_stack = &shadow->call_stack;
 	struct tree_reader *reader = context;
 	u64 off_cpu_ns = thread->off_cpu_ns;
 
@@ -170,7 +172,7 @@ static bool read_thread(void *context, const void *key, const void *value)
 		off_cpu_ns;
 	for (u32 depth = call_stack->spilled;
 	     depth < MIN(call_stack->depth, call_stack->spilled + SHADOW_WINDOW); depth++)
-		add_running(reader, &thread->window[depth % SHADOW_WINDOW], off_cpu_ns);
+		add_running(reader, &shadow->window[depth % SHADOW_WINDOW], off_cpu_ns);
 	return false;
 }
 

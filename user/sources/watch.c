@@ -6,9 +6,9 @@
  */
 #include "base/clock.h"
 #include "decode/stacks.h"
-#include "event_record.h"
 #include "python/live/arguments.h"
 #include "python/live/remote.h"
+#include "records/sched.h"
 #include "sources/patterns.h"
 #include "sources/timed_calls.h"
 

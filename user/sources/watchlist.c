@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "decode/functions.h"
 #include "kernel/watchpoints.h"
+#include "records/watch.h"
 
 /* A process is searched again after an eighth of its age, within these bounds. */
 #define MIN_PAUSE_NS	 (2 * NS_PER_MS)

@@ -37,17 +37,3 @@ struct kernel_stack_record {
 	struct record head;
 	__u64 addresses[MAX_KERNEL_FRAMES];
 };
-
-/* Where a thread was when it got a signal. */
-struct signal_site {
-	__u64 pc, stack_pointer;
-	__u64 address; /* that it faulted at */
-	__u32 signal;
-};
-
-/* detail: 1 if the kernel killed the process for lack of memory. */
-struct crash_record {
-	struct record head;
-	struct signal_site fatal;
-	struct signal_site caught; /* the same signal, given to a handler earlier; or zeroes */
-};

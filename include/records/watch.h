@@ -4,7 +4,7 @@
 
 #include "record.h"
 
-#define MAX_WATCHPOINTS	   4 /* the debug registers of x86 */
+#define MAX_WATCHPOINTS	   4 /* a thread's, at any one time */
 #define MAX_ARGUMENTS_SENT 12
 #define OBJECT_COPY	   160
 

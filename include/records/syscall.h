@@ -1,0 +1,13 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* System calls. */
+#pragma once
+
+#include "record.h"
+
+/* detail: 1 if a label came for it. */
+struct syscall_record {
+	struct record head;
+	__u64 duration_ns;
+	__s64 result;
+	__u32 number;
+};

@@ -1,0 +1,103 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/* The keys and values of the BPF maps that serve only exact calls. */
+#pragma once
+
+#include "latency.h"
+#include "records/calls.h"
+#include "state.h"
+
+#define MAX_SPILLED 262144
+#define MAX_NODES   262144
+#define MAX_DEPTH   16384
+
+#define NO_NODE	    0xffffffffU
+#define THREAD_ROOT 0x80000000U /* with a tid: the parent of that thread's outermost calls */
+
+struct node_key {
+	__u32 image;
+	__u32 parent; /* 0 for the process */
+	__u32 function;
+};
+
+/* Calls that have ended. Those still running are on the shadow stacks. */
+struct tree_node {
+	__u64 id;
+	__u64 calls, resumes;
+	__u64 total_ns, off_cpu_ns, min_ns, max_ns;
+	__u32 latency[LATENCY_BUCKETS];
+};
+
+/* A foreign frame is that of a builtin or a native function. */
+struct shadow_frame {
+	__u64 address;	     /* in a foreign one, that of the Python frame below it, or 0 */
+	__u64 stack_pointer; /* 0 unless it is foreign */
+	__u64 start_ns;
+	__u64 off_cpu_ns; /* the thread's, at the start */
+	struct node_key key;
+	__u32 node;
+	__u16 level; /* among the frames that the filters show; 0 outside -F */
+	__u8 flags;  /* FRAME_* */
+	bool generator;
+	bool dropped; /* by -N, with all that it calls */
+	bool wanted;  /* by the filters, or by `watch` */
+};
+
+/* Call stacks beyond a thread's first, whose number is the tid, count from above every pid. */
+#define FIRST_EXTRA_CALL_STACK (1U << 22)
+
+/* One shadow stack: a thread's, a greenlet's or a subinterpreter's. */
+struct call_stack {
+	__u64 root; /* the address of its outermost frame, by which it is known */
+	__u32 id;
+	__u32 depth;
+	__u32 spilled; /* so many outer frames are in the spill map, not in the thread's window */
+	__u32 emitted; /* user space knows of so many outer frames */
+	__u32 gaps;
+};
+
+struct call_stack_key {
+	__u64 root;
+	__u64 image;
+};
+
+struct spill_key {
+	__u32 image, call_stack, depth;
+};
+
+#define SHADOW_WINDOW 32
+
+/* What the maps said when the thread last called this code from this node. */
+struct recent_call {
+	__u64 code;
+	__u32 parent, node; /* 0 unless calls are aggregated */
+	__u32 function;
+	__s16 first_offset;
+	bool generator;
+	__u8 verdict;
+};
+
+#define NR_RECENT_CALLS 32
+
+/* A thread's entry where calls are probed. Elsewhere user space cuts it short after `thread`. */
+struct shadow {
+	struct thread thread;
+
+	struct call_stack call_stack;
+	__u32 hits, stepped; /* of probes, not yet reported */
+	__u64 now;	     /* the time of the next pushes and pops; 0 to have the clock read */
+	__u64 last_left;     /* the frame that was popped last, unless one was pushed since */
+	__u64 builtin;	     /* may be about to be called */
+	__u64 wanted;	/* a frame whose name is needed, or those of the chain that it begins */
+	__u32 surveyed; /* visible frames on the chain that is being read */
+	bool too_deep;
+	bool rebuilt; /* from the chain, at least once */
+
+	/* Set as watched calls are seen, even in a context switch, which must not allocate. */
+	bool in_watched_call, watched_off_cpu, arguments_due;
+
+	__u32 recent_as_of; /* `epoch` plus `codes_freed` */
+	struct recent_call recent[NR_RECENT_CALLS];
+	struct shadow_frame window[SHADOW_WINDOW];
+};
+
+_Static_assert(sizeof(struct shadow) <= 4000, "a hash map allocates a page for an entry at most");
