@@ -25,18 +25,18 @@ static void estimate(struct tracee *tracee, double cost_ns, u64 now)
 {
 	const struct capture_opts *opts = tracee->all->opts;
 	struct budget *budget = &tracee->all->budget;
-	struct account *account = &tracee->account;
-	double elapsed = (double)(now - (account->period_start_ns ?: tracee->born_ns)), percent;
+	struct spending *spending = &tracee->spending;
+	double elapsed = (double)(now - (spending->period_start_ns ?: tracee->born_ns)), percent;
 
-	account->period_cost_ns += cost_ns;
+	spending->period_cost_ns += cost_ns;
 	if (elapsed < PERIOD_NS)
 		return;
 
 	/* Beyond that the remainder is smaller than the error of the estimate. */
-	percent = 100 * account->period_cost_ns /
-		  MAX(elapsed - account->period_cost_ns, elapsed / 20);
-	account->period_start_ns = now;
-	account->period_cost_ns = 0;
+	percent = 100 * spending->period_cost_ns /
+		  MAX(elapsed - spending->period_cost_ns, elapsed / 20);
+	spending->period_start_ns = now;
+	spending->period_cost_ns = 0;
 	if (percent >= budget->worst || now - budget->worst_ns >= PERIOD_NS) {
 		budget->worst = percent;
 		budget->worst_ns = now;
@@ -59,17 +59,17 @@ static double allowed_share(const struct tracee *tracee)
 
 static void pay(struct tracee *tracee, double cost_ns, u64 now)
 {
-	struct account *account = &tracee->account;
-	double earned = (double)(now - account->settled_ns) * allowed_share(tracee);
+	struct spending *spending = &tracee->spending;
+	double earned = (double)(now - spending->settled_ns) * allowed_share(tracee);
 
-	account->credit_ns = MIN(account->credit_ns + earned, MAX_CREDIT_NS) - cost_ns;
-	account->settled_ns = now;
-	if (account->credit_ns >= 0 && !account->resume_ns)
+	spending->credit_ns = MIN(spending->credit_ns + earned, MAX_CREDIT_NS) - cost_ns;
+	spending->settled_ns = now;
+	if (spending->credit_ns >= 0 && !spending->resume_ns)
 		return;
-	if (!account->resume_ns)
+	if (!spending->resume_ns)
 		probes__lift(tracee);
-	account->resume_ns =
-		now + (u64)((MAX_CREDIT_NS - account->credit_ns) / allowed_share(tracee));
+	spending->resume_ns =
+		now + (u64)((MAX_CREDIT_NS - spending->credit_ns) / allowed_share(tracee));
 }
 
 void budget__charge(struct tracee *tracee, u32 hits, u32 stepped)
@@ -93,7 +93,7 @@ void budget__charge(struct tracee *tracee, u32 hits, u32 stepped)
 
 void budget__resume(struct tracee *tracee)
 {
-	tracee->account.resume_ns = 0;
+	tracee->spending.resume_ns = 0;
 	if (!tracee->refused)
 		probes__resume(tracee);
 }

@@ -243,12 +243,12 @@ static u64 tend(struct follower *follower, u64 now)
 			probes__tend(tracee, now);
 			return now;
 		}
-		if (tracee->account.resume_ns && tracee->account.resume_ns <= now) {
+		if (tracee->spending.resume_ns && tracee->spending.resume_ns <= now) {
 			budget__resume(tracee);
 			return now;
 		}
 		next = MIN(next, tracee->due_ns ?: UINT64_MAX);
-		next = MIN(next, tracee->account.resume_ns ?: UINT64_MAX);
+		next = MIN(next, tracee->spending.resume_ns ?: UINT64_MAX);
 	}
 	if (now >= follower->audit_ns) {
 		audit(follower);

@@ -19,7 +19,7 @@ struct budget {
 	_Atomic u64 worst_ns; /* when that was found */
 };
 
-struct account {
+struct spending {
 	double credit_ns;
 	u64 settled_ns;
 	u64 resume_ns; /* 0 unless its probes are lifted */
@@ -58,7 +58,7 @@ struct tracee {
 	bool leaderless; /* and always will, since a pid filter needs the main thread */
 	u32 forks;	 /* that it has announced and not yet made */
 	u64 forking_ns;
-	struct account account;
+	struct spending spending;
 };
 
 struct tracee *tracee__new(struct tracees *all, u32 pid, u32 image, u64 born_ns);
