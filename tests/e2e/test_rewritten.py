@@ -18,6 +18,19 @@ except KeyError: gc.collect()
 import colorsys
 """
 
+# Ends when the interpreter's code in memory is that of its file again.
+UNTIL_UNPROBED = """
+import time
+span, _, offset, *_, path = next(m for m in map(str.split, open("/proc/self/maps")) if "x" in m[1])
+start, end = (int(address, 16) for address in span.split("-"))
+def read(name, at):
+    with open(name, "rb") as file:
+        file.seek(at)
+        return file.read(end - start)
+while read("/proc/self/mem", start) != read(path, int(offset, 16)):
+    time.sleep(0.01)
+"""
+
 
 def section_names(file):
     listing = subprocess.check_output(["readelf", "-SW", file], text=True)
@@ -69,3 +82,17 @@ def test_the_jit_is_noticed_whatever_the_sections_are_called(tracer, renamed, sc
     result = tracer.run("--json", "-F", "step", "--", *command)
     assert "JIT on" in result.of("process")[-1]["reason"]
     assert not result.of("call")
+
+
+@on("3.13", "3.14", "3.15")
+def test_a_jit_that_the_environment_does_not_show(tracer, python, script, compile_c):
+    """As in a build that has it on by default, nothing tells until the interpreter is up."""
+    source = """
+        #include <stdlib.h>
+        __attribute__((constructor)) static void ask(void) { setenv("PYTHON_JIT", "1", 1); }
+    """
+    library = compile_c(script(source, "ask.c"), "-shared", "-fPIC")
+    command = "env", f"LD_PRELOAD={library}", python, script(UNTIL_UNPROBED)
+    result = tracer.run("--json", "-F", "step", "--", *command)
+    assert "JIT on" in result.of("process")[-1]["reason"]
+    assert "JIT on" in result.stderr

@@ -247,7 +247,12 @@ static u64 tend(struct follower *follower, u64 now)
 			budget__resume(tracee);
 			return now;
 		}
+		if (tracee->jit_due_ns && tracee->jit_due_ns <= now) {
+			probes__check_jit(tracee, now);
+			return now;
+		}
 		next = MIN(next, tracee->due_ns ?: UINT64_MAX);
+		next = MIN(next, tracee->jit_due_ns ?: UINT64_MAX);
 		next = MIN(next, tracee->spending.resume_ns ?: UINT64_MAX);
 	}
 	if (now >= follower->audit_ns) {

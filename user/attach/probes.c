@@ -22,6 +22,10 @@
 #define FIRST_LOOK_NS (1 * NS_PER_MS)
 #define LAST_LOOK_NS  (200 * NS_PER_MS)
 
+/* The JIT is asked about after each quarter of a process's age, within these bounds. */
+#define MIN_JIT_WAIT_NS (2 * NS_PER_MS)
+#define MAX_JIT_WAIT_NS NS_PER_SEC
+
 #define MISSED_START "the process started before its probes were in place"
 
 static int publish(struct tracee *tracee, u8 lanes)
@@ -145,6 +149,26 @@ static int check_exact(const struct tracee *tracee)
 	return -ENOTSUP;
 }
 
+/* An interpreter switches its JIT on at the end of its start, and its host may do so at any time.
+ */
+static void expect_jit(struct tracee *tracee, u64 now)
+{
+	if (tracee->python.interpreter->plan->has_jit && tracee->state.interpreter)
+		tracee->jit_due_ns =
+			now + MIN(MIN_JIT_WAIT_NS + (now - tracee->born_ns) / 4, MAX_JIT_WAIT_NS);
+}
+
+void probes__check_jit(struct tracee *tracee, u64 now)
+{
+	tracee->jit_due_ns = 0;
+	if (tracee->refused || !tracee->probed)
+		return;
+	if (check_exact(tracee))
+		refuse(tracee, -ENOTSUP);
+	else
+		expect_jit(tracee, now);
+}
+
 static int describe_image(struct tracee *tracee)
 {
 	const struct plan *plan = tracee->python.interpreter->plan;
@@ -190,6 +214,7 @@ static int arm(struct tracee *tracee, const mapping_list *maps, enum moment mome
 	if (moment == MOMENT_HELD)
 		all->last_start_ns = clock__now();
 
+	expect_jit(tracee, now);
 	announce__process(tracee, NULL);
 	if (moment == MOMENT_TOO_LATE && all->opts->call_mode != CALLS_SAMPLED)
 		announce__gap(tracee, tracee->born_ns, MISSED_START);
@@ -284,6 +309,7 @@ void probes__after_fork(struct tracee *parent, struct tracee *child)
 	child->python.interpreter = interpreter__get(parent->python.interpreter);
 	child->python.bias = parent->python.bias;
 	child->probed = parent->probed;
+	expect_jit(child, clock__now());
 	vec__for_each(&parent->binaries, binary) {
 		(*binary)->users++;
 		vec__push(&child->binaries, *binary);
@@ -380,6 +406,7 @@ void probes__set_calls(struct tracee *tracee, bool wanted)
 		refuse(tracee, err);
 	else
 		publish(tracee, LANE_OWN);
+	expect_jit(tracee, clock__now());
 }
 
 /* The bridge goes on counting for a while, so that no probe falls between the two lanes. */

@@ -40,3 +40,6 @@ void probes__set_calls(struct tracee *tracee, bool wanted);
 
 /* Does what was put off until `due_ns`. */
 void probes__tend(struct tracee *tracee, u64 now);
+
+/* At `jit_due_ns`: gives the process up if its JIT has come on. */
+void probes__check_jit(struct tracee *tracee, u64 now);

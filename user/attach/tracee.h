@@ -58,6 +58,7 @@ struct tracee {
 	bool leaderless; /* and always will, since a pid filter needs the main thread */
 	u32 forks;	 /* that it has announced and not yet made */
 	u64 forking_ns;
+	u64 jit_due_ns; /* 0 unless it has call probes and a JIT that is off */
 	struct spending spending;
 };
 
