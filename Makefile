@@ -4,20 +4,23 @@ VERSION := 0.1.0
 BUILD   ?= build
 CLANG   ?= clang
 BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+ARCH    := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
+
+include user/arch/$(ARCH)/arch.mk
 
 LIBRARIES := libbpf libdw libelf capstone libzstd zlib ncursesw
 WARNINGS  := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wundef -Wvla -Wstrict-prototypes \
 	     -Wmissing-prototypes -Wno-unused-parameter
 
 CFLAGS ?= -O2 -g
-ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -iquote user -iquote include \
-	       -isystem $(BUILD)/skeleton $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
+ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_HEADER='"arch/$(ARCH)/machine.h"' \
+	       -iquote user -iquote include -isystem $(BUILD)/skeleton $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS   = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
 LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
 		    $(shell pkg-config --silence-errors --cflags $(LIBRARIES))))
 LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm
 
-BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_x86 \
+BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_$(BPF_ARCH) \
 	      -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers \
 	      -iquote bpf -iquote include -isystem vmlinux
 
@@ -25,7 +28,8 @@ Q      = $(if $(filter 1,$(V)),,@)
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
 say    = @mkdir -p $(@D); $(if $(SILENT),,$(if $(Q),printf '  %-8s %s\n' $(1) $@))
 
-SOURCES     := $(wildcard user/*/*.c user/*/*/*.c)
+SOURCES     := $(filter-out user/arch/%,$(wildcard user/*/*.c user/*/*/*.c)) \
+	       $(wildcard user/arch/$(ARCH)/*.c)
 OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)
 BPF_SOURCES := $(wildcard bpf/*/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
@@ -70,6 +74,7 @@ $(BUILD)/skeleton/syscall_names.inc:
 
 # These count as system headers, so -MMD does not see them.
 $(filter $(foreach layer,kernel attach decode sources capture,$(BUILD)/user/$(layer)/%),$(OBJECTS)): $(GENERATED)
+$(filter $(BUILD)/user/arch/%,$(OBJECTS)): $(BUILD)/skeleton/syscall_names.inc
 
 clean: ## remove what was built
 	rm -rf $(BUILD)

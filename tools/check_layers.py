@@ -1,4 +1,5 @@
-"""check_layers.py FILE...: checks that every #include respects the layers, and makes no circle."""
+"""check_layers.py FILE...: checks that every #include respects the layers and makes no circle, and
+that only the arch folders know an architecture."""
 
 import re
 import sys
@@ -11,19 +12,20 @@ ROOT = Path(__file__).resolve().parents[1]
 # What each folder of user/ may include besides itself and base. "include" is the top-level one.
 MAY_USE: dict[str, set[str]] = {
     "base": set(),
-    "elf": set(),
+    "arch": set(),
+    "elf": {"arch"},
     "proc": set(),
     "model": set(),
-    "python": {"elf", "proc", "include"},
-    "native": {"elf", "model"},
-    "kernel": {"proc", "include"},
+    "python": {"arch", "elf", "proc", "include"},
+    "native": {"arch", "elf", "model"},
+    "kernel": {"arch", "proc", "include"},
     "store": {"model"},
     "view": {"model"},
     "export": {"model"},
     "tui": {"model", "view"},
 }
-MAY_USE["attach"] = {"kernel", "proc", "python", "model", "include"}
-MAY_USE["decode"] = {"kernel", "proc", "python", "native", "model", "include"}
+MAY_USE["attach"] = {"arch", "kernel", "proc", "python", "model", "include"}
+MAY_USE["decode"] = {"arch", "kernel", "proc", "python", "native", "model", "include"}
 MAY_USE["sources"] = {"attach", "decode", *MAY_USE["decode"]}
 MAY_USE["capture"] = {"sources", *MAY_USE["sources"]}
 MAY_USE["cmd"] = {*MAY_USE, "include"}
@@ -36,7 +38,8 @@ BPF_LAYERS = ["arch", "core", "calls", "sources"]
 
 # The only folders that may include a library's headers.
 SOLE_USERS: dict[str, set[str]] = {
-    r"libelf\.h|gelf\.h|capstone.*": {"elf"},
+    r"libelf\.h|gelf\.h": {"elf"},
+    r"capstone.*|asm/.*": {"arch"},
     r"elfutils/.*|(libiberty/)?demangle\.h|libiberty.*": {"native"},
     r"bpf/.*|.*\.skel\.h": {"kernel"},
     r"zstd.*": {"store"},
@@ -44,6 +47,11 @@ SOLE_USERS: dict[str, set[str]] = {
     r"(ncursesw/)?(n?curses|term|panel)\.h": {"tui"},
     r"getopt\.h": {"cmd"},
 }
+
+# Its names, registers and instructions, which belong in user/arch/x86_64.
+X86 = re.compile(
+    r"x86|amd64|(?<![a-z0-9])(r[a-d]x|r[sd]i|r[bsi]p|e[a-d]x|endbr64|int3)(?![a-z0-9])", re.I
+)
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
@@ -71,6 +79,8 @@ def user_fault(layer: str, header: str, quoted: bool) -> str | None:
 
 def fault(path: Path, header: str, quoted: bool) -> str | None:
     top = path.parts[0]
+    if path.match("user/python/plan/*") and header.startswith("python/live/"):
+        return "plan may not use live"
     if top == "user":
         return user_fault(path.parts[1], header, quoted)
     if top == "include" and quoted and not is_in("include", header):
@@ -94,6 +104,10 @@ def faults(path: Path) -> Iterator[str]:
     for number, header, quoted in includes(path):
         if reason := fault(path, header, quoted):
             yield f"{path}:{number}: {header}: {reason}"
+    if path.parts[0] == "user" and path.parts[1:3] != ("arch", "x86_64"):
+        for number, line in enumerate((ROOT / path).read_text().splitlines(), 1):
+            if match := X86.search(line):
+                yield f"{path}:{number}: {match[0]}: only user/arch/x86_64 may know it"
 
 
 def circles(top: str) -> Iterator[str]:
@@ -111,4 +125,4 @@ def circles(top: str) -> Iterator[str]:
 
 if __name__ == "__main__":
     found = [text for name in sys.argv[1:] for text in faults(Path(name))]
-    sys.exit("\n".join([*found, *circles("bpf")]) or None)
+    sys.exit("\n".join([*found, *circles("bpf"), *circles("user")]) or None)

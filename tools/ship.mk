@@ -10,7 +10,7 @@ INSTALL    ?= install
 
 MAN_PAGES   := $(patsubst docs/man/%.1.scd,$(BUILD)/man/%.1,$(wildcard docs/man/*.1.scd))
 COMPLETIONS := $(BUILD)/completion/bash $(BUILD)/completion/zsh
-DEB         := $(BUILD)/pybpftrace_$(VERSION)_amd64.deb
+DEB         := $(BUILD)/pybpftrace_$(VERSION)_$(DEB_ARCH).deb
 STATIC      := $(BUILD)/pybpftrace-static
 
 FILL_OPTIONS = awk -v program=$(PROGRAM) -f tools/options.awk

@@ -17,6 +17,11 @@ CASES = [
     ("bpf/a.bpf.c", '"model/event.h"', "BPF code uses only"),
     ("bpf/core/a.h", '"sources/gil.h"', "core may not use sources"),
     ("bpf/core/a.h", '"core/b.h"', "a circle of modules"),
+    ("user/python/plan/a.c", '"python/live/remote.h"', "plan may not use live"),
+    ("user/native/a.c", "<asm/ptrace.h>", "only arch may include it"),
+    ("user/arch/x86_64/a.c", "<x86intrin.h>", None),
+    ("user/arch/a.h", "<x86intrin.h>", "only user/arch/x86_64 may know it"),
+    ("user/native/a.c", "<ucontext.h> /* REG_RIP */", "RIP: only user/arch/x86_64"),
     ("include/a.h", '"model/event.h"', "stands alone"),
 ]
 

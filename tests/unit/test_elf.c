@@ -110,7 +110,6 @@ static void undecodable_code_has_no_exits(void **state)
 static void the_loader_is_probed_where_it_calls_the_debugger(void **state)
 {
 	cleanup(elf_file__free) struct elf_file *loader = open_elf(elf_file__interp(self));
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(loader);
 	scoped(vec__release) address_vec sites = {};
 
 	assert_int_equal(elf_file__loader_sites(self, &sites), -ENOENT);
@@ -121,7 +120,7 @@ static void the_loader_is_probed_where_it_calls_the_debugger(void **state)
 		u64 address;
 
 		assert_true(elf_file__address_of(loader, *offset, &address));
-		assert_true(decoder__decode(decoder, address, &insn));
+		assert_true(elf_file__decode(loader, address, &insn));
 		assert_int_equal(insn.target, elf_file__symbol_address(loader, "_dl_debug_state"));
 	}
 }

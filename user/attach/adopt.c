@@ -3,17 +3,15 @@
 
 #include <fcntl.h>
 
+#include "arch/arch.h"
 #include "attach/announce.h"
 #include "attach/probes.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "python/plan/hooks.h"
+#include "python/plan/hold_sites.h"
 
-static const char *const usual_loaders[] = {
-	"/lib64/ld-linux-x86-64.so.2",
-	"/lib/ld-musl-x86_64.so.1",
-};
+static const char *const usual_loaders[] = { ARCH_LOADERS };
 
 bool adopt__is_alive(u32 pid)
 {
@@ -137,7 +135,7 @@ int adopt__roots(struct adoption *adoption)
 int adopt__launched(struct adoption *adoption, u32 pid, const char *path)
 {
 	cleanup(close) int fd = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
-	cleanup(free) char *loader = fd < 0 ? NULL : hooks__loader_path(fd);
+	cleanup(free) char *loader = fd < 0 ? NULL : hold_sites__loader_path(fd);
 
 	if (!enrol(adoption, pid))
 		return fail(-ESRCH, "the process for %s ended before it was started", path);

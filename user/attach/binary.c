@@ -16,7 +16,7 @@ void binary__add_probe(struct binary *binary, enum probe_purpose purpose,
 }
 
 void binary__add_site(struct binary *binary, enum probe_purpose purpose,
-		      struct bpf_program *program, const struct point *site)
+		      struct bpf_program *program, const struct extra_site *site)
 {
 	struct probe probe = { site->offset, site->semaphore, {} };
 
@@ -29,12 +29,12 @@ void binary__add_site(struct binary *binary, enum probe_purpose purpose,
 }
 
 void binary__add_sites(struct binary *binary, enum probe_purpose purpose,
-		       struct bpf_program *program, const struct plan *plan, enum point_kind kind,
-		       const char *what)
+		       struct bpf_program *program, const struct plan *plan,
+		       enum extra_site_kind kind, const char *what)
 {
-	scoped(vec__release) point_list sites = {};
+	scoped(vec__release) extra_site_list sites = {};
 
-	if (points__find(binary->fd, plan, kind, &sites)) {
+	if (extra_sites__find(binary->fd, plan, kind, &sites)) {
 		error__prefix("the %s of Python %s cannot be traced", what, plan->version.text);
 		binary__add_shortfall(binary);
 		return;

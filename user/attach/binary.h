@@ -7,7 +7,7 @@
 
 #include "kernel/uprobes.h"
 #include "python/live/interpreters.h"
-#include "python/plan/points.h"
+#include "python/plan/extra_sites.h"
 
 enum probe_purpose {
 	PROBES_CALLS,  /* these are what a budget for overhead lifts */
@@ -53,12 +53,12 @@ struct probe_finder {
 void binary__add_probe(struct binary *binary, enum probe_purpose purpose,
 		       struct bpf_program *program, struct probe probe);
 void binary__add_site(struct binary *binary, enum probe_purpose purpose,
-		      struct bpf_program *program, const struct point *site);
+		      struct bpf_program *program, const struct extra_site *site);
 
 /* Adds an interpreter's sites of one kind, or a shortfall that calls them `what`. */
 void binary__add_sites(struct binary *binary, enum probe_purpose purpose,
-		       struct bpf_program *program, const struct plan *plan, enum point_kind kind,
-		       const char *what);
+		       struct bpf_program *program, const struct plan *plan,
+		       enum extra_site_kind kind, const char *what);
 
 /* Keeps the current error, to be said of each process that maps the file. */
 void binary__add_shortfall(struct binary *binary);

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "python/plan/hooks.h"
+#include "python/plan/hold_sites.h"
 
 static bool is_named(const char *path, const char *prefix)
 {
@@ -36,12 +36,12 @@ bool sites__may_come(const struct programs *programs, const binary_list *binarie
 	return programs__get(programs, on_libc_fork);
 }
 
-static void add_hook(struct binary *binary, enum probe_purpose purpose, struct bpf_program *program,
-		     enum hook hook)
+static void add_hold_sites(struct binary *binary, enum probe_purpose purpose,
+			   struct bpf_program *program, enum hold_site kind)
 {
 	scoped(vec__release) offset_list offsets = {};
 
-	if (program && !hooks__find(binary->fd, hook, &offsets))
+	if (program && !hold_sites__find(binary->fd, kind, &offsets))
 		vec__for_each(&offsets, offset)
 			binary__add_probe(binary, purpose, program,
 					  (struct probe){ .offset = *offset });
@@ -51,7 +51,9 @@ void sites__add(struct binary *binary, const struct programs *programs, bool is_
 		const char *path)
 {
 	if (is_interpreter || is_libc(path))
-		add_hook(binary, PROBES_FORK, programs__get(programs, on_libc_fork), HOOK_FORK);
+		add_hold_sites(binary, PROBES_FORK, programs__get(programs, on_libc_fork),
+			       HOLD_AT_FORK);
 	if (sites__is_loader(path))
-		add_hook(binary, PROBES_LOADER, programs__get(programs, on_loader), HOOK_LOADER);
+		add_hold_sites(binary, PROBES_LOADER, programs__get(programs, on_loader),
+			       HOLD_AT_LOADER);
 }

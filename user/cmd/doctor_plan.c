@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "base/json.h"
-#include "elf/insn.h"
+#include "elf/elf.h"
 
 static const char *const roles[NR_ROLES] = {
 	[ROLE_ENTER] = "enter",		[ROLE_RAISE] = "raise",	  [ROLE_RETURN] = "return",

@@ -40,12 +40,8 @@ DEFINE_CLEANUP(struct cstack *, cstack__free)
 
 static void begin(struct cstack *cstack, const struct registers_record *record)
 {
-	struct pt_regs regs;
-
-	_Static_assert(sizeof(regs) == sizeof(record->words), "the registers are a pt_regs");
-	memcpy(&regs, record->words, sizeof(regs));
 	drop_memory(&cstack->snapshot);
-	cstack->snapshot.registers = registers__of(&regs);
+	cstack->snapshot.registers = registers__of(record->words);
 	cstack->has_registers = true;
 	cstack->single_frames = record->head.detail;
 	cstack->runs.len = 0;

@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "base/reader.h"
+#include "arch/insn.h"
 
 struct elf_file;
 
@@ -69,6 +69,14 @@ bool elf_file__next_section(const struct elf_file *elf, enum section_kind kind, 
 
 /* Only for where a format or a library goes by the name. Empty if there is no such section. */
 struct elf_range elf_file__named_section(const struct elf_file *elf, const char *name);
+
+/* False if there is no code at the address, or none that can be decoded. */
+bool elf_file__decode(struct elf_file *elf, u64 address, struct insn *insn);
+
+/* insn__scan_branches() over some of the file's code, or for one callee over all of it. */
+void elf_file__scan_branches(struct elf_file *elf, struct elf_range code, struct elf_range targets,
+			     address_vec *found);
+void elf_file__scan_callers(struct elf_file *elf, u64 callee, address_vec *found);
 
 struct elf_symbol {
 	const char *name;

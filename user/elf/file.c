@@ -7,7 +7,6 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "elf/insn.h"
 
 #define CHUNK_SIZE (UINT64_C(32) << 10)
 
@@ -60,8 +59,8 @@ static int check_header(struct elf_file *elf)
 	if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
 		return fail(-ENOEXEC, "not an ELF file");
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
-	    header->e_machine != INSN_ELF_MACHINE)
-		return fail(-ENOEXEC, "not an ELF file for " INSN_MACHINE_NAME);
+	    header->e_machine != ARCH_ELF_MACHINE)
+		return fail(-ENOEXEC, "not an ELF file for " ARCH_NAME);
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
 		return fail(-ENOEXEC, "neither an executable nor a shared library");
 	if (header->e_phnum > MAX_SEGMENTS || header->e_shnum > MAX_SECTIONS ||
@@ -207,6 +206,7 @@ void elf_file__free(struct elf_file *elf)
 	vec__free(&elf->sections);
 	vec__free(&elf->functions);
 	hashmap__drop(&elf->imports);
+	insn_decoder__free(elf->decoder);
 	free(elf->copied);
 	free(elf);
 }

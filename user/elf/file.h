@@ -25,6 +25,7 @@ struct elf_file {
 
 	/* These are filled in when first needed. */
 	bool relocated, indexed;
+	struct insn_decoder *decoder;
 	struct hashmap imports;		    /* from a slot of the GOT to the index of its symbol */
 	VEC(struct elf_function) functions; /* those with a symbol, by address */
 };

@@ -27,7 +27,6 @@ struct jump {
 
 struct listing {
 	struct elf_file *elf;
-	struct decoder *decoder;
 	VEC(struct part) parts;
 	VEC(struct insn) insns;
 	VEC(struct jump) jumps;
@@ -39,7 +38,6 @@ struct listing *listing__new(struct elf_file *elf)
 	struct listing *listing = xnew(struct listing);
 
 	listing->elf = elf;
-	listing->decoder = decoder__new(elf);
 	return listing;
 }
 
@@ -47,7 +45,6 @@ void listing__free(struct listing *listing)
 {
 	if (!listing)
 		return;
-	decoder__free(listing->decoder);
 	vec__free(&listing->parts);
 	vec__free(&listing->insns);
 	vec__free(&listing->jumps);
@@ -75,8 +72,8 @@ static u64 slot_of(struct listing *listing, const struct insn *insn)
 
 	if (!insn->target)
 		return insn->source.kind == OPERAND_GLOBAL ? insn->source.value : 0;
-	if (!decoder__decode(listing->decoder, insn->target, &stub) ||
-	    (stub.operation == OP_LANDING && !decoder__decode(listing->decoder, stub.next, &stub)))
+	if (!elf_file__decode(listing->elf, insn->target, &stub) ||
+	    (stub.operation == OP_LANDING && !elf_file__decode(listing->elf, stub.next, &stub)))
 		return 0;
 	return stub.flow == FLOW_INDIRECT && stub.source.kind == OPERAND_GLOBAL ? stub.source.value
 										: 0;
@@ -130,7 +127,7 @@ static int decode_part(struct listing *listing, size_t index, enum listing_scope
 
 		if (listing->insns.len == MAX_INSNS)
 			return fail(-ENOTSUP, "the code has over %d instructions", MAX_INSNS);
-		if (!decoder__decode(listing->decoder, address, &insn))
+		if (!elf_file__decode(listing->elf, address, &insn))
 			return fail(-ENOTSUP, "the instruction at %#" PRIx64 " cannot be decoded",
 				    address);
 		vec__push(&listing->insns, insn);
@@ -213,8 +210,8 @@ static bool function_returns(struct listing *listing, u64 address)
 	    function.range.end - address > MAX_FATAL_SIZE)
 		return true;
 	while (insn.next < function.range.end)
-		if (!decoder__decode(listing->decoder, insn.next, &insn) ||
-		    insn.flow == FLOW_RETURN || insn.flow == FLOW_INDIRECT ||
+		if (!elf_file__decode(listing->elf, insn.next, &insn) || insn.flow == FLOW_RETURN ||
+		    insn.flow == FLOW_INDIRECT ||
 		    (is_jump(&insn) && !elf_range__has(function.range, insn.target)))
 			return true;
 	return false;

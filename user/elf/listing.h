@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "elf/insn.h"
+#include "elf/elf.h"
 
 struct listing;
 

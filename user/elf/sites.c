@@ -30,8 +30,7 @@ static int add_site(struct elf_file *elf, const struct insn *insn, address_vec *
 }
 
 /* Decodes from the start of the function up to the instruction that covers the address. */
-static bool decode_up_to(struct elf_file *elf, struct decoder *decoder, u64 address,
-			 struct insn *insn)
+static bool decode_up_to(struct elf_file *elf, u64 address, struct insn *insn)
 {
 	struct elf_function function;
 
@@ -40,27 +39,26 @@ static bool decode_up_to(struct elf_file *elf, struct decoder *decoder, u64 addr
 		return false;
 	*insn = (struct insn){ .next = function.range.start };
 	while (insn->next <= address)
-		if (!decoder__decode(decoder, insn->next, insn))
+		if (!elf_file__decode(elf, insn->next, insn))
 			return false;
 	return true;
 }
 
 /* Does the function branch to anywhere in `targets`, as a loop would? */
-static bool branches_into(struct elf_file *elf, struct decoder *decoder, struct elf_range targets)
+static bool branches_into(struct elf_file *elf, struct elf_range targets)
 {
 	scoped(vec__release) address_vec found = {};
 	struct elf_function function;
 
 	if (!elf_file__function_at(elf, targets.start, &function))
 		return true;
-	insn__scan_branches(elf, function.range, targets, &found);
+	elf_file__scan_branches(elf, function.range, targets, &found);
 	if (found.len > MAX_CANDIDATES)
 		return true;
 	vec__for_each(&found, address) {
 		struct insn insn;
 
-		if (!decode_up_to(elf, decoder, *address, &insn) ||
-		    elf_range__has(targets, insn.target))
+		if (!decode_up_to(elf, *address, &insn) || elf_range__has(targets, insn.target))
 			return true;
 	}
 	return false;
@@ -68,27 +66,25 @@ static bool branches_into(struct elf_file *elf, struct decoder *decoder, struct 
 
 /* Moves on from a function's first instruction to an emulated one, if the registers keep their
  * values. */
-static void skip_to_emulated(struct elf_file *elf, struct decoder *decoder, u32 kept,
-			     struct insn *first)
+static void skip_to_emulated(struct elf_file *elf, u32 kept, struct insn *first)
 {
 	struct insn insn = *first;
 
 	for (int i = 0; !insn.emulated; i++)
 		if (i == MAX_PROLOGUE || insn.flow != FLOW_NEXT || insn.clobbers & kept ||
-		    !decoder__decode(decoder, insn.next, &insn))
+		    !elf_file__decode(elf, insn.next, &insn))
 			return;
 	if (insn.address != first->address &&
-	    !branches_into(elf, decoder, (struct elf_range){ first->next, insn.address + 1 }))
+	    !branches_into(elf, (struct elf_range){ first->next, insn.address + 1 }))
 		*first = insn;
 }
 
 int elf_file__entry_insn(struct elf_file *elf, u64 address, u32 kept, struct insn *insn)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 
-	if (!decoder__decode(decoder, address, insn))
+	if (!elf_file__decode(elf, address, insn))
 		return fail(-ENOTSUP, "there is no known instruction at %#" PRIx64, address);
-	skip_to_emulated(elf, decoder, kept, insn);
+	skip_to_emulated(elf, kept, insn);
 	return 0;
 }
 
@@ -167,10 +163,9 @@ int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets
 int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *offset,
 			u64 *semaphore)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 	struct insn insn;
 
-	if (!decoder__decode(decoder, usdt->address, &insn) || insn.operation != OP_PADDING)
+	if (!elf_file__decode(elf, usdt->address, &insn) || insn.operation != OP_PADDING)
 		return fail(-ENOTSUP, "the note for %s points at no probe", usdt->name);
 	/* The kernel writes to whatever we call a semaphore. */
 	if (!elf_range__has(elf_file__named_section(elf, ".probes"), usdt->semaphore) ||
@@ -195,18 +190,9 @@ int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets)
 	return add_entry_site(elf, address, offsets);
 }
 
-void elf_file__scan_callers(struct elf_file *elf, u64 callee, address_vec *found)
-{
-	struct elf_range code;
-
-	for (size_t cursor = 0; elf_file__next_section(elf, SECTION_CODE, &cursor, &code);)
-		insn__scan_branches(elf, code, (struct elf_range){ callee, callee + 1 }, found);
-}
-
 /* Adds every direct call of the function, unless there is doubt about one. */
 static bool add_callers(struct elf_file *elf, u64 callee, address_vec *offsets)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 	scoped(vec__release) address_vec candidates = {};
 	size_t len = offsets->len;
 
@@ -216,7 +202,7 @@ static bool add_callers(struct elf_file *elf, u64 callee, address_vec *offsets)
 	vec__for_each(&candidates, address) {
 		struct insn insn;
 
-		if (!decode_up_to(elf, decoder, *address, &insn) ||
+		if (!decode_up_to(elf, *address, &insn) ||
 		    (insn.target == callee && add_site(elf, &insn, offsets))) {
 			offsets->len = len;
 			break;

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "elf/insn.h"
+#include "elf/elf.h"
 
 /*
  * The site for the entry of the function at `address`, where its arguments and the stack pointer
@@ -25,9 +25,6 @@ int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets
 /* Where a USDT note has its probe and its semaphore. Fails with -ENOTSUP unless it is plausible. */
 int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *offset,
 			u64 *semaphore);
-
-/* insn__scan_branches() over all of the file's code. These are addresses. */
-void elf_file__scan_callers(struct elf_file *elf, u64 callee, address_vec *found);
 
 /* In a libc or a static executable: fork() is about to fork. Fails with -ENOENT without one. */
 int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets);

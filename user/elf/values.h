@@ -2,7 +2,7 @@
 /* Follows values through the registers along one path, to tell which of them hold the same. */
 #pragma once
 
-#include "elf/insn.h"
+#include "arch/insn.h"
 
 struct value {
 	u32 id;

@@ -3,20 +3,13 @@
 
 #include <fcntl.h>
 
+#include "arch/arch.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "proc/maps.h"
 
 #define ROUNDS 5
 #define CALLS  100
-
-/* The kernel emulates a nop, and steps over a return. */
-void calibrate__emulated(void);
-void calibrate__stepped(void);
-__asm__(".pushsection .text\n"
-	"calibrate__emulated: nop; ret\n"
-	"calibrate__stepped: ret\n"
-	".popsection");
 
 static void add_probe(struct probe_set *set, const mapping_list *maps, void (*function)(void))
 {
@@ -54,12 +47,12 @@ int calibrate(struct bpf_program *program, struct link_closer *link_closer,
 
 	if (err)
 		return err;
-	add_probe(&set, &maps, calibrate__emulated);
-	add_probe(&set, &maps, calibrate__stepped);
+	add_probe(&set, &maps, arch__emulated);
+	add_probe(&set, &maps, arch__stepped);
 	err = probe_set__attach(&set, self, getpid(), &links);
 	if (!err) {
-		price->hit_ns = time_calls(calibrate__emulated);
-		price->step_ns = time_calls(calibrate__stepped) - price->hit_ns;
+		price->hit_ns = time_calls(arch__emulated);
+		price->step_ns = time_calls(arch__stepped) - price->hit_ns;
 	}
 	link_closer__add(link_closer, &links);
 	vec__free(&set.probes);

@@ -5,7 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
-#include "kernel/loader.h"
+#include "kernel/parallel_load.h"
 #include "kernel/rings.h"
 #include "kernel/syscall_table.h"
 #include "kernel/timers.h"
@@ -35,7 +35,7 @@ int programs__open(struct programs *programs)
 
 	libbpf_set_print(print_if_debugging);
 	syscall_table__describe(programs->config.syscall);
-	err = loader__open(&programs->loader, &programs->bpf);
+	err = parallel_load__open(&programs->load, &programs->bpf);
 	if (!err)
 		bpf_object__for_each_program(program, programs->bpf->obj)
 			bpf_program__set_autoload(program, false);
@@ -86,7 +86,7 @@ int programs__load(struct programs *programs, u64 ring_size)
 	memcpy((void *)&programs->bpf->rodata->config, &programs->config, sizeof(programs->config));
 	settle_programs(programs);
 	size_maps(programs, ring_size);
-	err = loader__load(programs->loader);
+	err = parallel_load__run(programs->load);
 	if (err)
 		error__remedy(err == -EMFILE   ? "raise the limit on open files (ulimit -n)"
 			      : err == -ENOMEM ? "try a smaller --buffer-size"
@@ -108,6 +108,6 @@ void programs__free(struct programs *programs)
 	vec__for_each(&programs->timers, timer)
 		link__close(timer);
 	vec__free(&programs->timers);
-	loader__free(take(programs->loader));
+	parallel_load__free(take(programs->load));
 	programs->bpf = NULL;
 }

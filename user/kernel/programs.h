@@ -22,7 +22,7 @@ enum traffic {
 
 struct programs {
 	struct tracer_bpf *bpf;
-	struct loader *loader;
+	struct parallel_load *load;
 	link_list timers;
 
 	/* What is needed, besides the programs that were picked. */

@@ -3,10 +3,7 @@
 
 #include <string.h>
 
-/* The build lists them from the kernel's headers. */
-static const char *const names[NR_SYSCALLS] = {
-#include <syscall_names.inc>
-};
+#include "arch/arch.h"
 
 static const struct {
 	struct syscall_traits traits;
@@ -53,14 +50,9 @@ void syscall_table__describe(struct syscall_traits *traits)
 	for (size_t number = 0; number < NR_SYSCALLS; number++) {
 		char word[64];
 
-		snprintf(word, sizeof(word), " %s ", names[number] ?: "?");
+		snprintf(word, sizeof(word), " %s ", arch__syscall_name(number) ?: "?");
 		for (size_t i = 0; i < ARRAY_SIZE(classes); i++)
 			if (strstr(classes[i].names, word))
 				traits[number] = classes[i].traits;
 	}
-}
-
-const char *syscall_table__name(u32 number)
-{
-	return number < NR_SYSCALLS ? names[number] : NULL;
 }

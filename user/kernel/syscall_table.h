@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* System calls: their names, and what the BPF programs need to know of each. */
+/* What the BPF programs need to know of each system call. */
 #pragma once
 
 #include "base/base.h"
@@ -7,6 +7,3 @@
 
 /* Fills in NR_SYSCALLS entries. */
 void syscall_table__describe(struct syscall_traits *traits);
-
-/* NULL if it has none. */
-const char *syscall_table__name(u32 number);

@@ -130,13 +130,13 @@ enum step_result cfi__step(Dwarf_Frame *rules, const struct snapshot *snapshot,
 	Dwarf_Op *ops;
 	size_t count;
 
-	if (dwarf_frame_info(rules, NULL, NULL, &is_signal_frame) != REGISTER_PC ||
+	if (dwarf_frame_info(rules, NULL, NULL, &is_signal_frame) != REGISTER_RETURN ||
 	    dwarf_frame_cfa(rules, &ops, &count) || !evaluate(&machine, ops, count, &machine.cfa))
 		return STEP_FAILED;
 	registers->value[REGISTER_STACK] = machine.cfa;
 	/* In an epilogue the rules may point below the stack, at what is restored already. */
 	for (int number = 0; number < REGISTER_PC; number++)
 		recover(&machine, rules, number, &registers->value[number]);
-	result = recover(&machine, rules, REGISTER_PC, &registers->value[REGISTER_PC]);
+	result = recover(&machine, rules, REGISTER_RETURN, &registers->value[REGISTER_PC]);
 	return result == STEP_DONE && is_signal_frame ? STEP_INTERRUPTED : result;
 }

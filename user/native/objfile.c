@@ -6,7 +6,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "elf/insn.h"
 #include "native/demangle.h"
 #include "native/symbols.h"
 
@@ -160,7 +159,8 @@ static bool is_in_eval_loop(struct objfile *objfile, u64 address)
 	if (elf_range__has(objfile->eval_loop, address))
 		return true;
 	if (elf_file__function_at(objfile->elf, address, &function) && function.is_fragment)
-		insn__scan_branches(objfile->elf, objfile->eval_loop, function.range, &branches);
+		elf_file__scan_branches(objfile->elf, objfile->eval_loop, function.range,
+					&branches);
 	return branches.len;
 }
 

@@ -2,30 +2,9 @@
 /* The registers of a thread and copies of its stack, from which it can be unwound at any time. */
 #pragma once
 
-#include <asm/ptrace.h>
-
+#include "arch/arch.h"
 #include "base/reader.h"
 #include "base/vec.h"
-
-/* DWARF's numbers, on x86-64. */
-enum {
-	REGISTER_FRAME = 6,
-	REGISTER_STACK = 7,
-	REGISTER_PC = 16,
-	NR_REGISTERS,
-};
-
-struct registers {
-	u64 value[NR_REGISTERS];
-};
-
-static inline struct registers registers__of(const struct pt_regs *regs)
-{
-	return (struct registers){ { regs->rax, regs->rdx, regs->rcx, regs->rbx, regs->rsi,
-				     regs->rdi, regs->rbp, regs->rsp, regs->r8, regs->r9, regs->r10,
-				     regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
-				     regs->rip } };
-}
 
 struct memory_copy {
 	u64 address;

@@ -48,30 +48,28 @@ static const struct region *find_region(const struct space *space, u64 pc)
 }
 
 /* Without rules this is a guess, taken only if it leads up the stack and into a file's code. */
-static bool return_from(const struct space *space, const struct snapshot *snapshot, u64 slot,
-			struct registers *registers)
+static bool take_guess(const struct space *space, struct registers caller,
+		       struct registers *registers)
 {
-	u64 pc;
-
-	if (slot < registers->value[REGISTER_STACK] || !snapshot__read(snapshot, slot, &pc) ||
-	    !find_region(space, pc))
+	if (caller.value[REGISTER_STACK] < registers->value[REGISTER_STACK] ||
+	    !find_region(space, caller.value[REGISTER_PC]))
 		return false;
-	registers->value[REGISTER_PC] = pc;
-	registers->value[REGISTER_STACK] = slot + sizeof(u64);
+	*registers = caller;
 	return true;
 }
 
 static enum step_result guess_step(const struct space *space, const struct snapshot *snapshot,
 				   bool interrupted, struct registers *registers)
 {
-	u64 *frame = &registers->value[REGISTER_FRAME];
+	u64 frame = registers->value[REGISTER_FRAME], top, words[2];
 
-	/* A call through a bad pointer has pushed its return address and nothing else. */
-	if (interrupted &&
-	    return_from(space, snapshot, registers->value[REGISTER_STACK], registers))
+	/* After a call through a bad pointer, nothing has run. */
+	if (interrupted && snapshot__read(snapshot, registers->value[REGISTER_STACK], &top) &&
+	    take_guess(space, registers__before_call(*registers, top), registers))
 		return STEP_DONE;
-	if (return_from(space, snapshot, *frame + sizeof(u64), registers) &&
-	    snapshot__read(snapshot, *frame, frame))
+	if (snapshot__read(snapshot, frame, &words[0]) &&
+	    snapshot__read(snapshot, frame + sizeof(u64), &words[1]) &&
+	    take_guess(space, registers__by_frame(*registers, words), registers))
 		return STEP_DONE;
 	return STEP_FAILED;
 }

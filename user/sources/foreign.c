@@ -39,7 +39,7 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 	scoped(native_functions__free) native_function_list functions = {};
 
 	if (plan && self->opts->builtins)
-		binary__add_sites(binary, PROBES_CALLS, program, plan, POINTS_BUILTIN, "builtins");
+		binary__add_sites(binary, PROBES_CALLS, program, plan, SITES_BUILTIN, "builtins");
 	find_natives(self, binary, path, &functions);
 	vec__for_each(&functions, function) {
 		u32 number = natives__add(&self->stream->natives, function->name, path);
@@ -53,12 +53,13 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 		/* The kernel runs the probes of one instruction in reverse, and it may be both. */
 		vec__for_each(&function->exits, exit)
 			binary__add_site(binary, PROBES_CALLS, program,
-					 &(struct point){ *exit, .role = ROLE_NATIVE_LEAVE,
-							  .operand.reg = NO_REG });
-		binary__add_site(binary, PROBES_CALLS, program,
-				 &(struct point){ function->entry, .role = ROLE_NATIVE_ENTER,
-						  .emulated = true,
-						  .operand = { NO_REG, .number = (s32)number } });
+					 &(struct extra_site){ *exit, .role = ROLE_NATIVE_LEAVE,
+							       .operand.reg = NO_REG });
+		binary__add_site(
+			binary, PROBES_CALLS, program,
+			&(struct extra_site){ function->entry, .role = ROLE_NATIVE_ENTER,
+					      .emulated = true,
+					      .operand = { NO_REG, .number = (s32)number } });
 	}
 }
 

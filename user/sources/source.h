@@ -76,17 +76,17 @@ struct source_state {
 	struct hashmap threads, images; /* by tid and by number, each until that ends */
 };
 
-/* Calls a hook of each source that has it, up to the first failure. */
-#define sources__call(sources, hook, ...)                                                \
-	({                                                                               \
-		int result_ = 0;                                                         \
-		vec__for_each(&(sources)->chosen, each_)                                 \
-			if (!result_ && (*each_)->source->hook)                          \
-				result_ = (*each_)->source->hook(*each_, ##__VA_ARGS__); \
-		result_;                                                                 \
+/* Calls a callback of each source that has it, up to the first failure. */
+#define sources__call(sources, callback, ...)                                                \
+	({                                                                                   \
+		int result_ = 0;                                                             \
+		vec__for_each(&(sources)->chosen, each_)                                     \
+			if (!result_ && (*each_)->source->callback)                          \
+				result_ = (*each_)->source->callback(*each_, ##__VA_ARGS__); \
+		result_;                                                                     \
 	})
 
-/* These call the hook, and then free what the sources kept for the thread or the image. */
+/* These call the callback, and then free what the sources kept for the thread or the image. */
 int sources__end_thread(struct sources *sources, const struct record *record);
 int sources__end_image(struct sources *sources, struct known_image *image, u64 now);
 
@@ -95,7 +95,7 @@ void *source__thread(struct source_state *self, u32 tid);
 void *source__image(struct source_state *self, u32 number);
 void source__forget_thread(struct source_state *self, u32 tid);
 
-/* For the hook `lost`, where what is kept for a thread is no good after a loss. */
+/* For the callback `lost`, where what is kept for a thread is no good after a loss. */
 int source__forget_lost(struct source_state *self, const struct record *record);
 
 void source__free(struct source_state *self);

@@ -123,10 +123,10 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 		u32 event;
 		const char *what;
 	} kinds[] = {
-		[POINTS_GC] = { EXTRA_GC, "collections" },
-		[POINTS_IMPORT] = { EXTRA_IMPORT, "imports" },
-		[POINTS_COMPILE] = { EXTRA_IMPORT, "times of compiling" },
-		[POINTS_EXCEPTION] = { EXTRA_EXCEPTION, "exceptions" },
+		[SITES_GC] = { EXTRA_GC, "collections" },
+		[SITES_IMPORT] = { EXTRA_IMPORT, "imports" },
+		[SITES_COMPILE] = { EXTRA_IMPORT, "times of compiling" },
+		[SITES_EXCEPTION] = { EXTRA_EXCEPTION, "exceptions" },
 	};
 
 	for (size_t kind = 0; plan && kind < ARRAY_SIZE(kinds); kind++)

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* System calls, each with its file or peer. */
+#include "arch/arch.h"
 #include "decode/labels.h"
 #include "decode/stacks.h"
-#include "kernel/syscall_table.h"
 #include "records/syscall.h"
 #include "sources/source.h"
 
@@ -15,7 +15,7 @@ static int decode(struct source_state *self, const struct record *record, size_t
 
 	event.stack = stacks__take(self->stream, record);
 	event.syscall = (struct syscall_event){
-		.name = syscall_table__name(sent->number),
+		.name = arch__syscall_name(sent->number),
 		.path = record->detail ? label : NULL,
 		.result = sent->result,
 		.duration_ns = sent->duration_ns,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "sources/watchlist.h"
 
+#include "arch/arch.h"
 #include "attach/follower.h"
 #include "base/alloc.h"
 #include "base/clock.h"
@@ -226,9 +227,9 @@ static int look(struct source_state *self, struct watchlist *list)
 	if (!new)
 		return 0;
 	err = push_gap(self, list);
-	if (list->functions.len + new > MAX_WATCHPOINTS)
-		watchlist__fall_back(
-			self, list, "more functions match than the 4 watchpoints of the processor");
+	if (list->functions.len + new > MIN(ARCH_WATCHPOINTS, MAX_WATCHPOINTS))
+		watchlist__fall_back(self, list,
+				     "more functions match than the processor has watchpoints");
 	for (size_t i = 0; i < new && !list->probes_only; i++)
 		arm(self, list, &remote, &found.items[i]);
 	return err;

@@ -4,11 +4,10 @@
 #include <string.h>
 #include <sys/uio.h>
 
+#include "arch/arch.h"
 #include "base/alloc.h"
 #include "base/error.h"
 #include "proc/proc.h"
-
-#define PAGE 4096
 
 /* Each frame of a walk needs the same few pages, and they must not push one another out. */
 #define NR_SETS 13
@@ -25,7 +24,7 @@ struct page_set {
 
 struct remote_pages {
 	struct page_set sets[NR_SETS];
-	u8 data[NR_SETS][NR_WAYS][PAGE];
+	u8 data[NR_SETS][NR_WAYS][ARCH_PAGE_SIZE];
 };
 
 struct remote remote__open(const struct py_process *process)
@@ -69,9 +68,9 @@ int remote__check(const struct remote *remote)
 
 static bool fetch(struct remote *remote, u64 number, void *page)
 {
-	struct iovec to = { page, PAGE };
+	struct iovec to = { page, ARCH_PAGE_SIZE };
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
-	struct iovec from = { (void *)(number * PAGE), PAGE };
+	struct iovec from = { (void *)(number * ARCH_PAGE_SIZE), ARCH_PAGE_SIZE };
 	ssize_t size = process_vm_readv((pid_t)remote->tid, &to, 1, &from, 1, 0);
 
 	/* A main thread that has exited has no memory any more, though its process lives on. */
@@ -82,13 +81,13 @@ static bool fetch(struct remote *remote, u64 number, void *page)
 	if (size < 0 && errno != EFAULT)
 		remote->denied = errno == ESRCH ? -ESRCH : -EPERM;
 	remote->budget -= FETCH_COST;
-	return size == PAGE;
+	return size == ARCH_PAGE_SIZE;
 }
 
 static const u8 *page_at(struct remote *remote, u64 number)
 {
 	struct page_set *set = &remote->pages->sets[number % NR_SETS];
-	u8(*data)[PAGE] = remote->pages->data[number % NR_SETS];
+	u8(*data)[ARCH_PAGE_SIZE] = remote->pages->data[number % NR_SETS];
 	u32 way;
 
 	if (!number || remote->denied || --remote->budget < 0)
@@ -113,9 +112,9 @@ bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
 		}
 	}
 	for (size_t done = 0; done < size;) {
-		const u8 *page = page_at(remote, (address + done) / PAGE);
-		size_t start = (address + done) % PAGE;
-		size_t part = MIN(size - done, PAGE - start);
+		const u8 *page = page_at(remote, (address + done) / ARCH_PAGE_SIZE);
+		size_t start = (address + done) % ARCH_PAGE_SIZE;
+		size_t part = MIN(size - done, ARCH_PAGE_SIZE - start);
 
 		if (!page) {
 			memset(out, 0, size);

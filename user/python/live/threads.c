@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/threads.h"
 
+#include "arch/arch.h"
 #include "base/hashmap.h"
 #include "proc/proc.h"
 #include "proc/thread.h"
@@ -49,8 +50,7 @@ static bool visit(struct lister *lister, u64 address)
  */
 static u32 find_tid(struct lister *lister, u64 tstate, u64 pthread)
 {
-	/* On x86-64: glibc, musl from 1.2.2, older musl. */
-	static const u32 tid_offsets[] = { 0x2d0, 0x30, 0x38 };
+	static const u32 tid_offsets[] = { ARCH_TID_OFFSETS };
 	struct remote *remote = lister->remote;
 	u32 native_id = remote__u32(remote, tstate, remote->offsets->tstate_native_id);
 	struct hashmap_entry *entry = hashmap__find(&lister->tids, native_id);

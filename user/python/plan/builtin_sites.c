@@ -178,7 +178,7 @@ int finder__find_builtins(struct finder *finder)
 	for (size_t i = 0; !err && i < leads.all.len; i++)
 		err = search(&leads, leads.all.items[i]);
 	err = err ?: add_direct_calls(&leads);
-	if (!err && !finder->points->len)
+	if (!err && !finder->sites->len)
 		return fail(-ENOTSUP, "no place that calls them was recognised");
 	return err;
 }

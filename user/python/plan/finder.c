@@ -5,39 +5,38 @@
 
 #include "base/error.h"
 
-#define MAX_POINTS 1024
-#define MAX_MOVE   16 /* instructions */
+#define MAX_SITES 1024
+#define MAX_MOVE  16 /* instructions */
 
 int finder__add(struct finder *finder, const struct insn *insn, u8 role,
 		struct site_operand operand)
 {
-	struct point point = { .role = role, .emulated = insn->emulated, .operand = operand };
+	struct extra_site site = { .role = role, .emulated = insn->emulated, .operand = operand };
 
-	if (!insn->probeable || !elf_file__offset_of(finder->elf, insn->address, &point.offset))
+	if (!insn->probeable || !elf_file__offset_of(finder->elf, insn->address, &site.offset))
 		return fail(-ENOTSUP, "the kernel cannot probe the instruction at %#" PRIx64,
 			    insn->address);
-	vec__for_each(finder->points, other)
-		if (other->offset == point.offset && other->role == role &&
+	vec__for_each(finder->sites, other)
+		if (other->offset == site.offset && other->role == role &&
 		    other->operand.reg == operand.reg)
 			return 0;
-	if (finder->points->len == MAX_POINTS)
-		return fail(-ENOTSUP, "it would take over %d probes", MAX_POINTS);
-	vec__push(finder->points, point);
+	if (finder->sites->len == MAX_SITES)
+		return fail(-ENOTSUP, "it would take over %d probes", MAX_SITES);
+	vec__push(finder->sites, site);
 	return 0;
 }
 
 int finder__add_from(struct finder *finder, u64 address, u8 role, struct site_operand operand)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(finder->elf);
 	u32 kept = 1U << INSN_REG_STACK | (operand.reg == NO_REG ? 0 : 1U << operand.reg);
 	struct insn first, insn;
 
-	if (!decoder__decode(decoder, address, &first))
+	if (!elf_file__decode(finder->elf, address, &first))
 		return fail(-ENOTSUP, "there is no known instruction at %#" PRIx64, address);
 	insn = first;
 	for (int i = 0; !insn.emulated; i++)
 		if (i == MAX_MOVE || insn.flow != FLOW_NEXT || insn.clobbers & kept ||
-		    !decoder__decode(decoder, insn.next, &insn))
+		    !elf_file__decode(finder->elf, insn.next, &insn))
 			return finder__add(finder, &first, role, operand);
 	return finder__add(finder, &insn, role, operand);
 }

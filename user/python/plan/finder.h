@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The steps of points__find(). */
+/* The steps of extra_sites__find(). */
 #pragma once
 
 #include "elf/listing.h"
@@ -8,7 +8,7 @@
 struct finder {
 	struct elf_file *elf;
 	const struct plan *plan;
-	point_list *points;
+	extra_site_list *sites;
 };
 
 int finder__find_builtins(struct finder *finder);
@@ -23,7 +23,7 @@ static inline struct site_operand operand__constant(s32 number)
 	return (struct site_operand){ NO_REG, .number = number };
 }
 
-/* Adding a point again changes nothing. */
+/* Adding a site again changes nothing. */
 int finder__add(struct finder *finder, const struct insn *insn, u8 role,
 		struct site_operand operand);
 

@@ -58,10 +58,9 @@ static bool parse_version(const char *text, struct py_version *version)
 /* Before 3.11 the version is only text: one of the strings that Py_GetVersion() formats. */
 static bool version_from_text(struct elf_file *elf, struct py_version *version)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 	struct insn insn = { .next = elf_file__symbol_address(elf, "Py_GetVersion") };
 
-	for (int i = 0; i < MAX_GETTER_INSNS && decoder__decode(decoder, insn.next, &insn); i++) {
+	for (int i = 0; i < MAX_GETTER_INSNS && elf_file__decode(elf, insn.next, &insn); i++) {
 		struct reader bytes =
 			elf_file__read(elf, insn__address_taken(&insn), MAX_VERSION_SIZE);
 
@@ -89,11 +88,10 @@ static int find_version(struct elf_file *elf, struct py_version *version)
 /* The address of the variable that a function does nothing but return, or 0. */
 static u64 variable_returned_by(struct elf_file *elf, const char *function)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 	struct insn insn = { .next = elf_file__symbol_address(elf, function) };
 	u64 value[INSN_NR_REGS] = {}, origin[INSN_NR_REGS] = {};
 
-	for (int i = 0; i < MAX_GETTER_INSNS && decoder__decode(decoder, insn.next, &insn); i++) {
+	for (int i = 0; i < MAX_GETTER_INSNS && elf_file__decode(elf, insn.next, &insn); i++) {
 		const struct operand *source = &insn.source;
 		u8 reg = insn.destination.reg;
 		u64 from = 0;
@@ -155,10 +153,9 @@ static int find_globals(struct planner *planner, const struct elf_symbol *runtim
 /* The address of the first variable that a function reads, or 0. */
 static u64 variable_read_by(struct elf_file *elf, const char *function)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(elf);
 	struct insn insn = { .next = elf_file__symbol_address(elf, function) };
 
-	for (int i = 0; i < MAX_GETTER_INSNS && decoder__decode(decoder, insn.next, &insn); i++) {
+	for (int i = 0; i < MAX_GETTER_INSNS && elf_file__decode(elf, insn.next, &insn); i++) {
 		if (insn.source.kind == OPERAND_GLOBAL)
 			return insn.source.value;
 		if (insn.destination.kind == OPERAND_GLOBAL)

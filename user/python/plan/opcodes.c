@@ -32,7 +32,7 @@ static const struct {
 	{ "INSTRUMENTED_YIELD_VALUE", ROLE_YIELD },
 };
 
-/* What is known about the frame at some point of a path. */
+/* What is known about the frame at some site of a path. */
 struct knowledge {
 	struct values values;
 	u32 frame; /* the id of its value, or 0 */

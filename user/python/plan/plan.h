@@ -43,7 +43,7 @@ struct probe_site {
 };
 
 /* A site that is no part of the plan: one of -e, --builtins or --native. */
-struct point {
+struct extra_site {
 	u64 offset;
 	u64 semaphore; /* a file offset too, or 0 */
 	u8 role;       /* an enum event_role, or for builtins an enum foreign_role */
@@ -51,7 +51,7 @@ struct point {
 	struct site_operand operand;
 };
 
-typedef VEC(struct point) point_list;
+typedef VEC(struct extra_site) extra_site_list;
 
 struct plan {
 	struct py_version version;

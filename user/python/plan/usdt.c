@@ -7,7 +7,6 @@
 /* Both come while the frame is the current one. The compiler may have made copies of each. */
 static int add_probes(struct planner *planner, const char *name, enum site_role role)
 {
-	cleanup(decoder__free) struct decoder *decoder = decoder__new(planner->elf);
 	struct plan *plan = planner->plan;
 	size_t nr_sites = plan->sites.len;
 	struct elf_usdt usdt;
@@ -19,7 +18,7 @@ static int add_probes(struct planner *planner, const char *name, enum site_role 
 
 		if (strcmp(usdt.provider, "python") != 0 || strcmp(usdt.name, name) != 0)
 			continue;
-		decoder__decode(decoder, usdt.address, &insn);
+		elf_file__decode(planner->elf, usdt.address, &insn);
 		err = elf_file__usdt_site(planner->elf, &usdt, &offset, &semaphore)
 			      ?: planner__add_site(planner, &insn,
 						   (struct site_meaning){ role, NO_REG, false },

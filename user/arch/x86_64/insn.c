@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: MIT
+#include "arch/insn.h"
+
 #include <capstone.h>
 
 #include "base/alloc.h"
-#include "elf/insn.h"
-
-#define MAX_INSN_SIZE 15
 
 enum {
 	R15,
@@ -58,8 +57,7 @@ static const u8 registers[X86_REG_ENDING] = {
 	[X86_REG_DH] = RDX + 1,
 };
 
-struct decoder {
-	struct elf_file *elf;
+struct insn_decoder {
 	csh capstone;
 	cs_insn *scratch; /* NULL if capstone was built without x86: then nothing decodes */
 };
@@ -109,11 +107,10 @@ struct operand insn__usdt_argument(const char *arguments)
 	return operand.reg == INSN_NO_REG ? (struct operand){ .reg = INSN_NO_REG } : operand;
 }
 
-struct decoder *decoder__new(struct elf_file *elf)
+struct insn_decoder *insn_decoder__new(void)
 {
-	struct decoder *decoder = xnew(struct decoder);
+	struct insn_decoder *decoder = xnew(struct insn_decoder);
 
-	decoder->elf = elf;
 	if (cs_open(CS_ARCH_X86, CS_MODE_64, &decoder->capstone) == CS_ERR_OK) {
 		cs_option(decoder->capstone, CS_OPT_DETAIL, CS_OPT_ON);
 		decoder->scratch = cs_malloc(decoder->capstone);
@@ -121,7 +118,7 @@ struct decoder *decoder__new(struct elf_file *elf)
 	return decoder;
 }
 
-void decoder__free(struct decoder *decoder)
+void insn_decoder__free(struct insn_decoder *decoder)
 {
 	if (!decoder)
 		return;
@@ -189,7 +186,7 @@ static enum insn_operation operation_of(const cs_insn *from)
 	}
 }
 
-static enum insn_flow flow_of(const struct decoder *decoder, const struct insn *insn)
+static enum insn_flow flow_of(const struct insn_decoder *decoder, const struct insn *insn)
 {
 	switch (decoder->scratch->id) {
 	case X86_INS_CALL:
@@ -258,14 +255,14 @@ static void judge_for_uprobe(const cs_insn *from, struct insn *insn)
 	insn->emulated = bytes[0] == 0x90 || pushes || displacement_size(opcode[0], opcode[1]);
 }
 
-bool decoder__decode(struct decoder *decoder, u64 address, struct insn *insn)
+bool insn_decoder__decode(struct insn_decoder *decoder, struct reader code, u64 address,
+			  struct insn *insn)
 {
-	struct reader code = elf_file__read(decoder->elf, address, MAX_INSN_SIZE);
 	size_t size = reader__left(&code);
 	const cs_x86 *x86;
 	u64 next = address;
 
-	if (!size || !decoder->scratch || !elf_file__is_code(decoder->elf, address) ||
+	if (!size || !decoder->scratch ||
 	    !cs_disasm_iter(decoder->capstone, &code.at, &size, &next, decoder->scratch))
 		return false;
 	x86 = &decoder->scratch->detail->x86;
@@ -284,22 +281,19 @@ bool decoder__decode(struct decoder *decoder, u64 address, struct insn *insn)
 	return true;
 }
 
-void insn__scan_branches(struct elf_file *elf, struct elf_range code, struct elf_range targets,
-			 address_vec *found)
+void insn__scan_branches(struct reader code, u64 address, u64 first, u64 end, address_vec *found)
 {
-	struct reader all = elf_file__read(elf, code.start, code.end - code.start);
-
-	for (u64 address = code.start; reader__left(&all) >= 2; address++, all.at++) {
-		size_t size = displacement_size(all.at[0], all.at[1]);
-		struct reader rest = all;
-		s64 displacement;
+	for (; reader__left(&code) >= 2; address++, code.at++) {
+		size_t size = displacement_size(code.at[0], code.at[1]);
+		struct reader rest = code;
+		u64 target;
 
 		if (!size)
 			continue;
-		reader__bytes(&rest, all.at[0] == 0x0f ? 2 : 1);
-		displacement = size == 1 ? (int8_t)reader__u8(&rest) : (s32)reader__u32(&rest);
-		if (!rest.failed &&
-		    elf_range__has(targets, address + (rest.at - all.at) + displacement))
+		reader__bytes(&rest, code.at[0] == 0x0f ? 2 : 1);
+		target = size == 1 ? (int8_t)reader__u8(&rest) : (s32)reader__u32(&rest);
+		target += address + (rest.at - code.at);
+		if (!rest.failed && target >= first && target < end)
 			vec__push(found, address);
 	}
 }

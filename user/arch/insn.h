@@ -1,29 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/*
- * Machine instructions, reduced to what placing a probe takes. This header and its implementation,
- * x86_64.c, are all that know the architecture.
- */
+/* Machine instructions, reduced to what placing a probe takes. */
 #pragma once
 
+#include "arch/arch.h"
+#include "base/reader.h"
 #include "base/vec.h"
-#include "elf/elf.h"
 
-#define INSN_MACHINE_NAME   "x86-64"
-#define INSN_ELF_MACHINE    EM_X86_64
-#define INSN_RELOC_RELATIVE R_X86_64_RELATIVE
-
-/* A register is its index of 64-bit words into struct pt_regs. */
-enum {
-	INSN_REG_RESULT = 10,
-	INSN_REG_ARG3 = 12,
-	INSN_REG_ARG2 = 13,
-	INSN_REG_ARG1 = 14,
-	INSN_REG_STACK = 19,
-	INSN_NR_REGS,
-	INSN_NO_REG = 0xff,
-};
-
-#define INSN_ARGUMENT_REGS 0x7b00 /* a bit for each: r9, r8, rcx, rdx, rsi and rdi */
+#define INSN_NO_REG 0xff
 
 enum insn_flow {
 	FLOW_NEXT,
@@ -91,19 +74,18 @@ const char *insn__register_name(u8 reg);
 /* The first argument of a USDT note: a register, a field or a constant, or else OPERAND_NONE. */
 struct operand insn__usdt_argument(const char *arguments);
 
-struct decoder;
+struct insn_decoder;
 
-/* The decoder borrows the file. */
-struct decoder *decoder__new(struct elf_file *elf);
-void decoder__free(struct decoder *decoder);
-DEFINE_CLEANUP(struct decoder *, decoder__free)
+struct insn_decoder *insn_decoder__new(void);
+void insn_decoder__free(struct insn_decoder *decoder);
 
-/* False if there is no code at the address, or none that the decoder knows. */
-bool decoder__decode(struct decoder *decoder, u64 address, struct insn *insn);
+/* The first instruction of `code`, which is at `address`. False if the decoder does not know it. */
+bool insn_decoder__decode(struct insn_decoder *decoder, struct reader code, u64 address,
+			  struct insn *insn);
 
 /*
- * Adds every address in `code` whose bytes read as a direct call, jump or branch into `targets`.
- * This is far quicker than decoding, and misses none, but some may lie inside other instructions.
+ * Adds every address in `code` whose bytes read as a direct call, jump or branch to one from
+ * `first` up to `end`. This is far quicker than decoding, and misses none, but some may lie inside
+ * other instructions.
  */
-void insn__scan_branches(struct elf_file *elf, struct elf_range code, struct elf_range targets,
-			 address_vec *found);
+void insn__scan_branches(struct reader code, u64 address, u64 first, u64 end, address_vec *found);

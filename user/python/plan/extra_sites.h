@@ -4,13 +4,14 @@
 
 #include "python/plan/plan.h"
 
-enum point_kind {
-	POINTS_GC,
-	POINTS_IMPORT,
-	POINTS_COMPILE,
-	POINTS_EXCEPTION,
-	POINTS_BUILTIN,
+enum extra_site_kind {
+	SITES_GC,
+	SITES_IMPORT,
+	SITES_COMPILE,
+	SITES_EXCEPTION,
+	SITES_BUILTIN,
 };
 
 /* Fills an empty list. Fails with -ENOTSUP, and the reason, if the build has no such sites. */
-int points__find(int fd, const struct plan *plan, enum point_kind kind, point_list *points);
+int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind,
+		      extra_site_list *sites);

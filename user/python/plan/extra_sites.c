@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Where an interpreter collects garbage, imports, compiles and raises. */
-#include "python/plan/points.h"
+#include "python/plan/extra_sites.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -14,37 +14,37 @@ static int add_span(struct finder *finder, u64 function, u8 begin, struct site_o
 		    u8 end)
 {
 	scoped(vec__release) address_vec exits = {};
-	struct point entry = { .role = begin, .operand = operand };
+	struct extra_site entry = { .role = begin, .operand = operand };
 	int err = elf_file__entry_site(finder->elf, function, &entry.offset)
 			  ?: elf_file__exit_sites(finder->elf, function, &exits);
 
-	vec__push(finder->points, entry);
+	vec__push(finder->sites, entry);
 	vec__for_each(&exits, offset)
-		vec__push(finder->points,
-			  (struct point){ *offset, .role = end, .operand.reg = INSN_REG_RESULT });
+		vec__push(finder->sites, (struct extra_site){ *offset, .role = end,
+							      .operand.reg = INSN_REG_RESULT });
 	return err;
 }
 
 static int add_usdt(struct finder *finder, const char *name, u8 role)
 {
-	size_t len = finder->points->len;
+	size_t len = finder->sites->len;
 	struct elf_usdt usdt;
 
 	for (size_t cursor = 0; elf_file__next_usdt(finder->elf, &cursor, &usdt);) {
-		struct point point = { .role = role, .emulated = true };
+		struct extra_site site = { .role = role, .emulated = true };
 		struct operand argument = insn__usdt_argument(usdt.arguments);
 		int err;
 
 		if (strcmp(usdt.provider, "python") != 0 || strcmp(usdt.name, name) != 0)
 			continue;
-		err = elf_file__usdt_site(finder->elf, &usdt, &point.offset, &point.semaphore);
+		err = elf_file__usdt_site(finder->elf, &usdt, &site.offset, &site.semaphore);
 		if (err)
 			return err;
-		point.operand = (struct site_operand){ argument.reg, argument.kind == OPERAND_FIELD,
-						       argument.kind ? (s32)argument.value : -1 };
-		vec__push(finder->points, point);
+		site.operand = (struct site_operand){ argument.reg, argument.kind == OPERAND_FIELD,
+						      argument.kind ? (s32)argument.value : -1 };
+		vec__push(finder->sites, site);
 	}
-	return finder->points->len > len ? 0 : -ENOENT;
+	return finder->sites->len > len ? 0 : -ENOENT;
 }
 
 /* A copy that the compiler has specialised, such as collect.constprop.0. */
@@ -122,14 +122,14 @@ static int add_method_calls_in_callee(struct finder *finder, struct listing *cod
 static int find_loads(struct finder *finder)
 {
 	u64 function = elf_file__symbol_address(finder->elf, "load_module");
-	struct point entry = { .role = ROLE_LOAD_BEGIN, .operand.reg = INSN_REG_ARG1 };
+	struct extra_site entry = { .role = ROLE_LOAD_BEGIN, .operand.reg = INSN_REG_ARG1 };
 	scoped(vec__release) address_vec callers = {};
 	int err;
 
 	if (!function)
 		return fail(-ENOTSUP, "the build has no symbol load_module");
 	err = elf_file__entry_site(finder->elf, function, &entry.offset);
-	vec__push(finder->points, entry);
+	vec__push(finder->sites, entry);
 	elf_file__scan_callers(finder->elf, function, &callers);
 	vec__for_each(&callers, address) {
 		cleanup(listing__free) struct listing *code = finder__list(finder, *address);
@@ -161,8 +161,7 @@ static int find_imports(struct finder *finder)
 	listing__for_each(code, insn)
 		if (!err && insn->flow == FLOW_CALL)
 			err = add_method_calls_in_callee(finder, code, insn);
-	return err || finder->points->len ? err
-					  : fail(-ENOTSUP, "%s does not call importlib", name);
+	return err || finder->sites->len ? err : fail(-ENOTSUP, "%s does not call importlib", name);
 }
 
 static bool has_text(struct elf_file *elf, u64 address, const char *text, size_t size)
@@ -229,21 +228,22 @@ static int find_exceptions(struct finder *finder)
 		       ?: finder__add(finder, &insn, ROLE_TRACEBACK, operand__constant(0));
 }
 
-int points__find(int fd, const struct plan *plan, enum point_kind kind, point_list *points)
+int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind,
+		      extra_site_list *sites)
 {
 	static int (*const finders[])(struct finder *) = {
-		[POINTS_GC] = find_gc,
-		[POINTS_IMPORT] = find_imports,
-		[POINTS_COMPILE] = find_compiling,
-		[POINTS_EXCEPTION] = find_exceptions,
-		[POINTS_BUILTIN] = finder__find_builtins,
+		[SITES_GC] = find_gc,
+		[SITES_IMPORT] = find_imports,
+		[SITES_COMPILE] = find_compiling,
+		[SITES_EXCEPTION] = find_exceptions,
+		[SITES_BUILTIN] = finder__find_builtins,
 	};
 	cleanup(elf_file__free) struct elf_file *elf = NULL;
 	int err = elf_file__open(fd, &elf);
 
 	if (!err)
-		err = finders[kind](&(struct finder){ elf, plan, points });
+		err = finders[kind](&(struct finder){ elf, plan, sites });
 	if (err)
-		points->len = 0;
+		sites->len = 0;
 	return err;
 }

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "kernel/loader.h"
+#include "kernel/parallel_load.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -17,28 +17,28 @@
 
 #define NR_SHARES 2
 
-struct loader_share {
+struct load_share {
 	struct tracer_bpf *bpf;
 	int err;
 };
 
-struct loader {
+struct parallel_load {
 	int types_fd; /* what CO-RE relocates against */
 	struct tracer_bpf *bpf;
-	struct loader_share shares[NR_SHARES];
+	struct load_share shares[NR_SHARES];
 };
 
-static struct tracer_bpf *open_object(const struct loader *loader)
+static struct tracer_bpf *open_object(const struct parallel_load *load)
 {
-	cleanup(free) char *types = xasprintf("/proc/self/fd/%d", loader->types_fd);
+	cleanup(free) char *types = xasprintf("/proc/self/fd/%d", load->types_fd);
 	LIBBPF_OPTS(bpf_object_open_opts, opts, .btf_custom_path = types);
 
 	return tracer_bpf__open_opts(&opts);
 }
 
-int loader__open(struct loader **loader, struct tracer_bpf **bpf)
+int parallel_load__open(struct parallel_load **load, struct tracer_bpf **bpf)
 {
-	struct loader *new = *loader = xnew(struct loader);
+	struct parallel_load *new = *load = xnew(struct parallel_load);
 
 	new->types_fd = memfd_create("kernel types", MFD_CLOEXEC);
 	*bpf = new->bpf = new->types_fd < 0 ? NULL : open_object(new);
@@ -46,14 +46,14 @@ int loader__open(struct loader **loader, struct tracer_bpf **bpf)
 }
 
 /* A limit on the size of files holds for a memfd too. All of the types serve as well, slowly. */
-static int provide_types(const struct loader *loader)
+static int provide_types(const struct parallel_load *load)
 {
 	cleanup(close) int all = -1;
 
-	if (!kernel_types__write(bpf_object__btf(loader->bpf->obj), loader->types_fd))
+	if (!kernel_types__write(bpf_object__btf(load->bpf->obj), load->types_fd))
 		return 0;
 	all = open(KERNEL_BTF_PATH, O_RDONLY | O_CLOEXEC);
-	return all < 0 || dup3(all, loader->types_fd, O_CLOEXEC) < 0 ? -errno : 0;
+	return all < 0 || dup3(all, load->types_fd, O_CLOEXEC) < 0 ? -errno : 0;
 }
 
 /* The tracepoints take about as long as the rest. */
@@ -64,10 +64,10 @@ static int share_of(const struct bpf_program *program)
 	return type == BPF_PROG_TYPE_RAW_TRACEPOINT || type == BPF_PROG_TYPE_TRACING;
 }
 
-static int open_share(struct loader *loader, int share)
+static int open_share(struct parallel_load *load, int share)
 {
-	const struct bpf_object_skeleton *skeleton = loader->bpf->skeleton;
-	struct tracer_bpf *copy = loader->shares[share].bpf = open_object(loader);
+	const struct bpf_object_skeleton *skeleton = load->bpf->skeleton;
+	struct tracer_bpf *copy = load->shares[share].bpf = open_object(load);
 
 	if (!copy)
 		return -errno;
@@ -104,16 +104,16 @@ static int reuse_maps(const struct bpf_object *from, struct bpf_object *to)
 
 static void *load_share(void *arg)
 {
-	struct loader_share *share = arg;
+	struct load_share *share = arg;
 
 	share->err = bpf_object__load(share->bpf->obj);
 	return NULL;
 }
 
-static int load_shares(struct loader_share *own, struct loader_share *other)
+static int load_shares(struct load_share *own, struct load_share *other)
 {
 	pthread_t thread;
-	bool alone = thread__start(&thread, "loader", load_share, other);
+	bool alone = thread__start(&thread, "verifier", load_share, other);
 
 	load_share(own);
 	if (alone)
@@ -123,26 +123,26 @@ static int load_shares(struct loader_share *own, struct loader_share *other)
 	return own->err ?: other->err;
 }
 
-int loader__load(struct loader *loader)
+int parallel_load__run(struct parallel_load *load)
 {
-	int err = provide_types(loader);
+	int err = provide_types(load);
 
 	for (int i = 0; !err && i < NR_SHARES; i++)
-		err = open_share(loader, i);
-	err = err ?: tracer_bpf__load(loader->bpf);
+		err = open_share(load, i);
+	err = err ?: tracer_bpf__load(load->bpf);
 	for (int i = 0; !err && i < NR_SHARES; i++)
-		err = reuse_maps(loader->bpf->obj, loader->shares[i].bpf->obj);
-	err = err ?: load_shares(&loader->shares[0], &loader->shares[1]);
+		err = reuse_maps(load->bpf->obj, load->shares[i].bpf->obj);
+	err = err ?: load_shares(&load->shares[0], &load->shares[1]);
 	return err ? fail(err, "cannot load the BPF programs: %s", strerror(-err)) : 0;
 }
 
-void loader__free(struct loader *loader)
+void parallel_load__free(struct parallel_load *load)
 {
-	if (!loader)
+	if (!load)
 		return;
-	tracer_bpf__destroy(loader->bpf);
+	tracer_bpf__destroy(load->bpf);
 	for (int i = 0; i < NR_SHARES; i++)
-		tracer_bpf__destroy(loader->shares[i].bpf);
-	close_guard(&loader->types_fd);
-	free(loader);
+		tracer_bpf__destroy(load->shares[i].bpf);
+	close_guard(&load->types_fd);
+	free(load);
 }

@@ -6,13 +6,13 @@
  */
 #pragma once
 
-struct loader;
+struct parallel_load;
 struct tracer_bpf;
 
-/* In place of tracer_bpf__open(). The skeleton belongs to the loader. */
-int loader__open(struct loader **loader, struct tracer_bpf **bpf);
+/* In place of tracer_bpf__open(). The skeleton belongs to `load`. */
+int parallel_load__open(struct parallel_load **load, struct tracer_bpf **bpf);
 
 /* In place of tracer_bpf__load(). Afterwards the skeleton's `progs` are those of the copies. */
-int loader__load(struct loader *loader);
+int parallel_load__run(struct parallel_load *load);
 
-void loader__free(struct loader *loader);
+void parallel_load__free(struct parallel_load *load);

@@ -1,0 +1,37 @@
+/* SPDX-License-Identifier: MIT */
+/*
+ * All that user space knows of the processor, with insn.h. An architecture is a folder beside this
+ * file: its arch.mk for the build, its machine.h with the constants below, and these functions.
+ *
+ *   ARCH_NAME, ARCH_ELF_MACHINE, ARCH_RELOC_RELATIVE  of the ELF files that are read
+ *   ARCH_PAGE_SIZE, ARCH_WATCHPOINTS                  the latter for each thread
+ *   ARCH_LOADERS                                      the usual paths of ld.so
+ *   ARCH_TID_OFFSETS                                  where C libraries keep a pthread_t's tid
+ *   INSN_MAX_SIZE, INSN_REG_*, INSN_NR_REGS           registers, as words into struct pt_regs
+ *   INSN_ARGUMENT_REGS                                a bit for each
+ *   REGISTER_*, NR_REGISTERS                          registers, by DWARF's numbers
+ */
+#pragma once
+
+#include ARCH_HEADER
+#include "base/base.h"
+
+struct registers {
+	u64 value[NR_REGISTERS];
+};
+
+/* From the words of a struct pt_regs. */
+struct registers registers__of(const void *saved);
+
+/* The caller's, if the function has not begun. `top` is the word at the stack pointer. */
+struct registers registers__before_call(struct registers callee, u64 top);
+
+/* The caller's, by the two words at the frame pointer. */
+struct registers registers__by_frame(struct registers callee, const u64 words[2]);
+
+/* NULL for a number that has none. */
+const char *arch__syscall_name(u32 number);
+
+/* Both do nothing. A uprobe on the first takes one trap, and on the second two. */
+void arch__emulated(void);
+void arch__stepped(void);

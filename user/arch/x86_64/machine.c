@@ -1,0 +1,45 @@
+// SPDX-License-Identifier: MIT
+#include <asm/ptrace.h>
+
+#include "arch/arch.h"
+
+/* The kernel emulates a nop, and steps over a return. */
+__asm__(".pushsection .text\n"
+	".globl arch__emulated, arch__stepped\n"
+	"arch__emulated: nop; ret\n"
+	"arch__stepped: ret\n"
+	".popsection");
+
+struct registers registers__of(const void *saved)
+{
+	const struct pt_regs *regs = saved;
+
+	return (struct registers){ { regs->rax, regs->rdx, regs->rcx, regs->rbx, regs->rsi,
+				     regs->rdi, regs->rbp, regs->rsp, regs->r8, regs->r9, regs->r10,
+				     regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,
+				     regs->rip } };
+}
+
+struct registers registers__before_call(struct registers callee, u64 top)
+{
+	callee.value[REGISTER_PC] = top;
+	callee.value[REGISTER_STACK] += sizeof(top);
+	return callee;
+}
+
+struct registers registers__by_frame(struct registers callee, const u64 words[2])
+{
+	callee.value[REGISTER_STACK] = callee.value[REGISTER_FRAME] + sizeof(u64);
+	callee.value[REGISTER_FRAME] = words[0];
+	return registers__before_call(callee, words[1]);
+}
+
+const char *arch__syscall_name(u32 number)
+{
+	/* The build lists them from the kernel's headers. */
+	static const char *const names[] = {
+#include <syscall_names.inc>
+	};
+
+	return number < ARRAY_SIZE(names) ? names[number] : NULL;
+}

@@ -1,0 +1,18 @@
+/* SPDX-License-Identifier: MIT */
+/* Sites around an interpreter, in its C library and its loader, where a process can be held. */
+#pragma once
+
+#include "base/vec.h"
+
+enum hold_site {
+	HOLD_AT_FORK,
+	HOLD_AT_LOADER,
+};
+
+typedef VEC(u64) offset_list;
+
+/* Appends file offsets. Fails with -ENOENT if the file has no such site. */
+int hold_sites__find(int fd, enum hold_site kind, offset_list *offsets);
+
+/* The loader that an executable asks for, to be freed; NULL for a script or a static one. */
+char *hold_sites__loader_path(int fd);
