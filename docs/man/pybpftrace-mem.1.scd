@@ -6,7 +6,7 @@ pybpftrace-mem - show which call stacks hold the memory at its peak
 
 # SYNOPSIS
 
-*pybpftrace mem* [_OPTIONS_] _TARGET_
+*pybpftrace mem* [_OPTIONS_] (_TARGET_ | _FILE_)
 
 # DESCRIPTION
 

@@ -6,7 +6,8 @@ pybpftrace-watch - time a few functions, and explain their slow calls
 
 # SYNOPSIS
 
-*pybpftrace watch* *-F* _PAT_ [_OPTIONS_] _TARGET_
+*pybpftrace watch* *-F* _PAT_ [_OPTIONS_] _TARGET_++
+*pybpftrace watch* [_OPTIONS_] _FILE_
 
 # DESCRIPTION
 

@@ -373,3 +373,51 @@ def test_each_greenlet_has_a_track(record, python, script):
     first, second = edges[0][1], edges[1][1]
     assert first != second
     assert edges == [("B", first), ("B", second), ("E", first), ("E", second)]
+
+
+HOLDER = """
+    def transient(): b"x" * int(30e6)
+    def cache(): return b"x" * int(50e6)
+    transient()
+    held = cache()
+"""
+
+
+def test_a_recording_of_mem(tracer, browser, python, script, tmp_path):
+    live = tracer.run("mem", "--json", "--record", "pybpftrace.data", "--", python, script(HOLDER))
+    (peak,) = live.of("peak")
+    for name in ("out.pb.gz", "out.pftrace", "out.json", "out.folded"):
+        tracer.run("export", "-o", name)
+    kinds, samples = read_pprof(tmp_path / "out.pb.gz")
+    assert kinds == [("inuse_space", "bytes")]
+    assert sum(size for _, (size,) in samples) == peak["bytes"]
+    cached = sum(size for names, (size,) in samples if names[0] == "cache")
+    assert cached == pytest.approx(50e6, rel=0.05)
+    assert sum(weight for _, weight in read_folded(tmp_path / "out.folded")) == peak["bytes"]
+    for name in ("out.pftrace", "out.json"):
+        ui = open_in_perfetto(browser, tmp_path / name)
+        levels = ui.query("select min(value), max(value), count(distinct track_id) from counter")
+        assert levels == [(0, peak["bytes"], 1)]
+
+
+OVERLAPPING = """
+    import asyncio
+
+    async def handle(n):
+        await asyncio.sleep(0.05)
+
+    async def main():
+        await asyncio.gather(*map(handle, range(3)))
+
+    asyncio.run(main())
+"""
+
+
+def test_a_recording_of_watch(tracer, browser, python, script, tmp_path):
+    options = ["--json", "--exact", "-F", "__main__.handle", "--record", "pybpftrace.data"]
+    live = tracer.run("watch", *options, "--", python, script(OVERLAPPING))
+    calls = sorted((call["ts_ns"], call["duration_ns"]) for call in live.of("slow_call"))
+    tracer.run("export", "-o", "out.pftrace")
+    ui = open_in_perfetto(browser, tmp_path / "out.pftrace")
+    assert len(calls) == 3
+    assert ui.query("select ts, dur from slice where name = 'handle' order by ts") == calls

@@ -3,8 +3,6 @@
 #pragma once
 
 #include "model/filter.h"
-#include "model/ledger.h"
-#include "model/timed_call.h"
 #include "python/plan/plan.h"
 
 /* Exactly one of pids, command, all and cgroup is given. */
@@ -23,13 +21,11 @@ enum link_kind {
 	LINK_PERF,
 };
 
-/* Times each call of the functions that the filter's `only` names. */
+/* Asks for an EVENT_TIMED_CALL for each call of the functions that the filter's `only` names. */
 struct watch_opts {
 	u64 slow_ns;
 	bool arguments;
 	bool exact; /* by call probes, also where watchpoints would do */
-	int (*on_call)(void *context, const struct timed_call *call);
-	void *context;
 };
 
 struct capture_opts {
@@ -49,8 +45,7 @@ struct capture_opts {
 	pattern_list natives; /* LIB:PAT */
 	bool native_stacks;
 	const struct watch_opts *watch; /* or NULL */
-	struct ledger *ledger; /* or NULL; it gets the pages that the targets write and free */
-	double max_overhead;   /* percent; 0 for no budget */
+	double max_overhead;		/* percent; 0 for no budget */
 
 	/*
 	 * Lets the kernel leave out events that this filter would drop. It may leave out fewer, so

@@ -65,7 +65,9 @@ static int push_start(struct capture *capture)
 		.unix_time_ns = clock__read(CLOCK_REALTIME) - (clock__now() - event.ts),
 		.call_mode = opts->call_mode,
 		.sample_hz = opts->sample_hz,
-		.extra_events = opts->extra_events,
+		.extra_events = opts->extra_events | (opts->watch ? EXTRA_TIMED_CALL : 0),
+		.attached = !opts->target.command,
+		.slow_ns = opts->watch ? opts->watch->slow_ns : 0,
 	};
 	capture->drained_ns = event.ts;
 	return stream__push(&capture->stream, &event);
@@ -98,7 +100,8 @@ static int start(struct capture *capture)
 	const struct capture_opts *opts = capture->opts;
 	const struct target *target = &opts->target;
 	struct early_plan *early_plan;
-	int err = proc__check_namespace() ?: signals__open(&capture->signals, opts->ledger);
+	int err = proc__check_namespace()
+			  ?: signals__open(&capture->signals, opts->extra_events & EXTRA_MEMORY);
 
 	/* The child is forked first, so that it shares none of what follows. */
 	if (!err && target->command)
@@ -212,6 +215,18 @@ static bool time_is_up(const struct capture *capture, u64 now)
 	return duration && ready && now - MIN(ready, now) >= duration;
 }
 
+/* What happened before SIGUSR2 is to be in the answer. */
+static int pass_request(struct capture *capture)
+{
+	u64 now = clock__now();
+	int result = capture->signals.requested ? drain(capture, now) : 0;
+
+	if (result <= 0)
+		return result;
+	capture->signals.requested = false;
+	return stream__push(&capture->stream, &(struct event){ EVENT_REQUEST, .ts = now });
+}
+
 int capture__poll(struct capture *capture)
 {
 	int timeout_ms = capture->programs.traffic ? BUSY_POLL_MS : CALM_POLL_MS;
@@ -226,7 +241,7 @@ int capture__poll(struct capture *capture)
 	result = drain(capture, limit);
 	capture->behind = result > 0 && limit < now - SETTLING_NS;
 	if (result > 0)
-		result = tend(capture, limit) ?: sink__flush(capture->stream.sink, limit);
+		result = tend(capture, limit) ?: sink__flush(capture->stream.sink, limit) ?: pass_request(capture);
 	return result < 0 ? result : 1;
 }
 
@@ -298,15 +313,6 @@ double capture__overhead(const struct capture *capture)
 	percent = follower__overhead(capture->follower);
 	sources__call(&capture->dispatch.sources, overhead, &percent);
 	return percent;
-}
-
-bool capture__take_request(struct capture *capture)
-{
-	/* What happened before the signal is to be in the answer. */
-	if (!capture->signals.requested || capture->stopped || drain(capture, clock__now()) <= 0)
-		return false;
-	capture->signals.requested = false;
-	return true;
 }
 
 int capture__wait(struct capture *capture)

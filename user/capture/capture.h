@@ -26,9 +26,6 @@ int capture__poll(struct capture *capture);
 /* When the targets that were there at the start had all been taken in; 0 until then. */
 u64 capture__ready_ns(const struct capture *capture);
 
-/* With a ledger: whether SIGUSR2 has come since the last time that this was asked. */
-bool capture__take_request(struct capture *capture);
-
 /* Detaches, and pushes the last events and EVENT_END. */
 int capture__stop(struct capture *capture);
 

@@ -40,22 +40,24 @@ struct output_opts {
 
 extern const struct option_type option_new_recording; /* const char *: where to write one */
 
-extern const struct option target_options[];  /* struct target */
-extern const struct option capture_options[]; /* struct capture_opts */
-extern const struct option filter_options[];  /* struct filter */
-extern const struct option display_options[]; /* struct display_opts */
-extern const struct option output_options[];  /* struct output_opts */
-extern const struct option input_options[];   /* const char * */
+extern const struct option target_options[];	/* struct target */
+extern const struct option capture_options[];	/* struct capture_opts */
+extern const struct option filter_options[];	/* struct filter */
+extern const struct option display_options[];	/* struct display_opts */
+extern const struct option output_options[];	/* struct output_opts */
+extern const struct option input_options[];	/* const char * */
+extern const struct option recording_options[]; /* struct run_opts: to write one or to read one */
 
 #define GROUP(title_, table, owner, field) \
 	.title = (title_), .options = (table), .offset = offsetof(owner, field)
 
-#define TARGET_GROUP(owner, field)  GROUP("Target", target_options, owner, field)
-#define CAPTURE_GROUP(owner, field) GROUP("Capture", capture_options, owner, field)
-#define FILTER_GROUP(owner, field)  GROUP("Filters", filter_options, owner, field)
-#define DISPLAY_GROUP(owner, field) GROUP("Display", display_options, owner, field)
-#define OUTPUT_GROUP(owner, field)  GROUP("Output", output_options, owner, field)
-#define INPUT_GROUP(owner, field)   GROUP("Input", input_options, owner, field)
+#define TARGET_GROUP(owner, field)    GROUP("Target", target_options, owner, field)
+#define CAPTURE_GROUP(owner, field)   GROUP("Capture", capture_options, owner, field)
+#define FILTER_GROUP(owner, field)    GROUP("Filters", filter_options, owner, field)
+#define DISPLAY_GROUP(owner, field)   GROUP("Display", display_options, owner, field)
+#define OUTPUT_GROUP(owner, field)    GROUP("Output", output_options, owner, field)
+#define INPUT_GROUP(owner, field)     GROUP("Input", input_options, owner, field)
+#define RECORDING_GROUP(owner, field) GROUP("Recording", recording_options, owner, field)
 
 static inline bool target__is_given(const struct target *target)
 {

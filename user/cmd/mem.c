@@ -16,36 +16,15 @@ struct mem_args {
 static int draw(struct run *run, const struct mem_args *args, struct results *picture)
 {
 	cleanup(profile__free) struct profile *profile =
-		memory__profile(&args->ledger, run->catalog);
+		ledger__profile(&args->ledger, run->catalog, false);
 	struct flame_opts opts = { FLAME_BYTES, "Memory at the peak" };
 
 	return flamegraph__write(profile, &opts, picture->out.file);
 }
 
-static int print(struct run *run, const struct mem_args *args)
-{
-	run->summary->has_results = args->ledger.peak_bytes;
-	return memory__print(&args->ledger, run->catalog, run->summary->start_ts, args->limit,
-			     &run->results.out);
-}
-
-static int follow(struct run *run, const struct mem_args *args)
-{
-	int result = run__start(run, NULL);
-
-	if (!result && !args->run.capture.target.command)
-		notify("memory that was written before now is not counted");
-	while (!result && !run->stopped) {
-		result = run__step(run);
-		if (result > 0)
-			result = capture__take_request(run->capture) ? print(run, args) : 0;
-	}
-	return result;
-}
-
 static int measure(struct run *run)
 {
-	const struct mem_args *args = container_of(run->opts, struct mem_args, run);
+	struct mem_args *args = container_of(run->opts, struct mem_args, run);
 	scoped(first_error__free) struct first_error first = {};
 	struct results picture = {};
 	int err = run__open_results(run);
@@ -55,7 +34,10 @@ static int measure(struct run *run)
 	if (err)
 		return err;
 	run__begin_printing(run);
-	err = follow(run, args) ?: print(run, args);
+	run->unpaired = true;
+	err = run__start(run, memory_view__new(run->catalog, &args->ledger, args->limit,
+					       &run->results.out))
+		      ?: run__drain(run);
 	first_error__keep(&first, err ?: picture.out.file ? draw(run, args, &picture) : 0);
 	first_error__keep(&first, results__commit(&picture, args->ledger.peak_bytes));
 	first_error__keep(&first, results__close(&picture));
@@ -67,7 +49,7 @@ static int run_mem(void *data, const char *command_line)
 	struct mem_args *args = data;
 	int status;
 
-	args->run.capture.ledger = &args->ledger;
+	args->run.capture.extra_events = EXTRA_MEMORY;
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
 	status = run__command(&args->run, command_line, measure);
@@ -85,10 +67,12 @@ static const struct option options[] = {
 
 static const struct option_group groups[] = {
 	{ "Report", .options = options },
-	{ TARGET_GROUP(struct mem_args, run.capture.target), .required = ANY_TARGET },
-	{ CAPTURE_GROUP(struct mem_args, run.capture), .only = "duration buffer-size link" },
+	{ TARGET_GROUP(struct mem_args, run.capture.target), .required = ANY_TARGET " input" },
+	{ CAPTURE_GROUP(struct mem_args, run.capture), .only = "duration buffer-size link",
+	  .needs = ANY_TARGET },
+	{ RECORDING_GROUP(struct mem_args, run) },
 	{ DISPLAY_GROUP(struct mem_args, run.display), .only = "color" },
-	{ OUTPUT_GROUP(struct mem_args, run.output), .except = "no-pager" },
+	{ OUTPUT_GROUP(struct mem_args, run.output) },
 	{},
 };
 
@@ -101,7 +85,7 @@ static const struct example examples[] = {
 
 const struct command mem_command = {
 	.name = "mem",
-	.usage = "[OPTIONS] TARGET",
+	.usage = "[OPTIONS] (TARGET | FILE)",
 	.summary = "Show which call stacks hold the memory at its peak",
 	.description =
 		"Charges each page to the Python stack that first wrote to it, from the "

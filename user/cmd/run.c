@@ -66,8 +66,7 @@ static bool has_results(const struct summary *summary)
 {
 	const u64 *counts = summary->counts;
 
-	if (summary->aggregated || summary->has_results ||
-	    counts[EVENT_CALL] > summary->context_frames)
+	if (summary->aggregated || counts[EVENT_CALL] > summary->context_frames)
 		return true;
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
@@ -150,7 +149,9 @@ static int open_recorder(struct run *run)
 		return fail(-EINVAL, "will not write a recording to a terminal");
 	if (run->opts->capture.target.command && destination__is(file, STDOUT_FILENO))
 		return fail(-EINVAL, "will not write a recording to the launched command's stdout");
-	if (run->results.out.file && destination__is(file, run->results.spared ? run->results.earlier : fileno(run->results.out.file)))
+	if (run->results.out.file &&
+	    destination__is(file, run->results.spared ? run->results.earlier
+						      : fileno(run->results.out.file)))
 		return fail(-EINVAL, "will not write a recording and the results to one file");
 	run->recorder = recorder__new(run->catalog, file->fd);
 	return 0;
@@ -276,9 +277,11 @@ int run__gather_profile(struct run *run, struct profile **profile)
 	if (!err && run->summary->start.call_mode == CALLS_NONE) {
 		err = fail(-ENODATA, "the recording has neither calls nor samples");
 		if (start_event__reader(&run->summary->start))
-			error__remedy("read it with %s -i", start_event__reader(&run->summary->start));
+			error__remedy("read it with %s -i",
+				      start_event__reader(&run->summary->start));
 		else
-			error__remedy("record again without --no-calls, or use replay or report --by");
+			error__remedy(
+				"record again without --no-calls, or use replay or report --by");
 	}
 	if (!run->summary->ended || err == -ENODATA)
 		profile__free(take(*profile));
@@ -329,8 +332,13 @@ static void notify_about_run(const struct run *run, const char *role)
 
 void run__free(struct run *run)
 {
-	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL, run->pairing,
-				  run->filtering, run->crash_report, run->tee, run->recorder, run->sink };
+	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL,
+				  run->pairing,
+				  run->filtering,
+				  run->crash_report,
+				  run->tee,
+				  run->recorder,
+				  run->sink };
 
 	end_progress(run);
 	capture__free_guard(&run->capture);

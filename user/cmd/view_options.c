@@ -8,7 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cmd/groups.h"
+#include "cmd/run.h"
 #include "export/export.h"
 #include "store/chunk.h"
 
@@ -134,5 +134,14 @@ const struct option input_options[] = {
 	  .excludes = ANY_TARGET,
 	  .help = "The recording to read; the default is " DEFAULT_RECORDING
 		  ", and - is stdin. FILE alone does the same" },
+	{},
+};
+
+const struct option recording_options[] = {
+	{ OPTION("record", 0, "FILE", new_recording, struct run_opts, record), .needs = ANY_TARGET,
+	  .help = "Also write a recording. An earlier one is kept as FILE.old" },
+	{ OPTION("input", 'i', "FILE", path, struct run_opts, input), .recognises = names_recording,
+	  .excludes = ANY_TARGET,
+	  .help = "Print from such a recording what its run printed. FILE alone does the same" },
 	{},
 };

@@ -11,46 +11,31 @@
 struct watch_args {
 	struct run_opts run;
 	struct watch_opts watch;
-	struct watch_view *view;
+	struct filter shown;
 };
-
-static int on_call(void *context, const struct timed_call *call)
-{
-	struct run *run = context;
-
-	run->summary->has_results = true;
-	return watch_view__add(container_of(run->opts, struct watch_args, run)->view, call);
-}
 
 static int watch(struct run *run)
 {
 	struct watch_args *args = container_of(run->opts, struct watch_args, run);
-	cleanup(watch_view__free) struct watch_view *view =
-		watch_view__new(run->catalog, &run->results.out);
 	int err = run__open_results(run);
-	s64 calls;
 
 	if (err)
 		return err;
-	args->watch.on_call = on_call;
-	args->watch.context = run;
-	args->view = view;
+	/* A capture has chosen its calls already. */
+	if (run->recording)
+		args->shown =
+			(struct filter){ run->filter.only, .min_duration_ns = args->watch.slow_ns };
+	args->watch.slow_ns = args->watch.slow_ns ?: DEFAULT_SLOW_NS;
+	run->unpaired = true;
 	run__begin_printing(run);
-	err = run__start(run, NULL) ?: run__drain(run);
-	if (err)
-		return err;
-	calls = watch_view__finish(view);
-	if (calls < 0)
-		return (int)calls;
-	run->summary->aggregated += calls;
-	return 0;
+	return run__start(run, watch_view__new(run->catalog, &args->shown, &run->results.out))
+		       ?: run__drain(run);
 }
 
 static int run_watch(void *data, const char *command_line)
 {
 	struct watch_args *args = data;
 
-	args->watch.slow_ns = args->watch.slow_ns ?: DEFAULT_SLOW_NS;
 	args->run.capture.watch = &args->watch;
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
@@ -74,20 +59,22 @@ static const struct option options[] = {
 	  .help = "The functions to time; PAT is a glob on a name or on any dotted suffix of it" },
 	{ OPTION("time-filter", 't', "TIME", slow, struct watch_args, watch.slow_ns),
 	  .help = "Explain each call that takes at least this long; the default is 10ms" },
-	{ OPTION("args", 0, NULL, flag, struct watch_args, watch.arguments),
+	{ OPTION("args", 0, NULL, flag, struct watch_args, watch.arguments), .needs = ANY_TARGET,
 	  .help = "Show the arguments of those calls: None, booleans, numbers, short strings, and"
 		  " the type of anything else" },
-	{ OPTION("exact", 0, NULL, flag, struct watch_args, watch.exact),
+	{ OPTION("exact", 0, NULL, flag, struct watch_args, watch.exact), .needs = ANY_TARGET,
 	  .help = "Probe every call, also where a watchpoint would do" },
 	{},
 };
 
 static const struct option_group groups[] = {
-	{ "Calls", options, .required = "filter" },
-	{ TARGET_GROUP(struct watch_args, run.capture.target), .required = ANY_TARGET },
-	{ CAPTURE_GROUP(struct watch_args, run.capture), .only = "duration buffer-size link" },
+	{ "Calls", options, .required = "filter input" },
+	{ TARGET_GROUP(struct watch_args, run.capture.target), .required = ANY_TARGET " input" },
+	{ CAPTURE_GROUP(struct watch_args, run.capture), .only = "duration buffer-size link",
+	  .needs = ANY_TARGET },
+	{ RECORDING_GROUP(struct watch_args, run) },
 	{ DISPLAY_GROUP(struct watch_args, run.display), .only = "color" },
-	{ OUTPUT_GROUP(struct watch_args, run.output), .except = "no-pager" },
+	{ OUTPUT_GROUP(struct watch_args, run.output) },
 	{},
 };
 
@@ -101,7 +88,7 @@ static const struct example examples[] = {
 
 const struct command watch_command = {
 	.name = "watch",
-	.usage = "-F PAT [OPTIONS] TARGET",
+	.usage = "[OPTIONS] (-F PAT TARGET | FILE)",
 	.summary = "Time a few functions, and explain their slow calls",
 	.description =
 		"Times every call of up to four functions with hardware watchpoints, so that "

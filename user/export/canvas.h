@@ -12,7 +12,7 @@ enum track_kind {
 	TRACK_PROCESS,
 	TRACK_THREAD,
 	TRACK_COUNTER, /* of bytes; belongs to a process */
-	TRACK_EXTRA, /* belongs to a thread, a process or, with pid 0, the machine */
+	TRACK_EXTRA,   /* belongs to a thread, a process or, with pid 0, the machine */
 };
 
 struct track {

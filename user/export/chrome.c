@@ -108,11 +108,8 @@ static void put_arrow_end(struct json *json, const char *phase, const struct tra
 static void draw(struct canvas *canvas, const struct track *track, const struct mark *mark)
 {
 	static const char *const phases[] = {
-		[MARK_BEGIN] = "B",
-		[MARK_END] = "E",
-		[MARK_SPAN] = "X",
-		[MARK_INSTANT] = "i",
-		[MARK_LEVEL] = "C",
+		[MARK_BEGIN] = "B",   [MARK_END] = "E",	  [MARK_SPAN] = "X",
+		[MARK_INSTANT] = "i", [MARK_LEVEL] = "C",
 	};
 	struct chrome *chrome = container_of(canvas, struct chrome, canvas);
 	struct json *json = &chrome->json;

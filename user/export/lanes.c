@@ -152,7 +152,8 @@ static void announce_under(struct lanes *lanes, const struct lane_thread *thread
 	announce(lanes, track, name);
 }
 
-struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum thread_lane lane)
+struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread,
+			      enum thread_lane lane)
 {
 	static const char *const titles[NR_LANES] = {
 		[LANE_SAMPLES] = "samples",
@@ -208,7 +209,8 @@ struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thre
 	return track;
 }
 
-struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread, const struct mark *span)
+struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread,
+			    const struct mark *span)
 {
 	struct track track = beside(&thread->track, ID_ROW);
 	struct span_row *row;

@@ -80,7 +80,8 @@ void lanes__name_thread(struct lanes *lanes, struct lane_thread *thread, const c
 void lanes__forget_process(struct lanes *lanes, u32 pid);
 void lanes__forget_thread(struct lanes *lanes, struct lane_thread *thread);
 
-struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread, enum thread_lane lane);
+struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread,
+			      enum thread_lane lane);
 /* `outermost`: the call stack has no open slice, so its track may be new. */
 struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *thread, u32 call_stack,
 				  bool outermost);
@@ -88,7 +89,8 @@ struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *threa
 struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thread,
 			     struct track top, size_t depth);
 /* The first of the thread's rows that is free for the span. */
-struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread, const struct mark *span);
+struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread,
+			    const struct mark *span);
 struct track lanes__of_memory(struct lanes *lanes, struct lane_process *process);
 struct track lanes__of_gil(struct lanes *lanes, struct lane_process *process);
 struct track lanes__of_cpu(struct lanes *lanes, u32 cpu);

@@ -37,7 +37,8 @@ static struct arg known_arg(const char *name, s64 number)
 	return number_arg(number < 0 ? NULL : name, number);
 }
 
-static struct arg arg_of(const struct catalog *catalog, const struct field *field, const struct event *event)
+static struct arg arg_of(const struct catalog *catalog, const struct field *field,
+			 const struct event *event)
 {
 	const char *text = field__text(field, event, catalog);
 
@@ -58,7 +59,8 @@ static struct mark look_of_row(const struct catalog *catalog, const struct event
 	size_t args = 0;
 
 	event__for_each_detail(event, field) {
-		if (field == type->fields && (field->type == FIELD_TEXT || field->type == FIELD_FUNCTION))
+		if (field == type->fields &&
+		    (field->type == FIELD_TEXT || field->type == FIELD_FUNCTION))
 			mark.name = field__text(field, event, catalog) ?: mark.name;
 		else if (args < MAX_ARGS - 1)
 			mark.args[args++] = arg_of(catalog, field, event);
@@ -68,7 +70,8 @@ static struct mark look_of_row(const struct catalog *catalog, const struct event
 
 static struct mark look_of_call(const struct timed_call_event *call)
 {
-	struct mark mark = { .category = call->slow ? "slow_call" : "timed_call", .function = call->function };
+	struct mark mark = { .category = call->slow ? "slow_call" : "timed_call",
+			     .function = call->function };
 	size_t args = 0;
 
 	if (call->how != HOW_RETURN)

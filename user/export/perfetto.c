@@ -213,10 +213,8 @@ static void put_mark(struct perfetto *perfetto, const struct track *track, enum 
 static void draw(struct canvas *canvas, const struct track *track, const struct mark *mark)
 {
 	static const enum mark_type types[] = {
-		[MARK_BEGIN] = TYPE_BEGIN,
-		[MARK_END] = TYPE_END,
-		[MARK_SPAN] = TYPE_BEGIN,
-		[MARK_INSTANT] = TYPE_INSTANT,
+		[MARK_BEGIN] = TYPE_BEGIN,   [MARK_END] = TYPE_END,
+		[MARK_SPAN] = TYPE_BEGIN,    [MARK_INSTANT] = TYPE_INSTANT,
 		[MARK_LEVEL] = TYPE_COUNTER,
 	};
 	struct perfetto *perfetto = container_of(canvas, struct perfetto, canvas);

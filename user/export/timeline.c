@@ -114,7 +114,10 @@ static void draw_other(struct lanes *lanes, struct lane_thread *thread, const st
 {
 	struct mark mark = marks__of(lanes->canvas->catalog, event);
 
-	lanes__draw(lanes, mark.shape == MARK_SPAN ? lanes__of_span(lanes, thread, &mark) : thread->current, &mark);
+	lanes__draw(lanes,
+		    mark.shape == MARK_SPAN ? lanes__of_span(lanes, thread, &mark)
+					    : thread->current,
+		    &mark);
 }
 
 static void draw_memory(struct lanes *lanes, const struct event *event)

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "model/event.h"
 
+#include <string.h>
+
+#include "base/error.h"
+
 static const char *const call_modes[] = { "exact", "sampled", "none" };
 static const char *const return_hows[] = { "return", "yield", "exception", "unknown" };
 static const char *const name_owners[] = { "process", "thread", "task" };
@@ -109,6 +113,17 @@ const char *start_event__reader(const struct start_event *start)
 	if (start->extra_events & EXTRA_MEMORY)
 		return "mem";
 	return start->extra_events & EXTRA_TIMED_CALL ? "watch" : NULL;
+}
+
+int start_event__check_reader(const struct start_event *start, const char *command)
+{
+	const char *reader = start_event__reader(start) ?: "replay";
+
+	if (!strcmp(reader, command))
+		return 0;
+	error__set("the recording was not made by %s --record", command);
+	error__remedy("read it with %s -i", reader);
+	return -ENODATA;
 }
 
 const char *frame_kind__name(u32 kind)

@@ -351,6 +351,9 @@ static inline u64 call__start_ns(const struct event *event)
 /* The command that reads such a recording with -i, if there is one just for it; else NULL. */
 const char *start_event__reader(const struct start_event *start);
 
+/* Fails, with the remedy, unless `command` is that one. */
+int start_event__check_reader(const struct start_event *start, const char *command);
+
 /* Names as JSON has them. A value from a later version gets a neutral one. */
 const char *frame_kind__name(u32 kind);
 const char *return_how__name(u32 how);

@@ -129,6 +129,9 @@ static void tally(struct summary *summary, const struct event *event)
 	case EVENT_NOTE:
 		find_cause(summary, &summary->notes, event->loss.cause)->count += event->loss.count;
 		break;
+	case EVENT_TIMED_CALL:
+		summary->aggregated += event->timed_call.how != HOW_UNKNOWN;
+		break;
 	case EVENT_GAP:
 		add_gap(summary, &event->gap);
 		break;

@@ -33,8 +33,7 @@ struct summary {
 	u64 events; /* of the targets; not those that describe the capture */
 	u64 counts[NR_EVENT_KINDS];
 	u64 context_frames; /* the calls among them that were found running */
-	u64 aggregated;	    /* calls that were counted in the kernel */
-	bool has_results;   /* of another kind, that passed as no events either */
+	u64 aggregated;	    /* calls that were counted in the kernel, or timed */
 	u64 lost;
 	cause_list losses, notes, gaps;
 

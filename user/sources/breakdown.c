@@ -70,30 +70,32 @@ static int compare_shares(const void *left, const void *right)
 int breakdown__report(struct source_state *self, struct open_call *call, u64 end_ns,
 		      enum return_how how)
 {
-	const struct watch_opts *opts = self->opts->watch;
 	struct watcher *watcher = hashmap__get(&self->threads, call->who.tid);
 	scoped(vec__release) VEC(struct call_argument) arguments = {};
-	struct timed_call timed = { call->who.pid,  call->who.tid,	     call->function,
-				    call->start_ns, end_ns - call->start_ns, .how = how };
+	struct event event = { EVENT_TIMED_CALL, call->who.pid, call->who.tid, .ts = end_ns };
+	struct timed_call_event *timed = &event.timed_call;
 
-	timed.slow = timed.duration_ns >= opts->slow_ns;
-	if (!timed.slow)
-		return opts->on_call(opts->context, &timed);
+	*timed = (struct timed_call_event){ call->function, how, .start_ns = call->start_ns,
+					    .duration_ns = end_ns - call->start_ns };
+	timed->slow = timed->duration_ns >= self->opts->watch->slow_ns;
+	if (!timed->slow) {
+		event.stack = catalog__add_stack(self->stream->catalog,
+						 &(struct frame){ call->function, 0 }, 1);
+		return stream__push(self->stream, &event);
+	}
 	/* It may be waiting still, as the capture ends. */
 	if (watcher && watcher->waiting_since && watcher->waiting_since == call->seen_ns) {
 		watcher->wait.duration_ns = end_ns - MIN(call->seen_ns, end_ns);
 		breakdown__add(call, watcher->wait);
 	}
 	vec__sort(&call->shares, compare_shares);
-	timed.stack = stack_of(self->stream->catalog, call);
-	balance(call, timed.stack, timed.duration_ns);
+	event.stack = stack_of(self->stream->catalog, call);
+	balance(call, event.stack, timed->duration_ns);
 	vec__sort(&call->shares, compare_shares);
 	vec__for_each(&call->arguments, argument)
 		vec__push(&arguments, (struct call_argument){ argument->name, argument->value,
 							      argument->json });
-	timed.shares = call->shares.items;
-	timed.nr_shares = call->shares.len;
-	timed.arguments = arguments.items;
-	timed.nr_arguments = arguments.len;
-	return opts->on_call(opts->context, &timed);
+	timed->breakdown = (typeof(timed->breakdown)){ call->shares.items, call->shares.len };
+	timed->arguments = (typeof(timed->arguments)){ arguments.items, arguments.len };
+	return stream__push(self->stream, &event);
 }

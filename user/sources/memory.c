@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* Remembers which stack has written each page of a process first, and keeps the ledger by that. */
+/* Remembers which stack has written each page of a process first, and charges it to that stack. */
 #include "records/memory.h"
 #include "decode/stacks.h"
 #include "sources/source.h"
@@ -9,7 +9,7 @@
 
 /* An image's state maps the number of a chunk to this. It takes a thousandth of what it covers.
  */
-struct chunk {
+struct page_chunk {
 	u32 used;
 	u32 owners[CHUNK_PAGES]; /* a stack_ref + 1, or 0 */
 };
@@ -20,17 +20,18 @@ struct owners {
 	u64 recent_ns; /* when those began */
 };
 
-struct page {
+struct owned_page {
 	u64 number;
 	stack_ref owner;
 };
 
-typedef VEC(struct page) page_list;
+typedef VEC(struct owned_page) page_list;
 
 /* False if the page has an owner, who keeps it: a copy after a fork makes the process no bigger. */
-static bool claim(struct hashmap *chunks, struct page page)
+static bool claim(struct hashmap *chunks, struct owned_page page)
 {
-	struct chunk *chunk = hashmap__object(chunks, page.number / CHUNK_PAGES, sizeof(*chunk));
+	struct page_chunk *chunk =
+		hashmap__object(chunks, page.number / CHUNK_PAGES, sizeof(*chunk));
 	u32 *owner = &chunk->owners[page.number % CHUNK_PAGES];
 
 	if (*owner)
@@ -40,16 +41,43 @@ static bool claim(struct hashmap *chunks, struct page page)
 	return true;
 }
 
+/* Makes one event of pages in a row that have one owner. */
+struct changes {
+	struct stream *stream;
+	struct event event;
+	int err;
+};
+
+static struct changes changes_by(struct source_state *self, const struct record *record)
+{
+	return (struct changes){ self->stream, .event = event_for(EVENT_MEMORY, record) };
+}
+
+static int changes__emit(struct changes *changes)
+{
+	if (changes->event.memory.bytes && !changes->err)
+		changes->err = stream__push(changes->stream, &changes->event);
+	changes->event.memory.bytes = 0;
+	return changes->err;
+}
+
+static void changes__add(struct changes *changes, stack_ref owner, s64 bytes)
+{
+	if (owner != changes->event.stack)
+		changes__emit(changes);
+	changes->event.stack = owner;
+	changes->event.memory.bytes += bytes;
+}
+
 struct removal {
 	u64 first, end; /* page numbers */
-	struct ledger *ledger;
-	page_list *kept; /* gets the pages instead of the ledger's losing them, unless NULL */
-	u64 ts;
+	struct changes *changes;
+	page_list *kept; /* gets the pages instead of their being freed, unless NULL */
 };
 
 static void remove_in(struct hashmap *chunks, u64 number, const struct removal *job)
 {
-	struct chunk *chunk = hashmap__get(chunks, number);
+	struct page_chunk *chunk = hashmap__get(chunks, number);
 	u64 end = MIN(job->end, (number + 1) * CHUNK_PAGES);
 
 	for (u64 page = MAX(job->first, number * CHUNK_PAGES); chunk && page < end; page++) {
@@ -58,9 +86,9 @@ static void remove_in(struct hashmap *chunks, u64 number, const struct removal *
 		if (!*owner)
 			continue;
 		if (job->kept)
-			vec__push(job->kept, (struct page){ page, *owner - 1 });
+			vec__push(job->kept, (struct owned_page){ page, *owner - 1 });
 		else
-			ledger__change(job->ledger, *owner - 1, -PAGE, job->ts);
+			changes__add(job->changes, *owner - 1, -PAGE);
 		*owner = 0;
 		chunk->used--;
 	}
@@ -86,11 +114,11 @@ static void remove_range(struct hashmap *chunks, const struct removal *job)
 		remove_in(chunks, *number, job);
 }
 
-static struct removal removal_at(struct source_state *self, const struct pages_record *pages,
+static struct removal removal_at(struct changes *changes, const struct pages_record *pages,
 				 u64 address)
 {
 	return (struct removal){ address / PAGE, address / PAGE + pages->size / PAGE,
-				 self->opts->ledger, .ts = pages->head.ts };
+				 .changes = changes };
 }
 
 static stack_ref owner_of(struct source_state *self, const struct pages_record *pages)
@@ -118,46 +146,53 @@ static int decode_added(struct source_state *self, const struct record *record, 
 {
 	struct known_image *image = images__add(self->stream, record->who.image, record->who.pid);
 	const struct pages_record *pages = (const void *)record;
+	struct changes changes = changes_by(self, record);
 	stack_ref owner = owner_of(self, pages);
 
 	for (u64 i = 0; !image->exited && i < pages->size / PAGE; i++)
 		if (claim(source__image(self, image->number),
-			  (struct page){ pages->address / PAGE + i, owner }))
-			ledger__change(self->opts->ledger, owner, PAGE, record->ts);
-	return 0;
+			  (struct owned_page){ pages->address / PAGE + i, owner }))
+			changes__add(&changes, owner, PAGE);
+	return changes__emit(&changes);
 }
 
 static int decode_freed(struct source_state *self, const struct record *record, size_t size)
 {
 	struct hashmap *chunks = source__image(self, record->who.image);
 	const struct pages_record *pages = (const void *)record;
-	struct removal job = removal_at(self, pages, pages->address);
+	struct changes changes = changes_by(self, record);
+	struct removal job = removal_at(&changes, pages, pages->address);
 
 	remove_range(chunks, &job);
-	return 0;
+	return changes__emit(&changes);
 }
 
 static int decode_moved(struct source_state *self, const struct record *record, size_t size)
 {
 	struct hashmap *chunks = source__image(self, record->who.image);
 	const struct pages_record *pages = (const void *)record;
-	struct removal from = removal_at(self, pages, pages->address);
-	struct removal to = removal_at(self, pages, pages->to);
+	struct changes changes = changes_by(self, record);
+	struct removal from = removal_at(&changes, pages, pages->address);
+	struct removal to = removal_at(&changes, pages, pages->to);
 	scoped(vec__release) page_list moved = {};
 
 	from.kept = &moved;
 	remove_range(chunks, &from);
 	remove_range(chunks, &to);
 	vec__for_each(&moved, page)
-		claim(chunks, (struct page){ page->number - from.first + to.first, page->owner });
-	return 0;
+		claim(chunks,
+		      (struct owned_page){ page->number - from.first + to.first, page->owner });
+	return changes__emit(&changes);
 }
 
 static int free_all(struct source_state *self, struct known_image *image, u64 now)
 {
+	struct changes changes = { self->stream, .event = { EVENT_MEMORY, image->python.pid,
+							    image->python.pid, .ts = now } };
+
 	remove_range(source__image(self, image->number),
-		     &(struct removal){ 0, UINT64_MAX / PAGE, self->opts->ledger, .ts = now });
-	return 0;
+		     &(struct removal){ 0, UINT64_MAX / PAGE, .changes = &changes });
+	return changes__emit(&changes);
 }
 
 static void release_owners(void *state)
@@ -174,7 +209,7 @@ static void release_chunks(void *chunks)
 static bool choose(struct source_state *self, const struct capture_opts *opts,
 		   struct programs *programs)
 {
-	if (!opts->ledger)
+	if (!(opts->extra_events & EXTRA_MEMORY))
 		return false;
 	programs__expect(programs, TRAFFIC_HEAVY);
 	programs__pick(programs, on_user_fault);

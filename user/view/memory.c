@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "view/memory.h"
 
+#include "base/alloc.h"
+#include "base/error.h"
 #include "base/units.h"
 #include "view/describe.h"
 #include "view/jsonl.h"
@@ -8,6 +10,15 @@
 
 #define DEFAULT_ROWS 20
 #define OUTSIDE	     "<outside Python>"
+
+struct memory_view {
+	struct sink sink;
+	const struct catalog *catalog;
+	struct ledger *ledger;
+	size_t limit;
+	struct output *out;
+	u64 start_ts;
+};
 
 struct holding {
 	stack_ref stack;
@@ -80,8 +91,8 @@ static void add_row(struct table *table, const struct catalog *catalog, struct h
 			  });
 }
 
-int memory__print(const struct ledger *ledger, const struct catalog *catalog, u64 start_ts,
-		  size_t limit, struct output *out)
+static int print(const struct ledger *ledger, const struct catalog *catalog, u64 start_ts,
+		 size_t limit, struct output *out)
 {
 	cleanup(table__free) struct table *table = table__new(columns, ARRAY_SIZE(columns));
 	scoped(vec__release) holding_list holdings = {};
@@ -107,26 +118,37 @@ int memory__print(const struct ledger *ledger, const struct catalog *catalog, u6
 	return err ?: output__flush(out);
 }
 
-struct profile *memory__profile(const struct ledger *ledger, struct catalog *catalog)
+static int push(struct sink *sink, const struct event *event)
 {
-	struct profile *profile = profile__new(catalog);
-	struct profile_root *root = profile__root(profile, 0, 0);
-	scoped(vec__release) holding_list holdings = {};
+	struct memory_view *view = container_of(sink, struct memory_view, sink);
 
-	profile->mode = CALLS_SAMPLED;
-	root->label = catalog__add_string(catalog, "peak");
-	list_holdings(ledger, &holdings);
-	vec__for_each(&holdings, holding) {
-		struct frame outside = { catalog__outside_mark(catalog), 0 };
-		struct stack stack = holding->stack ? catalog__stack(catalog, holding->stack)
-						    : (struct stack){ &outside, 1 };
-		node_ref node = root->node;
-
-		for (size_t i = 0; i < stack.len; i++) {
-			node = profile__child(profile, node, stack.frames[i].function, 0);
-			profile__add(profile, node,
-				     &(struct node_stats){ .samples = holding->bytes }, NULL);
-		}
+	switch (event->kind) {
+	case EVENT_START:
+		view->start_ts = event->ts;
+		if (event->start.attached && event->start.extra_events & EXTRA_MEMORY)
+			notify("memory that was written before now is not counted");
+		return start_event__check_reader(&event->start, "mem");
+	case EVENT_MEMORY:
+		ledger__change(view->ledger, event->stack, event->memory.bytes, event->ts);
+		return 0;
+	case EVENT_REQUEST:
+	case EVENT_END:
+		return print(view->ledger, view->catalog, view->start_ts, view->limit, view->out);
+	default:
+		return 0;
 	}
-	return profile;
+}
+
+static void release(struct sink *sink)
+{
+	free(container_of(sink, struct memory_view, sink));
+}
+
+struct sink *memory_view__new(const struct catalog *catalog, struct ledger *ledger, size_t limit,
+			      struct output *out)
+{
+	static const struct sink_ops ops = { .push = push, .free = release };
+
+	return xmemdup(&(struct memory_view){ { &ops }, catalog, ledger, limit, .out = out },
+		       sizeof(struct memory_view));
 }

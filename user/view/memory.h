@@ -3,12 +3,12 @@
 #pragma once
 
 #include "model/ledger.h"
-#include "model/profile.h"
+#include "model/sink.h"
 #include "view/output.h"
 
-/* Text has at most `limit` rows; JSON has all unless it is given. */
-int memory__print(const struct ledger *ledger, const struct catalog *catalog, u64 start_ts,
-		  size_t limit, struct output *out);
-
-/* The same as a tree, in which a sample is a byte. */
-struct profile *memory__profile(const struct ledger *ledger, struct catalog *catalog);
+/*
+ * Keeps `ledger`, and prints it at each request and at the end. Text has at most `limit` rows; JSON
+ * has all unless it is given.
+ */
+struct sink *memory_view__new(const struct catalog *catalog, struct ledger *ledger, size_t limit,
+			      struct output *out);

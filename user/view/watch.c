@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "view/watch.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
+#include "base/error.h"
 #include "base/units.h"
 #include "model/profile.h"
 #include "view/describe.h"
@@ -26,23 +29,13 @@ struct timings {
 };
 
 struct watch_view {
+	struct sink sink;
 	struct catalog *catalog;
+	const struct filter *filter;
 	struct output *out;
-	struct hashmap by_function;
+	struct hashmap by_function; /* to its timings, or to NULL if it is not shown */
 	VEC(struct timings *) all;
 };
-
-struct watch_view *watch_view__new(struct catalog *catalog, struct output *out)
-{
-	return xmemdup(&(struct watch_view){ catalog, .out = out }, sizeof(struct watch_view));
-}
-
-void watch_view__free(struct watch_view *view)
-{
-	hashmap__free_all(&view->by_function);
-	vec__free(&view->all);
-	free(view);
-}
 
 static u32 step_of(u64 ns)
 {
@@ -68,20 +61,29 @@ static u64 percentile(const struct timings *timings, u64 percent)
 	return MIN(MAX(middle_of(step), timings->stats.min_ns), timings->stats.max_ns);
 }
 
-static void count(struct watch_view *view, const struct timed_call *call)
+static struct timings *timings_of(struct watch_view *view, function_ref function)
 {
-	struct hashmap_entry *entry = hashmap__slot(&view->by_function, call->function);
-	struct timings *timings = entry->pointer;
-	u64 ns = call->duration_ns;
+	const struct hashmap_entry *known = hashmap__find(&view->by_function, function);
+	struct timings *timings = NULL;
 
-	if (!timings) {
-		timings = entry->pointer = xnew(struct timings);
-		timings->function = call->function;
-		vec__push(&view->all, timings);
+	if (known)
+		return known->pointer;
+	if (!view->filter->only.len ||
+	    filter__verdict(view->filter, catalog__function(view->catalog, function)) &
+		    VERDICT_ONLY) {
+		timings = xnew(struct timings);
+		timings->function = function;
 	}
+	return hashmap__slot(&view->by_function, function)->pointer = timings;
+}
+
+static void count(struct watch_view *view, struct timings *timings, u64 ns, bool slow)
+{
+	if (!timings->stats.calls)
+		vec__push(&view->all, timings);
 	node_stats__add(&timings->stats,
 			&(struct node_stats){ 1, .total_ns = ns, .min_ns = ns, .max_ns = ns });
-	timings->slow += call->slow;
+	timings->slow += slow;
 	timings->latency[latency__bucket_fast(ns)]++;
 	timings->steps[step_of(ns)]++;
 }
@@ -93,22 +95,37 @@ static const char *state_of(const struct share *share)
 	return share->kind == SHARE_RUNNING ? "running" : "suspended";
 }
 
-static u64 time_in(const struct timed_call *call, enum share_kind kind)
+static u64 time_in(const struct timed_call_event *call, enum share_kind kind)
 {
 	u64 sum = 0;
 
-	for (size_t i = 0; i < call->nr_shares; i++)
-		sum += call->shares[i].kind == kind ? call->shares[i].duration_ns : 0;
+	for (size_t i = 0; i < call->breakdown.len; i++)
+		sum += call->breakdown.items[i].kind == kind ? call->breakdown.items[i].duration_ns
+							     : 0;
 	return sum;
 }
 
-static void put_json(struct watch_view *view, const struct timed_call *call)
+/* Enough that a forged recording can neither end the value nor put control characters in a line. */
+static bool is_json_scalar(const char *text)
 {
+	if (*text != '"')
+		return *text && !text[strspn(text, "0123456789.+-e"
+						   "true"
+						   "false"
+						   "null")];
+	for (text++; (u8)*text >= ' ' && *text != '"'; text++)
+		text += *text == '\\' && (u8)text[1] >= ' ';
+	return !strcmp(text, "\"");
+}
+
+static void put_json(struct watch_view *view, const struct event *event)
+{
+	const struct timed_call_event *call = &event->timed_call;
 	struct json json = json__open_line(&view->out->buf, "slow_call");
 
 	json__uint(&json, "ts_ns", call->start_ns);
-	json__uint(&json, "pid", call->pid);
-	json__uint(&json, "tid", call->tid);
+	json__uint(&json, "pid", event->pid);
+	json__uint(&json, "tid", event->tid);
 	jsonl__put_frame(&json, view->catalog, (struct frame){ call->function, 0 });
 	json__uint(&json, "duration_ns", call->duration_ns);
 	json__bool(&json, "ended", call->how != HOW_UNKNOWN);
@@ -116,13 +133,15 @@ static void put_json(struct watch_view *view, const struct timed_call *call)
 	json__uint(&json, "off_cpu_ns", time_in(call, SHARE_WAITING));
 	json__uint(&json, "suspended_ns", time_in(call, SHARE_SUSPENDED));
 	json__open_object(&json, "args");
-	for (size_t i = 0; i < call->nr_arguments; i++)
-		json__raw(&json, call->arguments[i].name, call->arguments[i].json);
+	vec__for_each(&call->arguments, argument)
+		if (is_json_scalar(argument->json))
+			json__raw(&json, argument->name, argument->json);
+		else
+			json__string(&json, argument->name, argument->text);
 	json__close_object(&json);
-	jsonl__put_stack(&json, "stack", view->catalog, call->stack);
+	jsonl__put_stack(&json, "stack", view->catalog, event->stack);
 	json__open_array(&json, "breakdown");
-	for (const struct share *share = call->shares; share < call->shares + call->nr_shares;
-	     share++) {
+	vec__for_each(&call->breakdown, share) {
 		const struct function *culprit = describe__culprit(view->catalog, share->stack);
 
 		json__open_object(&json, NULL);
@@ -137,25 +156,25 @@ static void put_json(struct watch_view *view, const struct timed_call *call)
 	json__close_line(&json);
 }
 
-static void put_heading(struct watch_view *view, const struct timed_call *call)
+static void put_heading(struct watch_view *view, const struct event *event)
 {
+	const struct timed_call_event *call = &event->timed_call;
 	struct output *out = view->out;
 
 	strbuf__printf(&out->buf, "%c%10s [%7u] ", call->how == HOW_UNKNOWN ? '>' : ' ',
-		       units__time(call->duration_ns).text, call->tid);
+		       units__time(call->duration_ns).text, event->tid);
 	output__put(out, COLOR_BOLD, catalog__function(view->catalog, call->function)->name);
 	strbuf__putc(&out->buf, '(');
-	for (size_t i = 0; i < call->nr_arguments; i++) {
+	for (size_t i = 0; i < call->arguments.len; i++) {
 		strbuf__puts(&out->buf, i ? ", " : "");
-		output__put(out, COLOR_NONE, call->arguments[i].name);
+		output__put(out, COLOR_NONE, call->arguments.items[i].name);
 		strbuf__putc(&out->buf, '=');
-		output__put(out, COLOR_CYAN, call->arguments[i].text);
+		output__put(out, COLOR_CYAN, call->arguments.items[i].text);
 	}
 	strbuf__puts(&out->buf, call->how == HOW_UNKNOWN ? "), end not seen\n" : ")\n");
 }
 
-static void put_share(struct watch_view *view, const struct timed_call *call,
-		      const struct share *share)
+static void put_share(struct watch_view *view, const struct event *event, const struct share *share)
 {
 	struct stack stack = catalog__stack(view->catalog, share->stack);
 	scoped(strbuf__free) struct strbuf text = {};
@@ -164,9 +183,9 @@ static void put_share(struct watch_view *view, const struct timed_call *call,
 	strbuf__printf(&out->buf, "%13s%10s  %-9s  ", "", units__time(share->duration_ns).text,
 		       state_of(share));
 	describe__path(&text, view->catalog, share->stack,
-		       MIN(catalog__stack(view->catalog, call->stack).len, MAX(stack.len, 1)) - 1);
+		       MIN(catalog__stack(view->catalog, event->stack).len, MAX(stack.len, 1)) - 1);
 	output__put(out, COLOR_NONE, strbuf__str(&text));
-	if (stack.len && share->stack != call->stack) {
+	if (stack.len && share->stack != event->stack) {
 		struct frame last = stack.frames[stack.len - 1];
 
 		strbuf__truncate(&text, 0);
@@ -179,38 +198,43 @@ static void put_share(struct watch_view *view, const struct timed_call *call,
 	strbuf__putc(&out->buf, '\n');
 }
 
-static void put_text(struct watch_view *view, const struct timed_call *call)
+static void put_text(struct watch_view *view, const struct event *event)
 {
+	const struct timed_call_event *call = &event->timed_call;
 	scoped(strbuf__free) struct strbuf path = {};
 	struct output *out = view->out;
 	u64 rest = 0;
 
-	put_heading(view, call);
-	describe__path(&path, view->catalog, call->stack, 0);
+	put_heading(view, event);
+	describe__path(&path, view->catalog, event->stack, 0);
 	strbuf__printf(&out->buf, "%13sat ", "");
 	output__put(out, COLOR_DIM, strbuf__str(&path));
 	strbuf__putc(&out->buf, '\n');
-	for (size_t i = 0; i < call->nr_shares; i++) {
+	for (size_t i = 0; i < call->breakdown.len; i++) {
 		if (i < MAX_SHARES_SHOWN)
-			put_share(view, call, &call->shares[i]);
+			put_share(view, event, &call->breakdown.items[i]);
 		else
-			rest += call->shares[i].duration_ns;
+			rest += call->breakdown.items[i].duration_ns;
 	}
 	if (rest)
 		strbuf__printf(&out->buf, "%13s%10s  elsewhere\n", "", units__time(rest).text);
 	strbuf__putc(&out->buf, '\n');
 }
 
-int watch_view__add(struct watch_view *view, const struct timed_call *call)
+static int add_call(struct watch_view *view, const struct event *event)
 {
-	if (call->how != HOW_UNKNOWN)
-		count(view, call);
-	if (!call->slow)
+	const struct timed_call_event *call = &event->timed_call;
+	bool slow = call->slow && call->duration_ns >= view->filter->min_duration_ns;
+	struct timings *timings = timings_of(view, call->function);
+
+	if (timings && call->how != HOW_UNKNOWN)
+		count(view, timings, call->duration_ns, slow);
+	if (!timings || !slow)
 		return 0;
 	if (view->out->json)
-		put_json(view, call);
+		put_json(view, event);
 	else
-		put_text(view, call);
+		put_text(view, event);
 	return output__flush(view->out);
 }
 
@@ -261,17 +285,15 @@ static void add_row(struct table *table, const struct function *function,
 			  });
 }
 
-s64 watch_view__finish(struct watch_view *view)
+static int print_table(struct watch_view *view)
 {
 	cleanup(table__free) struct table *table = table__new(columns, ARRAY_SIZE(columns));
 	struct output *out = view->out;
-	s64 calls = 0;
 
 	vec__for_each(&view->all, timings) {
 		const struct function *function =
 			catalog__function(view->catalog, (*timings)->function);
 
-		calls += (s64)(*timings)->stats.calls;
 		add_row(table, function, *timings);
 		if (out->json)
 			continue;
@@ -281,5 +303,39 @@ s64 watch_view__finish(struct watch_view *view)
 				  true);
 		strbuf__putc(&out->buf, '\n');
 	}
-	return calls ? table__print(table, out) ?: calls : 0;
+	return view->all.len ? table__print(table, out) : 0;
+}
+
+static int push(struct sink *sink, const struct event *event)
+{
+	struct watch_view *view = container_of(sink, struct watch_view, sink);
+	u64 wanted_ns = view->filter->min_duration_ns;
+
+	if (event->kind == EVENT_START && wanted_ns && wanted_ns < event->start.slow_ns)
+		return fail(-ERANGE,
+			    "-t is too low: the recording explains only calls of at least %s",
+			    units__short_time(event->start.slow_ns).text);
+	if (event->kind == EVENT_START)
+		return start_event__check_reader(&event->start, "watch");
+	if (event->kind == EVENT_TIMED_CALL)
+		return add_call(view, event);
+	return event->kind == EVENT_END ? print_table(view) : 0;
+}
+
+static void release(struct sink *sink)
+{
+	struct watch_view *view = container_of(sink, struct watch_view, sink);
+
+	hashmap__free_all(&view->by_function);
+	vec__free(&view->all);
+	free(view);
+}
+
+struct sink *watch_view__new(struct catalog *catalog, const struct filter *filter,
+			     struct output *out)
+{
+	static const struct sink_ops ops = { .push = push, .free = release };
+
+	return xmemdup(&(struct watch_view){ { &ops }, catalog, filter, .out = out },
+		       sizeof(struct watch_view));
 }
