@@ -7,6 +7,7 @@
  *   ARCH_PAGE_SIZE, ARCH_WATCHPOINTS                  the latter for each thread
  *   ARCH_LOADERS                                      the usual paths of ld.so
  *   ARCH_TID_OFFSETS                                  where C libraries keep a pthread_t's tid
+ *   ARCH_SAVED_WORDS                                  the size of a struct pt_regs
  *   INSN_MAX_SIZE, INSN_REG_*, INSN_NR_REGS           registers, as words into struct pt_regs
  *   INSN_ARGUMENT_REGS                                a bit for each
  *   REGISTER_*, NR_REGISTERS                          registers, by DWARF's numbers

@@ -40,6 +40,7 @@ DEFINE_CLEANUP(struct cstack *, cstack__free)
 
 static void begin(struct cstack *cstack, const struct registers_record *record)
 {
+	_Static_assert(NR_SAVED_REGISTERS >= ARCH_SAVED_WORDS, "the record must hold them all");
 	drop_memory(&cstack->snapshot);
 	cstack->snapshot.registers = registers__of(record->words);
 	cstack->has_registers = true;

@@ -14,6 +14,7 @@ struct registers registers__of(const void *saved)
 {
 	const struct pt_regs *regs = saved;
 
+	_Static_assert(sizeof(*regs) == ARCH_SAVED_WORDS * sizeof(u64), "its size is misstated");
 	return (struct registers){ { regs->rax, regs->rdx, regs->rcx, regs->rbx, regs->rsi,
 				     regs->rdi, regs->rbp, regs->rsp, regs->r8, regs->r9, regs->r10,
 				     regs->r11, regs->r12, regs->r13, regs->r14, regs->r15,

@@ -7,6 +7,7 @@
 #define ARCH_RELOC_RELATIVE R_X86_64_RELATIVE
 #define ARCH_PAGE_SIZE	    4096
 #define ARCH_WATCHPOINTS    4
+#define ARCH_SAVED_WORDS    21
 #define ARCH_LOADERS	    "/lib64/ld-linux-x86-64.so.2", "/lib/ld-musl-x86_64.so.1"
 #define ARCH_TID_OFFSETS    0x2d0, 0x30, 0x38 /* glibc, musl from 1.2.2, older musl */
 
