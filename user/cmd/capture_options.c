@@ -52,11 +52,6 @@ static int parse_sample(const struct option *option, const char *text, void *fie
 	return option_count.parse(option, rate, field);
 }
 
-/* In the order of enum extra_events. "all" is those before "stall", which needs a timer too. */
-static const char *const event_names[] = {
-	"syscall", "gil", "gc", "import", "exception", "stall", "all", NULL,
-};
-
 static int parse_events(const struct option *option, const char *text, void *field)
 {
 	cleanup(free) char *copy = xstrdup(text);
@@ -68,7 +63,7 @@ static int parse_events(const struct option *option, const char *text, void *fie
 
 		if (index < 0)
 			return index;
-		*(u32 *)field |= event_names[index + 1] ? 1U << index : EXTRA_STALL - 1;
+		*(u32 *)field |= event_choices[index].events;
 	}
 	return 0;
 }
@@ -108,7 +103,8 @@ const struct option capture_options[] = {
 	{ OPTION("duration", 'd', "TIME", time, struct capture_opts, duration_ns),
 	  .help = "Stop after this long, as in 250ms, 2s or 5m" },
 	{ OPTION("events", 'e', "LIST", events, struct capture_opts, extra_events),
-	  .choices = event_names, .help = "Add events; all stands for every kind but stall" },
+	  .choices = &event_choices->name, .choice_stride = sizeof(*event_choices),
+	  .help = "Add events; all stands for every kind but stall" },
 	{ OPTION("no-sched", 0, NULL, flag, struct capture_opts, no_sched),
 	  .help = "Leave scheduling events out" },
 	{ OPTION("sample", 0, "HZ", sample, struct capture_opts, sample_hz),

@@ -15,6 +15,17 @@ static const char *const wait_reasons[NR_WAIT_REASONS] = {
 	[WAIT_GIL] = "gil",	[WAIT_FAULT] = "fault",		[WAIT_CHILD] = "child",
 };
 
+const struct event_choice event_choices[] = {
+	{ "syscall", EXTRA_SYSCALL },
+	{ "gil", EXTRA_GIL },
+	{ "gc", EXTRA_GC },
+	{ "import", EXTRA_IMPORT },
+	{ "exception", EXTRA_EXCEPTION },
+	{ "stall", EXTRA_STALL }, /* which needs a timer too, and so is not among all */
+	{ "all", EXTRA_SYSCALL | EXTRA_GIL | EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION },
+	{},
+};
+
 /* clang-format off */
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are names of members */
 #define AT(member)  offsetof(struct event, member)

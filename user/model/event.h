@@ -61,6 +61,14 @@ enum extra_events {
 	EXTRA_MEMORY = 1 << 7,
 };
 
+/* A word of -e. The list ends with an empty one. */
+struct event_choice {
+	const char *name;
+	u32 events;
+};
+
+extern const struct event_choice event_choices[];
+
 enum call_flags {
 	CALL_RESUME = 1 << 0,	 /* a generator or coroutine continues */
 	CALL_CONTEXT = 1 << 1,	 /* found running: it is not counted and its start is not known */
