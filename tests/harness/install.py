@@ -59,6 +59,9 @@ def sid(destination, version):
 
 
 LIBRARIES = "greenlet gevent gunicorn flask numpy sqlalchemy coverage pyinstaller".split()
+APPLICATIONS = """
+    django gunicorn fastapi-core sqlalchemy uvicorn uvloop celery pandas pytest pytest-xdist
+""".split()
 BOLT_OPTIONS = """
     -reorder-blocks=ext-tsp -reorder-functions=cdsort -split-functions -split-eh -icf=1 -inline-all
     -inline-ap -jump-tables=aggressive -indirect-call-promotion=all -frame-opt=hot -use-gnu-stack
@@ -68,6 +71,7 @@ BOLT_OPTIONS = """
 FOR_TESTS = {
     **{name: release(name) for name in RELEASES},
     "libs": (conda, "python=3.12", *LIBRARIES),
+    "apps": (conda, "python=3.12", *APPLICATIONS),
     "greenlet-3.8": (conda, "python=3.8", "greenlet", "gevent"),
     "greenlet-3.14": (conda, "python=3.14", "python-gil", "greenlet", "gevent"),
     "bullseye": (debian.unpack, "bullseye", *debian_python("3.9")),
