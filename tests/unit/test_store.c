@@ -154,6 +154,8 @@ static void assert_same_fields(const struct field *fields, const void *actual, c
 		text = field__value(field, actual, const char *);
 		wanted = field__value(field, expected, const char *);
 		assert_int_equal(!text, !wanted);
+		if (!text || !wanted)
+			continue;
 		if (field->type == FIELD_LIST) {
 			size_t len = field__value(field, expected, struct list).len;
 
@@ -165,7 +167,7 @@ static void assert_same_fields(const struct field *fields, const void *actual, c
 
 			assert_int_equal(field__value(field, actual, struct word_list).size, size);
 			assert_memory_equal(text, wanted, size);
-		} else if (wanted) {
+		} else {
 			assert_string_equal(text, wanted);
 		}
 	}

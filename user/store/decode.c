@@ -74,6 +74,20 @@ static inline u32 get_small(struct reader *body, const struct field *field, u32 
 static struct list get_list(struct decoder *decoder, struct reader *body,
 			    const struct field *field);
 
+/* It takes `body` by value and returns the rest, so that its caller can keep that in registers. */
+static __attribute__((noinline)) struct reader
+get_contents(struct decoder *decoder, struct reader body, const struct field *field, void *value)
+{
+	if (field->type == FIELD_LIST)
+		*(struct list *)value = get_list(decoder, &body, field);
+	else if (field->type == FIELD_WORDS)
+		*(struct word_list *)value = get_words(&body);
+	else
+		*(const char **)value =
+			get_words(&body).data ?: (field->type == FIELD_TEXT ? "" : NULL);
+	return body;
+}
+
 static __always_inline void get_value(struct decoder *decoder, struct reader *body,
 				      const struct field *field, void *value)
 {
@@ -105,15 +119,8 @@ static __always_inline void get_value(struct decoder *decoder, struct reader *bo
 	case FIELD_STACK:
 		*(stack_ref *)value = get_stack(body, decoder->names);
 		break;
-	case FIELD_WORDS:
-		*(struct word_list *)value = get_words(body);
-		break;
-	case FIELD_LIST:
-		*(struct list *)value = get_list(decoder, body, field);
-		break;
 	default:
-		*(const char **)value =
-			get_words(body).data ?: (field->type == FIELD_TEXT ? "" : NULL);
+		*body = get_contents(decoder, *body, field, value);
 	}
 }
 
@@ -210,7 +217,7 @@ struct decoder decoder__of(const struct chunk *chunk, const struct name_table *n
 				 .last_ts = chunk->header.last_ts };
 }
 
-void decoder__free_lists(struct decoder *decoder)
+void decoder__free(struct decoder *decoder)
 {
 	vec__for_each(&decoder->lists, items)
 		free(*items);

@@ -33,7 +33,7 @@ struct decoder {
  * lists last as long as the decoder.
  */
 struct decoder decoder__of(const struct chunk *chunk, const struct name_table *names);
-void decoder__free_lists(struct decoder *decoder);
+void decoder__free(struct decoder *decoder);
 
 /* Returns 1 with an event, 0 at the end of the chunk, or -E_DAMAGED. */
 int decoder__next(struct decoder *decoder, struct event *event);

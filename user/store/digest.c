@@ -92,7 +92,7 @@ static void take_event(struct digester *digester, const struct event *event)
 bool digest__make(const struct chunk *events, struct chunk *digest)
 {
 	scoped(encoder__free) struct encoder encoder = {};
-	scoped(decoder__free_lists) struct decoder decoder = decoder__of(events, NULL);
+	scoped(decoder__free) struct decoder decoder = decoder__of(events, NULL);
 	struct digester digester = {};
 	struct event event;
 	int result;

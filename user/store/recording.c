@@ -72,7 +72,7 @@ void recording__set_window(struct recording *recording, u64 from_ns, u64 to_ns)
 
 static int push_events(struct recording *recording, const struct chunk *chunk, struct sink *sink)
 {
-	scoped(decoder__free_lists) struct decoder decoder = decoder__of(chunk, &recording->names);
+	scoped(decoder__free) struct decoder decoder = decoder__of(chunk, &recording->names);
 	struct event event;
 	int result = 0;
 
