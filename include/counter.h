@@ -17,6 +17,7 @@
 	X(UNNAMED, UNNAMED_CAUSE)                                                           \
 	X(OUT_OF_STEP, "calls ended unseen, and their stack was read anew")                 \
 	X(STACK_CUT, "a stack was too deep or changing, and is marked <stack cut>")         \
+	X(RUN_SKIPPED, "the kernel skipped a busy BPF program, so an event may be missing") \
 	X(NOTIFICATION_LOST, "processes came faster than they could be followed")           \
 	X(HOLD_TIMED_OUT, "a starting process did not wait any longer for the tracer")
 

@@ -75,6 +75,10 @@ struct thread {
 	bool held;   /* by the tracer, so its context switches say nothing about the program */
 	bool dying;  /* the stack of its crash is being sent */
 
+	/* The last system call that it was seen in, which the kernel may restart. */
+	bool has_last_syscall;
+	__u32 last_syscall;
+
 	/* What the scheduler has done with it. Other tasks write this. */
 	bool sched_shown;
 	__u8 off_cpu; /* OFF_*: why it last left the CPU */

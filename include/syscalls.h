@@ -29,6 +29,7 @@ enum syscall_class {
 	SYSCALL_MREMAP,
 	SYSCALL_MADVISE,
 	SYSCALL_BRK,
+	SYSCALL_RESTART,
 };
 
 struct syscall_traits {

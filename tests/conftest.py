@@ -29,6 +29,10 @@ def pytest_xdist_setupnodes(specs):
             spec.python = f"{sandbox.SCRIPT} {sys.executable} -B"
 
 
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: any(mark.kwargs.get("last") for mark in item.iter_markers("guest")))
+
+
 @pytest.hookimpl(hookwrapper=True)
 def pytest_runtest_makereport():
     report = (yield).get_result()

@@ -9,5 +9,5 @@ test-kernels: ## run the main jobs under Debian's kernels in qemu (or those in K
 	+$(Q)$(SUBMAKE) all
 	$(Q)set -e; for kernel in $(KERNELS); do \
 		echo "Linux $$kernel"; \
-		env $(TEST_ENV) tests/guest $$kernel $(PYTEST) -m kernel $(patsubst tests,tests/e2e,$(T)); \
+		env $(TEST_ENV) tests/guest $$kernel $(PYTEST) -m 'kernel or guest' $(patsubst tests,tests/e2e,$(T)); \
 	done

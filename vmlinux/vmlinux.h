@@ -29,6 +29,7 @@ enum {
 
 enum {
 	ENOENT = 2,
+	EINTR = 4,
 	E2BIG = 7,
 	EAGAIN = 11,
 	ENOMEM = 12,
@@ -182,7 +183,16 @@ struct unix_sock {
 	struct sock *peer;
 };
 
+typedef struct {
+	unsigned long sig[1];
+} sigset_t;
+
+struct sigpending {
+	sigset_t signal;
+};
+
 struct signal_struct {
+	struct sigpending shared_pending;
 	atomic_t live;
 	unsigned int flags;
 	int group_exit_code;
@@ -192,10 +202,15 @@ struct signal_struct {
 
 struct sigaction {
 	void (*sa_handler)(int);
+	unsigned long sa_flags;
 };
 
 struct k_sigaction {
 	struct sigaction sa;
+};
+
+struct sighand_struct {
+	struct k_sigaction action[1];
 };
 
 /* The verifier's own. It has this member since it checks a callback for any number of rounds. */
@@ -214,6 +229,10 @@ struct task_struct {
 	struct fs_struct *fs;
 	struct files_struct *files;
 	struct signal_struct *signal;
+	struct sighand_struct *sighand;
+	struct sigpending pending;
+	sigset_t blocked;
+	void *stack;
 	struct thread_struct thread;
 };
 

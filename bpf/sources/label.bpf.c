@@ -32,15 +32,14 @@ struct draft {
 
 struct {
 	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
+	__uint(max_entries, NR_LABEL_PROGRAMS);
 	__type(key, __u32);
 	__type(value, struct draft);
 } drafts SEC(".maps");
 
-static __always_inline struct draft *new_draft(const struct thread *thread)
+static __always_inline struct draft *new_draft(const struct thread *thread, __u32 program)
 {
-	__u32 zero = 0;
-	struct draft *draft = thread ? bpf_map_lookup_elem(&drafts, &zero) : NULL;
+	struct draft *draft = thread ? bpf_map_lookup_elem(&drafts, &program) : NULL;
 
 	if (draft) {
 		draft->head = record__head(RECORD_LABEL, &thread->who);
@@ -139,12 +138,13 @@ static __always_inline bool put_peer(struct draft *draft, struct socket *socket)
 	return (address->family == AF_INET || address->family == AF_INET6) && address->port;
 }
 
-__noinline bool label__send_descriptor(struct thread *thread, __u32 descriptor)
+__noinline bool label__send_descriptor(struct thread *thread, __u32 descriptor,
+				       enum label_program program)
 {
 	struct file *file = syscall__file(descriptor);
 	__u64 filesystem = BPF_CORE_READ(file, f_inode, i_sb, s_magic);
 	bool is_socket = file__type(file) == S_IFSOCK;
-	struct draft *draft = new_draft(thread);
+	struct draft *draft = new_draft(thread, program);
 	enum label_form form;
 
 	if (!draft || !file)
@@ -163,7 +163,7 @@ __noinline bool label__send_descriptor(struct thread *thread, __u32 descriptor)
 
 __noinline bool label__send_path(struct thread *thread, __u64 address)
 {
-	struct draft *draft = new_draft(thread);
+	struct draft *draft = new_draft(thread, LABEL_AT_RETURN);
 	long size;
 
 	if (!draft)
@@ -175,7 +175,7 @@ __noinline bool label__send_path(struct thread *thread, __u64 address)
 
 __noinline bool label__send_address(struct thread *thread, __u64 address, __u32 size)
 {
-	struct draft *draft = new_draft(thread);
+	struct draft *draft = new_draft(thread, LABEL_AT_RETURN);
 	__u64 bounded = size;
 
 	barrier_var(bounded);

@@ -4,7 +4,17 @@
 
 #include "core/syscall.h"
 
-/* Each returns whether there was one, and it was sent. They must not be preempted. */
-bool label__send_descriptor(struct thread *thread, __u32 descriptor);
+/*
+ * Each program has its own buffer on a CPU. Newer kernels can preempt one and run the other there,
+ * but none runs the same program twice at once.
+ */
+enum label_program {
+	LABEL_AT_ENTRY,
+	LABEL_AT_RETURN,
+	NR_LABEL_PROGRAMS,
+};
+
+/* Each returns whether there was one, and it was sent. The last two are for the return. */
+bool label__send_descriptor(struct thread *thread, __u32 descriptor, enum label_program program);
 bool label__send_path(struct thread *thread, __u64 address);
 bool label__send_address(struct thread *thread, __u64 address, __u32 size);

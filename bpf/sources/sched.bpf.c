@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-/* When a thread leaves the CPU, who wakes it, and when it is back. */
+/* When a thread leaves the CPU, and when it is back. */
 #include "calls/emit_calls.h"
 #include "core/process.h"
 #include "core/stack.h"
@@ -97,16 +97,4 @@ int BPF_PROG(on_switch_with_stacks, bool preempt, struct task_struct *prev,
 	     struct task_struct *next, unsigned int prev_state)
 {
 	return switch_to(ctx, next, preempt ? 0 : prev_state, true);
-}
-
-SEC("raw_tp/sched_waking")
-int BPF_PROG(on_waking, struct task_struct *task)
-{
-	struct thread *thread = thread__of(BPF_CORE_READ(task, pid));
-
-	if (thread) {
-		thread->woken_ns = bpf_ktime_get_ns();
-		thread->waker_tid = task__tid(current);
-	}
-	return 0;
 }

@@ -6,6 +6,7 @@
 #include "core/thread.h"
 #include "records/syscall.h"
 #include "sources/label.h"
+#include "sources/restart.h"
 
 struct open_syscall {
 	__u64 start_ns; /* 0 outside one that is timed */
@@ -18,14 +19,19 @@ TASK_STATE(open_syscall);
 SEC("tp_btf/sys_enter")
 int BPF_PROG(on_syscall, struct pt_regs *saved, long number)
 {
-	struct syscall_traits traits = syscall__traits(number);
 	struct thread *thread = thread__current();
 	struct open_syscall *call = open_syscall__of(thread, current, true);
 	__u64 first = arch__syscall_argument(saved, 0);
+	struct syscall_traits traits;
 
-	if (!call || (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first)))
+	if (!call)
 		return 0;
-	call->has_label = traits.class == SYSCALL_CLOSE && label__send_descriptor(thread, first);
+	number = restart__number(thread, number);
+	traits = syscall__traits(number);
+	if (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first))
+		return 0;
+	call->has_label = traits.class == SYSCALL_CLOSE &&
+			  label__send_descriptor(thread, first, LABEL_AT_ENTRY);
 	call->number = number;
 	call->start_ns = bpf_ktime_get_ns();
 	return 0;
@@ -41,14 +47,15 @@ static __always_inline bool send_label(struct thread *thread, const struct open_
 	case SYSCALL_FILE:
 	case SYSCALL_FILE_LOCK:
 	case SYSCALL_MMAP:
-		return label__send_descriptor(thread, argument);
+		return label__send_descriptor(thread, argument, LABEL_AT_RETURN);
 	case SYSCALL_ACCEPT:
-		return label__send_descriptor(thread, result);
+		return label__send_descriptor(thread, result, LABEL_AT_RETURN);
 	case SYSCALL_PATH:
 		/* An empty path stands for the descriptor before it, as in glibc's fstat(). */
 		return label__send_path(thread, argument) ||
 		       (traits.argument &&
-			label__send_descriptor(thread, arch__syscall_argument(saved, 0)));
+			label__send_descriptor(thread, arch__syscall_argument(saved, 0),
+					       LABEL_AT_RETURN));
 	case SYSCALL_CONNECT:
 		return label__send_address(thread, argument, arch__syscall_argument(saved, 2));
 	default:
@@ -61,7 +68,7 @@ int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 {
 	struct thread *thread = thread__if_known();
 	struct open_syscall *call = open_syscall__of(thread, current, false);
-	struct syscall_record record = { .result = result };
+	struct syscall_record record = {};
 
 	if (!call || !call->start_ns)
 		return 0;
@@ -70,6 +77,7 @@ int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 	call->start_ns = 0;
 	if (record.duration_ns < config.min_duration_ns || !emit__pending_calls(thread))
 		return 0;
+	record.result = restart__result(result);
 	record.head = record__head(RECORD_SYSCALL, &thread->who);
 	record.head.detail = send_label(thread, call, saved, result);
 	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));

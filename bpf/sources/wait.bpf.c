@@ -4,6 +4,7 @@
 #include "core/gil.h"
 #include "core/syscall.h"
 #include "records/sched.h"
+#include "sources/restart.h"
 
 #define TASK_INTERRUPTIBLE   1
 #define TASK_UNINTERRUPTIBLE 2
@@ -18,9 +19,13 @@ static __always_inline enum off_cpu reason_of_file(__u32 descriptor)
 __noinline __u32 wait__reason(struct thread *thread, __u32 state)
 {
 	const struct pt_regs *saved = arch__user_registers();
-	struct syscall_traits traits = syscall__traits(arch__syscall(saved));
-	__u64 argument = arch__syscall_argument(saved, traits.argument);
+	struct syscall_traits traits;
+	__u64 argument;
 
+	if (!thread)
+		return OFF_OTHER;
+	traits = syscall__traits(restart__number(thread, arch__syscall(saved)));
+	argument = arch__syscall_argument(saved, traits.argument);
 	if (!state)
 		return OFF_PREEMPTED;
 	/* Stopped by a signal or a debugger, or frozen. */

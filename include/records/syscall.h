@@ -4,6 +4,9 @@
 
 #include "record.h"
 
+/* -ERESTART, as the result of a call that was cut short and will go on. */
+#define SYSCALL_RESTARTED (-85)
+
 /* detail: 1 if a label came for it. */
 struct syscall_record {
 	struct record head;

@@ -1,5 +1,6 @@
 """System calls, and why a thread waits."""
 
+import errno
 import re
 
 import pytest
@@ -10,7 +11,7 @@ MODES = pytest.mark.parametrize("mode", ["--no-calls", "--sample", "--max-overhe
 
 
 def names(record, key="stack"):
-    return [frame["function"] for frame in record[key]]
+    return [frame["function"] for frame in record.get(key, [])]
 
 
 def under(result, function, *types, **fields):
@@ -156,3 +157,106 @@ def test_the_reason_for_each_wait(tracer, python, script):
     for reason in "sleep", "socket", "lock", "child", "disk", "fault":
         if reason != "fault" or python.name != "2.7":
             assert result.of("row", reason=reason, function=reason), reason
+
+
+@pytest.mark.parametrize("work", ["sum(range(100000))", "os.urandom(1 << 16)", "chat()"])
+def test_the_task_that_a_timer_hits_is_no_waker(run, work):
+    result = run(
+        f"""
+        import os, select, socket, time
+        def nap():
+            time.sleep(0.002)
+            select.select([pipe[0]], [], [], 0.002)
+        def chat():
+            door.sendto(b"x", door.getsockname())
+            door.recv(1)
+        pipe, door = os.pipe(), socket.socket(type=socket.SOCK_DGRAM)
+        door.bind(("127.0.0.1", 0))
+        os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+        child = os.fork()
+        while not child: {work}
+        for _ in range(40): nap()
+        os.kill(child, 9)
+        """
+    )
+    waits = [wait for wait in result.of("sched_in") if wait["reason"] in ("sleep", "socket")]
+    assert len(waits) > 20 and {wait["waker_tid"] for wait in waits} == {0}
+
+
+@pytest.mark.parametrize(
+    "ends",
+    [
+        "os.pipe()",
+        "[end.detach() for end in socket.socketpair()]",
+        pytest.param("loopback()", marks=pytest.mark.kernel),
+    ],
+)
+def test_the_writer_is_the_waker(run, ends):
+    result = run(
+        f"""
+        import os, socket, time
+        def loopback():
+            server = socket.create_server(("127.0.0.1", 0))
+            client = socket.create_connection(server.getsockname())
+            return server.accept()[0].detach(), client.detach()
+        reader, writer = {ends}
+        if not os.fork():
+            for _ in range(20):
+                while open(f"/proc/{{os.getppid()}}/stat").read().split()[2] != "S": pass
+                os.write(writer, b"x")
+                time.sleep(0.002)
+            os._exit(0)
+        for _ in range(20): os.read(reader, 1)
+        os.wait()
+        """
+    )
+    (fork,) = result.of("fork")
+    wakers = [wait["waker_tid"] for wait in result.of("sched_in", reason="socket")]
+    # A packet that a timer overtakes has no waker.
+    assert set(wakers) - {0} == {fork["child_pid"]}
+    assert wakers.count(0) <= (len(wakers) // 2 if ends == "loopback()" else 0)
+
+
+INTERRUPTED = """
+    import os, select, signal, time
+    def interrupt(*signals):
+        if os.fork(): return
+        for number, state in signals:
+            while open(f"/proc/{os.getppid()}/stat").read().split()[2] != state: time.sleep(0.01)
+            os.kill(os.getppid(), number) if number else os.write(pipe[1], b"x")
+        os._exit(0)
+    def read(): os.read(pipe[0], 1)
+    def poll(): poller.poll(200000)
+    pipe, poller = os.pipe(), select.poll()
+    poller.register(pipe[0])
+    signal.signal(signal.SIGUSR1, lambda *_: None)
+    signal.signal(signal.SIGUSR2, lambda *_: None)
+    signal.siginterrupt(signal.SIGUSR2, False)
+"""
+STOP = "(signal.SIGSTOP, 'S'), (signal.SIGCONT, 'T')"
+
+
+@pytest.mark.parametrize(
+    ("call", "signals", "first"),
+    [
+        ("read", "(signal.SIGUSR1, 'S')", -errno.EINTR),
+        ("read", "(signal.SIGUSR2, 'S')", -errno.ERESTART),
+        ("poll", "(signal.SIGUSR2, 'S')", -errno.EINTR),
+        ("read", STOP, -errno.ERESTART),
+        pytest.param("poll", STOP, -errno.ERESTART, marks=pytest.mark.kernel),
+    ],
+)
+def test_an_interrupted_call_fails_or_is_restarted(run, call, signals, first):
+    result = run(INTERRUPTED + f"    interrupt({signals}, (0, 'S')); {call}()", "-e", "syscall")
+    calls = under(result, call, "syscall", name=call)
+    assert [(c["result"], c.get("restarted", False)) for c in calls] == [
+        (first, first == -errno.ERESTART),
+        (1, False),
+    ]
+    assert not result.of("syscall", name="restart_syscall")
+
+
+def test_a_restarted_wait_keeps_its_reason(run):
+    result = run(INTERRUPTED + f"    interrupt({STOP}, (0, 'S')); poll()")
+    reasons = [wait["reason"] for wait in under(result, "poll", "sched_out")]
+    assert [reason for reason in reasons if reason != "preempted"] == ["socket", "other", "socket"]

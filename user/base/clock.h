@@ -18,7 +18,5 @@ static inline u64 clock__read(clockid_t clock)
 	return now.tv_sec * NS_PER_SEC + now.tv_nsec;
 }
 
-static inline u64 clock__now(void)
-{
-	return clock__read(CLOCK_MONOTONIC);
-}
+/* CLOCK_MONOTONIC as the kernel has it, without the offset of a time namespace. */
+u64 clock__now(void);

@@ -22,6 +22,7 @@ struct check {
 static const struct check checks[] = {
 	{ "bpf", features__bpf, NEED_ALWAYS, "every capture" },
 	{ "btf", features__btf, NEED_ALWAYS, "every capture" },
+	{ "kernel-reads", features__kernel_reads, NEED_ALWAYS, "every capture" },
 	{ "sleepable-uprobes", features__sleepable_uprobes, NEED_ALWAYS, "every capture" },
 	{ "proc", proc__check_namespace, NEED_ALWAYS, "finding processes" },
 	{ "multi-links", features__multi_links, NEED_ONE, "exact calls, with a quick detach" },

@@ -70,6 +70,35 @@ int features__bpf(void)
 	return err;
 }
 
+/* Lockdown lets programs load, but not with this helper. */
+int features__kernel_reads(void)
+{
+	static const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_X,
+		  .dst_reg = BPF_REG_1,
+		  .src_reg = BPF_REG_10 },
+		{ .code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_1, .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2, .imm = 8 },
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
+		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
+	cleanup(close) int program =
+		bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code, ARRAY_SIZE(code), NULL);
+	int err;
+
+	if (program >= 0)
+		return 0;
+	err = features__bpf();
+	if (err)
+		return err;
+	error__set(
+		"BPF programs may not read the kernel's memory, as under lockdown=confidentiality");
+	error__remedy(
+		"see /sys/kernel/security/lockdown, and boot with lockdown=integrity instead");
+	return -EPERM;
+}
+
 int features__sleepable_uprobes(void)
 {
 	cleanup(close) int program = load_empty_program(0, BPF_F_SLEEPABLE);

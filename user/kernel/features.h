@@ -7,6 +7,7 @@
 /* Each returns 0, or fails with the cause and a remedy. */
 int features__btf(void);
 int features__bpf(void);
+int features__kernel_reads(void);
 int features__sleepable_uprobes(void);
 int features__multi_links(void);
 int features__perf_uprobes(void);

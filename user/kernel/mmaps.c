@@ -10,6 +10,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/reader.h"
+#include "kernel/cpus.h"
 
 #define RING_PAGES 32
 #define HISTORY_NS NS_PER_SEC
@@ -20,6 +21,7 @@ struct mmaps {
 	VEC(struct map_change) queue; /* in order of time */
 	size_t next;		      /* those before it are history */
 	u64 drained_ts;
+	u64 cpus, cpus_due_ns; /* those that the rings were opened for */
 };
 
 static bool parse_mapping(struct reader *body, struct mapping *mapping)
@@ -70,7 +72,8 @@ static enum bpf_perf_event_ret receive(void *context, int cpu, struct perf_event
 	return LIBBPF_PERF_EVENT_CONT;
 }
 
-int mmaps__open(struct mmaps **result)
+/* libbpf leaves out the CPUs that are offline. */
+static struct perf_buffer *open_rings(struct mmaps *mmaps)
 {
 	struct perf_event_attr request = {
 		.size = sizeof(request),
@@ -85,14 +88,24 @@ int mmaps__open(struct mmaps **result)
 		.use_clockid = 1,
 		.clockid = CLOCK_MONOTONIC,
 	};
+	u64 cpus = cpus__stays();
+	struct perf_buffer *rings =
+		perf_buffer__new_raw(mmaps->map, RING_PAGES, &request, receive, mmaps, NULL);
+
+	if (rings)
+		mmaps->cpus = cpus;
+	return rings;
+}
+
+int mmaps__open(struct mmaps **result)
+{
 	struct mmaps *mmaps = xnew(struct mmaps);
 	int err;
 
 	mmaps->map = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "mmaps", sizeof(u32),
 				    sizeof(u32), libbpf_num_possible_cpus(), NULL);
 	if (mmaps->map >= 0)
-		mmaps->rings = perf_buffer__new_raw(mmaps->map, RING_PAGES, &request, receive,
-						    mmaps, NULL);
+		mmaps->rings = open_rings(mmaps);
 	if (mmaps->rings) {
 		*result = mmaps;
 		return 0;
@@ -134,9 +147,26 @@ static void forget_before(struct mmaps *mmaps, u64 ts)
 		memmove(changes, changes + old, mmaps->queue.len * sizeof(*changes));
 }
 
+/* What was mapped on a new CPU until now has gone unseen. */
+static void follow_cpus(struct mmaps *mmaps)
+{
+	struct perf_buffer *rings;
+
+	mmaps->cpus_due_ns = mmaps->drained_ts + CPUS_PERIOD_NS;
+	rings = cpus__stays() != mmaps->cpus ? open_rings(mmaps) : NULL;
+	if (!rings)
+		return;
+	perf_buffer__consume(mmaps->rings);
+	perf_buffer__free(mmaps->rings);
+	mmaps->rings = rings;
+	vec__push(&mmaps->queue, (struct map_change){ MAP_CHANGE_LOST, .ts = clock__now() });
+}
+
 static void drain(struct mmaps *mmaps)
 {
 	mmaps->drained_ts = clock__now();
+	if (mmaps->drained_ts >= mmaps->cpus_due_ns)
+		follow_cpus(mmaps);
 	perf_buffer__consume(mmaps->rings);
 	if (mmaps->next < mmaps->queue.len)
 		qsort(mmaps->queue.items + mmaps->next, mmaps->queue.len - mmaps->next,

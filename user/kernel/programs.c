@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "kernel/features.h"
 #include "kernel/parallel_load.h"
 #include "kernel/rings.h"
 #include "kernel/syscall_table.h"
@@ -87,6 +88,8 @@ int programs__load(struct programs *programs, u64 ring_size)
 	settle_programs(programs);
 	size_maps(programs, ring_size);
 	err = parallel_load__run(programs->load);
+	if (err == -EINVAL && features__kernel_reads())
+		return -EPERM;
 	if (err)
 		error__remedy(err == -EMFILE   ? "raise the limit on open files (ulimit -n)"
 			      : err == -ENOMEM ? "try a smaller --buffer-size"

@@ -43,6 +43,7 @@ static const struct {
 	{ { SYSCALL_MREMAP, 0 }, " mremap " },
 	{ { SYSCALL_MADVISE, 0 }, " madvise " },
 	{ { SYSCALL_BRK, 0 }, " brk " },
+	{ { SYSCALL_RESTART, 0 }, " restart_syscall " },
 };
 
 void syscall_table__describe(struct syscall_traits *traits)

@@ -21,6 +21,24 @@ static int decode(struct source_state *self, const struct record *record, size_t
 	return stream__push(self->stream, &event) ?: sources__call(self->all, lost, record);
 }
 
+/* The kernel skips a program that is under way on the same CPU, as one that it has preempted is. */
+static u64 skipped_runs(const struct programs *programs)
+{
+	const struct bpf_object_skeleton *skeleton = programs->bpf->skeleton;
+	u64 skipped = 0;
+
+	for (int i = 0; i < skeleton->prog_cnt; i++) {
+		const struct bpf_program *program = *skeleton->progs[i].prog;
+		struct bpf_prog_info info = {};
+		u32 size = sizeof(info);
+
+		if (bpf_program__autoload(program) &&
+		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
+			skipped += info.recursion_misses;
+	}
+	return skipped;
+}
+
 /* Lost events are reported by their thread, where they went missing, until the end. */
 static int push_counters(struct source_state *self, bool ending)
 {
@@ -29,6 +47,7 @@ static int push_counters(struct source_state *self, bool ending)
 	struct losses *losses = self->own;
 	int err = 0;
 
+	self->programs->bpf->bss->counters[COUNT_RUN_SKIPPED] = skipped_runs(self->programs);
 	for (int i = 0; !err && i < NR_COUNTERS; i++) {
 		u64 count = self->programs->bpf->bss->counters[i];
 		struct event event = { .kind = i == COUNT_RING_FULL ? EVENT_LOST : EVENT_NOTE };

@@ -36,6 +36,8 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs->config.sched = programs->switches = true;
 	programs->switch_stacks |= opts->native_stacks || opts->call_mode != CALLS_EXACT;
 	programs__pick(programs, on_waking);
+	programs__pick(programs, on_softirq_raise);
+	programs__pick(programs, on_timer_expiry);
 	return true;
 }
 

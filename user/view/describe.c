@@ -90,7 +90,9 @@ static void put_syscall(struct strbuf *out, const struct syscall_event *syscall)
 	const char *error = failed ? strerrorname_np((int)-syscall->result) : NULL;
 
 	strbuf__printf(out, "syscall:%s(%s) = ", syscall->name ?: "?", syscall->path ?: "");
-	if (error)
+	if (syscall->result == -ERESTART)
+		strbuf__puts(out, "? (restarted)");
+	else if (error)
 		strbuf__printf(out, "-%s", error);
 	else if (syscall->result > UINT32_MAX)
 		strbuf__printf(out, "%#" PRIx64, (u64)syscall->result);

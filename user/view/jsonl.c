@@ -161,6 +161,8 @@ static void put_syscall(struct jsonl *jsonl, struct json *json, const struct eve
 {
 	json__string(json, "name", event->syscall.name);
 	json__int(json, "result", event->syscall.result);
+	if (event->syscall.result == -ERESTART)
+		json__bool(json, "restarted", true);
 	put_known(json, "path", event->syscall.path);
 }
 

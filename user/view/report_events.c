@@ -19,7 +19,8 @@ static void gather_syscalls(struct groups *groups, const struct event *event)
 	key.name = catalog__add_string(groups->catalog, syscall->name);
 	key.detail = groups__detail(groups, syscall->path);
 	key.function = groups__culprit(groups, event);
-	groups__add(groups, key, syscall->duration_ns)->amount += syscall->result < 0;
+	groups__add(groups, key, syscall->duration_ns)->amount +=
+		syscall->result < 0 && syscall->result != -ERESTART;
 }
 
 static void fill_syscall(const struct group *group, union cell *cells)
