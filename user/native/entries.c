@@ -22,16 +22,10 @@ bool native_pattern__matches_file(const char *pattern, const char *path)
 static int find_sites(struct elf_file *elf, const struct elf_symbol *symbol,
 		      struct native_function *function)
 {
-	scoped(vec__release) address_vec exits = {};
-	int err;
-
 	if (symbol->is_indirect)
 		return fail(-ENOTSUP, "the loader chooses its code at run time");
-	err = elf_file__entry_site(elf, symbol->address, &function->entry)
-		      ?: elf_file__exit_sites(elf, symbol->address, &exits);
-	vec__for_each(&exits, offset)
-		vec__push(&function->exits, *offset);
-	return err;
+	return elf_file__entry_site(elf, symbol->address, &function->entry)
+		       ?: elf_file__exit_sites(elf, symbol->address, &function->exits);
 }
 
 static bool is_listed(const native_function_list *functions, const struct native_function *new)

@@ -2,13 +2,13 @@
 /* The functions of a library that --native LIB:PAT asks for, and where each begins and ends. */
 #pragma once
 
-#include "base/vec.h"
+#include "arch/insn.h"
 
 struct native_function {
 	char *name;
 	char *refusal; /* why it cannot be probed, or NULL */
 	u64 entry;     /* a file offset, as are the exits */
-	VEC(u64) exits;
+	address_vec exits;
 };
 
 typedef VEC(struct native_function) native_function_list;

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Remembers which stack has written each page of a process first, and charges it to that stack. */
 #include "records/memory.h"
+#include "arch/arch.h"
 #include "decode/stacks.h"
 #include "sources/source.h"
 
-#define PAGE	    4096
 #define CHUNK_PAGES 512
 
 /* An image's state maps the number of a chunk to this. It takes a thousandth of what it covers.
@@ -88,7 +88,7 @@ static void remove_in(struct hashmap *chunks, u64 number, const struct removal *
 		if (job->kept)
 			vec__push(job->kept, (struct owned_page){ page, *owner - 1 });
 		else
-			changes__add(job->changes, *owner - 1, -PAGE);
+			changes__add(job->changes, *owner - 1, -ARCH_PAGE_SIZE);
 		*owner = 0;
 		chunk->used--;
 	}
@@ -117,7 +117,8 @@ static void remove_range(struct hashmap *chunks, const struct removal *job)
 static struct removal removal_at(struct changes *changes, const struct pages_record *pages,
 				 u64 address)
 {
-	return (struct removal){ address / PAGE, address / PAGE + pages->size / PAGE,
+	return (struct removal){ address / ARCH_PAGE_SIZE,
+				 address / ARCH_PAGE_SIZE + pages->size / ARCH_PAGE_SIZE,
 				 .changes = changes };
 }
 
@@ -149,10 +150,10 @@ static int decode_added(struct source_state *self, const struct record *record, 
 	struct changes changes = changes_by(self, record);
 	stack_ref owner = owner_of(self, pages);
 
-	for (u64 i = 0; !image->exited && i < pages->size / PAGE; i++)
+	for (u64 i = 0; !image->exited && i < pages->size / ARCH_PAGE_SIZE; i++)
 		if (claim(source__image(self, image->number),
-			  (struct owned_page){ pages->address / PAGE + i, owner }))
-			changes__add(&changes, owner, PAGE);
+			  (struct owned_page){ pages->address / ARCH_PAGE_SIZE + i, owner }))
+			changes__add(&changes, owner, ARCH_PAGE_SIZE);
 	return changes__emit(&changes);
 }
 
@@ -191,7 +192,7 @@ static int free_all(struct source_state *self, struct known_image *image, u64 no
 							    image->python.pid, .ts = now } };
 
 	remove_range(source__image(self, image->number),
-		     &(struct removal){ 0, UINT64_MAX / PAGE, .changes = &changes });
+		     &(struct removal){ 0, UINT64_MAX / ARCH_PAGE_SIZE, .changes = &changes });
 	return changes__emit(&changes);
 }
 
