@@ -1,13 +1,17 @@
-"""check_layers.py FILE...: checks that every #include respects the layers and makes no circle, and
-that only the arch folders know an architecture."""
+"""check_layers.py FILE...: checks that every #include respects the layers and makes no circle,
+that no folder is crowded, and that only the arch folders know an architecture."""
 
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
+
+# What can be read in one sitting. A source file and its header are one module.
+MAX_MODULES = 25
 
 # What each folder of user/ may include besides itself and base. "include" is the top-level one.
 MAY_USE: dict[str, set[str]] = {
@@ -111,7 +115,6 @@ def faults(path: Path) -> Iterator[str]:
 
 
 def circles(top: str) -> Iterator[str]:
-    """A source file and its header are one module."""
     modules: TopologicalSorter[str] = TopologicalSorter()
     for path in (ROOT / top).rglob("*.[ch]"):
         module = str(path.relative_to(ROOT / top)).split(".")[0]
@@ -123,6 +126,14 @@ def circles(top: str) -> Iterator[str]:
         yield f"{top}: a circle of modules: {' uses '.join(reversed(error.args[1]))}"
 
 
+def crowds(top: str) -> Iterator[str]:
+    modules = {(path.parent, path.name.split(".")[0]) for path in (ROOT / top).rglob("*.[ch]")}
+    for folder, count in Counter(folder for folder, _ in modules).items():
+        if count > MAX_MODULES:
+            yield f"{folder.relative_to(ROOT)}: {count} modules, over the limit of {MAX_MODULES}"
+
+
 if __name__ == "__main__":
     found = [text for name in sys.argv[1:] for text in faults(Path(name))]
-    sys.exit("\n".join([*found, *circles("bpf"), *circles("user")]) or None)
+    found += [text for top in ("bpf", "user") for text in (*circles(top), *crowds(top))]
+    sys.exit("\n".join(found) or None)

@@ -35,3 +35,13 @@ def test_an_include(spawn, script, file, header, complaint):
     checker = shutil.copy(ROOT / "tools/check_layers.py", script("", "tools/check_layers.py"))
     result = spawn("python3", checker, file).wait(status=1 if complaint else 0)
     assert complaint in result.stderr if complaint else not result.stderr
+
+
+@pytest.mark.parametrize("modules, status", [(25, 0), (26, 1)])
+def test_a_crowded_folder(spawn, script, modules, status):
+    for number in range(modules):
+        script("", f"user/view/m{number}.c")
+        script("", f"user/view/m{number}.h")
+    checker = shutil.copy(ROOT / "tools/check_layers.py", script("", "tools/check_layers.py"))
+    result = spawn("python3", checker).wait(status=status)
+    assert ("user/view: 26 modules" in result.stderr) == bool(status)

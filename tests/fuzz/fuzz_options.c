@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/vec.h"
 #include "cmd/command.h"
-#include "cmd/parse.h"
+#include "cmd/options/parse.h"
 
 int LLVMFuzzerTestOneInput(const u8 *data, size_t size);
 

@@ -12,7 +12,7 @@
 #include "base/reader.h"
 #include "base/vec.h"
 #include "cmd/command.h"
-#include "cmd/parse.h"
+#include "cmd/options/parse.h"
 #include "store/digest.h"
 
 #define FIRST_BYTE_OF_FILE 0x89

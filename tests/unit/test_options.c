@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
-#include "cmd/parse.h"
+#include "cmd/options/parse.h"
 #include "cmd/run.h"
 
 #include <cmocka.h>

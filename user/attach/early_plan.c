@@ -32,7 +32,8 @@ struct early_plan *early_plan__start(const struct capture_opts *opts, const stru
 	early_plan->cache = interpreter_cache__new(opts->source);
 	early_plan->path = launch ? launch__path(launch) : NULL;
 	early_plan->pid = opts->target.pids.len ? opts->target.pids.items[0] : 0;
-	early_plan->running = !thread__start(&early_plan->thread, "scout", look_ahead, early_plan);
+	early_plan->running =
+		!thread__start(&early_plan->thread, "early plan", look_ahead, early_plan);
 	return early_plan;
 }
 

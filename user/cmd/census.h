@@ -3,7 +3,7 @@
 #pragma once
 
 #include "base/strbuf.h"
-#include "cmd/groups.h"
+#include "cmd/options/groups.h"
 #include "python/live/interpreters.h"
 #include "view/output.h"
 

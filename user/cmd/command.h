@@ -2,7 +2,7 @@
 /* The commands. Each lives in a file of its own and has a row in command.c. */
 #pragma once
 
-#include "cmd/option.h"
+#include "cmd/options/option.h"
 
 #define EXIT_USAGE 2
 

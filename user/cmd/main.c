@@ -6,8 +6,8 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "cmd/help.h"
-#include "cmd/parse.h"
+#include "cmd/options/help.h"
+#include "cmd/options/parse.h"
 #include "proc/launch.h"
 
 #define DEFAULT_COMMAND "trace"

@@ -2,7 +2,7 @@
 /* Where a command's results go: stdout, the file of -o, or a pager. */
 #pragma once
 
-#include "cmd/groups.h"
+#include "cmd/options/groups.h"
 #include "view/output.h"
 
 /* Zeroed, it is closed. */

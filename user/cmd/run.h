@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "cmd/groups.h"
+#include "cmd/options/groups.h"
 #include "cmd/results.h"
 #include "model/builder.h"
 #include "model/summary.h"

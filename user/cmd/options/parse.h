@@ -2,7 +2,7 @@
 /* Reads a command line into a command's arguments, as its option groups describe them. */
 #pragma once
 
-#include "cmd/option.h"
+#include "cmd/options/option.h"
 
 #define PARSE_WANTS_HELP 1
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "cmd/option.h"
+#include "cmd/options/option.h"
 
 #include <ctype.h>
 #include <limits.h>

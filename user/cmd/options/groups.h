@@ -11,7 +11,7 @@
 #include <math.h>
 
 #include "capture/capture.h"
-#include "cmd/option.h"
+#include "cmd/options/option.h"
 
 #define DEFAULT_RECORDING "pybpftrace.data"
 #define DEFAULT_SAMPLE_HZ 99

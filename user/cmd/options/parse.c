@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "cmd/parse.h"
+#include "cmd/options/parse.h"
 
 #include <ctype.h>
 #include <string.h>

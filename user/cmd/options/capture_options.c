@@ -5,7 +5,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "cmd/groups.h"
+#include "cmd/options/groups.h"
 #include "proc/cgroup.h"
 
 #define TEXT_OF(number)	    TEXT_OF_(number)
