@@ -4,6 +4,7 @@ import collections
 import os
 import re
 import signal
+from pathlib import Path
 
 import pytest
 from harness import NEW_PID_NAMESPACE, PROGRAM, wait_until
@@ -217,6 +218,95 @@ def test_keeps_no_file_of_a_child_that_is_not_python(spawn, tracer, python, scri
     target.send()
     top.expect("afterwards")
     assert "/usr/bin/sleep" not in spawn("ls", "-l", f"/proc/{top.pid}/fd").wait(None).stdout
+
+
+def heap_mib(pid):
+    return int(re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+
+
+def bpf_maps(pid):
+    infos = (path.read_text() for path in Path(f"/proc/{pid}/fdinfo").iterdir())
+    return {number for info in infos for number in re.findall(r"map_id:\s+(\d+)", info)}
+
+
+@pytest.mark.sanitize
+def test_ever_new_stacks_leave_memory_bounded(start, tracer):
+    """Each sample has a new stack of 7 KiB, and a sleeper's old one is needed all along."""
+    target = start("""
+        import random, threading, time
+
+        def left(depth):
+            random.choice(ways)(depth - 1) if depth else sum(range(1000))
+        def right(depth):
+            random.choice(ways)(depth - 1) if depth else sum(range(1000))
+        def descend(depth):
+            descend(depth - 1) if depth else any(map(left, [20] * 100))
+        def sleeper():
+            time.sleep(1000)
+
+        ways = left, right
+        threading.Thread(target=sleeper, daemon=True).start()
+        print("up", flush=True)
+        while True:
+            descend(900)
+    """)
+    options = "--json", "--idle", "--sample=4999", "--interval=100ms"
+    top = tracer.start("top", *options, "-p", target.pid)
+
+    def after(samples):
+        def taken():
+            rows = rows_so_far(top)
+            return sum(row["self_samples"] for row in rows if row["function"] in ("left", "right"))
+
+        top.wait_for(lambda: taken() >= samples)
+        return heap_mib(top.pid), bpf_maps(top.pid)
+
+    early, maps = after(1000)
+    late, same_maps = after(9000)
+    result = top.stop()
+    assert same_maps == maps
+    assert late - early < 25 or b"__asan_init" in Path(PROGRAM).read_bytes()
+    own = {row["function"] for row in result.of("row") if row["file"].endswith("script.py")}
+    assert own == {"__main__.<module>", "descend", "left", "right", "sleeper"}
+    assert not result.of("row", function="<unknown>")
+
+
+@pytest.mark.sanitize
+def test_no_call_is_lost_while_the_catalog_rotates(start, tracer):
+    target = start("""
+        def steady(): pass
+
+        print("up", flush=True); input()
+        for number in range(3000):
+            exec(compile("steady()", "x" * 3000 + str(number), "exec"), {"steady": steady})
+    """)
+    top = tracer.start("top", "--exact", "--json", "--interval=20ms", "-p", target.pid)
+    target.send()
+    calls = collections.Counter()
+    for row in top.wait().of("row"):
+        calls[row["file"] if row["function"] == "<module>" else row["function"]] += row["calls"]
+    assert calls["steady"] == 3000
+    assert all(calls["x" * 3000 + str(number)] == 1 for number in range(3000))
+
+
+def test_children_may_end_while_the_mode_changes(start, terminal):
+    parent = start("""
+        import os, signal, time
+
+        signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+        print("up", flush=True)
+        while True:
+            time.sleep(0.03)
+            if not os.fork():
+                time.sleep(0.3)
+                os._exit(0)
+    """)
+    top = terminal(PROGRAM, "top", "--interval=200ms", "-p", parent.pid)
+    for mode in ["sampled", "processes, exact"] * 2:
+        top.expect(mode, "processes", without=["no process has"])
+        top.press("e")
+    top.press("q")
+    assert top.wait() == 0
 
 
 def test_sorting_by_calls_needs_exact(tracer):

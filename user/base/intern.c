@@ -41,15 +41,16 @@ u32 intern__add(struct intern *table, const void *data, size_t size)
 {
 	u64 key;
 	const struct hashmap_entry *entry = find(table, data, size, &key);
-	char *copy;
+	u32 index;
 
 	if (entry)
 		return entry->value;
-	copy = memcpy(xcalloc(1, size + 1), data, size);
-	hashmap__slot(&table->by_hash, key)->value = table->all.len;
-	vec__push(&table->all, (struct interned){ copy, size });
+	index = table->vacant.len ? table->vacant.items[--table->vacant.len] : table->all.len;
+	hashmap__slot(&table->by_hash, key)->value = index;
+	*vec__slot(&table->all, index) =
+		(struct interned){ memcpy(xcalloc(1, size + 1), data, size), .size = size };
 	table->size += size + sizeof(struct interned) + 2 * sizeof(*entry);
-	return table->all.len - 1;
+	return index;
 }
 
 const char *intern__text(struct intern *table, const char *text)
@@ -59,11 +60,30 @@ const char *intern__text(struct intern *table, const char *text)
 	return table->all.items[index].data;
 }
 
+void intern__sweep(struct intern *table)
+{
+	hashmap__drop(&table->by_hash);
+	table->vacant.len = table->size = 0;
+	vec__for_each(&table->all, item) {
+		u64 key;
+
+		if (item->kept) {
+			find(table, item->data, item->size, &key);
+			hashmap__slot(&table->by_hash, key)->value = item - table->all.items;
+		} else {
+			free(take(item->data));
+			vec__push(&table->vacant, item - table->all.items);
+		}
+		item->kept = false;
+	}
+}
+
 void intern__free(struct intern *table)
 {
 	vec__for_each(&table->all, item)
 		free(item->data);
 	vec__free(&table->all);
+	vec__free(&table->vacant);
 	hashmap__drop(&table->by_hash);
 	table->size = 0;
 }

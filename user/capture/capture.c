@@ -13,6 +13,7 @@
 #include "capture/dispatch.h"
 #include "decode/gaps.h"
 #include "decode/parts.h"
+#include "decode/stacks.h"
 #include "kernel/features.h"
 #include "kernel/rings.h"
 #include "proc/launch.h"
@@ -302,6 +303,15 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 	if (!capture->stopped && err >= 0)
 		err = gaps__push_open(&capture->stream, now) ?: sweep(capture, now);
 	return err ?: sources__call(&capture->dispatch.sources, snapshot, profile);
+}
+
+void capture__keep(struct capture *capture)
+{
+	hashmap__for_each(&capture->stream.images, entry)
+		vec__for_each(&((struct known_image *)entry->pointer)->functions, function)
+			catalog__keep_function(capture->stream.catalog, function->ref);
+	stacks__keep(&capture->stream);
+	sources__call(&capture->dispatch.sources, keep);
 }
 
 double capture__overhead(const struct capture *capture)

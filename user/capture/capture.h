@@ -32,6 +32,9 @@ int capture__stop(struct capture *capture);
 /* Adds what was aggregated since the last snapshot, running calls included. Also after a stop. */
 int capture__snapshot(struct capture *capture, struct profile *profile);
 
+/* For catalog__rotate(), where the capture samples or aggregates, and does nothing else. */
+void capture__keep(struct capture *capture);
+
 /* The probes' estimated cost to the process that pays most, in percent of its untraced time. */
 double capture__overhead(const struct capture *capture);
 

@@ -1,8 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * A run that goes on through several captures, one after another, so that its mode can change and
- * its catalog can start afresh. The first run keeps the output, the summary of them all, and the
- * launched command, which runs on undisturbed.
+ * A run that goes on through several captures, one after another, so that its mode can change. The
+ * first run keeps the catalog, the output, the summary, and the launched command, which runs on.
  */
 #pragma once
 
@@ -10,17 +9,12 @@
 
 /* Set `first` and `current` to the run; the rest starts zeroed. */
 struct relay {
-	struct run *first, *current;
+	struct run *first, *current, later;
+	struct run_opts opts;
 };
 
-/*
- * Stops the current capture, and returns a run that is not started yet. Its target is what is
- * left of the first one's, whatever `opts` has. The old run lives until relay__start().
- */
-struct run *relay__prepare(struct relay *relay, const struct capture_opts *opts);
-
-/* Makes that run the current one, and starts it. After a failure, another may be prepared. */
-int relay__start(struct relay *relay, struct run *next);
-
-/* Stops and frees all but the first run. */
+/* Stops the current capture, and frees all but the first run. */
 void relay__end(struct relay *relay);
+
+/* After that, starts one on what is left of the first one's target, whatever `opts` has. */
+int relay__start(struct relay *relay, const struct capture_opts *opts);

@@ -122,7 +122,7 @@ void run__begin_printing(struct run *run)
 	run->printing = true;
 }
 
-static int start_capture(struct run *run)
+int run__start_capture(struct run *run)
 {
 	struct capture_opts *opts = &run->opts->capture;
 	bool system_wide = opts->target.all || opts->target.cgroup;
@@ -195,7 +195,7 @@ int run__start(struct run *run, struct sink *sink)
 	if (run->filter.tids.len)
 		run->summary->thread_filter = &run->opts->filter;
 	if (!run->recording)
-		return start_capture(run);
+		return run__start_capture(run);
 
 	recording__set_window(run->recording, run->filter.from_ns, run->filter.to_ns);
 	if (isatty(STDERR_FILENO) && (!run->printing || results__go_to_disk(&run->results)))
@@ -324,7 +324,7 @@ static void notify_about_run(const struct run *run, const char *role)
 	if (!run->own_summary)
 		info__notify(run->summary, label);
 	info__notify_unmatched(run->summary, &run->opts->filter);
-	if (!run->relayed)
+	if (!run->catalog->generation)
 		filter__report_unmatched(&run->opts->filter, run->catalog);
 	if (run->recording)
 		notify_about_file(run);

@@ -26,7 +26,6 @@ struct run_opts {
 
 struct run {
 	struct run_opts *opts; /* a command may adjust them until run__start() */
-	bool relayed;	       /* other runs have gone on with it, each with a catalog of its own */
 	struct catalog *catalog;
 	struct results results; /* views write to `results.out` */
 	struct summary *summary;
@@ -70,6 +69,9 @@ void run__begin_printing(struct run *run);
 
 /* Starts the source. The run owns the sink from here on; NULL drops the events. */
 int run__start(struct run *run, struct sink *sink);
+
+/* The last step of that, for a run whose stages are there already. */
+int run__start_capture(struct run *run);
 
 /* Pushes some events. Returns 1 while there may be more, and 0 once EVENT_END was pushed. */
 int run__step(struct run *run);

@@ -13,8 +13,7 @@
 #define FIRST_SCREEN_NS	    (300 * NS_PER_MS)
 #define INTERVALS_ON_SCREEN 5
 #define DEFAULT_TEXT_ROWS   20
-/* A catalog keeps every stack that was ever sampled, so top takes a new one now and then. */
-#define MAX_CATALOG_SIZE (16U << 20)
+#define GENERATION_SIZE	    (2U << 20)
 
 struct top_opts {
 	struct run_opts run;
@@ -68,16 +67,15 @@ static void schedule_first_frame(struct top *top)
 static int restart(struct top *top)
 {
 	struct capture_opts opts = capture_opts_now(top);
-	struct run *next;
 	int err;
 
 	opts.quiet = true;
-	next = relay__prepare(&top->relay, &opts);
+	relay__end(&top->relay);
 	if (top->dashboard)
-		dashboard__clear(top->dashboard, next->catalog);
-	activity__begin(top->activity, next->catalog);
+		dashboard__clear(top->dashboard);
+	activity__begin(top->activity, top->relay.first->catalog);
 	top->ready = 0;
-	err = relay__start(&top->relay, next);
+	err = relay__start(&top->relay, &opts);
 	schedule_first_frame(top);
 	return err;
 }
@@ -134,7 +132,7 @@ static int obey_keys(struct top *top)
 	case REQUEST_RESET:
 		err = show_frame(top);
 		activity__reset(top->activity);
-		dashboard__clear(top->dashboard, top->relay.current->catalog);
+		dashboard__clear(top->dashboard);
 		schedule_first_frame(top);
 		break;
 	case REQUEST_OTHER_MODE:
@@ -150,20 +148,24 @@ static int obey_keys(struct top *top)
 	case REQUEST_NONE:
 		break;
 	}
-	return err ?: 1;
+	return err ?: !top->relay.current->stopped;
 }
 
 static int next_frame(struct top *top)
 {
+	struct catalog *catalog = top->relay.first->catalog;
 	int err = show_frame(top);
 
 	if (err || top->frames == top->opts->frames)
 		return err;
-	if (top->dashboard && dashboard__is_paused(top->dashboard))
-		return 1;
-	if (catalog__size(top->relay.current->catalog) > MAX_CATALOG_SIZE)
-		err = restart(top);
-	return err ?: 1;
+	if (catalog__size(catalog) > GENERATION_SIZE) {
+		capture__keep(top->relay.current->capture);
+		activity__keep(top->activity);
+		if (top->dashboard)
+			dashboard__keep(top->dashboard, catalog);
+		catalog__rotate(catalog);
+	}
+	return 1;
 }
 
 static int step(struct top *top)

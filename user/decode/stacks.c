@@ -43,6 +43,16 @@ stack_ref stacks__take(struct stream *stream, const struct record *record)
 	return native_stacks__merge(stream, record, (struct stack){ stack->frames.items, len });
 }
 
+void stacks__keep(struct stream *stream)
+{
+	hashmap__for_each(&stream->stacks, entry) {
+		const struct arriving *stack = entry->pointer;
+
+		catalog__keep_frames(stream->catalog,
+				     (struct stack){ stack->frames.items, stack->frames.len });
+	}
+}
+
 static void arriving__free(struct arriving *stack)
 {
 	if (stack)

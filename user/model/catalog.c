@@ -31,9 +31,7 @@ void catalog__free(struct catalog *catalog)
 
 const char *catalog__add_string(struct catalog *catalog, const char *text)
 {
-	u32 index = intern__add(&catalog->strings, text ?: "", text ? strlen(text) : 0);
-
-	return catalog->strings.all.items[index].data;
+	return intern__text(&catalog->strings, text);
 }
 
 function_ref catalog__add_function(struct catalog *catalog, const struct function *function)
@@ -51,6 +49,46 @@ stack_ref catalog__add_stack(struct catalog *catalog, const struct frame *frames
 {
 	return intern__add(&catalog->stacks, len ? (const void *)frames : "",
 			   len * sizeof(*frames));
+}
+
+void catalog__keep_string(struct catalog *catalog, const char *text)
+{
+	u32 index = intern__add(&catalog->strings, text, strlen(text));
+
+	catalog->strings.all.items[index].kept = true;
+}
+
+void catalog__keep_frames(struct catalog *catalog, struct stack frames)
+{
+	for (size_t i = 0; i < frames.len; i++)
+		catalog__keep_function(catalog, frames.frames[i].function);
+}
+
+void catalog__keep_stack(struct catalog *catalog, stack_ref ref)
+{
+	catalog->stacks.all.items[ref].kept = true;
+	catalog__keep_frames(catalog, catalog__stack(catalog, ref));
+}
+
+void catalog__rotate(struct catalog *catalog)
+{
+	catalog__keep_function(catalog, 0);
+	catalog__keep_stack(catalog, 0);
+	vec__for_each(&catalog->functions.all, entry) {
+		const struct function *function = (const void *)entry->data;
+
+		/* Machine code is named once for each address, and there is only so much of it. */
+		entry->kept |= function && function->kind >= FRAME_NATIVE;
+		if (entry->kept) {
+			catalog__keep_string(catalog, function->name);
+			catalog__keep_string(catalog, function->module);
+			catalog__keep_string(catalog, function->file);
+		}
+	}
+	intern__sweep(&catalog->stacks);
+	intern__sweep(&catalog->functions);
+	intern__sweep(&catalog->strings);
+	catalog->generation++;
 }
 
 function_ref catalog__cut_mark(struct catalog *catalog)

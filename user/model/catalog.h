@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The functions and stacks that events refer to by number. Each is stored once, whichever process
- * it came from, and lives as long as the catalog. Numbers count up in order of first appearance.
+ * it came from. Numbers count up in order of first appearance, until the catalog is rotated.
  */
 #pragma once
 
@@ -50,6 +50,7 @@ struct stack {
 
 struct catalog {
 	struct intern strings, functions, stacks;
+	u32 generation;
 };
 
 struct catalog *catalog__new(void);
@@ -66,6 +67,20 @@ function_ref catalog__cut_mark(struct catalog *catalog);
 
 /* The function that stands for an empty stack, where a table or a tree needs a name for it. */
 function_ref catalog__outside_mark(struct catalog *catalog);
+
+/*
+ * To rotate, every holder of a number or a string keeps it first. What is kept stays as it is; the
+ * rest is freed, and its numbers are used again, so no recorder may be reading the catalog.
+ */
+void catalog__keep_string(struct catalog *catalog, const char *text);
+void catalog__keep_frames(struct catalog *catalog, struct stack frames);
+void catalog__keep_stack(struct catalog *catalog, stack_ref ref);
+void catalog__rotate(struct catalog *catalog);
+
+static inline void catalog__keep_function(struct catalog *catalog, function_ref ref)
+{
+	catalog->functions.all.items[ref].kept = true;
+}
 
 static inline const struct function *catalog__function(const struct catalog *catalog,
 						       function_ref ref)
@@ -90,7 +105,7 @@ static inline size_t catalog__stack_count(const struct catalog *catalog)
 	return catalog->stacks.all.len;
 }
 
-/* About the memory that it takes. */
+/* About the memory that this generation has added. */
 static inline size_t catalog__size(const struct catalog *catalog)
 {
 	return catalog->strings.size + catalog->functions.size + catalog->stacks.size;

@@ -142,6 +142,14 @@ void profile__merge(struct profile *profile, const struct profile *other)
 	}
 }
 
+void profile__keep(const struct profile *profile)
+{
+	vec__for_each(&profile->roots, root)
+		catalog__keep_string(profile->catalog, root->label);
+	vec__for_each(&profile->nodes, node)
+		catalog__keep_function(profile->catalog, node->function);
+}
+
 struct ranked_node {
 	u64 total_ns;
 	node_ref ref;

@@ -82,6 +82,9 @@ node_ref profile__copy_node(struct profile *profile, node_ref parent, const stru
 /* Adds all of another profile with the same catalog. */
 void profile__merge(struct profile *profile, const struct profile *other);
 
+/* For catalog__rotate(). */
+void profile__keep(const struct profile *profile);
+
 /* Orders every node's children by total time, longest first. */
 void profile__sort(struct profile *profile);
 

@@ -86,6 +86,13 @@ static int find_idlers(struct source_state *self, struct known_image *image,
 	return 0;
 }
 
+static int keep(struct source_state *self)
+{
+	hashmap__for_each(&self->threads, entry)
+		catalog__keep_stack(self->stream->catalog, ((struct idler *)entry->pointer)->stack);
+	return 0;
+}
+
 static int overhead(struct source_state *self, double *percent)
 {
 	const struct tracer_bpf *bpf = self->programs->bpf;
@@ -117,6 +124,7 @@ const struct source samples_source = {
 	.lost = source__forget_lost,
 	.tend = tend,
 	.finish = push_idlers,
+	.keep = keep,
 	.overhead = overhead,
 	.own = { sizeof(u64) },
 	.thread = { sizeof(struct idler) },

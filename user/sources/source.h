@@ -47,7 +47,8 @@ struct source {
 	int (*detach)(struct source_state *self);
 	int (*finish)(struct source_state *self, u64 now);
 
-	/* As capture__snapshot() and capture__overhead(). */
+	/* As capture__keep(), capture__snapshot() and capture__overhead(). */
+	int (*keep)(struct source_state *self);
 	int (*snapshot)(struct source_state *self, struct profile *profile);
 	int (*overhead)(struct source_state *self, double *percent);
 

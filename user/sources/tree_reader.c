@@ -254,6 +254,12 @@ static int deliver(struct source_state *self, struct profile *profile)
 	return 0;
 }
 
+static int keep(struct source_state *self)
+{
+	profile__keep(((struct tree_reader *)self->own)->pending);
+	return 0;
+}
+
 static bool choose(struct source_state *self, const struct capture_opts *opts,
 		   struct programs *programs)
 {
@@ -274,6 +280,7 @@ const struct source tree_reader_source = {
 	.choose = choose,
 	.sweep = gather,
 	.finish = gather,
+	.keep = keep,
 	.snapshot = deliver,
 	.own = { sizeof(struct tree_reader), release },
 };

@@ -177,6 +177,12 @@ struct profile *activity__interval(struct activity *activity)
 	return vec__last(&activity->intervals)->profile;
 }
 
+void activity__keep(const struct activity *activity)
+{
+	vec__for_each(&activity->intervals, interval)
+		profile__keep(interval->profile);
+}
+
 void activity__reset(struct activity *activity)
 {
 	keep_intervals(activity, 1);

@@ -26,5 +26,8 @@ struct profile *activity__interval(struct activity *activity);
  */
 struct scene *activity__cut(struct activity *activity, u64 ready, u64 now);
 
+/* For catalog__rotate(). */
+void activity__keep(const struct activity *activity);
+
 /* Forgets the intervals that have ended. */
 void activity__reset(struct activity *activity);

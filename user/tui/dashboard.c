@@ -322,18 +322,19 @@ static void drop_scene(struct dashboard *dashboard)
 	ranking__free(take(dashboard->ranking));
 }
 
-void dashboard__clear(struct dashboard *dashboard, struct catalog *catalog)
+void dashboard__clear(struct dashboard *dashboard)
 {
-	if (dashboard->function_page)
-		function_page__move(dashboard->function_page, catalog);
 	drop_scene(dashboard);
 	dashboard->paused = false;
 	draw(dashboard);
 }
 
-bool dashboard__is_paused(const struct dashboard *dashboard)
+void dashboard__keep(const struct dashboard *dashboard, struct catalog *catalog)
 {
-	return dashboard->paused;
+	if (dashboard->scene)
+		profile__keep(dashboard->scene->profile);
+	if (dashboard->function_page)
+		catalog__keep_function(catalog, function_page__query(dashboard->function_page)->of);
 }
 
 void dashboard__complain(struct dashboard *dashboard)

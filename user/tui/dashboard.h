@@ -23,10 +23,10 @@ DEFINE_CLEANUP(struct dashboard *, dashboard__free)
 /* Takes the scene over, and shows it unless the user has paused. */
 void dashboard__show(struct dashboard *dashboard, struct scene *scene);
 
-/* Lets go of the scene. The next ones will have this catalog; the last one's must still exist. */
-void dashboard__clear(struct dashboard *dashboard, struct catalog *catalog);
+/* Lets go of the scene. */
+void dashboard__clear(struct dashboard *dashboard);
 
-bool dashboard__is_paused(const struct dashboard *dashboard);
+void dashboard__keep(const struct dashboard *dashboard, struct catalog *catalog);
 
 /* Shows the current error until the next key. */
 void dashboard__complain(struct dashboard *dashboard);

@@ -46,15 +46,6 @@ void function_page__free(struct function_page *function_page)
 	free(function_page);
 }
 
-void function_page__move(struct function_page *function_page, struct catalog *catalog)
-{
-	struct function function =
-		*catalog__function(function_page->catalog, function_page->query.of);
-
-	function_page->query.of = catalog__add_function(catalog, &function);
-	function_page->catalog = catalog;
-}
-
 /* Narrows the readings of all functions to that of this one, and takes its histogram. */
 static void keep_itself(struct function_page *function_page, struct readings *readings)
 {

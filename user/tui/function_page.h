@@ -10,9 +10,6 @@ struct function_page *function_page__new(const struct catalog *catalog, function
 					 u32 pid, u32 tid);
 void function_page__free(struct function_page *function_page);
 
-/* Takes its function along into the catalog that later scenes will have. */
-void function_page__move(struct function_page *function_page, struct catalog *catalog);
-
 /* Before it is drawn, and whenever the scene changes. The scene must live until the next time. */
 void function_page__show(struct function_page *function_page, const struct scene *scene);
 
