@@ -9,6 +9,7 @@
 	X(RING_FULL, RING_FULL_CAUSE)                                                       \
 	X(TOO_DEEP, "calls more than 16384 frames deep were not traced")                    \
 	X(TREE_FULL, "the call tree was full, so a call's time stayed with its caller")     \
+	X(UNTIMED, "a call is missing from the percentiles: too many, or no memory")        \
 	X(THREADS_FULL, "a thread could not be tracked: too many, or no memory")            \
 	X(PROCESSES_FULL, "a process could not be followed: too many, or no memory")        \
 	X(SPILL_FULL, "the outer frames of a stack were forgotten: too many, or no memory") \

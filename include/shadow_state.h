@@ -6,9 +6,11 @@
 #include "records/calls.h"
 #include "state.h"
 
-#define MAX_SPILLED 262144
-#define MAX_NODES   262144
-#define MAX_DEPTH   16384
+#define MAX_SPILLED	  262144
+#define MAX_NODES	  262144
+#define MAX_LATENCY_PARTS (2 * MAX_NODES)
+#define MAX_PAUSED	  262144
+#define MAX_DEPTH	  16384
 
 #define NO_NODE	    0xffffffffU
 #define THREAD_ROOT 0x80000000U /* with a tid: the parent of that thread's outermost calls */
@@ -23,8 +25,29 @@ struct node_key {
 struct tree_node {
 	__u64 id;
 	__u64 calls, resumes;
-	__u64 total_ns, off_cpu_ns, min_ns, max_ns;
-	__u32 latency[LATENCY_BUCKETS];
+	__u64 total_ns, off_cpu_ns, suspended_ns, min_ns, max_ns;
+};
+
+/* A node's histogram is kept in parts of two doublings, as most nodes need only one or two. */
+#define LATENCY_PART (2 << LATENCY_BITS)
+
+struct latency_key {
+	__u32 node;
+	__u32 first_bucket;
+};
+
+struct latency_part {
+	__u32 counts[LATENCY_PART];
+};
+
+/* The call of a generator or coroutine, from its first yield to its end. */
+struct paused_call {
+	__u64 start_ns, paused_ns;
+};
+
+struct paused_key {
+	__u64 frame;
+	__u64 image;
 };
 
 /* A foreign frame is that of a builtin or a native function. */
@@ -86,7 +109,8 @@ struct shadow {
 	__u32 hits, stepped; /* of probes, not yet reported */
 	__u64 now;	     /* the time of the next pushes and pops; 0 to have the clock read */
 	__u64 last_left;     /* the frame that was popped last, unless one was pushed since */
-	__u64 builtin;	     /* may be about to be called */
+	struct call_times times; /* of the frame that is being popped */
+	__u64 builtin;		 /* may be about to be called */
 	__u64 wanted;	/* a frame whose name is needed, or those of the chain that it begins */
 	__u32 surveyed; /* visible frames on the chain that is being read */
 	bool too_deep;

@@ -47,6 +47,18 @@ static __always_inline void emit__call(struct shadow *shadow, const struct shado
 		shadow->call_stack.emitted = depth + 1;
 }
 
+static __always_inline int emit__return_record(struct shadow *shadow,
+					       const struct shadow_frame *frame, struct record head,
+					       enum frame_end how)
+{
+	struct resumed_record record = { { head, shadow->call_stack.id, frame->key.function, how },
+					 shadow->times };
+
+	if (frame->flags & FRAME_RESUMED)
+		return emit__try(&shadow->thread, &record.call.head, sizeof(record));
+	return emit__try(&shadow->thread, &record.call.head, offsetof(struct call_record, held_ns));
+}
+
 /* For the frame at `depth`, which is about to be popped. */
 static __always_inline void emit__return(struct shadow *shadow, const struct shadow_frame *frame,
 					 __u32 depth, enum frame_end how, __u64 now)
@@ -64,7 +76,7 @@ static __always_inline void emit__return(struct shadow *shadow, const struct sha
 		}
 	}
 	shadow->call_stack.emitted = depth;
-	if (emit__call_record(shadow, frame, head, how, 0))
+	if (emit__return_record(shadow, frame, head, how))
 		emit__lose(&shadow->thread, 1);
 }
 

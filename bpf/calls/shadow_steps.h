@@ -3,6 +3,7 @@
 #pragma once
 
 #include "calls/emit_calls.h"
+#include "calls/paused.h"
 #include "calls/tree.h"
 #include "calls/watched.h"
 #include "core/frame.h"
@@ -71,8 +72,10 @@ static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 
 	__u32 depth = shadow->call_stack.depth - 1;
 	struct shadow_frame *top = call_stack__slot(shadow, depth);
 
+	if (top->generator && (config.aggregate || config.emits_calls))
+		paused__end_stretch(shadow, how, now);
 	if (config.aggregate)
-		tree__leave(&shadow->thread, top, how, now);
+		tree__leave(shadow, top, how, now);
 	else if (config.emits_calls)
 		emit__return(shadow, top, depth, how, now);
 	else if (top->wanted && how != END_YIELD)

@@ -25,3 +25,22 @@ __noinline __u32 tree__add_node(const struct shadow_frame *frame)
 	__sync_val_compare_and_swap(&node->id, 0, next_number(&last_node));
 	return node->id;
 }
+
+__noinline int tree__count_latency(__u32 node, __u64 ns)
+{
+	static const struct latency_part empty;
+	__u64 bucket = latency__bucket(ns, LATENCY_BITS);
+	struct latency_key key = { node, bucket / LATENCY_PART * LATENCY_PART };
+	struct latency_part *part = bpf_map_lookup_elem(&latencies, &key);
+
+	if (!part) {
+		bpf_map_update_elem(&latencies, &key, &empty, BPF_NOEXIST);
+		part = bpf_map_lookup_elem(&latencies, &key);
+	}
+	barrier_var(bucket);
+	if (part)
+		__sync_fetch_and_add(&part->counts[bucket % LATENCY_PART], 1);
+	else
+		count(COUNT_UNTIMED);
+	return 0;
+}

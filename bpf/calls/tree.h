@@ -6,9 +6,13 @@
 #include "shadow_state.h"
 
 HASH_MAP(nodes, struct node_key, struct tree_node, MAX_NODES);
+HASH_MAP(latencies, struct latency_key, struct latency_part, MAX_LATENCY_PARTS);
 
 /* Returns the node's id, or NO_NODE. */
 __u32 tree__add_node(const struct shadow_frame *frame);
+
+/* Adds a whole call to its node's histogram. */
+int tree__count_latency(__u32 node, __u64 ns);
 
 static __always_inline void tree__enter(const struct thread *thread, struct shadow_frame *frame,
 					const struct shadow_frame *parent)
@@ -28,11 +32,12 @@ static __always_inline void tree__enter(const struct thread *thread, struct shad
 }
 
 /* Threads share a node, and may run at once where there is no GIL or more than one. */
-static __always_inline void tree__leave(const struct thread *thread,
+static __always_inline void tree__leave(const struct shadow *shadow,
 					const struct shadow_frame *frame, enum frame_end how,
 					__u64 now)
 {
 	__u64 duration = now > frame->start_ns ? now - frame->start_ns : 0;
+	const struct thread *thread = &shadow->thread;
 	struct node_key key = frame->key;
 	struct tree_node *node;
 
@@ -51,10 +56,14 @@ static __always_inline void tree__leave(const struct thread *thread,
 	if (frame->flags & FRAME_CONTEXT)
 		return;
 	__sync_fetch_and_add(frame->flags & FRAME_RESUMED ? &node->resumes : &node->calls, 1);
-	if (how == END_UNKNOWN)
+	if (frame->flags & FRAME_RESUMED) {
+		__sync_fetch_and_add(&node->suspended_ns, shadow->times.suspended_ns);
+		duration = shadow->times.whole_ns;
+	}
+	if (how == END_UNKNOWN || how == END_YIELD || !duration)
 		return;
 
-	__sync_fetch_and_add(&node->latency[latency__bucket(duration) % LATENCY_BUCKETS], 1);
+	tree__count_latency(frame->node, duration);
 	if (duration > node->max_ns)
 		node->max_ns = duration;
 	if (duration < node->min_ns || !node->min_ns)

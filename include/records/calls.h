@@ -19,3 +19,14 @@ struct call_record {
 	__u32 flags : 4;     /* FRAME_* in a call, END_* in a return */
 	__u64 held_ns;
 };
+
+/* As in the event stream's call_event. */
+struct call_times {
+	__u64 suspended_ns, whole_ns;
+};
+
+/* The return of a stretch that was resumed. */
+struct resumed_record {
+	struct call_record call;
+	struct call_times times;
+};

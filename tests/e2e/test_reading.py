@@ -50,13 +50,20 @@ def as_before(now, before):
     return now
 
 
+def without_corrected(record):
+    """That release's percentiles were coarse, and it took a generator's stretches for calls."""
+    corrected = ["p50_ns", "p99_ns"] + (["min_ns", "max_ns"] if record.get("resumes") else [])
+    return {key: value for key, value in record.items() if key not in corrected}
+
+
 @pytest.mark.sanitize
 @pytest.mark.parametrize("name", ["exact", "sampled", "events", "crash"])
 def test_recordings_of_the_first_release(tracer, name):
     """NAME.json.gz has what that release printed for NAME.data, by command."""
     printed = json.loads(gzip.decompress((RELEASED / f"{name}.json.gz").read_bytes()))
     assert "replay" in printed
-    for command, before in printed.items():
+    for command, records in printed.items():
+        before = [without_corrected(record) for record in records]
         now = tracer.run(*command.split(), "--json", "-i", RELEASED / f"{name}.data").records
         assert as_before(now, before) == before, command
 

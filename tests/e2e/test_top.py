@@ -276,12 +276,21 @@ def test_no_call_is_lost_while_the_catalog_rotates(start, tracer):
     target = start("""
         def steady(): pass
 
-        print("up", flush=True); input()
+        print("up", flush=True)
         for number in range(3000):
+            if number % 1000 == 0:
+                input()
             exec(compile("steady()", "x" * 3000 + str(number), "exec"), {"steady": steady})
     """)
     top = tracer.start("top", "--exact", "--json", "--interval=20ms", "-p", target.pid)
-    target.send()
+
+    def seen():
+        return sum(row["calls"] for row in rows_so_far(top) if row["function"] == "steady")
+
+    # In batches whose names the ring can hold, however late the tracer gets to read them.
+    for done in 0, 1000, 2000:
+        top.wait_for(lambda done=done: seen() >= done)
+        target.send()
     calls = collections.Counter()
     for row in top.wait().of("row"):
         calls[row["file"] if row["function"] == "<module>" else row["function"]] += row["calls"]

@@ -43,7 +43,7 @@ static void recursion_is_counted_once(void **state)
 	assert_int_equal(f.stats.off_cpu_ns, 2 * US);
 	assert_int_equal(f.self_off_cpu_ns, 2 * US);
 	assert_int_equal(f.stats.min_ns, 2 * US);
-	assert_int_equal(f.stats.max_ns, 8 * US);
+	assert_int_equal(f.stats.max_ns, 7 * US);
 	assert_int_equal(outer.stats.calls + outer.stats.max_ns + outer.self_ns, 0);
 	assert_int_equal(outer.stats.total_ns, 31 * US);
 }
@@ -113,23 +113,25 @@ static void samples_are_weighed_by_time(void **state)
 	assert_int_equal(row_of(busy, &(struct flat_opts){ .by_line = true }, "f").line, 11);
 }
 
-static void percentiles_fall_in_the_right_bucket(void **state)
+/* Whatever lies around it, in any order, and also when histograms are merged. */
+static void percentiles_are_within_a_thirtieth(void **state)
 {
-	struct node_stats stats = { .min_ns = 1000, .max_ns = NS_PER_MS };
-	u64 latency[LATENCY_BUCKETS] = {};
+	assert_int_equal(latency__percentile(NULL, 50, 0, 0), 0);
+	for (u64 ns = 3; ns < UINT64_MAX / 128; ns += ns / 97 + 1) {
+		cleanup(free) struct latency *some = NULL;
+		cleanup(free) struct latency *all = NULL;
 
-	assert_int_equal(node_stats__percentile(&stats, latency, 50), 0);
-	latency[latency__bucket(1000)] = 98;
-	latency[latency__bucket(NS_PER_MS)] = 2;
-	assert_in_range(node_stats__percentile(&stats, latency, 50), 1000, 1024);
-	assert_in_range(node_stats__percentile(&stats, latency, 99), 786432, NS_PER_MS);
-	assert_int_equal(node_stats__percentile(&stats, latency, 100), NS_PER_MS);
-}
-
-static void buckets_are_those_of_the_kernel(void **state)
-{
-	for (u64 ns = 0; ns < UINT64_MAX / 2; ns += ns / 50 + 1)
-		assert_int_equal(latency__bucket_fast(ns), latency__bucket(ns));
+		for (int i = 0; i < 49; i++) {
+			latency__count(&some, 50 * ns);
+			latency__count(&all, ns / 3);
+		}
+		latency__count(&some, ns);
+		latency__add(&all, some);
+		assert_in_range(latency__percentile(all, 50, ns / 3, 50 * ns), ns - ns / 30,
+				ns + ns / 30);
+		assert_int_equal(latency__percentile(all, 1, ns / 3, 50 * ns), ns / 3);
+		assert_int_equal(latency__percentile(all, 100, ns / 3, 50 * ns), 50 * ns);
+	}
 }
 
 static void a_builder_goes_on_in_another_profile(void **state)
@@ -178,8 +180,7 @@ int main(void)
 		story__test(processes_are_merged_or_kept_apart),
 		story__test(callers_and_callees_have_their_share),
 		story__test(samples_are_weighed_by_time),
-		story__test(percentiles_fall_in_the_right_bucket),
-		story__test(buckets_are_those_of_the_kernel),
+		story__test(percentiles_are_within_a_thirtieth),
 		story__test(a_builder_goes_on_in_another_profile),
 		story__test(a_profile_is_filtered_like_its_events),
 		story__test(depth_costs_no_stack),

@@ -244,12 +244,12 @@ static void exited_processes_take_bounded_memory(void **state)
 
 static void histograms_fit_their_room(void **state)
 {
-	u64 latency[LATENCY_BUCKETS] = { [5] = 100, [6] = 25, [8] = 1 };
+	struct histogram latency = { { [5] = 100, [6] = 25, [8] = 1 } };
 	scoped(strbuf__free) struct strbuf text = {};
 
-	histogram__render(&text, NULL, 23, 9, false);
-	histogram__render(&text, latency, 23, 9, false);
-	histogram__render(&text, latency, 23, 2, true);
+	histogram__render(&text, &(struct histogram){}, 23, 9, false);
+	histogram__render(&text, &latency, 23, 9, false);
+	histogram__render(&text, &latency, 23, 2, true);
 	assert_string_equal(text.data, " 1.02 us 100 ██████████\n"
 				       " 1.54 us  25 ██▌\n"
 				       " 2.05 us   0\n"

@@ -61,6 +61,7 @@ static void add_return(struct builder *builder, const struct event *event)
 	struct open_stack *call_stack = call_stacks__enter(&builder->call_stacks, event);
 	const struct built_frame *frame = call_stack__pop(call_stack);
 	u64 duration = call__seen_ns(&event->call), off_cpu = event->call.off_cpu_ns;
+	u64 whole = call__whole_ns(&event->call);
 	struct node *node;
 
 	if (!frame)
@@ -72,16 +73,14 @@ static void add_return(struct builder *builder, const struct event *event)
 		profile__node(builder->profile, node->parent)->stats.total_ns += duration;
 		profile__node(builder->profile, node->parent)->stats.off_cpu_ns += off_cpu;
 	}
-	if (!call__is_whole(&event->call))
+	node->stats.suspended_ns += event->call.suspended_ns;
+	if (!whole)
 		return;
 
-	node->stats.min_ns = node->stats.max_ns ? MIN(node->stats.min_ns, duration) : duration;
-	node->stats.max_ns = MAX(node->stats.max_ns, duration);
-	if (builder->opts.no_latency)
-		return;
-	if (!node->latency)
-		node->latency = xcalloc(LATENCY_BUCKETS, sizeof(*node->latency));
-	node->latency[latency__bucket_fast(duration)]++;
+	node->stats.min_ns = node->stats.max_ns ? MIN(node->stats.min_ns, whole) : whole;
+	node->stats.max_ns = MAX(node->stats.max_ns, whole);
+	if (!builder->opts.no_latency)
+		latency__count(&node->latency, whole);
 }
 
 /* A stay off the CPU counts as the samples that would have fallen into it. */

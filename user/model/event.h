@@ -129,6 +129,9 @@ struct call_event {
 	 * by -t or a full buffer. It means nothing with CALL_CONTEXT.
 	 */
 	u64 duration_ns;
+	/* In the return of a stretch that was resumed; 0 if the call's start was not seen. */
+	u64 suspended_ns; /* before this stretch */
+	u64 whole_ns;	  /* if it is the last: since the first one began */
 	/* Of a return's duration; no source sets these. */
 	u64 unseen_ns; /* the last part, when events were missing and the call may have been over */
 	u64 off_cpu_ns; /* while its thread was not running */

@@ -56,7 +56,7 @@ static void add_node(struct summing *sum, u32 index, node_ref ref)
 
 	/* An outer call of the same function has this time already. */
 	if ((*vec__slot(&sum->on_path, index))++)
-		stats.total_ns = stats.off_cpu_ns = stats.samples = 0;
+		stats.total_ns = stats.off_cpu_ns = stats.suspended_ns = stats.samples = 0;
 	node_stats__add(&row->stats, &stats);
 	latency__add(&row->latency, node->latency);
 	row->self_ns += self.total_ns;

@@ -24,7 +24,7 @@ struct flat_row {
 	const char *label;  /* of the process, where there is a pid */
 	struct node_stats stats;
 	u64 self_ns, self_off_cpu_ns, self_samples;
-	u64 *latency; /* LATENCY_BUCKETS counts, or NULL */
+	struct latency *latency;
 };
 
 struct flat {

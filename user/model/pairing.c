@@ -68,7 +68,7 @@ static void end_wait(struct paired_thread *thread, const struct event *event)
 
 /* `alive_ns` is the last moment at which the call is known to have been running. */
 static inline int close_frame(struct pairing *pairing, struct open_stack *call_stack, u64 ts,
-			      u64 alive_ns, u8 how)
+			      u64 alive_ns, const struct call_event *end)
 {
 	const struct paired_frame *top = call_stack__pop(call_stack);
 	u64 start = MIN(top->frame.start_ns, ts), alive = MIN(MAX(alive_ns, start), ts);
@@ -85,7 +85,9 @@ static inline int close_frame(struct pairing *pairing, struct open_stack *call_s
 		.depth = call_stack->depth,
 		.function = top->frame.function,
 		.flags = top->frame.flags,
-		.how = how,
+		.how = MIN(end->how, HOW_UNKNOWN),
+		.suspended_ns = end->suspended_ns,
+		.whole_ns = end->whole_ns,
 		.duration_ns = ts - start,
 		.unseen_ns = ts - alive,
 		.off_cpu_ns = MIN(off_cpu - MIN(top->off_cpu_base, off_cpu), alive - start),
@@ -103,10 +105,11 @@ static inline bool is_open_at(const struct open_stack *call_stack, u64 source_de
 static int close_from(struct pairing *pairing, struct open_stack *call_stack, u64 source_depth,
 		      u64 ts, u64 alive_ns)
 {
+	static const struct call_event unseen = { .how = HOW_UNKNOWN };
 	int err = 0;
 
 	while (!err && is_open_at(call_stack, source_depth))
-		err = close_frame(pairing, call_stack, ts, alive_ns, HOW_UNKNOWN);
+		err = close_frame(pairing, call_stack, ts, alive_ns, &unseen);
 	return err;
 }
 
@@ -157,10 +160,10 @@ static int pair_return(struct pairing *pairing, struct open_stack *call_stack,
 		return err;
 	if (event->call.how >= HOW_UNKNOWN)
 		return close_frame(pairing, call_stack, ts, alive_until(call_stack, ts),
-				   HOW_UNKNOWN);
+				   &event->call);
 	call_stack->seen_ns = ts;
 	thread_of(call_stack)->out_since = 0;
-	return close_frame(pairing, call_stack, ts, ts, event->call.how);
+	return close_frame(pairing, call_stack, ts, ts, &event->call);
 }
 
 static int close_thread(void *context, struct open_thread *thread)

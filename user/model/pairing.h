@@ -26,8 +26,10 @@ static inline u64 call__seen_ns(const struct call_event *call)
 	return call->duration_ns - call->unseen_ns;
 }
 
-/* Whether both its start and its end were seen. */
-static inline bool call__is_whole(const struct call_event *call)
+/* The length of the call that this return ends; 0 unless both its start and its end were seen. */
+static inline u64 call__whole_ns(const struct call_event *call)
 {
-	return !(call->flags & CALL_CONTEXT) && call->how != HOW_UNKNOWN;
+	if (call->flags & CALL_CONTEXT || call->how == HOW_UNKNOWN || call->how == HOW_YIELD)
+		return 0;
+	return call->flags & CALL_RESUME ? call->whole_ns : call->duration_ns;
 }

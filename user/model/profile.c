@@ -69,18 +69,8 @@ node_ref profile__child(struct profile *profile, node_ref parent, function_ref f
 	return ref;
 }
 
-void latency__add(u64 **sum, const u64 *latency)
-{
-	if (!latency)
-		return;
-	if (!*sum)
-		*sum = xcalloc(LATENCY_BUCKETS, sizeof(**sum));
-	for (size_t i = 0; i < LATENCY_BUCKETS; i++)
-		(*sum)[i] += latency[i];
-}
-
 void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
-		  const u64 *latency)
+		  const struct latency *latency)
 {
 	struct node *node = profile__node(profile, ref);
 	struct node *parent = profile__node(profile, node->parent);
@@ -207,30 +197,10 @@ void node_stats__add(struct node_stats *sum, const struct node_stats *stats)
 	sum->resumes += stats->resumes;
 	sum->total_ns += stats->total_ns;
 	sum->off_cpu_ns += stats->off_cpu_ns;
+	sum->suspended_ns += stats->suspended_ns;
 	sum->samples += stats->samples;
 	if (stats->max_ns) {
 		sum->min_ns = sum->max_ns ? MIN(sum->min_ns, stats->min_ns) : stats->min_ns;
 		sum->max_ns = MAX(sum->max_ns, stats->max_ns);
 	}
-}
-
-u64 node_stats__percentile(const struct node_stats *stats, const u64 *latency, double percent)
-{
-	double rank = 0;
-
-	if (!latency)
-		return 0;
-	for (u32 i = 0; i < LATENCY_BUCKETS; i++)
-		rank += (double)latency[i] * percent / 100;
-	for (u32 i = 0; rank > 0 && i < LATENCY_BUCKETS; rank -= (double)latency[i++]) {
-		u64 ceiling = i + 1 < LATENCY_BUCKETS ? latency__floor(i + 1) : UINT64_MAX;
-		u64 high = MAX(MIN(ceiling, stats->max_ns), stats->min_ns);
-		u64 low = MIN(MAX(latency__floor(i), stats->min_ns), high);
-
-		if (rank < (double)latency[i])
-			return low + (u64)((double)(high - low) * (rank / (double)latency[i]));
-		if (rank == (double)latency[i])
-			return high;
-	}
-	return rank > 0 ? stats->max_ns : 0;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "latency.h"
+#include "model/durations.h"
 #include "model/event.h"
 
 typedef u32 node_ref; /* 0: no node. A parent's number is lower than its children's. */
@@ -14,7 +14,8 @@ typedef u32 node_ref; /* 0: no node. A parent's number is lower than its childre
 struct node_stats {
 	u64 calls, resumes;
 	u64 total_ns, off_cpu_ns; /* in a sampled profile, estimates */
-	u64 min_ns, max_ns;	  /* of calls that were seen to end; 0 if none was */
+	u64 suspended_ns;	  /* between a generator's stretches; no part of total_ns */
+	u64 min_ns, max_ns;	  /* of calls that were seen whole; 0 if none was */
 	u64 samples;
 };
 
@@ -23,7 +24,7 @@ struct node {
 	u32 line;	       /* 0 unless the profile tells lines apart */
 	node_ref parent, first_child, next_sibling;
 	struct node_stats stats;
-	u64 *latency; /* LATENCY_BUCKETS counts, or NULL */
+	struct latency *latency; /* of those calls */
 };
 
 /* The top of one tree. Its node stands for the process or thread, not for a function. */
@@ -55,7 +56,7 @@ node_ref profile__child(struct profile *profile, node_ref parent, function_ref f
  * its time and samples the sum of its children's.
  */
 void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
-		  const u64 *latency);
+		  const struct latency *latency);
 
 static inline struct node *profile__node(const struct profile *profile, node_ref ref)
 {
@@ -97,19 +98,8 @@ node_ref profile__skip(const struct profile *profile, node_ref top, node_ref ref
 
 void node_stats__add(struct node_stats *sum, const struct node_stats *stats);
 
-/* latency__bucket() with an instruction that BPF lacks. */
-static inline u32 latency__bucket_fast(u64 ns)
+static inline u64 node_stats__percentile(const struct node_stats *stats,
+					 const struct latency *latency, u32 percent)
 {
-	u32 log2 = 63 - __builtin_clzll(ns | 1);
-
-	if (log2 < LATENCY_FIRST_LOG2)
-		return 0;
-	return MIN(2 * (log2 - LATENCY_FIRST_LOG2) + 1 + (ns >> (log2 - 1) & 1),
-		   LATENCY_BUCKETS - 1);
+	return latency__percentile(latency, percent, stats->min_ns, stats->max_ns);
 }
-
-/* Adds a histogram, if there is one, to `*sum`, which is allocated when first needed. */
-void latency__add(u64 **sum, const u64 *latency);
-
-/* An estimate from a histogram, kept between the minimum and the maximum; 0 if it is empty. */
-u64 node_stats__percentile(const struct node_stats *stats, const u64 *latency, double percent);

@@ -91,6 +91,18 @@ static int push_afterwards(struct window *window, struct event event)
 	return sink__push(window->pairing, &event);
 }
 
+/* A capture of the window alone would not know a generator's times from before it. */
+static int push_resumed(struct window *window, struct event event)
+{
+	u64 elapsed = event.ts - MIN(event.ts, window->start_ts + window->from_ns);
+
+	if (event.call.whole_ns > elapsed)
+		event.call.whole_ns = 0;
+	if (event.call.suspended_ns + event.call.duration_ns > elapsed)
+		event.call.suspended_ns = 0;
+	return sink__push(window->pairing, &event);
+}
+
 static int push(struct sink *sink, const struct event *event)
 {
 	struct window *window = container_of(sink, struct window, sink);
@@ -105,6 +117,8 @@ static int push(struct sink *sink, const struct event *event)
 		return push_afterwards(window, *event);
 	if (err || (window->phase != WITHIN && !event__is(event, TRAIT_TIMELESS)))
 		return err;
+	if (event->kind == EVENT_RETURN && event->call.flags & CALL_RESUME)
+		return push_resumed(window, *event);
 	return sink__push(window->pairing, event);
 }
 

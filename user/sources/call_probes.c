@@ -30,13 +30,22 @@ static bool is_dead_call_stack(void *stream, const void *key, const void *value)
 	return images__is_gone(stream, ((const struct call_stack_key *)key)->image);
 }
 
-/* A thread frees its own call stack as it exits, but not those of suspended greenlets. */
+static bool is_dead_generator(void *stream, const void *key, const void *value)
+{
+	return images__is_gone(stream, ((const struct paused_key *)key)->image);
+}
+
+/* A thread frees its own call stack as it exits, but not suspended generators and greenlets. */
 static int sweep(struct source_state *self, u64 now)
 {
 	struct tracer_bpf *bpf = self->programs->bpf;
+	int err;
 
-	if (!self->stream->gone.len || !bpf->bss->call_stacks_suspended)
+	if (!self->stream->gone.len)
 		return 0;
+	err = bpf_map__visit(bpf->maps.paused, is_dead_generator, self->stream);
+	if (err || !bpf->bss->call_stacks_suspended)
+		return err;
 	return bpf_map__visit(bpf->maps.spilled, is_dead_frame, self->stream)
 		       ?: bpf_map__visit(bpf->maps.suspended, is_dead_call_stack, self->stream);
 }
@@ -49,6 +58,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 		programs__pick(programs, on_call_site);
 		return true;
 	}
+	bpf_map__set_max_entries(programs->bpf->maps.paused, 1);
 	bpf_map__set_max_entries(programs->bpf->maps.spilled, 1);
 	bpf_map__set_max_entries(programs->bpf->maps.suspended, 1);
 	bpf_map__set_value_size(programs->bpf->maps.threads, sizeof(struct thread));

@@ -114,6 +114,12 @@ static int decode_return(struct source_state *self, const struct record *record,
 	event.call.stack_id = call->call_stack;
 	event.call.depth = record->detail;
 	event.call.how = call->flags;
+	if (size >= sizeof(struct resumed_record)) {
+		const struct call_times *times = &((const struct resumed_record *)record)->times;
+
+		event.call.suspended_ns = times->suspended_ns;
+		event.call.whole_ns = times->whole_ns;
+	}
 	return stream__push(self->stream, &event);
 }
 

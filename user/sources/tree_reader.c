@@ -14,7 +14,7 @@ struct taken {
 	struct node_stats ended;   /* as last read from the map */
 	struct node_stats running; /* as last read from the shadow stacks */
 	struct node_stats given;
-	u32 *latency; /* as last read */
+	struct latency *latency; /* as last read */
 };
 
 struct tree_reader {
@@ -94,28 +94,6 @@ static bool learn_node(void *context, const void *key, const void *value)
 	return false;
 }
 
-/* The extremes are of all time; those of the new calls are bounded by the buckets that grew. */
-static void take_latency(struct tree_reader *reader, struct taken *taken,
-			 const struct tree_node *node)
-{
-	struct node_stats extremes = {};
-	u64 grown[LATENCY_BUCKETS];
-
-	if (!taken->latency)
-		taken->latency = xcalloc(LATENCY_BUCKETS, sizeof(u32));
-	for (u32 i = 0; i < LATENCY_BUCKETS; i++) {
-		grown[i] = node->latency[i] - taken->latency[i];
-		taken->latency[i] = node->latency[i];
-		if (!grown[i])
-			continue;
-		extremes.min_ns = extremes.min_ns ?: MAX(node->min_ns, latency__floor(i));
-		extremes.max_ns = i + 1 < LATENCY_BUCKETS ? MIN(node->max_ns, latency__floor(i + 1))
-							  : node->max_ns;
-	}
-	if (extremes.max_ns)
-		profile__add(reader->pending, taken->ref, &extremes, grown);
-}
-
 static bool read_node(void *context, const void *key, const void *value)
 {
 	const struct tree_node *node = value;
@@ -129,11 +107,41 @@ static bool read_node(void *context, const void *key, const void *value)
 		taken->ended = (struct node_stats){ .calls = node->calls,
 						    .resumes = node->resumes,
 						    .total_ns = node->total_ns,
-						    .off_cpu_ns = node->off_cpu_ns };
-		take_latency(reader, taken, node);
+						    .off_cpu_ns = node->off_cpu_ns,
+						    .suspended_ns = node->suspended_ns,
+						    .min_ns = node->min_ns,
+						    .max_ns = node->max_ns };
 	}
 	image = images__find(reader->stream, taken->key.image);
 	return image && image->gone_ns;
+}
+
+/* A node's extremes are of all time; those of its new calls are bounded by their buckets. */
+static void take_bucket(struct tree_reader *reader, struct taken *taken, u32 bucket, u32 count)
+{
+	u32 grown = count - (u32)latency__in_bucket(taken->latency, bucket);
+	u64 low = latency__floor(bucket, LATENCY_BITS);
+	u64 high = latency__floor(bucket + 1, LATENCY_BITS) - 1;
+	struct node_stats extremes = { .min_ns = MIN(MAX(taken->ended.min_ns, low), high),
+				       .max_ns = MAX(MIN(taken->ended.max_ns, high), low) };
+
+	if (!grown || !place(reader, taken))
+		return;
+	latency__add_to_bucket(&taken->latency, bucket, grown);
+	latency__add_to_bucket(&profile__node(reader->pending, taken->ref)->latency, bucket, grown);
+	profile__add(reader->pending, taken->ref, &extremes, NULL);
+}
+
+static bool read_latency(void *context, const void *key, const void *value)
+{
+	const struct latency_key *where = key;
+	const struct latency_part *part = value;
+	struct tree_reader *reader = context;
+	struct taken *taken = hashmap__get(&reader->nodes, where->node);
+
+	for (u32 i = 0; taken && i < LATENCY_PART; i++)
+		take_bucket(reader, taken, where->first_bucket + i, part->counts[i]);
+	return taken && images__is_gone(reader->stream, taken->key.image);
 }
 
 static void add_running(struct tree_reader *reader, const struct shadow_frame *frame,
@@ -204,6 +212,7 @@ static void give(struct tree_reader *reader, struct taken *taken)
 		.resumes = advance(&given.resumes, ended->resumes, running->resumes),
 		.total_ns = advance(&given.total_ns, ended->total_ns, running->total_ns),
 		.off_cpu_ns = advance(&given.off_cpu_ns, ended->off_cpu_ns, running->off_cpu_ns),
+		.suspended_ns = advance(&given.suspended_ns, ended->suspended_ns, 0),
 	};
 
 	*running = (struct node_stats){};
@@ -223,7 +232,8 @@ static int gather(struct source_state *self, u64 now)
 
 	reader->now = now;
 	err = bpf_map__visit(bpf->maps.nodes, learn_node, reader)
-		      ?: bpf_map__visit(bpf->maps.nodes, read_node, reader);
+		      ?: bpf_map__visit(bpf->maps.nodes, read_node, reader)
+		      ?: bpf_map__visit(bpf->maps.latencies, read_latency, reader);
 	if (!err)
 		err = bpf_map__visit(bpf->maps.threads, read_thread, reader)
 			      ?: bpf_map__visit(bpf->maps.spilled, read_spilled, reader);
@@ -267,6 +277,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 
 	if (!capture_opts__aggregates(opts)) {
 		bpf_map__set_max_entries(programs->bpf->maps.nodes, 1);
+		bpf_map__set_max_entries(programs->bpf->maps.latencies, 1);
 		return false;
 	}
 	programs->config.exact = programs->config.aggregate = programs->switches = true;

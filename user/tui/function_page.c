@@ -23,7 +23,7 @@ struct function_page {
 	const struct scene *scene;
 	struct ranking *panes[NR_PANES];
 	enum pane focus;
-	u64 latency[LATENCY_BUCKETS];
+	struct histogram histogram;
 };
 
 struct function_page *function_page__new(const struct catalog *catalog, function_ref function,
@@ -51,13 +51,11 @@ static void keep_itself(struct function_page *function_page, struct readings *re
 {
 	size_t kept = 0;
 
-	memset(function_page->latency, 0, sizeof(function_page->latency));
+	function_page->histogram = (struct histogram){};
 	vec__for_each(&readings->all, reading) {
 		if (reading->row.function != function_page->query.of)
 			continue;
-		if (reading->row.latency)
-			memcpy(function_page->latency, reading->row.latency,
-			       sizeof(function_page->latency));
+		function_page->histogram = histogram__of(reading->row.latency);
 		readings->all.items[kept++] = *reading;
 	}
 	readings->all.len = kept;
@@ -133,7 +131,7 @@ static struct page *latency_page(const struct function_page *function_page, int 
 
 	if (function_page->scene->profile->mode != CALLS_EXACT)
 		return page__of_text("  Samples do not time calls: press e for exact figures.");
-	histogram__render(&text, function_page->latency,
+	histogram__render(&text, &function_page->histogram,
 			  MIN(terminal__width(), MAX_HISTOGRAM_WIDTH), max_lines,
 			  !line_writer__has_unicode());
 	return page__of_text(text.len ? text.data : "  No call ended in these seconds.");

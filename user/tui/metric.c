@@ -74,9 +74,8 @@ u64 metric__share(u64 part, u64 whole)
 struct metrics metrics__of(const struct flat_row *row, u64 span_ns)
 {
 	const struct node_stats *stats = &row->stats;
-	u64 entries = stats->calls + stats->resumes;
 	/* The total has the time of calls that have not ended, so this may pass the maximum. */
-	u64 mean_ns = entries ? stats->total_ns / entries : 0;
+	u64 mean_ns = stats->calls ? (stats->total_ns + stats->suspended_ns) / stats->calls : 0;
 
 	return (struct metrics){ {
 		[METRIC_SELF_SHARE] = metric__share(row->self_ns, span_ns),

@@ -61,11 +61,8 @@ struct group *groups__add(struct groups *groups, struct group_key key, u64 durat
 	struct group *group =
 		vec__slot(&groups->all, intern__add(&groups->keys, &key, sizeof(key)));
 
-	if (!group->latency) {
-		group->key = key;
-		group->latency = xcalloc(LATENCY_BUCKETS, sizeof(*group->latency));
-	}
-	group->latency[latency__bucket(duration_ns)]++;
+	group->key = key;
+	latency__count(&group->latency, duration_ns);
 	node_stats__add(&group->stats, &(struct node_stats){ .calls = 1,
 							     .total_ns = duration_ns,
 							     .min_ns = duration_ns,

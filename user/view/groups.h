@@ -18,7 +18,7 @@ struct group_key {
 struct group {
 	struct group_key key;
 	struct node_stats stats; /* calls, total_ns, min_ns and max_ns */
-	u64 *latency;
+	struct latency *latency;
 
 	/* For the report to set. */
 	u64 amount;

@@ -4,9 +4,37 @@
 #include <inttypes.h>
 
 #include "base/units.h"
-#include "latency.h"
 
 #define BOUND_WIDTH 8
+
+#define SHOWN_BITS 1
+/* What is shorter than this shares the first bucket. */
+#define SECOND_FLOOR_NS 256
+#define BUCKETS_MERGED	(latency__bucket(SECOND_FLOOR_NS, SHOWN_BITS) - 1)
+
+u32 histogram__bucket(u64 ns)
+{
+	if (ns < SECOND_FLOOR_NS)
+		return 0;
+	return MIN(latency__bucket(ns, SHOWN_BITS) - BUCKETS_MERGED, HISTOGRAM_BUCKETS - 1);
+}
+
+u64 histogram__floor(u32 bucket)
+{
+	return bucket ? latency__floor(bucket + BUCKETS_MERGED, SHOWN_BITS) : 0;
+}
+
+struct histogram histogram__of(const struct latency *latency)
+{
+	struct histogram histogram = {};
+
+	for (u32 i = 0; latency && i < latency->len; i++) {
+		u64 ns = latency__floor(latency->first + i, LATENCY_BITS);
+
+		histogram.counts[histogram__bucket(ns)] += latency->counts[i];
+	}
+	return histogram;
+}
 
 static void put_bar(struct strbuf *out, size_t eighths, bool ascii)
 {
@@ -21,15 +49,15 @@ static void put_bar(struct strbuf *out, size_t eighths, bool ascii)
 	strbuf__puts(out, blocks[eighths]);
 }
 
-void histogram__render(struct strbuf *out, const u64 *latency, size_t width, size_t max_lines,
-		       bool ascii)
+void histogram__render(struct strbuf *out, const struct histogram *histogram, size_t width,
+		       size_t max_lines, bool ascii)
 {
-	u32 first = LATENCY_BUCKETS, last = 0, step;
-	u64 counts[LATENCY_BUCKETS] = {}, most = 1;
+	u32 first = HISTOGRAM_BUCKETS, last = 0, step;
+	u64 counts[HISTOGRAM_BUCKETS] = {}, most = 1;
 	size_t label_width, room;
 
-	for (u32 i = 0; latency && i < LATENCY_BUCKETS; i++) {
-		if (latency[i]) {
+	for (u32 i = 0; i < HISTOGRAM_BUCKETS; i++) {
+		if (histogram->counts[i]) {
 			first = MIN(first, i);
 			last = i;
 		}
@@ -38,7 +66,7 @@ void histogram__render(struct strbuf *out, const u64 *latency, size_t width, siz
 		return;
 	step = (last - first) / max_lines + 1;
 	for (u32 i = first; i <= last; i++) {
-		counts[(i - first) / step] += latency[i];
+		counts[(i - first) / step] += histogram->counts[i];
 		most = MAX(most, counts[(i - first) / step]);
 	}
 
@@ -49,8 +77,8 @@ void histogram__render(struct strbuf *out, const u64 *latency, size_t width, siz
 		size_t start = out->len;
 
 		strbuf__printf(out, "%*s %*" PRIu64, BOUND_WIDTH,
-			       units__short_time(latency__floor(i)).text, units__decimal(most).len,
-			       count);
+			       units__short_time(histogram__floor(i)).text,
+			       units__decimal(most).len, count);
 		strbuf__truncate(out, start + MIN(width, out->len - start));
 		if (count && room) {
 			strbuf__putc(out, ' ');

@@ -24,7 +24,7 @@ struct timings {
 	function_ref function;
 	struct node_stats stats;
 	u64 slow;
-	u64 latency[LATENCY_BUCKETS];
+	struct histogram histogram;
 	u64 steps[NR_STEPS];
 };
 
@@ -37,20 +37,6 @@ struct watch_view {
 	VEC(struct timings *) all;
 };
 
-static u32 step_of(u64 ns)
-{
-	u32 shift = 63 - __builtin_clzll(ns | 1 << STEP_BITS) - STEP_BITS;
-
-	return (shift << STEP_BITS) + (ns >> shift);
-}
-
-static u64 middle_of(u32 step)
-{
-	u32 shift = MAX(step >> STEP_BITS, 1) - 1;
-
-	return ((u64)(step - (shift << STEP_BITS)) << shift) + (UINT64_C(1) << shift) / 2;
-}
-
 static u64 percentile(const struct timings *timings, u64 percent)
 {
 	u64 rank = howmany(timings->stats.calls * percent, 100);
@@ -58,7 +44,8 @@ static u64 percentile(const struct timings *timings, u64 percent)
 
 	for (u64 below = 0; (below += timings->steps[step]) < rank;)
 		step++;
-	return MIN(MAX(middle_of(step), timings->stats.min_ns), timings->stats.max_ns);
+	return MIN(MAX(latency__middle(step, STEP_BITS), timings->stats.min_ns),
+		   timings->stats.max_ns);
 }
 
 static struct timings *timings_of(struct watch_view *view, function_ref function)
@@ -84,8 +71,8 @@ static void count(struct watch_view *view, struct timings *timings, u64 ns, bool
 	node_stats__add(&timings->stats,
 			&(struct node_stats){ 1, .total_ns = ns, .min_ns = ns, .max_ns = ns });
 	timings->slow += slow;
-	timings->latency[latency__bucket_fast(ns)]++;
-	timings->steps[step_of(ns)]++;
+	timings->histogram.counts[histogram__bucket(ns)]++;
+	timings->steps[latency__bucket(ns, STEP_BITS)]++;
 }
 
 static const char *state_of(const struct share *share)
@@ -260,12 +247,12 @@ static void add_row(struct table *table, const struct function *function,
 	struct json json = { .out = &buckets };
 
 	json__open_array(&json, NULL);
-	for (u32 i = 0; i < LATENCY_BUCKETS; i++) {
-		if (!timings->latency[i])
+	for (u32 i = 0; i < HISTOGRAM_BUCKETS; i++) {
+		if (!timings->histogram.counts[i])
 			continue;
 		json__open_object(&json, NULL);
-		json__uint(&json, "from_ns", latency__floor(i));
-		json__uint(&json, "count", timings->latency[i]);
+		json__uint(&json, "from_ns", histogram__floor(i));
+		json__uint(&json, "count", timings->histogram.counts[i]);
 		json__close_object(&json);
 	}
 	json__close_array(&json);
@@ -299,8 +286,8 @@ static int print_table(struct watch_view *view)
 			continue;
 		output__put(out, COLOR_BOLD, function->name);
 		strbuf__puts(&out->buf, ":\n");
-		histogram__render(&out->buf, (*timings)->latency, HISTOGRAM_WIDTH, HISTOGRAM_LINES,
-				  true);
+		histogram__render(&out->buf, &(*timings)->histogram, HISTOGRAM_WIDTH,
+				  HISTOGRAM_LINES, true);
 		strbuf__putc(&out->buf, '\n');
 	}
 	return view->all.len ? table__print(table, out) : 0;

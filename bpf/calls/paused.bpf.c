@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "calls/paused.h"
+
+#include "calls/call_stack.h"
+
+/* A generator may be freed without running again. Its entry stays until the address is reused. */
+__noinline int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now)
+{
+	const struct shadow_frame *top;
+	struct paused_call *call;
+	struct paused_key key;
+
+	if (!shadow)
+		return -EINVAL;
+	top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
+	key = (struct paused_key){ top->address, shadow->thread.who.image };
+	shadow->times = (struct call_times){};
+	if (!top->flags && how != END_YIELD)
+		return 0;
+
+	call = bpf_map_lookup_elem(&paused, &key);
+	if (!top->flags) {
+		struct paused_call begun = { top->start_ns, now };
+
+		if (call)
+			*call = begun;
+		else if (bpf_map_update_elem(&paused, &key, &begun, BPF_ANY))
+			count(COUNT_UNTIMED);
+		return 0;
+	}
+	if (!call)
+		return 0;
+
+	/* In a gap, another generator may have taken the address. */
+	if (top->flags == FRAME_RESUMED && call->start_ns > shadow->thread.image.gap_start_ns) {
+		shadow->times.suspended_ns = top->start_ns - MIN(call->paused_ns, top->start_ns);
+		call->paused_ns = now;
+		if (how == END_YIELD)
+			return 0;
+		shadow->times.whole_ns = how == END_UNKNOWN ? 0 : now - call->start_ns;
+	}
+	bpf_map_delete_elem(&paused, &key);
+	return 0;
+}
