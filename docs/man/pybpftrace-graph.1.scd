@@ -16,6 +16,9 @@ recording is read.
 
 With *-F* it prints the callers of those functions first, then their callees.
 
+Long text is shortened to a few screens, and says what it left out.
+*--min-percent 0* shows every node.
+
 # OPTIONS
 
 ; options of graph

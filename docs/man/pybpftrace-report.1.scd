@@ -16,6 +16,9 @@ a table. Without, reads a recording.
 With a target, *--by* turns on the events that its table needs. A recording must
 have them already.
 
+The text by function is ranked by work: self time, less that of threads which
+only wait for work. Your own functions also get that of the libraries they call.
+
 # OPTIONS
 
 ; options of report

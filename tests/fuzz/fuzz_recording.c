@@ -32,6 +32,8 @@ static const char *const command_lines[] = {
 	"report --by import",
 	"graph -r 10us~",
 	"graph --json -F json.*",
+	"graph --merge --min-percent 5 --own json",
+	"report --no-libcall",
 	"info",
 	"info --json",
 	"export --format perfetto",

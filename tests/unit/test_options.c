@@ -17,6 +17,7 @@ static const struct option_group groups[] = {
 	{ CAPTURE_GROUP(struct run_opts, capture), .needs = ANY_TARGET },
 	{ INPUT_GROUP(struct run_opts, input) },
 	{ FILTER_GROUP(struct run_opts, filter) },
+	{ LIBRARY_GROUP(struct run_opts, filter) },
 	{ DISPLAY_GROUP(struct run_opts, display) },
 	{ OUTPUT_GROUP(struct run_opts, output), .except = "no-pager" },
 	{},

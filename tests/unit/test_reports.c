@@ -164,11 +164,12 @@ static void graphs(void **state)
 	struct story *story = *state;
 	cleanup(profile__free) struct profile *profile = profile_of(story, CALLS);
 	struct filter focused = { .only = PATTERNS("解析") };
+	struct graph_opts opts = {};
 
 	for (int json = 0; json <= 1; json++) {
 		story->out.json = json;
-		assert_int_equal(graph__print(profile, &(struct filter){}, &story->out), 0);
-		assert_int_equal(graph__print(profile, &focused, &story->out), 0);
+		assert_int_equal(graph__print(profile, &(struct filter){}, &opts, &story->out), 0);
+		assert_int_equal(graph__print(profile, &focused, &opts, &story->out), 0);
 	}
 	assert_golden(story__printed(story), "graph");
 }

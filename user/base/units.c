@@ -54,6 +54,19 @@ static u64 scale_of(const struct unit *units, const char *text, size_t len)
 	return 0;
 }
 
+int units__parse_percent(const char *text, double *percent)
+{
+	const char *number = text__skip_blanks(text);
+	size_t digits = strspn(number, "0123456789.");
+	char *end;
+
+	*percent = strtod(number, &end);
+	if (!digits || end != number + digits ||
+	    (*text__skip_blanks(end) && !text__is_word(end, "%")))
+		return fail(-EINVAL, "'%s' is not a percentage, like 5 or 2.5%%", text);
+	return 0;
+}
+
 bool units__is_time_unit(const char *word)
 {
 	return scale_of(time_units, word, strlen(word));

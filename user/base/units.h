@@ -10,6 +10,9 @@ int units__parse_time(const char *text, u64 *ns);
 /* "4096", "64k", "1.5M", "2 GiB": powers of 1024, in either case. */
 int units__parse_size(const char *text, u64 *bytes);
 
+/* "5", "2.5%". */
+int units__parse_percent(const char *text, double *percent);
+
 bool units__is_time_unit(const char *word);
 bool units__is_size_unit(const char *word);
 

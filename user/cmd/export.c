@@ -61,6 +61,7 @@ static const struct option export_options[] = {
 static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct export_args, run.input) },
 	{ FILTER_GROUP(struct export_args, run.filter) },
+	{ LIBRARY_GROUP(struct export_args, run.filter) },
 	{ "Output", .options = export_options },
 	{},
 };

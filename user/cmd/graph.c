@@ -1,12 +1,20 @@
 // SPDX-License-Identifier: MIT
 #include "view/graph.h"
 
+#include "base/error.h"
+#include "base/units.h"
 #include "cmd/command.h"
 #include "cmd/first_error.h"
 #include "cmd/run.h"
 
+struct graph_args {
+	struct run_opts run;
+	struct graph_opts graph;
+};
+
 static int print_graph(struct run *run)
 {
+	const struct graph_opts *opts = &container_of(run->opts, struct graph_args, run)->graph;
 	scoped(first_error__free) struct first_error first = {};
 	cleanup(profile__free) struct profile *profile = NULL;
 	struct filter rest = run->opts->filter;
@@ -20,26 +28,50 @@ static int print_graph(struct run *run)
 		/* These have been applied, call by call. */
 		rest.min_duration_ns = rest.tids.len = 0;
 		run__begin_printing(run);
-		first_error__keep(&first, graph__print(profile, &rest, &run->results.out));
+		first_error__keep(&first, graph__print(profile, &rest, opts, &run->results.out));
 	}
 	return first_error__restore(&first);
 }
 
-static int run_graph(void *args, const char *command_line)
+static int run_graph(void *opaque, const char *command_line)
 {
-	if (run__check_profile_opts(args))
+	struct graph_args *args = opaque;
+
+	if (run__check_profile_opts(&args->run))
 		return command__misuse("graph");
-	return run__command(args, command_line, print_graph);
+	return run__command(&args->run, command_line, print_graph);
 }
 
+static int parse_min_percent(const struct option *option, const char *text, void *field)
+{
+	struct graph_opts *opts = container_of(field, struct graph_opts, min_percent);
+	int err = units__parse_percent(text, field);
+
+	opts->has_min_percent = true;
+	return err ?: opts->min_percent > 100 ? fail(-EINVAL, "'%s' is more than 100%%", text) : 0;
+}
+
+static const struct option_type option_min_percent = { .parse = parse_min_percent };
+
+static const struct option graph_options[] = {
+	{ OPTION("min-percent", 0, "PCT", min_percent, struct graph_args, graph.min_percent),
+	  .help = "Leave out the nodes with less than this share of their tree's work, and say how "
+		  "much that was; by default, text leaves out enough to fit a few screens" },
+	{ OPTION("merge", 0, NULL, flag, struct graph_args, graph.merge),
+	  .help = "Print one tree for all processes" },
+	{},
+};
+
 static const struct option_group groups[] = {
-	{ TARGET_GROUP(struct run_opts, capture.target) },
-	{ CAPTURE_GROUP(struct run_opts, capture), .except = "events no-calls",
+	{ "Tree", .options = graph_options },
+	{ TARGET_GROUP(struct graph_args, run.capture.target) },
+	{ CAPTURE_GROUP(struct graph_args, run.capture), .except = "events no-calls",
 	  .needs = ANY_TARGET },
-	{ INPUT_GROUP(struct run_opts, input) },
-	{ FILTER_GROUP(struct run_opts, filter) },
-	{ DISPLAY_GROUP(struct run_opts, display), .only = "srcline color" },
-	{ OUTPUT_GROUP(struct run_opts, output) },
+	{ INPUT_GROUP(struct graph_args, run.input) },
+	{ FILTER_GROUP(struct graph_args, run.filter) },
+	{ LIBRARY_GROUP(struct graph_args, run.filter) },
+	{ DISPLAY_GROUP(struct graph_args, run.display), .only = "srcline color" },
+	{ OUTPUT_GROUP(struct graph_args, run.output) },
 	{},
 };
 
@@ -60,6 +92,6 @@ const struct command graph_command = {
 		"it prints callers first, then callees.",
 	.groups = groups,
 	.examples = examples,
-	.args_size = sizeof(struct run_opts),
+	.args_size = sizeof(struct graph_args),
 	.run = run_graph,
 };

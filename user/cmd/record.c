@@ -28,6 +28,7 @@ static const struct option_group groups[] = {
 	{ TARGET_GROUP(struct run_opts, capture.target), .required = ANY_TARGET },
 	{ CAPTURE_GROUP(struct run_opts, capture) },
 	{ FILTER_GROUP(struct run_opts, filter) },
+	{ LIBRARY_GROUP(struct run_opts, filter), .only = "own" },
 	{ "Output", .options = record_options },
 	{},
 };

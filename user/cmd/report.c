@@ -32,6 +32,8 @@ static int tabulate(struct run *run, const struct report_kind *kind, struct tabl
 		if (err)
 			return err;
 	}
+	if (profile)
+		profile->unfolded = run->filter.libcalls == LIBCALLS_NEST;
 	*table = profile ? kind->of_profile(profile) : kind->of_sink(run->sink);
 	if (run->recording && kind->needs_sched && !(*table)->rows.len)
 		notify("no waits were found; a recording made with --no-sched has none");
@@ -56,7 +58,8 @@ static int compare(struct run *first, struct report_args *args, struct table **t
 
 static int print_table(struct run *run, const struct report_args *args, struct table *table)
 {
-	int err = args->sort ? table__sort(table, args->sort) : 0;
+	const char *order = args->sort ?: run->results.out.json ? NULL : table->text_order;
+	int err = order ? table__sort(table, order) : 0;
 
 	if (err)
 		return err;
@@ -168,6 +171,7 @@ static const struct option_group groups[] = {
 	{ CAPTURE_GROUP(struct report_args, run.capture), .needs = ANY_TARGET },
 	{ INPUT_GROUP(struct report_args, run.input) },
 	{ FILTER_GROUP(struct report_args, run.filter) },
+	{ LIBRARY_GROUP(struct report_args, run.filter) },
 	{ DISPLAY_GROUP(struct report_args, run.display), .only = "srcline color" },
 	{ OUTPUT_GROUP(struct report_args, run.output) },
 	{},

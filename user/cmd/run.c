@@ -44,6 +44,7 @@ int run__open(struct run *run, struct run_opts *opts)
 	int err;
 
 	*run = (struct run){ .opts = opts, .catalog = catalog__new(), .filter = opts->filter };
+	run->catalog->own = opts->filter.own;
 	if (target__is_given(&opts->capture.target))
 		return check_command(opts->capture.target.command);
 	err = recording__open(input_path(opts), run->catalog, &run->recording);

@@ -289,6 +289,7 @@ static const struct option_group groups[] = {
 	{ GROUP(NULL, capture_options, struct top_opts, run.capture), .only = "builtins native",
 	  .needs = "exact" },
 	{ FILTER_GROUP(struct top_opts, run.filter), .except = "time-filter time-range" },
+	{ LIBRARY_GROUP(struct top_opts, run.filter) },
 	{ OUTPUT_GROUP(struct top_opts, run.output), .except = "no-pager" },
 	{},
 };

@@ -9,14 +9,12 @@
 static struct sink *new_view(struct run *run)
 {
 	const struct run_opts *opts = run->opts;
-	struct tree_opts tree = { .focused = opts->filter.only.len };
+	struct tree_opts tree = { opts->filter.libcalls, .focused = opts->filter.only.len };
 
 	if (opts->output.json)
 		return jsonl__new(run->catalog, &run->results.out);
-	if (opts->display.nest_libcall)
-		tree.libcalls = LIBCALLS_NEST;
-	if (opts->display.no_libcall)
-		tree.libcalls = LIBCALLS_NONE;
+	/* The tree folds by itself, since it still shows all of a crash's stack. */
+	run->filter.libcalls = LIBCALLS_FOLD;
 	return tree__new(run->catalog, &tree, &run->results.out);
 }
 
@@ -40,6 +38,7 @@ static const struct option_group groups[] = {
 	{ TARGET_GROUP(struct run_opts, capture.target), .required = ANY_TARGET },
 	{ CAPTURE_GROUP(struct run_opts, capture) },
 	{ FILTER_GROUP(struct run_opts, filter) },
+	{ LIBRARY_GROUP(struct run_opts, filter) },
 	{ DISPLAY_GROUP(struct run_opts, display) },
 	{ OUTPUT_GROUP(struct run_opts, output), .except = "no-pager" },
 	{},

@@ -29,6 +29,7 @@ static int browse_profile(struct run *run, struct profile *profile, bool damaged
 		output__free(&out);
 		fclose(out.file);
 	}
+	profile->unfolded = run->filter.libcalls == LIBCALLS_NEST;
 	return browser__run(profile, &(struct browser_opts){
 					     .title = run->opts->input ?: DEFAULT_RECORDING,
 					     .info = info ?: "",
@@ -61,6 +62,7 @@ static int run_tui(void *args, const char *command_line)
 static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct run_opts, input) },
 	{ FILTER_GROUP(struct run_opts, filter) },
+	{ LIBRARY_GROUP(struct run_opts, filter) },
 	{},
 };
 

@@ -73,6 +73,7 @@ static const struct option_group groups[] = {
 	{ CAPTURE_GROUP(struct watch_args, run.capture), .only = "duration buffer-size link",
 	  .needs = ANY_TARGET },
 	{ RECORDING_GROUP(struct watch_args, run) },
+	{ LIBRARY_GROUP(struct watch_args, run.filter), .only = "own" },
 	{ DISPLAY_GROUP(struct watch_args, run.display), .only = "color" },
 	{ OUTPUT_GROUP(struct watch_args, run.output) },
 	{},

@@ -34,6 +34,17 @@ const char *catalog__add_string(struct catalog *catalog, const char *text)
 	return intern__text(&catalog->strings, text);
 }
 
+static bool is_declared_own(const struct catalog *catalog, const struct function *function)
+{
+	if (function->kind != FRAME_PYTHON || function->origin != ORIGIN_LIBRARY ||
+	    !function->file[0])
+		return false;
+	vec__for_each(&catalog->own, pattern)
+		if (module__matches(*pattern, function->module, function->file))
+			return true;
+	return false;
+}
+
 function_ref catalog__add_function(struct catalog *catalog, const struct function *function)
 {
 	/* With its strings interned, and no padding, a function's bytes are its identity. */
@@ -42,6 +53,8 @@ function_ref catalog__add_function(struct catalog *catalog, const struct functio
 	copy.name = catalog__add_string(catalog, function->name);
 	copy.module = catalog__add_string(catalog, function->module);
 	copy.file = catalog__add_string(catalog, function->file);
+	if (is_declared_own(catalog, &copy))
+		copy.origin = ORIGIN_OWN;
 	return intern__add(&catalog->functions, &copy, sizeof(copy));
 }
 
@@ -79,7 +92,7 @@ void catalog__rotate(struct catalog *catalog)
 
 		/* Machine code is named once for each address, and there is only so much of it. */
 		entry->kept |= function && function->kind >= FRAME_NATIVE;
-		if (entry->kept) {
+		if (function && entry->kept) {
 			catalog__keep_string(catalog, function->name);
 			catalog__keep_string(catalog, function->module);
 			catalog__keep_string(catalog, function->file);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/intern.h"
+#include "model/modules.h"
 
 typedef u32 function_ref; /* 0: a function whose name is not known */
 typedef u32 stack_ref;	  /* 0: the empty stack */
@@ -51,6 +52,7 @@ struct stack {
 struct catalog {
 	struct intern strings, functions, stacks;
 	u32 generation;
+	pattern_list own; /* borrowed: modules whose functions are added as ORIGIN_OWN */
 };
 
 struct catalog *catalog__new(void);

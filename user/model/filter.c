@@ -45,17 +45,27 @@ static bool any_matches(const pattern_list *patterns, const struct function *fun
 	return false;
 }
 
+/* Native frames are only there because the user asked for them. */
+static bool is_library(const struct function *function)
+{
+	return function->origin != ORIGIN_OWN && function->kind < FRAME_NATIVE;
+}
+
 unsigned int filter__verdict(const struct filter *filter, const struct function *function)
 {
-	return (any_matches(&filter->only, function) ? VERDICT_ONLY : 0) |
+	bool only = any_matches(&filter->only, function);
+	bool folded = filter->libcalls == LIBCALLS_NONE && !only && is_library(function);
+
+	return (only ? VERDICT_ONLY : 0) |
 	       (any_matches(&filter->drop, function) ? VERDICT_DROP : 0) |
-	       (any_matches(&filter->hide, function) ? VERDICT_HIDE : 0);
+	       (folded || any_matches(&filter->hide, function) ? VERDICT_HIDE : 0);
 }
 
 bool filter__is_empty(const struct filter *filter)
 {
 	return !filter->only.len && !filter->drop.len && !filter->hide.len && !filter->max_depth &&
-	       !filter->min_duration_ns && !filter->tids.len && !filter->from_ns && !filter->to_ns;
+	       !filter->min_duration_ns && !filter->tids.len && !filter->from_ns &&
+	       !filter->to_ns && filter->libcalls != LIBCALLS_NONE;
 }
 
 bool filter__wants_thread(const struct filter *filter, u32 tid)
@@ -74,6 +84,7 @@ struct filter filter__keeping_callers(const struct filter *filter)
 	if (filter->only.len) {
 		wider.only = wider.hide = (pattern_list){};
 		wider.max_depth = 0;
+		wider.libcalls = LIBCALLS_NEST;
 	}
 	return wider;
 }
@@ -152,9 +163,24 @@ static void report_unmatched(const pattern_list *patterns, char option,
 	}
 }
 
+static bool matches_any_module(const char *pattern, const struct catalog *catalog)
+{
+	for (function_ref ref = 1; ref < catalog__function_count(catalog); ref++) {
+		const struct function *function = catalog__function(catalog, ref);
+
+		if (module__matches(pattern, function->module, function->file))
+			return true;
+	}
+	return false;
+}
+
 void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog)
 {
 	report_unmatched(&filter->only, 'F', catalog);
 	report_unmatched(&filter->drop, 'N', catalog);
 	report_unmatched(&filter->hide, 'H', catalog);
+	vec__for_each(&filter->own, pattern)
+		if (!matches_any_module(*pattern, catalog))
+			notify("--own '%s' matched no module; it takes the name that is imported",
+			       *pattern);
 }

@@ -7,12 +7,17 @@
  */
 #pragma once
 
+#include "model/modules.h"
 #include "model/profile.h"
 #include "model/sink.h"
 
 #define MAIN_PREFIX "__main__."
 
-typedef VEC(const char *) pattern_list;
+enum libcalls {
+	LIBCALLS_FOLD,
+	LIBCALLS_NEST, /* --nest-libcall */
+	LIBCALLS_NONE, /* --no-libcall, which hides library functions as -H would */
+};
 
 struct filter {
 	pattern_list only, drop, hide; /* -F, -N, -H */
@@ -20,6 +25,8 @@ struct filter {
 	u64 min_duration_ns;
 	VEC(u32) tids;
 	u64 from_ns, to_ns; /* after EVENT_START; to_ns is 0 for no end */
+	enum libcalls libcalls;
+	pattern_list own; /* --own, for the catalog to apply */
 };
 
 enum verdict {

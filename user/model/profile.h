@@ -38,6 +38,7 @@ struct profile_root {
 struct profile {
 	struct catalog *catalog;
 	enum call_mode mode;
+	bool unfolded; /* for its views: --nest-libcall */
 	VEC(struct node) nodes;
 	VEC(struct profile_root) roots;
 	struct hashmap children, lines, roots_by_id; /* private */

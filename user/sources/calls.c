@@ -170,8 +170,8 @@ static void configure_filter(struct programs *programs, const struct filter *fil
 {
 	struct config *config = &programs->config;
 
-	/* Levels can be counted only by one who knows which frames -F and -H leave. */
-	if (patterns__install(programs, filter))
+	/* Levels can be counted only by one who knows which frames are hidden. */
+	if (patterns__install(programs, filter) && filter->libcalls != LIBCALLS_NONE)
 		config->max_depth = MIN(filter->max_depth, MAX_DEPTH);
 	config->filtered = config->has_patterns || config->max_depth || config->min_duration_ns;
 }

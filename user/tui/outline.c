@@ -284,7 +284,8 @@ static void unfold_notable(struct outline *outline)
 		enum origin origin = branch->depth ? function_at(outline, ref)->origin : ORIGIN_OWN;
 		u64 share = metric__share(node->stats.total_ns, whole_ns(outline, ref));
 
-		branch->open = origin == ORIGIN_OWN || branch->calls_own_code ||
+		branch->open = outline->profile->unfolded || origin == ORIGIN_OWN ||
+			       branch->calls_own_code ||
 			       (origin == ORIGIN_LIBRARY && share >= NOTABLE_SHARE);
 		if (origin == ORIGIN_OWN || branch->calls_own_code)
 			outline->branches[node->parent].calls_own_code = true;

@@ -20,13 +20,6 @@ struct fold fold__step(enum libcalls libcalls, struct fold caller, const struct 
 	return fold;
 }
 
-static bool is_in_package(const char *module, const char *package)
-{
-	size_t len = strlen(package);
-
-	return !strncmp(module, package, len) && (!module[len] || module[len] == '.');
-}
-
 bool fold__is_start_up(const struct function *function)
 {
 	static const char *const packages[] = {
@@ -48,8 +41,6 @@ bool fold__is_start_up(const struct function *function)
 	if (function->origin == ORIGIN_IMPORT || function->kind == FRAME_BUILTIN ||
 	    !strcmp(function->file, "<frozen getpath>"))
 		return true;
-	for (size_t i = 0; function->origin != ORIGIN_OWN && i < ARRAY_SIZE(packages); i++)
-		if (is_in_package(function->module, packages[i]))
-			return true;
-	return false;
+	return function->origin != ORIGIN_OWN &&
+	       module__is_in(function->module, packages, ARRAY_SIZE(packages));
 }

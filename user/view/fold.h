@@ -2,13 +2,7 @@
 /* Which frames the text tree shows: library calls, imports and start-up are folded. */
 #pragma once
 
-#include "model/catalog.h"
-
-enum libcalls {
-	LIBCALLS_FOLD,
-	LIBCALLS_NEST, /* --nest-libcall */
-	LIBCALLS_NONE, /* --no-libcall */
-};
+#include "model/filter.h"
 
 /* Where a frame is. Zeroed, it stands for no frame at all. */
 struct fold {

@@ -1,9 +1,17 @@
 // SPDX-License-Identifier: MIT
 /* The tables that read a profile: by function and by process. */
+#include "base/clock.h"
+#include "base/units.h"
 #include "model/flat.h"
+#include "model/work.h"
 #include "view/report.h"
 
+#define PARKED_NAMES	  3
+#define NOTABLY_PARKED_NS (10 * NS_PER_MS)
+
 static const struct column exact_columns[] = {
+	{ "work_ns", "WORK", COLUMN_TIME, 0 },
+	{ "parked_ns", NULL, COLUMN_TIME, 0 },
 	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },
 	{ "self_ns", "SELF", COLUMN_TIME, COLUMN_SUM },
 	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME, COLUMN_OPTIONAL },
@@ -20,6 +28,9 @@ static const struct column exact_columns[] = {
 };
 
 static const struct column sampled_columns[] = {
+	{ "work_percent", "WORK%", COLUMN_PERCENT, 0 },
+	{ "work_ns", NULL, COLUMN_TIME, 0 },
+	{ "parked_ns", NULL, COLUMN_TIME, 0 },
 	{ "self_percent", "SELF%", COLUMN_PERCENT, 0 },
 	{ "total_percent", "TOTAL%", COLUMN_PERCENT, 0 },
 	{ "self_ns", "SELF", COLUMN_TIME, COLUMN_SUM },
@@ -33,10 +44,12 @@ static const struct column sampled_columns[] = {
 };
 
 static void add_exact(struct table *table, const struct flat_row *row,
-		      const struct function *function)
+		      const struct function *function, const struct work *work)
 {
 	const struct node_stats *stats = &row->stats;
 	const union cell cells[ARRAY_SIZE(exact_columns)] = {
+		{ work->functions[row->function].work_ns },
+		{ work->functions[row->function].parked_ns },
 		{ stats->total_ns },
 		{ row->self_ns },
 		{ stats->off_cpu_ns },
@@ -56,9 +69,12 @@ static void add_exact(struct table *table, const struct flat_row *row,
 }
 
 static void add_sampled(struct table *table, const struct flat_row *row,
-			const struct function *function, u64 whole_ns)
+			const struct function *function, const struct work *work, u64 whole_ns)
 {
 	const union cell cells[ARRAY_SIZE(sampled_columns)] = {
+		cell__percent(work->functions[row->function].work_ns, work->total_ns),
+		{ work->functions[row->function].work_ns },
+		{ work->functions[row->function].parked_ns },
 		cell__percent(row->self_ns, whole_ns),
 		cell__percent(row->stats.total_ns, whole_ns),
 		{ row->self_ns },
@@ -74,10 +90,38 @@ static void add_sampled(struct table *table, const struct flat_row *row,
 	table__add(table, cells);
 }
 
+/* Takes the function that was parked longest out of `work`, and appends it. */
+static void put_most_parked(struct strbuf *text, const struct catalog *catalog, struct work *work)
+{
+	struct function_work *most = work->functions;
+
+	for (function_ref ref = 1; ref < catalog__function_count(catalog); ref++)
+		if (work->functions[ref].parked_ns > most->parked_ns)
+			most = &work->functions[ref];
+	if (most->parked_ns < NOTABLY_PARKED_NS)
+		return;
+	strbuf__printf(text, "%s%s in %s", text->len ? ", " : "parked, and not counted as work: ",
+		       units__short_time(most->parked_ns).text,
+		       catalog__function(catalog, most - work->functions)->name);
+	most->parked_ns = 0;
+}
+
+/* The rows that the order of text moves down most are named, so that none is missed. */
+static const char *describe_parked(struct table *table, const struct catalog *catalog,
+				   struct work *work)
+{
+	scoped(strbuf__free) struct strbuf text = {};
+
+	for (int i = 0; i < PARKED_NAMES; i++)
+		put_most_parked(&text, catalog, work);
+	return text.len ? intern__text(&table->strings, text.data) : NULL;
+}
+
 static struct table *by_function(const struct profile *profile)
 {
 	bool sampled = profile->mode == CALLS_SAMPLED;
 	cleanup(flat__free) struct flat *flat = flat__new(profile, NULL);
+	scoped(work__free) struct work work = work__by_function(profile);
 	struct table *table = sampled ? table__new(sampled_columns, ARRAY_SIZE(sampled_columns))
 				      : table__new(exact_columns, ARRAY_SIZE(exact_columns));
 
@@ -86,11 +130,13 @@ static struct table *by_function(const struct profile *profile)
 			catalog__function(profile->catalog, row->function);
 
 		if (sampled)
-			add_sampled(table, row, function, flat->total_ns);
+			add_sampled(table, row, function, &work, flat->total_ns);
 		else
-			add_exact(table, row, function);
+			add_exact(table, row, function, &work);
 	}
 	table__sort(table, sampled ? "self,total,function" : "total,self,function");
+	table->text_order = "work_ns";
+	table->footnote = describe_parked(table, profile->catalog, &work);
 	return table;
 }
 

@@ -49,7 +49,9 @@ struct table_row {
 struct table {
 	VEC(struct column) columns;
 	VEC(struct table_row) rows;
-	size_t limit; /* print at most so many rows; 0 for all */
+	size_t limit;		/* print at most so many rows; 0 for all */
+	const char *text_order; /* for table__sort(), if text has another order than JSON */
+	const char *footnote;	/* a last line in text, or NULL */
 	struct intern strings;
 };
 

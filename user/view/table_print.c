@@ -142,5 +142,10 @@ int table__print(const struct table *table, struct output *out)
 	print_line(table, NULL, widths, out);
 	for (size_t i = 0; i < rows_to_print(table) && !output__commit(out); i++)
 		print_line(table, &table->rows.items[i], widths, out);
+	if (table->footnote) {
+		strbuf__puts(&out->buf, "# ");
+		output__put(out, COLOR_DIM, table->footnote);
+		strbuf__putc(&out->buf, '\n');
+	}
 	return output__flush(out);
 }

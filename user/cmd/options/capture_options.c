@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/units.h"
 #include "cmd/options/groups.h"
 #include "proc/cgroup.h"
 
@@ -79,16 +80,11 @@ static int parse_native(const struct option *option, const char *text, void *fie
 
 static int parse_overhead(const struct option *option, const char *text, void *field)
 {
-	const char *number = text__skip_blanks(text);
-	size_t digits = strspn(number, "0123456789.");
-	char *end;
-	double percent = strtod(number, &end);
+	double percent = 0;
+	int err = units__parse_percent(text, &percent);
 
-	if (!digits || end != number + digits ||
-	    (*text__skip_blanks(end) && !text__is_word(end, "%")))
-		return fail(-EINVAL, "'%s' is not a percentage, like 5 or 2.5%%", text);
 	*(double *)field = percent > 0 ? percent : NO_OVERHEAD_LIMIT;
-	return 0;
+	return err;
 }
 
 static const struct option_type option_sample = { .parse = parse_sample };

@@ -59,14 +59,45 @@ const struct option filter_options[] = {
 	{},
 };
 
+static int parse_modules(const struct option *option, const char *text, void *field)
+{
+	pattern_list *patterns = field;
+	cleanup(free) char *copy = xstrdup(text);
+	char *rest, *word = strtok_r(copy, LIST_SEPARATORS, &rest);
+
+	if (!word)
+		return fail(-EINVAL, "the value is empty");
+	for (; word; word = strtok_r(NULL, LIST_SEPARATORS, &rest))
+		vec__push(patterns, xstrdup(word));
+	return 0;
+}
+
+static void release_modules(void *field)
+{
+	pattern_list *patterns = field;
+
+	vec__for_each(patterns, pattern)
+		free((void *)*pattern);
+	vec__free(patterns);
+}
+
+static const struct option_type option_modules = { parse_modules, release_modules,
+						   .repeatable = true };
+
+const struct option library_options[] = {
+	{ OPTION("own", 0, "PAT", modules, struct filter, own),
+	  .help = "These modules or packages are your own code, wherever they are installed" },
+	{ OPTION("no-libcall", 0, NULL, preset, struct filter, libcalls), .preset = LIBCALLS_NONE,
+	  .help = "Show your own code only; a library's time goes to the function that called it" },
+	{ OPTION("nest-libcall", 0, NULL, preset, struct filter, libcalls), .preset = LIBCALLS_NEST,
+	  .excludes = "no-libcall",
+	  .help = "Show every frame, also inside library calls, imports and start-up" },
+	{},
+};
+
 static const char *const color_names[] = { "auto", "always", "never", NULL };
 
 const struct option display_options[] = {
-	{ OPTION("nest-libcall", 0, NULL, flag, struct display_opts, nest_libcall),
-	  .excludes = "no-libcall",
-	  .help = "Show the inside of library calls, imports and start-up" },
-	{ OPTION("no-libcall", 0, NULL, flag, struct display_opts, no_libcall), .excludes = "json",
-	  .help = "Show your own code only" },
 	{ OPTION("srcline", 0, NULL, flag, struct display_opts, srcline),
 	  .help = "Show source locations" },
 	{ OPTION("color", 0, "WHEN", choice, struct display_opts, color), .choices = color_names,
