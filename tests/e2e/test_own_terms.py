@@ -53,7 +53,7 @@ INSTALLED = """
     async def serve():
         await asyncio.sleep(0); price()
         await asyncio.sleep(0); ship()
-        await asyncio.sleep(0)
+        await asyncio.sleep(0.1)
 """
 
 
@@ -151,6 +151,20 @@ def test_own_names_an_installed_application(tracer, installed, by, column):
     row = by_function(sorted(rows, key=lambda row: row[column]))
     assert row["shop.orders.price"][column] >= 90 * MS
     assert row["shop.orders.ship"][column] >= 190 * MS
+
+
+def test_the_waits_of_an_installed_application_are_work(tracer, installed):
+    row = by_function(tracer.run("report", "--json", "--", *installed).of("row"))
+    assert row["shop.orders.ship"]["work_ns"] >= 190 * MS
+    assert row["selectors.EpollSelector.select"]["parked_ns"] > 0
+
+
+def test_a_wait_for_a_thread_inside_a_library_is_work(tracer, python, script):
+    script("import threading\ndef connect(): threading.Event().wait(0.1)", "site-packages/pool.py")
+    source = "import pool\ndef handle(): pool.connect()\nhandle()"
+    env = {"PYTHONPATH": "site-packages"}
+    result = tracer.run("report", "--json", "--", python, "-S", script(source), env=env)
+    assert by_function(result.of("row"))["handle"]["work_ns"] >= 90 * MS
 
 
 def test_own_applies_to_recordings(tracer, installed):
