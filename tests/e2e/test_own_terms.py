@@ -98,6 +98,8 @@ def test_text_ranks_by_work_and_json_as_ever(tracer, program, mode):
     order = [row["self_ns" if mode else "total_ns"] for row in rows]
     assert order == sorted(order, reverse=True)
 
+    focused = by_function(tracer.run("report", "--json", "-F", "client.fetch").of("row"))
+    assert focused["client.wait"]["work_ns"] >= 190 * MS
     nested = by_function(tracer.run("report", "--json", "--nest-libcall").of("row"))
     assert nested["load"]["work_ns"] == nested["load"]["self_ns"]
     assert names(tracer.run("report", "-s", "self"))[0] == "threading.Condition.wait"
@@ -191,6 +193,8 @@ def test_own_tells_a_module_that_was_run(tracer, python, script):
     env = {"PYTHONPATH": "site-packages"}
     result = tracer.run("report", *options, "--", python, "-S", "-m", "shop", env=env)
     assert by_function(result.of("row"))["main"]["calls"] == 1
+    result = tracer.run("report", "--no-libcall", "--", python, "-S", "-m", "shop", env=env)
+    assert "name it with --own" in result.stderr
 
 
 BUSHY = """

@@ -33,7 +33,7 @@ static int tabulate(struct run *run, const struct report_kind *kind, struct tabl
 			return err;
 	}
 	if (profile)
-		profile->unfolded = run->filter.libcalls == LIBCALLS_NEST;
+		filter__mark_profile(&run->filter, profile);
 	*table = profile ? kind->of_profile(profile) : kind->of_sink(run->sink);
 	if (run->recording && kind->needs_sched && !(*table)->rows.len)
 		notify("no waits were found; a recording made with --no-sched has none");

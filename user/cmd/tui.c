@@ -29,7 +29,7 @@ static int browse_profile(struct run *run, struct profile *profile, bool damaged
 		output__free(&out);
 		fclose(out.file);
 	}
-	profile->unfolded = run->filter.libcalls == LIBCALLS_NEST;
+	filter__mark_profile(&run->filter, profile);
 	return browser__run(profile, &(struct browser_opts){
 					     .title = run->opts->input ?: DEFAULT_RECORDING,
 					     .info = info ?: "",

@@ -89,6 +89,12 @@ struct filter filter__keeping_callers(const struct filter *filter)
 	return wider;
 }
 
+void filter__mark_profile(const struct filter *filter, struct profile *profile)
+{
+	profile->unfolded = filter->libcalls == LIBCALLS_NEST;
+	profile->focused = filter->only.len;
+}
+
 struct near_name {
 	const char *name;
 	size_t distance;
@@ -174,6 +180,14 @@ static bool matches_any_module(const char *pattern, const struct catalog *catalo
 	return false;
 }
 
+static bool has_only_libraries(const struct catalog *catalog)
+{
+	for (function_ref ref = 1; ref < catalog__function_count(catalog); ref++)
+		if (catalog__function(catalog, ref)->origin == ORIGIN_OWN)
+			return false;
+	return catalog__function_count(catalog) > 1;
+}
+
 void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog)
 {
 	report_unmatched(&filter->only, 'F', catalog);
@@ -183,4 +197,6 @@ void filter__report_unmatched(const struct filter *filter, const struct catalog 
 		if (!matches_any_module(*pattern, catalog))
 			notify("--own '%s' matched no module; it takes the name that is imported",
 			       *pattern);
+	if (filter->libcalls == LIBCALLS_NONE && !filter->own.len && has_only_libraries(catalog))
+		notify("--no-libcall found no code of your own; if that is installed, name it with --own");
 }

@@ -56,5 +56,8 @@ struct profile *filter__profile(const struct filter *filter, const struct profil
 /* The part of the filter that leaves the callers of -F functions in. It shares the lists. */
 struct filter filter__keeping_callers(const struct filter *filter);
 
+/* Tells the views of a profile how it was filtered. */
+void filter__mark_profile(const struct filter *filter, struct profile *profile);
+
 /* Tells on stderr of each pattern that matches nothing in the catalog, with near names. */
 void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog);

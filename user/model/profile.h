@@ -39,6 +39,7 @@ struct profile {
 	struct catalog *catalog;
 	enum call_mode mode;
 	bool unfolded; /* for its views: --nest-libcall */
+	bool focused;  /* -F has taken the callers away */
 	VEC(struct node) nodes;
 	VEC(struct profile_root) roots;
 	struct hashmap children, lines, roots_by_id; /* private */

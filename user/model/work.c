@@ -63,7 +63,7 @@ static bool has_own_functions(const struct profile *profile)
 static struct purpose *find_purposes(const struct profile *profile)
 {
 	struct purpose *purposes = xcalloc(profile->nodes.len, sizeof(*purposes));
-	bool has_own = has_own_functions(profile);
+	bool has_own = !profile->focused && has_own_functions(profile);
 
 	for (node_ref ref = 1; ref < profile->nodes.len; ref++) {
 		const struct node *node = profile__node(profile, ref);

@@ -332,6 +332,7 @@ static struct section new_section(const struct graph *graph, struct profile *pro
 	struct section section = { .profile = graph->opts->merge ? merge_processes(profile)
 								 : profile };
 
+	filter__mark_profile(graph->filter, section.profile);
 	profile__sort(section.profile);
 	section.work = work__by_node(section.profile);
 	return section;
