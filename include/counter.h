@@ -19,6 +19,8 @@
 	X(OUT_OF_STEP, "calls ended unseen, and their stack was read anew")                 \
 	X(STACK_CUT, "a stack was too deep or changing, and is marked <stack cut>")         \
 	X(RUN_SKIPPED, "the kernel skipped a busy BPF program, so an event may be missing") \
+	X(CPUS_CHANGED, "a CPU came or went; a new one is sampled within half a second")    \
+	X(RATE_LIMITED, "kernel.perf_event_max_sample_rate lowered the rate of samples")    \
 	X(NOTIFICATION_LOST, "processes came faster than they could be followed")           \
 	X(HOLD_TIMED_OUT, "a starting process did not wait any longer for the tracer")
 

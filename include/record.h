@@ -28,8 +28,8 @@ enum record_kind {
 	RECORD_EXIT,
 	RECORD_SCHED_OUT,
 	RECORD_SCHED_IN,
-	RECORD_SAMPLE, /* this one and the next two are only a head */
-	RECORD_IDLE,
+	RECORD_SAMPLE,
+	RECORD_IDLE, /* this one and the next are only a head */
 	RECORD_IDLE_OVER,
 	RECORD_REGISTERS,
 	RECORD_MEMORY,

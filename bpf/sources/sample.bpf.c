@@ -1,21 +1,25 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* A timer on each CPU, which interrupts whatever is running there. */
+#include "sources/tick.h"
+
 #include "core/stack.h"
 #include "core/thread.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
+
+volatile __u64 tick_ns;
 
 /* For the estimate of what sampling costs. A lost update does it no harm. */
 __u64 samples_taken, sampling_ns;
 
 static __always_inline void sample(void *ctx, struct thread *thread)
 {
-	struct record record = record__head(RECORD_SAMPLE, &thread->who);
+	struct sample_record record = { record__head(RECORD_SAMPLE, &thread->who), tick_ns };
 
 	native_stack__send_kernel(ctx, thread, STACK_IN_INTERRUPT);
-	stack__emit_with(thread, STACK_IN_INTERRUPT, &record, sizeof(record));
+	stack__emit_with(thread, STACK_IN_INTERRUPT, &record.head, sizeof(record));
 	samples_taken++;
-	sampling_ns += bpf_ktime_get_ns() - record.ts;
+	sampling_ns += bpf_ktime_get_ns() - record.head.ts;
 }
 
 SEC("perf_event")

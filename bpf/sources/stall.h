@@ -6,6 +6,7 @@
 #include "core/thread.h"
 #include "records/sched.h"
 #include "records/stall.h"
+#include "sources/tick.h"
 
 struct turn {
 	__u64 loop_root; /* the outermost frame when it last polled */
@@ -30,6 +31,7 @@ static __always_inline void turn__sample(struct thread *thread, enum occasion oc
 		return;
 	record.head.detail = occasion;
 	record.start_ns = turn->start_ns;
+	record.weight_ns = tick_ns;
 	turn->seen = true;
 	turn->off_cpu = occasion == AT_SWITCH_OUT;
 	/* A greenlet has a chain of its own. */

@@ -6,6 +6,7 @@
 #include "core/stack.h"
 #include "records/sched.h"
 #include "records/watch.h"
+#include "sources/tick.h"
 
 /* Sends the watched frames of the running thread. Sets *root, and returns whether there are any. */
 bool watch__send_frames(struct shadow *shadow, __u64 *root);
@@ -13,7 +14,7 @@ bool watch__send_frames(struct shadow *shadow, __u64 *root);
 static __always_inline void watch__sample(struct thread *thread, enum occasion occasion,
 					  enum stack_level level)
 {
-	struct watch_seen_record record = { .reason = thread->off_cpu };
+	struct watch_seen_record record = { .weight_ns = tick_ns, .reason = thread->off_cpu };
 	struct shadow *shadow = shadow__of(thread);
 	bool found = false;
 

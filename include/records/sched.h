@@ -31,3 +31,8 @@ enum occasion {
 	AT_SWITCH_OUT, /* it is leaving its CPU */
 	AT_SWITCH_IN,  /* it has one again; this comes without a stack */
 };
+
+struct sample_record {
+	struct record head;
+	__u64 weight_ns; /* the time that the tick stands for */
+};

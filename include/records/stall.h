@@ -8,5 +8,6 @@
 struct turn_record {
 	struct record head;
 	__u64 start_ns;
-	__u64 task; /* its outermost frame; 0 in the loop's own code and in a plain callback */
+	__u64 task;	 /* its outermost frame; 0 in the loop's own code and in a plain callback */
+	__u64 weight_ns; /* of a tick */
 };

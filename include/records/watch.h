@@ -39,6 +39,7 @@ struct watch_object_record {
 /* detail: AT_*. It has a stack only if there were frames. */
 struct watch_seen_record {
 	struct record head;
-	__u64 root;  /* the outermost frame */
-	__u8 reason; /* OFF_* */
+	__u64 root;	 /* the outermost frame */
+	__u64 weight_ns; /* of a tick */
+	__u8 reason;	 /* OFF_* */
 };

@@ -45,18 +45,32 @@ def test_runs_that_the_kernel_skipped_are_said(tracer, python, compile_c):
     assert [note["count"] for note in result.summary["notes"] if "skipped" in note["cause"]] == [14]
 
 
+# For each line that it reads, it runs a function of that name on CPU 1 until the next line comes.
+WORKER = """
+    import os, select
+    print("up", flush=True)
+    while True:
+        name = input()
+        os.sched_setaffinity(0, [1])
+        exec(f"def {name}():\\n while not select.select([0], [], [], 0)[0]: pass\\n{name}()")
+"""
+
+
 @pytest.mark.guest
 def test_a_cpu_that_comes_online_is_followed(tracer, spawn, python, script):
-    target = spawn(python, script("print('up', flush=True); input()"))
+    target = spawn(python, script(WORKER))
     target.expect("up")
-    tracing = tracer.start("--json", "--sample", "-p", target.pid)
+    tracing = tracer.start("--json", "--sample", "--no-sched", "-p", target.pid)
 
     def rings_of_mappings():
         return Path(f"/proc/{tracing.pid}/maps").read_text().count("[perf_event]")
 
     assert rings_of_mappings() == 1
-    with guest.setting("/sys/devices/system/cpu/cpu1/online", 1):
-        tracing.wait_for(lambda: rings_of_mappings() == 2)
+    for name in "first_stay", "second_stay":
+        with guest.setting("/sys/devices/system/cpu/cpu1/online", 1):
+            target.send(name)
+            tracing.wait_for(lambda name=name: name in tracing.stdout and rings_of_mappings() == 2)
+    assert any("came or went" in note["cause"] for note in tracing.stop().summary["notes"])
 
 
 @pytest.mark.guest(last=True)

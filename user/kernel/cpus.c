@@ -7,7 +7,7 @@
 #include "base/alloc.h"
 
 /* The kernel makes the topology's folder anew each time, and sysfs uses no inode number twice. */
-u64 cpu__stay(int cpu)
+static u64 cpu__stay(int cpu)
 {
 	cleanup(free) char *path = xasprintf("/sys/devices/system/cpu/cpu%d/topology", cpu);
 	struct stat folder;

@@ -3,11 +3,13 @@
 
 #include <bpf/bpf.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <stdio.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "kernel/kernel_types.h"
 #include "kernel/timers.h"
@@ -77,7 +79,7 @@ int features__kernel_reads(void)
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_X,
 		  .dst_reg = BPF_REG_1,
 		  .src_reg = BPF_REG_10 },
-		{ .code = BPF_ALU64 | BPF_ADD | BPF_K, .dst_reg = BPF_REG_1, .imm = -8 },
+		{ .code = BPF_ALU64 | BPF_ADD, .dst_reg = BPF_REG_1, .imm = -8 },
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_2, .imm = 8 },
 		{ .code = BPF_ALU64 | BPF_MOV | BPF_K, .dst_reg = BPF_REG_3 },
 		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
@@ -154,7 +156,7 @@ int features__perf_uprobes(void)
 
 int features__sampling(void)
 {
-	cleanup(close) int timer = timer__open(0, 1);
+	cleanup(close) int timer = timer__open(sched_getcpu(), NS_PER_SEC);
 
 	return MIN(timer, 0);
 }

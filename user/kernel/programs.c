@@ -46,7 +46,7 @@ int programs__open(struct programs *programs)
 void programs__tick_within(struct programs *programs, u64 ns, u32 ticks)
 {
 	if (!programs->tick_hz)
-		programs->tick_hz = MIN(MAX(ticks * NS_PER_SEC / ns, MIN_TICK_HZ), MAX_TICK_HZ) | 1;
+		programs->tick_hz = MIN(MAX(ticks * NS_PER_SEC / ns, MIN_TICK_HZ), MAX_TICK_HZ);
 }
 
 static void settle_programs(struct programs *programs)
@@ -99,18 +99,20 @@ int programs__load(struct programs *programs, u64 ring_size)
 
 int programs__attach(struct programs *programs)
 {
-	if (tracer_bpf__attach(programs->bpf))
+	struct tracer_bpf *bpf = programs->bpf;
+	struct timers_opts timers = { bpf->progs.on_tick, programs->tick_hz, &bpf->bss->tick_ns,
+				      bpf->bss->counters };
+
+	if (tracer_bpf__attach(bpf))
 		return fail_errno("cannot attach to the kernel's tracepoints");
 	if (!programs->tick_hz)
 		return 0;
-	return timers__start(programs->bpf->progs.on_tick, programs->tick_hz, &programs->timers);
+	return timers__start(&timers, &programs->timers);
 }
 
 void programs__free(struct programs *programs)
 {
-	vec__for_each(&programs->timers, timer)
-		link__close(timer);
-	vec__free(&programs->timers);
+	timers__free(take(programs->timers));
 	parallel_load__free(take(programs->load));
 	programs->bpf = NULL;
 }

@@ -20,10 +20,12 @@ enum traffic {
 	TRAFFIC_HEAVY,
 };
 
+struct timers;
+
 struct programs {
 	struct tracer_bpf *bpf;
 	struct parallel_load *load;
-	link_list timers;
+	struct timers *timers;
 
 	/* What is needed, besides the programs that were picked. */
 	struct config config;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "decode/initial_stacks.h"
 #include "decode/stacks.h"
+#include "records/sched.h"
 #include "sources/source.h"
 
 /* A long sleep is pushed in parts, so that it shows while it lasts. */
@@ -20,7 +21,7 @@ static int decode(struct source_state *self, const struct record *record, size_t
 
 	source__forget_thread(self, record->who.tid);
 	event.stack = stacks__take(self->stream, record);
-	event.sample.weight_ns = NS_PER_SEC / self->opts->sample_hz;
+	event.sample.weight_ns = ((const struct sample_record *)record)->weight_ns;
 	return stream__push(self->stream, &event);
 }
 

@@ -124,7 +124,7 @@ static int decode_seen(struct source_state *self, const struct record *record, s
 	if (record->detail == AT_SWITCH_OUT)
 		turn->waiting_in = stack;
 	else if (record->detail == AT_TICK)
-		hashmap__slot(&turn->weights, stack)->value += NS_PER_SEC / self->programs->tick_hz;
+		hashmap__slot(&turn->weights, stack)->value += seen->weight_ns;
 	return err;
 }
 

@@ -100,7 +100,7 @@ static int decode_seen(struct source_state *self, const struct record *record, s
 	struct watcher *watcher = source__thread(self, record->who.tid);
 	const struct watch_seen_record *seen = (const void *)record;
 	struct share tick = { SHARE_RUNNING, WAIT_OTHER, stacks__take(self->stream, record),
-			      NS_PER_SEC / self->programs->tick_hz };
+			      seen->weight_ns };
 	typeof(watcher->running) spare = watcher->running;
 	int err;
 
