@@ -25,10 +25,6 @@ enum syscall_class {
 	SYSCALL_FILE_LOCK, /* on the descriptor in an argument */
 	SYSCALL_CHILD,
 	SYSCALL_MMAP,
-	SYSCALL_MUNMAP,
-	SYSCALL_MREMAP,
-	SYSCALL_MADVISE,
-	SYSCALL_BRK,
 	SYSCALL_RESTART,
 };
 

@@ -1,46 +1,179 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /*
- * Pages, as a process gets them and gives them back. A page becomes the process's own when it is
- * first written, whichever allocator asked for it, so that fault names the stack to charge.
+ * Physical pages, from when a traced thread gets them until the kernel takes them back, from
+ * whomever. So a page counts once and for as long as it exists, however it is mapped, shared or
+ * inherited, just as in a cgroup.
+ *
+ * Getting a page takes about a microsecond, which leaves no time for a stack or a record. So pages
+ * are counted in runs that share a stack, and the counts are sent in batches.
  */
 #include "core/frame.h"
 #include "core/stack.h"
-#include "core/syscall.h"
 #include "core/thread.h"
 #include "core/tstate.h"
 
 #include "records/memory.h"
 
-#define MAP_FIXED     0x10
-#define MAP_ANONYMOUS 0x20
-#define MAP_LOCKED    0x2000
-#define MAP_POPULATE  0x8000
-#define PROT_WRITE    2
+#define GFP_MOVABLE 0x8 /* set for the pages of processes and of files */
 
-/* After MADV_FREE a page stays until memory is short, and is written again without a fault. */
-enum {
-	MADV_DONTNEED = 4,
-	MADV_REMOVE = 9,
-	MADV_DONTNEED_LOCKED = 24,
-};
+#define PF_MEMALLOC 0x800
 
-/* A thread's last fault, which may turn out to get a huge page. */
-struct last_fault {
-	__u64 address; /* 0 unless it was a write */
-	__u64 signature, earlier_faults;
-};
+struct page {
+	void *mapping;
+} __attribute__((preserve_access_index));
 
-TASK_STATE(last_fault);
+struct task_struct___counted {
+	unsigned long nivcsw;
+} __attribute__((preserve_access_index));
 
-static __always_inline __u64 whole_pages(__u64 size)
-{
-	return (size + PAGE_SIZE - 1) & -PAGE_SIZE;
-}
+#define preemptions() (((struct task_struct___counted *)current)->nivcsw)
 
+#define BATCH_PAGES   16
+#define NR_OPEN_RUNS  32
 #define NR_SIGNATURES 1024
 
-/* Of the stacks that user space has. */
-static __u64 sent_signatures[NR_SIGNATURES];
+/* A run's stack is recognised by so many frames, and in one sweep only at every so many pages. */
+#define KEY_FRAMES 3
+#define KEY_PAGES  8
+
+struct page_group {
+	__u32 runs[GROUP_PAGES]; /* 0 for a page that is not counted */
+};
+
+/* User space sets the size. */
+HASH_MAP(page_groups, __u64, struct page_group, 1);
+
+struct batch {
+	__u32 run;
+	__s32 pages;
+	__u16 detail;
+};
+
+struct open_run {
+	__u64 key;
+	__u64 taken; /* a bit for each page of the window */
+	__u32 run;
+};
+
+struct paging {
+	/* Two, since an interrupt that frees a page can come in the middle of the other programs.
+	 */
+	struct batch added, freed;
+
+	__u32 fault_thread, key_thread;
+	__u64 fault_address;
+	__u64 key, key_address, key_jiffies; /* of the last page */
+	struct open_run open[NR_OPEN_RUNS];
+};
+
+struct {
+	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct paging);
+} paging SEC(".maps");
+
+/* The last block of several pages that a thread got. */
+struct last_block {
+	__u64 page;
+	__u32 order;
+};
+
+TASK_STATE(last_block);
+
+static const struct page_group no_runs;
+static __u32 last_run;
+static __u64 sent_signatures[NR_SIGNATURES]; /* of the stacks that user space has */
+
+static __always_inline struct paging *this_cpu(void)
+{
+	__u32 zero = 0;
+
+	return bpf_map_lookup_elem(&paging, &zero);
+}
+
+static __always_inline __u64 mix(__u64 hash, __u64 value)
+{
+	hash = (hash ^ value) * 0x9e3779b97f4a7c15;
+	return hash ^ hash >> 32;
+}
+
+__noinline int batch__send(struct batch *batch)
+{
+	struct page_count_record record = { .head.kind = RECORD_PAGE_COUNT };
+
+	if (!batch || !batch->pages)
+		return 0;
+	record.head.ts = bpf_ktime_get_ns();
+	record.head.detail = batch->detail;
+	record.run = batch->run;
+	record.pages = batch->pages;
+	batch->pages = 0;
+	if (bpf_ringbuf_output(busy_ring(), &record, sizeof(record), BPF_RB_NO_WAKEUP))
+		count(COUNT_RING_FULL);
+	return 0;
+}
+
+__noinline int batch__add(struct batch *batch, __u32 run, __s32 pages, __u16 detail)
+{
+	if (!batch)
+		return 0;
+	if (batch->run != run || batch->detail != detail)
+		batch__send(batch);
+	*batch = (struct batch){ run, batch->pages + pages, detail };
+	return 0;
+}
+
+static __always_inline void batch__send_if_full(struct batch *batch)
+{
+	if (batch->pages >= BATCH_PAGES || batch->pages <= -BATCH_PAGES)
+		batch__send(batch);
+}
+
+/* Pages that go to a run, or with a `run` of 0 leave theirs. */
+struct handover {
+	struct batch *batch;
+	__u64 first;
+	__u32 count, run;
+	__u16 detail;
+};
+
+/* A block of pages is aligned to its size, so it lies within one group or fills several. */
+static long hand_over_group(__u32 index, struct handover *job)
+{
+	__u64 number = job->first / GROUP_PAGES + index;
+	struct page_group *group = bpf_map_lookup_elem(&page_groups, &number);
+	__u32 pages = MIN(job->count, GROUP_PAGES);
+
+	if (!group && job->run) {
+		bpf_map_update_elem(&page_groups, &number, &no_runs, BPF_NOEXIST);
+		group = bpf_map_lookup_elem(&page_groups, &number);
+		if (!group)
+			count(COUNT_PAGES_FULL);
+	}
+	if (!group)
+		return 0;
+	for (__u32 i = 0; i < GROUP_PAGES && i < pages; i++) {
+		__u32 *run = &group->runs[(job->first + i) % GROUP_PAGES];
+
+		if (*run)
+			batch__add(job->batch, *run, -1, job->detail);
+		*run = job->run;
+	}
+	if (job->run)
+		batch__add(job->batch, job->run, (__s32)pages, 0);
+	return 0;
+}
+
+static __always_inline void hand_over(struct handover *job, const void *page, __u32 order)
+{
+	job->first = (__u64)page / bpf_core_type_size(struct page);
+	job->count = 1 << order;
+	if (job->count <= GROUP_PAGES)
+		hand_over_group(0, job);
+	else
+		repeat(job->count / GROUP_PAGES, hand_over_group, job, first);
+}
 
 struct signing {
 	struct thread *thread;
@@ -58,70 +191,77 @@ static long sign_frame(__u32 index, struct signing *job)
 		return 1;
 	hash = peek_word(thread, job->frame.address + thread->image.layout.frame_globals);
 	hash = (hash * 31 + job->frame.code) * 31 + frame__offset(thread, &job->frame);
-	hash = (job->hash ^ hash) * 0x9e3779b97f4a7c15;
-	job->hash = hash ^ hash >> 32;
+	job->hash = mix(job->hash, hash);
 	return 0;
 }
 
 /* Far cheaper than sending the stack, since no name is checked. So it holds only for a while. */
-static __noinline __u64 sign_stack(struct thread *thread, __u64 now)
+__noinline __u64 stack__sign(struct thread *thread, __u32 depth, __u32 period)
 {
-	struct signing job = { thread, .hash = now / SIGNATURE_LIFE_NS << 32 | thread->who.image };
+	struct signing job = { thread };
 
-	job.hash *= 0x9e3779b97f4a7c15;
+	if (!thread)
+		return 0;
+	job.hash = mix(0, (__u64)period << 32 | thread->who.image);
 	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
-	repeat(MAX_STACK_DEPTH, sign_frame, &job, frame);
+	repeat(depth, sign_frame, &job, frame);
 	return job.hash;
 }
 
-/* Returns the signature of the stack. */
-static __always_inline __u64 add_pages(struct thread *thread, __u64 address, __u64 size)
+static __always_inline __u32 begin_run(struct thread *thread, __u64 address)
 {
-	struct pages_record record = { record__head(RECORD_PAGES_ADDED, &thread->who), address,
-				       size };
+	struct page_run_record record = { record__head(RECORD_PAGE_RUN, &thread->who), address };
 	__u64 *known;
 
-	record.signature = sign_stack(thread, record.head.ts);
+	record.run = next_number(&last_run) ?: next_number(&last_run);
+	record.signature = stack__sign(thread, MAX_STACK_DEPTH, record.head.ts / SIGNATURE_LIFE_NS);
 	known = &sent_signatures[record.signature % NR_SIGNATURES];
 	if (*known == record.signature) {
 		record.head.ts = bpf_ktime_get_ns(); /* after the record that brought the stack */
 		emit__event(thread, &record.head, sizeof(record));
-		return record.signature;
+		return record.run;
 	}
 	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
 	if (!thread->lost)
 		*known = record.signature;
-	return record.signature;
+	return record.run;
 }
 
-static __always_inline void send_range(struct thread *thread, enum record_kind kind, __u64 address,
-				       __u64 size, __u64 detail)
+/* A page that comes for the second time has been given back meanwhile, and begins a new run. */
+static __always_inline const struct open_run *run_for(struct paging *cpu, struct thread *thread,
+						      __u64 address)
 {
-	struct pages_record record = {
-		record__head(kind, &thread->who), address, size, { detail }
-	};
+	__u64 jiffies = bpf_jiffies64(), page = address / PAGE_SIZE, key, bit;
+	struct open_run *open;
 
-	emit__event(thread, &record.head, sizeof(record));
-}
+	if (cpu->key_thread != thread->who.tid || cpu->key_jiffies != jiffies ||
+	    cpu->key_address + PAGE_SIZE != address || !(page % KEY_PAGES))
+		cpu->key = stack__sign(thread, KEY_FRAMES, jiffies / 16);
+	cpu->key_thread = thread->who.tid;
+	cpu->key_jiffies = jiffies;
+	cpu->key_address = address;
 
-/* The end of a fault has no tracepoint, but that is when the kernel counts it. */
-static __always_inline __u64 faults_ended(void)
-{
-	return current->min_flt + current->maj_flt;
+	key = mix(cpu->key, page / WINDOW_PAGES);
+	open = &cpu->open[key % NR_OPEN_RUNS];
+	bit = address ? 1ULL << page % WINDOW_PAGES : open->taken + 1;
+	if (open->key == key && bit & ~open->taken) {
+		open->taken |= bit;
+	} else {
+		open->key = key;
+		open->taken = address ? bit : 1;
+		open->run = begin_run(thread, address);
+	}
+	return open;
 }
 
 static __always_inline int on_fault(__u64 address, __u64 error_code)
 {
-	struct thread *thread = (__s64)address > 0 ? thread__current() : NULL;
-	struct last_fault *last = last_fault__of(thread, current, error_code & FAULT_WRITE);
+	struct paging *cpu = error_code & FAULT_WRITE ? this_cpu() : NULL;
 
-	if (last)
-		last->address = 0;
-	if (!last || !(error_code & FAULT_WRITE))
-		return 0;
-	last->signature = add_pages(thread, address & -PAGE_SIZE, PAGE_SIZE);
-	last->address = address;
-	last->earlier_faults = faults_ended();
+	if (cpu) {
+		cpu->fault_thread = current->pid;
+		cpu->fault_address = address & -PAGE_SIZE;
+	}
 	return 0;
 }
 
@@ -138,84 +278,92 @@ int BPF_PROG(on_kernel_fault, unsigned long address, struct pt_regs *regs, unsig
 	return on_fault(address, error_code);
 }
 
+/*
+ * The kernel skips a program that is under way on the same CPU. What interrupts get and free is no
+ * process's, but a kernel that can preempt a program then skips the pages of other tasks.
+ */
+static __always_inline void check_preemption(__u64 switches)
+{
+	if (preemptions() != switches)
+		count(COUNT_PAGES_MISSED);
+}
+
+static __always_inline void note_block(struct thread *thread, const void *page, __u32 order)
+{
+	struct last_block *last = last_block__of(thread, current, true);
+
+	if (last)
+		*last = (struct last_block){ (__u64)page, order };
+}
+
 SEC("raw_tp/mm_page_alloc")
-int BPF_PROG(on_page_alloc, void *page, unsigned int order)
+int BPF_PROG(on_page_alloc, void *page, unsigned int order, unsigned int flags)
 {
-	const __u64 size = PAGE_SIZE << HUGE_PAGE_ORDER;
-	struct thread *thread = page && order == HUGE_PAGE_ORDER ? thread__if_known() : NULL;
-	struct last_fault *last = last_fault__of(thread, current, false);
+	__u64 switches = preemptions();
+	struct thread *thread = page && flags & GFP_MOVABLE ? thread__current() : NULL;
+	struct paging *cpu = thread ? this_cpu() : NULL;
+	const struct open_run *open;
+	struct handover job = {};
+	__u64 address;
 
-	if (!last || !last->address)
+	if (!cpu)
 		return 0;
-	if (faults_ended() == last->earlier_faults)
-		send_range(thread, RECORD_PAGES_ADDED, last->address & -size, size,
-			   last->signature);
-	last->address = 0;
+	if (order)
+		note_block(thread, page, order);
+	address = cpu->fault_thread == (__u32)current->pid ? cpu->fault_address : 0;
+	cpu->fault_thread = 0;
+	job.batch = &cpu->added;
+	open = run_for(cpu, thread, address);
+	job.run = open->run;
+	batch__send_if_full(job.batch);
+	hand_over(&job, page, order);
+
+	/* A run's first page may be the last for long. One that no write asked for may be a file's.
+	 */
+	if (address && (order || !(open->taken & (open->taken - 1))))
+		batch__send(job.batch);
+	check_preemption(switches);
 	return 0;
 }
 
-/* Before it is done, since another thread could map the range again before this one returns. */
-SEC("tp_btf/sys_enter")
-int BPF_PROG(on_unmapping, struct pt_regs *saved, long number)
+/* Where the kernel keeps it differs from version to version, but its tracepoint told. */
+static __always_inline __u32 order_of(const void *page)
 {
-	__u8 class = syscall__traits(number).class;
-	__u64 address = arch__syscall_argument(saved, 0), size = arch__syscall_argument(saved, 1);
-	__u32 advice = arch__syscall_argument(saved, 2);
-	struct thread *thread;
+	struct last_block *last = last_block__of(thread__if_known(), current, false);
 
-	if (class == SYSCALL_BRK) {
-		__u64 end = current->mm->brk;
-
-		if (!address || address >= end)
-			return 0;
-		address = whole_pages(address);
-		size = end - MIN(address, end);
-	} else if (class != SYSCALL_MUNMAP &&
-		   (class != SYSCALL_MADVISE || (advice != MADV_DONTNEED && advice != MADV_REMOVE &&
-						 advice != MADV_DONTNEED_LOCKED))) {
+	if (!last || last->page != (__u64)page)
 		return 0;
-	}
-	thread = address % PAGE_SIZE ? NULL : thread__current();
-	if (thread)
-		send_range(thread, RECORD_PAGES_FREED, address, whole_pages(size), 0);
+	last->page = 0;
+	return last->order;
+}
+
+/* The kernel can drop a file's pages, so they are nobody's. Those of tmpfs do not pass here. */
+SEC("raw_tp/mm_filemap_add_to_page_cache")
+int BPF_PROG(on_file_page, void *page)
+{
+	struct paging *cpu = thread__if_known() ? this_cpu() : NULL;
+	struct handover job = {};
+
+	if (!cpu)
+		return 0;
+	job.batch = &cpu->added;
+	hand_over(&job, page, order_of(page));
 	return 0;
 }
 
-static __always_inline void mapped(struct thread *thread, const struct pt_regs *saved,
-				   __u64 address)
+SEC("raw_tp/mm_page_free")
+int BPF_PROG(on_page_free, void *page, unsigned int order)
 {
-	__u64 size = whole_pages(arch__syscall_argument(saved, 1));
-	__u64 flags = arch__syscall_argument(saved, 3);
+	__u64 switches = preemptions();
+	struct paging *cpu = stopped ? NULL : this_cpu();
+	struct handover job = {};
 
-	if (flags & MAP_FIXED)
-		send_range(thread, RECORD_PAGES_FREED, address, size, 0);
-	if (flags & MAP_ANONYMOUS && flags & (MAP_POPULATE | MAP_LOCKED) &&
-	    arch__syscall_argument(saved, 2) & PROT_WRITE)
-		add_pages(thread, address, size);
-}
-
-static __always_inline void remapped(struct thread *thread, const struct pt_regs *saved, __u64 to)
-{
-	__u64 from = arch__syscall_argument(saved, 0);
-	__u64 old_size = whole_pages(arch__syscall_argument(saved, 1));
-	__u64 new_size = whole_pages(arch__syscall_argument(saved, 2));
-
-	if (new_size < old_size)
-		send_range(thread, RECORD_PAGES_FREED, from + new_size, old_size - new_size, 0);
-	if (from != to)
-		send_range(thread, RECORD_PAGES_MOVED, from, MIN(old_size, new_size), to);
-}
-
-SEC("tp_btf/sys_exit")
-int BPF_PROG(on_mapping, struct pt_regs *saved, long result)
-{
-	__u8 class = syscall__traits(arch__syscall(saved)).class;
-	bool maps = (class == SYSCALL_MMAP || class == SYSCALL_MREMAP) && result > 0;
-	struct thread *thread = maps ? thread__current() : NULL;
-
-	if (thread && class == SYSCALL_MMAP)
-		mapped(thread, saved, result);
-	else if (thread)
-		remapped(thread, saved, result);
+	if (!cpu)
+		return 0;
+	job.batch = &cpu->freed;
+	job.detail = current->flags & (PF_KTHREAD | PF_MEMALLOC) ? PAGES_MAYBE_MOVED : 0;
+	hand_over(&job, page, order);
+	batch__send_if_full(job.batch);
+	check_preemption(switches);
 	return 0;
 }

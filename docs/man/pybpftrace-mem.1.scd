@@ -10,13 +10,12 @@ pybpftrace-mem - show which call stacks hold the memory at its peak
 
 # DESCRIPTION
 
-Charges each page to the Python stack that first wrote to it, from the kernel's
-own events, so it works with any allocator. Prints what was held when the sum
-over all targets was highest: at the end, and at each SIGUSR2.
+Charges each page to the Python stack that got it, from the kernel's own events,
+so it works with any allocator. Prints what was held when the sum over all
+targets was highest: at the end, and at each SIGUSR2.
 
-It counts pages, not objects. A page that an allocator keeps and uses again
-stays with its first writer, and what was written before the tracer attached is
-not counted.
+The total is what a cgroup would count, without the cache of files, and without
+what the targets had before the tracer attached.
 
 # OPTIONS
 

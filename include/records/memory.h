@@ -1,17 +1,30 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Pages that a process gets and gives back. */
+/* Pages that processes get, and that the kernel takes back. */
 #pragma once
 
 #include "record.h"
 
-/* Without a stack, added pages belong to the thread's last one. */
-struct pages_record {
+/* A run is the pages that one stack has got within one window of addresses. */
+#define WINDOW_PAGES 64
+
+/* The map of owners has an entry for so many physical pages. */
+#define GROUP_PAGES 64
+
+struct page_run_record {
 	struct record head;
-	__u64 address, size;
-	union {
-		__u64 to;	 /* where they have moved */
-		__u64 signature; /* of the stack that added them, which comes with its first use */
-	};
+	__u64 address;	 /* of its first page; 0 if that came without a fault */
+	__u64 signature; /* of the stack, which comes with its first use */
+	__u32 run;
 };
 
 #define SIGNATURE_LIFE_NS (1 << 27)
+
+/* The kernel freed them for reasons of its own, so their content may live on in other pages. */
+#define PAGES_MAYBE_MOVED 1
+
+/* Of no thread. detail: PAGES_MAYBE_MOVED, or 0. */
+struct page_count_record {
+	struct record head;
+	__u32 run;
+	__s32 pages; /* that it has gained */
+};

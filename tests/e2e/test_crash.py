@@ -1,12 +1,12 @@
 """Crash reports: the signal, the address and one stack of Python and native frames."""
 
 import os
-import re
 import signal
 from pathlib import Path
 
 import pytest
 from harness import WORKLOADS, on
+from harness.cgroup import memory_cgroup
 
 FAULTS = r"""
 #include <setjmp.h>
@@ -189,25 +189,13 @@ def test_exact_modes_add_the_last_calls(tracer, python, crash_py):
 @pytest.fixture
 def small_cgroup():
     """The file that a process writes itself to, to get 64 MiB and no swap."""
-    root = Path("/sys/fs/cgroup")
-    first_version = re.search(r":memory:/(.*)", Path("/proc/self/cgroup").read_text())
-    parent = root / "memory" / first_version[1] if first_version else root
-    group = parent / f"pybpftrace-{os.urandom(4).hex()}"
-    try:
-        group.mkdir()
-    except OSError as error:
-        pytest.skip(f"cannot make a cgroup: {error}")
-    try:
-        limit = group / ("memory.limit_in_bytes" if first_version else "memory.max")
-        if not limit.exists():
-            pytest.skip("the memory controller is not enabled")
-        limit.write_text("64M")
+    with memory_cgroup() as group:
+        first_version = (group / "memory.limit_in_bytes").exists()
+        (group / ("memory.limit_in_bytes" if first_version else "memory.max")).write_text("64M")
         swap = group / ("memory.swappiness" if first_version else "memory.swap.max")
         if swap.exists():
             swap.write_text("0")
         yield group / "cgroup.procs"
-    finally:
-        group.rmdir()
 
 
 def test_oom_kill(tracer, python, script, small_cgroup):

@@ -396,8 +396,8 @@ def test_a_recording_of_mem(tracer, browser, python, script, tmp_path):
     assert sum(weight for _, weight in read_folded(tmp_path / "out.folded")) == peak["bytes"]
     for name in ("out.pftrace", "out.json"):
         ui = open_in_perfetto(browser, tmp_path / name)
-        levels = ui.query("select min(value), max(value), count(distinct track_id) from counter")
-        assert levels == [(0, peak["bytes"], 1)]
+        levels = ui.query("select max(value), count(distinct track_id) from counter")
+        assert levels == [(peak["bytes"], 1)]
 
 
 OVERLAPPING = """

@@ -89,7 +89,7 @@ const struct command mem_command = {
 	.usage = "[OPTIONS] (TARGET | FILE)",
 	.summary = "Show which call stacks hold the memory at its peak",
 	.description =
-		"Charges each page to the Python stack that first wrote to it, from the "
+		"Charges each page to the Python stack that got it, from the "
 		"kernel's own events, so it works with any allocator. Prints what was held "
 		"when the sum over all targets was highest: at the end, and at each SIGUSR2.",
 	.groups = groups,

@@ -39,10 +39,6 @@ static const struct {
 	{ { SYSCALL_FILE_LOCK, 0 }, " flock fcntl " },
 	{ { SYSCALL_CHILD, 0 }, " wait4 waitid vfork clone clone3 " },
 	{ { SYSCALL_MMAP, 4 }, " mmap " },
-	{ { SYSCALL_MUNMAP, 0 }, " munmap " },
-	{ { SYSCALL_MREMAP, 0 }, " mremap " },
-	{ { SYSCALL_MADVISE, 0 }, " madvise " },
-	{ { SYSCALL_BRK, 0 }, " brk " },
 	{ { SYSCALL_RESTART, 0 }, " restart_syscall " },
 };
 

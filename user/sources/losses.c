@@ -32,7 +32,9 @@ static u64 skipped_runs(const struct programs *programs)
 		struct bpf_prog_info info = {};
 		u32 size = sizeof(info);
 
+		/* The programs for pages tell the skips that matter from those that do not. */
 		if (bpf_program__autoload(program) &&
+		    !strstr(bpf_program__section_name(program), "/mm_page_") &&
 		    !bpf_obj_get_info_by_fd(bpf_program__fd(program), &info, &size))
 			skipped += info.recursion_misses;
 	}

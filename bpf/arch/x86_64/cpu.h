@@ -17,7 +17,6 @@ struct thread_struct {
 #include <bpf/bpf_helpers.h>
 
 #define PAGE_SIZE	   4096ULL
-#define HUGE_PAGE_ORDER	   9
 #define NR_DEBUG_REGISTERS 4
 
 /* The tracepoints of a page fault, which take its address, the registers and an error code. */

@@ -1,0 +1,154 @@
+// SPDX-License-Identifier: MIT
+#include "sources/memory/runs.h"
+
+#include "base/clock.h"
+#include "proc/pages.h"
+
+/* A run can get more pages for a while after it has lost its last. */
+#define SWEEP_NS NS_PER_SEC
+
+/* Moved pages are looked for at most this often, and for a twentieth of the time. */
+#define CHECK_NS     (50 * NS_PER_MS)
+#define CHECK_PAUSES 20
+
+static struct page_run *run_of(struct runs *runs, u32 number)
+{
+	return hashmap__object(&runs->by_number, number, sizeof(struct page_run));
+}
+
+void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack)
+{
+	struct page_run *run = run_of(runs, record->run);
+
+	/* Only after four billion others can it have pages already. Those stay whose they are. */
+	if (run->pages <= 0)
+		*run = (struct page_run){ record->address / WINDOW_SIZE, record->head.who, stack,
+					  .pages = run->pages };
+	vec__push(&runs->emptied, record->run);
+}
+
+static int change(struct runs *runs, u32 number, s32 pages, u64 now)
+{
+	struct page_run *run = run_of(runs, number);
+	struct event event = { EVENT_MEMORY, run->who.pid, run->who.tid, run->stack, .ts = now };
+
+	event.memory.bytes =
+		(s64)(MAX(run->pages + pages, 0) - MAX(run->pages, 0)) * ARCH_PAGE_SIZE;
+	run->pages += pages;
+	if (!run->pages)
+		vec__push(&runs->emptied, number);
+	return event.memory.bytes ? stream__push(runs->stream, &event) : 0;
+}
+
+int runs__count(struct runs *runs, const struct page_count_record *record)
+{
+	if (record->head.detail != PAGES_MAYBE_MOVED)
+		return change(runs, record->run, record->pages, record->head.ts);
+	run_of(runs, record->run)->moved -= record->pages;
+	runs->any_moved = true;
+	return 0;
+}
+
+static void sweep(struct runs *runs)
+{
+	vec__for_each(&runs->long_empty, number) {
+		const struct page_run *run = hashmap__get(&runs->by_number, *number);
+
+		if (run && !run->pages && !run->moved)
+			free(hashmap__remove(&runs->by_number, *number));
+	}
+	vec__free(&runs->long_empty);
+	runs->long_empty = runs->emptied;
+	runs->emptied = (typeof(runs->emptied)){};
+}
+
+static u64 place_of(const struct page_run *run)
+{
+	return run->window << 23 | run->who.pid;
+}
+
+/* A huge page reaches over several, of which the one with its address stands for all. */
+static s32 windows_of(const struct page_run *run)
+{
+	return MAX(howmany(run->pages, WINDOW_PAGES), 1);
+}
+
+static bool has_ended(struct runs *runs, const struct page_run *run)
+{
+	const struct known_image *image = images__find(runs->stream, run->who.image);
+
+	return !image || image->exited;
+}
+
+/* For each window with moved pages: how many more are charged there than the process has. */
+static void find_excess(struct runs *runs, struct hashmap *excess)
+{
+	scoped(page_table__close) struct page_table table = {};
+
+	hashmap__for_each(&runs->by_number, entry) {
+		const struct page_run *run = entry->pointer;
+
+		if (run->moved && run->window && !hashmap__find(excess, place_of(run)))
+			hashmap__slot(excess, place_of(run))->value = -(u64)page_table__count(
+				&table, run->who.pid, run->window * WINDOW_PAGES, WINDOW_PAGES);
+	}
+	hashmap__for_each(&runs->by_number, entry) {
+		const struct page_run *run = entry->pointer;
+		struct hashmap_entry *window = hashmap__find(excess, place_of(run));
+
+		if (window)
+			window->value += run->pages / windows_of(run);
+	}
+}
+
+/* Compaction and khugepaged copy a page and free the old one. So does swapping, without a copy. */
+static int check_moved(struct runs *runs, u64 now)
+{
+	scoped(hashmap__drop) struct hashmap excess = {};
+	int err = 0;
+
+	find_excess(runs, &excess);
+	runs->any_moved = false;
+	hashmap__for_each(&runs->by_number, entry) {
+		struct page_run *run = entry->pointer;
+		struct hashmap_entry *window = hashmap__find(&excess, place_of(run));
+		s32 gone = 0;
+
+		if (err || !run->moved)
+			continue;
+		if (has_ended(runs, run)) {
+			gone = run->moved;
+		} else if (window && (s64)window->value > 0) {
+			gone = MIN(run->moved, (s32)window->value * windows_of(run));
+			window->value -= gone / windows_of(run);
+		}
+		run->moved -= gone;
+		runs->any_moved |= run->moved;
+		err = gone ? change(runs, entry->key, -gone, now) : 0;
+	}
+	return err;
+}
+
+int runs__tend(struct runs *runs, u64 now)
+{
+	u64 start;
+	int err;
+
+	if (now >= runs->sweep_ns) {
+		sweep(runs);
+		runs->sweep_ns = now + SWEEP_NS;
+	}
+	if (!runs->any_moved || now < runs->check_ns)
+		return 0;
+	start = clock__now();
+	err = check_moved(runs, now);
+	runs->check_ns = now + MAX(CHECK_NS, CHECK_PAUSES * (clock__now() - start));
+	return err;
+}
+
+void runs__free(struct runs *runs)
+{
+	hashmap__free_all(&runs->by_number);
+	vec__free(&runs->emptied);
+	vec__free(&runs->long_empty);
+}

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: MIT */
+/* The runs of pages that exist. Each change of what a stack is charged goes into the stream. */
+#pragma once
+
+#include "arch/arch.h"
+#include "decode/images.h"
+#include "records/memory.h"
+
+#define WINDOW_SIZE ((u64)WINDOW_PAGES * ARCH_PAGE_SIZE)
+
+struct page_run {
+	u64 window; /* its address over WINDOW_SIZE; 0 if not known */
+	struct who who;
+	stack_ref stack;
+	s32 pages; /* below 0 while one CPU has reported their end, and another not their start */
+	s32 moved; /* those of them that the kernel has moved, and whose end it will not report */
+};
+
+/* Zeroed but for `stream`, it is empty. */
+struct runs {
+	struct stream *stream;
+	struct hashmap by_number;
+	VEC(u32) emptied, long_empty; /* numbers, by the last sweep and by the one before */
+	u64 sweep_ns, check_ns;
+	bool any_moved;
+};
+
+void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack);
+int runs__count(struct runs *runs, const struct page_count_record *record);
+
+/* Now and then: forgets empty runs, and looks whether moved pages are still there. */
+int runs__tend(struct runs *runs, u64 now);
+
+void runs__free(struct runs *runs);
