@@ -2,26 +2,22 @@
 /*
  * What a uprobe knows about itself.
  *
- * A process is reached by its own probes, which have a pid filter, or by a bridge: probes with no
- * filter, raised for a while to catch new processes. During the change from one lane to the other
- * a site fires twice, so every uprobe program must be idempotent.
+ * Removing a probe takes a while, so a process may still have those of its last image, or of the
+ * time before a gap. Each set of its probes therefore has a generation, and only one counts.
  */
 #pragma once
 
 #include "site.h"
 
-enum lane {
-	LANE_OWN = 1 << 0,
-	LANE_BRIDGE = 1 << 1,
-};
+#define MAX_GENERATION 127
 
 union cookie {
 	__u64 word;
 	struct {
 		struct site_meaning meaning;
-		__u8 lane : 2;
-		__u8 stepped : 1; /* the kernel needs a second trap here */
-		__u32 detail;	  /* of a call site: which interpreter it belongs to */
+		__u8 generation : 7; /* 0 never counts */
+		__u8 stepped : 1;    /* the kernel needs a second trap here */
+		__u32 detail;	     /* of a call site: which interpreter it belongs to */
 	};
 	/* A site with an operand. */
 	struct {

@@ -5,21 +5,27 @@
 #include "record.h"
 
 enum notification_kind {
-	NOTIFICATION_FORKING,	    /* the process is about to fork */
 	NOTIFICATION_FORKED,	    /* `who` is new; `related` is its parent's image */
 	NOTIFICATION_VFORKED,	    /* the same, but it will run no Python before it execs */
 	NOTIFICATION_EXECED,	    /* `who` has a new image; `related` is the old one */
 	NOTIFICATION_MAPPED,	    /* it may have mapped an interpreter or a library */
-	NOTIFICATION_LEADER_EXITED, /* it goes on without its main thread */
+	NOTIFICATION_THREAD_EXITED, /* the main thread, or another after it; the process goes on */
 	NOTIFICATION_EXITED,
 	NOTIFICATION_COST, /* a thread has hit so many probes, and had to step over so many of them
 			    */
 };
 
-/* With a ticket, the thread waits until released[ticket % NR_TICKETS] holds it, or for this long.
- */
-#define NR_TICKETS  1024
+/* A notification with a ticket holds its process, for this long at most. */
 #define MAX_HOLD_NS 2000000000ULL
+
+/*
+ * A hold ends with its ticket in released[ticket % NR_TICKETS], which user space writes, or in the
+ * same place of given_up[], which the process writes before it runs on.
+ */
+#define NR_TICKETS 1024
+
+/* held_on_cpu[] counts the threads that are in a hold. They cannot change their CPU there. */
+#define MAX_HOLDING_CPUS 1024
 
 struct notification {
 	__u64 ts;

@@ -22,7 +22,7 @@ enum site_role {
 	NR_ROLES,
 };
 
-/* What the sites behind -e report. These are not facts, so only one lane may count them. */
+/* What the sites behind -e report. These are not facts, so each must count once. */
 enum event_role {
 	ROLE_GC_BEGIN,	   /* the operand is the generation */
 	ROLE_GC_END,	   /* the operand is how many objects were collected */

@@ -23,19 +23,22 @@
 /* By pid: a process that is followed, Python or not. Once added, only the kernel writes it. */
 struct process {
 	__u32 image;
-	__u32 functions;  /* numbers given out so far */
-	__u64 code_pages; /* its executable memory when user space was last told */
+	__u32 functions;    /* numbers given out so far */
+	__u64 code_pages;   /* its executable memory when user space was last told */
+	__u32 ticket;	    /* that it must wait for as it returns from fork(); 0 for none */
+	__u32 child_ticket; /* that of its last child */
 };
 
 /* By image number: what user space found in a Python process. A forked child gets a copy. */
 struct image {
 	struct py_globals globals; /* as addresses in the process */
 	__u64 bias;		   /* added to an address in the interpreter's file */
+	__u64 fork_site;	   /* the address at which its children are held; 0 for none */
 	__u64 gap_start_ns;
 	__u32 gaps; /* how often calls went unseen; what was learnt before the last is stale */
 	__u32 interpreter; /* whose call probes count; 0 for none */
 	struct py_layout layout;
-	__u8 lanes; /* whose probes count */
+	__u8 generation; /* of the probes that count; 0 for none */
 	bool forked;
 	bool wants_libraries; /* hold it when it maps more of them */
 	bool lifted;	      /* its call probes are off, or going */

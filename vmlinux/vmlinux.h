@@ -66,6 +66,12 @@ enum {
 #define SIGNAL_UNKILLABLE 0x40
 #define MAX_PID_NS_LEVEL  32
 
+#define __TASK_STOPPED	    0x4
+#define __TASK_TRACED	    0x8
+#define TASK_FROZEN	    0x8000
+#define JOBCTL_STOP_PENDING (1UL << 17)
+#define JOBCTL_TRAP_FREEZE  (1UL << 23)
+
 struct bpf_perf_event_data {
 	struct pt_regs regs;
 	__u64 sample_period;
@@ -219,7 +225,8 @@ struct bpf_func_state {
 };
 
 struct task_struct {
-	unsigned int flags;
+	unsigned int __state, flags;
+	unsigned long jobctl;
 	int pid, tgid;
 	int exit_code;
 	unsigned long min_flt, maj_flt;

@@ -9,5 +9,4 @@ const volatile struct config config = {};
 volatile __u32 epoch __attribute__((aligned(64)));
 volatile __u32 codes_freed;
 volatile bool stopped;
-volatile bool tracer_away;
 __u64 counters[NR_COUNTERS] __attribute__((aligned(64)));

@@ -107,8 +107,8 @@ __noinline int names__learn(struct thread *thread, const struct frame *frame)
 	if (!thread || !frame)
 		return -EINVAL;
 	known = names__lookup(thread, frame->code);
-	if (known && thread->image.interpreter && thread->image.lanes && !thread->image.lifted &&
-	    known->gaps == thread->image.gaps)
+	if (known && thread->image.interpreter && thread->image.generation &&
+	    !thread->image.lifted && known->gaps == thread->image.gaps)
 		return (int)known->function;
 
 	err = take_fingerprint(thread, frame->code, &fingerprint);

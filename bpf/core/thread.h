@@ -81,20 +81,10 @@ static __always_inline struct thread *thread__current(void)
 	return thread;
 }
 
-/* The same for a uprobe, which counts only if its lane does. */
+/* The same for a uprobe, which counts only if it is of the current generation. */
 static __always_inline struct thread *thread__at_probe(union cookie cookie)
 {
-	struct thread *thread = thread__current();
+	struct thread *thread = cookie.generation ? thread__current() : NULL;
 
-	return thread && thread->image.lanes & cookie.lane ? thread : NULL;
-}
-
-/* The same for a probe that must not count twice. */
-static __always_inline struct thread *thread__at_probe_once(union cookie cookie)
-{
-	struct thread *thread = thread__at_probe(cookie);
-
-	return thread && (cookie.lane == LANE_BRIDGE || !(thread->image.lanes & LANE_BRIDGE))
-		       ? thread
-		       : NULL;
+	return thread && thread->image.generation == cookie.generation ? thread : NULL;
 }

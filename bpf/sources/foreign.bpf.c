@@ -57,7 +57,7 @@ SEC("uprobe.s")
 int on_foreign_site(struct pt_regs *regs)
 {
 	union cookie cookie = { .word = bpf_get_attach_cookie(regs) };
-	struct thread *thread = thread__at_probe_once(cookie);
+	struct thread *thread = thread__at_probe(cookie);
 	__u64 operand;
 
 	if (!thread)

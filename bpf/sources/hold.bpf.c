@@ -1,32 +1,53 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /*
- * Holds a process, for as long as it takes user space to put probes in its way: before it forks,
- * and when the loader has mapped its libraries.
+ * Holds a process, for as long as it takes user space to put probes in its way: a child as it
+ * returns from fork(), and a program when the loader has mapped its libraries.
  *
  * The thread waits inside the probe. Unlike a stop signal or ptrace, that cannot be seen by the
  * process or its parent, and it ends by itself whatever becomes of the tracer.
  */
+#include "sources/hold.h"
+
 #include "core/process.h"
 #include "core/thread.h"
 
-#define MAX_SPINS (1 << 23) /* bpf_loop() allows no more */
+#define MAX_SPINS	     (1 << 23) /* bpf_loop() allows no more */
+#define CLOCK_READS_PER_SPIN 64
 
-volatile __u32 released[NR_TICKETS];
+volatile __u32 released[NR_TICKETS], given_up[NR_TICKETS];
+__u32 held_on_cpu[MAX_HOLDING_CPUS];
+volatile bool tracer_away;
+__u64 tracer_task;
 static __u32 last_ticket;
 
-struct hold {
+struct wait {
 	__u64 deadline, readable;
 	__u32 ticket;
 };
 
-static long spin(__u32 index, struct hold *hold)
+/* By a signal, a debugger or the freezer of either kind of cgroup. */
+static __always_inline bool tracer_is_stopped(void)
+{
+	struct task_struct *task = (void *)tracer_task;
+
+	return BPF_CORE_READ(task, __state) & (__TASK_STOPPED | __TASK_TRACED | TASK_FROZEN) ||
+	       BPF_CORE_READ(task, jobctl) & (JOBCTL_STOP_PENDING | JOBCTL_TRAP_FREEZE);
+}
+
+/* A later ticket may have taken its place. */
+static __always_inline bool is_released(__u32 ticket)
+{
+	return (__s32)(released[ticket % NR_TICKETS] - ticket) >= 0;
+}
+
+static long spin(__u32 index, struct wait *wait)
 {
 	char byte;
 
-	if (released[hold->ticket % NR_TICKETS] == hold->ticket || tracer_away || stopped)
+	if (is_released(wait->ticket) || tracer_away || stopped || tracer_is_stopped())
 		return 1;
-	if (bpf_ktime_get_ns() > hold->deadline) {
-		/* The tracer may be stopped. Nobody else waits for it until it shows life. */
+	if (bpf_ktime_get_ns() > wait->deadline) {
+		/* Nobody else waits for the tracer until it shows life. */
 		tracer_away = true;
 		count(COUNT_HOLD_TIMED_OUT);
 		return 1;
@@ -35,36 +56,51 @@ static long spin(__u32 index, struct hold *hold)
 	/*
 	 * BPF cannot sleep on purpose, but this helper takes the mmap lock and so offers the CPU.
 	 * On a kernel without preemption, attaching would otherwise wait for this loop to end.
+	 * Attaching needs that lock too, so most of the time is spent without it.
 	 */
-	for (int i = 0; i < 4; i++)
-		bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)hold->readable, current,
-					0);
+	for (int i = 0; i < CLOCK_READS_PER_SPIN; i++)
+		bpf_ktime_get_ns();
+	bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)wait->readable, current, 0);
 	return 0;
 }
 
-static __always_inline void hold(struct pt_regs *regs, struct notification *notification)
+static __always_inline void wait_for(struct pt_regs *regs, __u32 ticket)
 {
-	struct hold hold = { .readable = PT_REGS_SP(regs), .ticket = next_number(&last_ticket) };
+	struct wait wait = { bpf_ktime_get_ns() + MAX_HOLD_NS, PT_REGS_SP(regs), ticket };
 	struct thread *thread = thread__current();
+	__u32 *held = &held_on_cpu[bpf_get_smp_processor_id() % MAX_HOLDING_CPUS];
 
-	notification->ticket = tracer_away ? 0 : hold.ticket;
-	if (notification__send(notification))
-		return;
-	hold.deadline = notification->ts + MAX_HOLD_NS;
 	if (thread)
 		thread->held = true;
-	repeat(MAX_SPINS, spin, &hold, deadline);
+	__sync_fetch_and_add(held, 1);
+	repeat(MAX_SPINS, spin, &wait, deadline);
+	__sync_fetch_and_add(held, -1);
 	if (thread)
 		thread->held = false;
+	if (!is_released(ticket))
+		__sync_lock_test_and_set(&given_up[ticket % NR_TICKETS], ticket);
 }
 
+__noinline int hold__request(struct notification *notification)
+{
+	if (!notification)
+		return -EINVAL;
+	notification->ticket = next_number(&last_ticket);
+	return notification__send(notification);
+}
+
+/* This fires in every process that uses the C library, on both sides of each fork(). */
 SEC("uprobe.s")
 int on_libc_fork(struct pt_regs *regs)
 {
-	struct notification notification = { .kind = NOTIFICATION_FORKING };
+	__u32 pid = task__pid(current);
+	struct process *process = bpf_map_lookup_elem(&processes, &pid);
+	__u32 ticket = process ? process->ticket : 0;
 
-	if (!stopped && process__current(&notification.who))
-		hold(regs, &notification);
+	if (!ticket)
+		return 0;
+	process->ticket = 0;
+	wait_for(regs, ticket);
 	return 0;
 }
 
@@ -81,7 +117,7 @@ int on_loader(struct pt_regs *regs)
 		return 0;
 	process->code_pages = pages;
 	image = bpf_map_lookup_elem(&images, &notification.who.image);
-	if (!image || image->wants_libraries)
-		hold(regs, &notification);
+	if ((!image || image->wants_libraries) && !hold__request(&notification))
+		wait_for(regs, notification.ticket);
 	return 0;
 }

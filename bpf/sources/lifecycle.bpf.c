@@ -7,8 +7,12 @@
 #include "core/text.h"
 #include "core/thread.h"
 #include "sources/crash.h"
+#include "sources/hold.h"
 
 #include "records/lifecycle.h"
+
+/* From the system call in fork() to the hold site after it, in bytes. */
+#define MAX_FORK_SITE_DISTANCE 32
 
 static __always_inline bool is_python(__u32 image)
 {
@@ -39,12 +43,12 @@ static __always_inline void end_thread(__u32 id)
 	bpf_map_delete_elem(&threads, &id);
 }
 
-/* The child runs the same interpreter at the same addresses, and a bridge is up for it. */
+/* The child runs the same interpreter at the same addresses, but has no probes yet. */
 static __always_inline void inherit_image(struct thread *parent, const struct who *child)
 {
 	struct image copy = parent->image;
 
-	copy.lanes = LANE_OWN | LANE_BRIDGE;
+	copy.generation = 0;
 	copy.gaps = 0;
 	copy.lifted = false;
 	copy.forked = true;
@@ -52,6 +56,26 @@ static __always_inline void inherit_image(struct thread *parent, const struct wh
 		copy.inherited = emit__inherited_calls(shadow__of(parent), child);
 	if (bpf_map_update_elem(&images, &child->image, &copy, BPF_ANY))
 		count(COUNT_PROCESSES_FULL);
+}
+
+/* A child that was made in some other way than by the C library's fork() passes no hold site. */
+static __always_inline bool can_hold_child(const struct thread *thread)
+{
+	return thread && thread->image.fork_site - PT_REGS_IP(arch__user_registers()) <=
+				 MAX_FORK_SITE_DISTANCE;
+}
+
+/* The parent waits for the child before this one, so that it cannot outrun the tracer. */
+static __always_inline void hold_child(struct process *parent, struct notification *notification)
+{
+	struct process *child = bpf_map_lookup_elem(&processes, &notification->who.pid);
+
+	if (!child) {
+		notification__send(notification);
+	} else if (!hold__request(notification)) {
+		parent->ticket = parent->child_ticket;
+		parent->child_ticket = child->ticket = notification->ticket;
+	}
 }
 
 SEC("raw_tp/sched_process_fork")
@@ -63,18 +87,22 @@ int BPF_PROG(on_fork, void *forking, struct task_struct *child)
 	bool shared = BPF_CORE_READ(child, mm) == parent->mm;
 	struct notification notification = { .kind = shared ? NOTIFICATION_VFORKED
 							    : NOTIFICATION_FORKED };
+	struct process *process;
 	struct thread *thread;
 
 	if (stopped)
 		return 0;
 	record.child.pid = task__pid(child);
 	record.child.tid = task__tid(child);
+	if (record.child.pid == config.tracer_pid)
+		tracer_task = (__u64)BPF_CORE_READ(child, group_leader);
 
 	/* User space may have added a process just as it exited, and this one has its pid. */
 	if (new_process)
 		bpf_map_delete_elem(&processes, &record.child.pid);
 	thread = thread__current();
-	if (!process__current(&record.head.who) || (!thread && config.scope != SCOPE_TREE))
+	process = process__current(&record.head.who);
+	if (!process || (!thread && config.scope != SCOPE_TREE))
 		return 0;
 	if (thread)
 		emit__pending_calls(thread);
@@ -93,7 +121,10 @@ int BPF_PROG(on_fork, void *forking, struct task_struct *child)
 		inherit_image(thread, &record.child);
 	notification.who = record.child;
 	notification.related = record.head.who.image;
-	notification__send(&notification);
+	if (can_hold_child(thread))
+		hold_child(process, &notification);
+	else
+		notification__send(&notification);
 	return 0;
 }
 
@@ -166,8 +197,9 @@ int on_exit(void *ctx)
 
 	if (record.head.detail) {
 		notification__send(&notification);
-	} else if (python && task->pid == task->tgid && !all_leaving && !signal->group_exec_task) {
-		notification.kind = NOTIFICATION_LEADER_EXITED;
+	} else if (python && task->group_leader->flags & PF_EXITING && !all_leaving &&
+		   !signal->group_exec_task) {
+		notification.kind = NOTIFICATION_THREAD_EXITED;
 		notification__send(&notification);
 	}
 	return 0;

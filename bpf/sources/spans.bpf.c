@@ -108,7 +108,7 @@ SEC("uprobe.s")
 int on_event_site(struct pt_regs *regs)
 {
 	union cookie cookie = { .word = bpf_get_attach_cookie(regs) };
-	struct thread *thread = thread__at_probe_once(cookie);
+	struct thread *thread = thread__at_probe(cookie);
 	bool ends = cookie.role == ROLE_GC_END || cookie.role == ROLE_IMPORT_END ||
 		    cookie.role == ROLE_COMPILE_END;
 	struct span_record record = { .head.kind = ends ? RECORD_SPAN_END : RECORD_SPAN_BEGIN };

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import sandbox
 
-from . import overheads, resources, table, verdicts
+from . import forks, overheads, resources, table, verdicts
 
 PARTS = {
     part.__name__: part
@@ -23,6 +23,7 @@ PARTS = {
         overheads.mem,
         overheads.watch,
         overheads.bystander,
+        forks.forks,
         overheads.two_processes,
         overheads.budget,
         resources.start_and_stop,

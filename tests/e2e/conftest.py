@@ -1,9 +1,12 @@
 """Fixtures of the end-to-end tests. docs/testing.md shows them in use."""
 
 import contextlib
+import os
+import re
 import shlex
 import subprocess
 import textwrap
+from pathlib import Path
 
 import pytest
 from harness import interpreters
@@ -22,6 +25,19 @@ def python(request):
 def find_python():
     """find_python(name), for a test that needs a second interpreter."""
     return interpreters.find
+
+
+@pytest.fixture
+def cgroup():
+    """The directory of a new one. Name it before `spawn`, so that its processes end first."""
+    mounts = re.findall(r"^\S+ (\S+) cgroup2 ", Path("/proc/mounts").read_text(), re.MULTILINE)
+    try:
+        group = Path(mounts[0], f"pybpftrace-{os.urandom(4).hex()}")
+        group.mkdir()
+    except (IndexError, OSError) as error:
+        pytest.skip(f"cannot make a cgroup of version 2: {error}")
+    yield group
+    group.rmdir()
 
 
 @pytest.fixture

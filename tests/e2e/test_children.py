@@ -111,11 +111,34 @@ def test_ways_to_start_a_child_from_any_thread(trace, find_python, start, thread
     job.assert_traced(trace(rest, find_python("3.9")))
 
 
-def test_a_fork_that_python_knows_nothing_of_is_traced_or_reported(trace):
-    result = trace("import ctypes; os.wait() if ctypes.PyDLL(None).syscall(57) else work()")
-    (fork,) = result.of("fork")
-    if not result.of("gap", pid=fork["child_pid"]):
-        job.assert_traced(result)
+# ctypes calls each with the GIL, and tells the interpreter nothing of the fork.
+C_FORKS = {
+    "fork": "os.wait() if libc.fork() else work()",
+    "daemon": "assert libc.daemon(1, 1) == 0; work()",
+    "forkpty": "os.wait() if libc.forkpty(ctypes.byref(ctypes.c_int()), 0, 0, 0) else work()",
+}
+
+
+@pytest.mark.parametrize("way", C_FORKS)
+@on(pytest.param("debian", marks=pytest.mark.kernel), "2.7")
+def test_a_fork_by_the_c_library(trace, way):
+    job.assert_traced(trace(f"import ctypes; libc = ctypes.PyDLL(None); {C_FORKS[way]}"))
+
+
+@on("debian", "2.7", "3.8", "3.15")
+def test_a_function_that_runs_between_fork_and_exec(trace):
+    job.assert_traced(trace("import subprocess; subprocess.check_call('true', preexec_fn=work)"))
+
+
+def test_a_bare_system_call_makes_a_gap_in_the_child_and_no_more(tracer, python, script):
+    rest = "import ctypes; os.wait() if ctypes.PyDLL(None).syscall(57) else os.read(0, 1); work()"
+    tracing = tracer.start("--json", "--", python, script(job.source(rest)))
+    tracing.expect('"gap"')
+    result = tracing.wait()
+    (fork,), (gap,) = result.of("fork"), result.of("gap")
+    assert gap["pid"] == fork["child_pid"] and "started before" in gap["cause"]
+    for pid in fork["pid"], fork["child_pid"]:
+        assert counts(result, "work", pid=pid) == {"work": 1, "work > leaf": 3}
 
 
 def test_exec_leaves_no_frame_of_the_old_program(trace, find_python):

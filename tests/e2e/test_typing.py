@@ -59,18 +59,6 @@ def test_pids_from_pgrep(tracer, spawn, python, script):
         assert {process["pid"] for process in listed} == {target.pid for target in targets}
 
 
-@pytest.fixture
-def cgroup():
-    mounts = re.findall(r"^\S+ (\S+) cgroup2 ", Path("/proc/mounts").read_text(), re.MULTILINE)
-    try:
-        group = Path(mounts[0], f"pybpftrace-{os.urandom(4).hex()}")
-        group.mkdir()
-    except (IndexError, OSError) as error:
-        pytest.skip(f"cannot make a cgroup of version 2: {error}")
-    yield group
-    group.rmdir()
-
-
 def test_a_cgroup_as_proc_spells_it(cgroup, tracer, spawn, python, script):
     target = spawn(python, script(WAITING))
     assert target.readline() == "up"

@@ -2,15 +2,15 @@
 
 import contextlib
 import json
+import operator
 import os
 import re
 import subprocess
 from pathlib import Path
 
 
-def changed_files(pid):
+def changed_code(pid):
     """The kernel plants a breakpoint in a private copy of the page, so memory and file differ."""
-    changed = []
     with open(f"/proc/{pid}/mem", "rb", 0) as memory:
         for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
             span, mode, offset, *_, name = line.split(maxsplit=5)
@@ -18,9 +18,21 @@ def changed_files(pid):
                 start, end = (int(number, 16) for number in span.split("-"))
                 with open(name, "rb") as file:
                     original = os.pread(file.fileno(), end - start, int(offset, 16))
-                if os.pread(memory.fileno(), len(original), start) != original:
-                    changed.append(name)
-    return changed
+                mapped = os.pread(memory.fileno(), len(original), start)
+                if mapped != original:
+                    yield name, original, mapped
+
+
+def changed_files(pid):
+    return [name for name, _, _ in changed_code(pid)]
+
+
+def changed_bytes(pid, file):
+    return sum(
+        sum(map(operator.ne, original, mapped))
+        for name, original, mapped in changed_code(pid)
+        if name == os.path.realpath(file)
+    )
 
 
 def descriptors_of(pid):

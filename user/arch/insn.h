@@ -22,6 +22,7 @@ enum insn_operation {
 	OP_OTHER,
 	OP_PADDING,
 	OP_LANDING, /* marks where an indirect jump may lead */
+	OP_SYSTEM_CALL,
 	OP_MOVE,
 	OP_ADDRESS, /* the destination gets the address of the source */
 	OP_ADD,

@@ -69,7 +69,7 @@ static int take_in(struct tracee *tracee)
 
 	if (tracees->programs->config.holds && !maps__read(pid, &maps))
 		binaries__probe_loader_of(&tracees->binaries, pid, &maps, &since);
-	err = probes__examine(tracee, MOMENT_RUNNING);
+	err = probes__examine(tracee, NULL);
 	if (err == -ENOEXEC && tracees->programs->config.scope == SCOPE_TREE)
 		announce__process(tracee, REASON_NOT_PYTHON);
 	return err;

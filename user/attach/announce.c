@@ -11,7 +11,7 @@ static void post(const struct tracee *tracee, enum message_kind kind, struct eve
 	if (event)
 		event->pid = event->tid = tracee->python.pid;
 	mailbox__post(tracee->all->mailbox,
-		      (struct message){ kind, tracee->image, tracee->python, event, 0 });
+		      (struct message){ kind, tracee->image, tracee->python, .event = event });
 }
 
 /* What `read` gives, as valid text. */
@@ -58,9 +58,10 @@ void announce__examined(const struct tracee *tracee)
 	post(tracee, MESSAGE_EXAMINED, NULL);
 }
 
-void announce__lifted(const struct tracee *tracee)
+void announce__lifted(const struct tracee *tracee, const char *cause)
 {
-	post(tracee, MESSAGE_LIFTED, NULL);
+	mailbox__post(tracee->all->mailbox, (struct message){ MESSAGE_LIFTED, tracee->image,
+							      tracee->python, .cause = cause });
 }
 
 void announce__resumed(const struct tracee *tracee)

@@ -9,10 +9,10 @@
 #include "base/clock.h"
 #include "base/error.h"
 
-static void lower_bridge(struct binaries *binaries, struct binary *binary)
+static void lift_holds(struct binaries *binaries, struct binary *binary)
 {
-	link_closer__add(binaries->link_closer, &binary->bridge);
-	binary->bridged_since = 0;
+	link_closer__add(binaries->link_closer, &binary->hold_links);
+	binary->holds_since = 0;
 }
 
 static void drop(struct binaries *binaries, size_t index)
@@ -20,8 +20,7 @@ static void drop(struct binaries *binaries, size_t index)
 	struct binary *binary = binaries->all.items[index];
 
 	binaries->all.items[index] = binaries->all.items[--binaries->all.len];
-	lower_bridge(binaries, binary);
-	link_closer__add(binaries->link_closer, &binary->loader_links);
+	lift_holds(binaries, binary);
 	vec__for_each(&binary->probes, probes)
 		vec__free(&probes->set.probes);
 	vec__free(&binary->probes);
@@ -106,66 +105,53 @@ int binaries__get(struct binaries *binaries, u32 pid, const struct mapping *mapp
 
 void binaries__put(struct binaries *binaries, struct binary *binary)
 {
-	if (--binary->users || binary->bridged_since)
+	if (--binary->users || binary->holds)
 		return;
 	for (size_t i = 0; i < binaries->all.len; i++)
 		if (binaries->all.items[i] == binary)
 			return drop(binaries, i);
 }
 
-int binaries__bridge(struct binaries *binaries, struct binary *binary, u64 until)
+static int place_holds(struct binaries *binaries, struct binary *binary)
 {
-	int err;
+	const struct probe_owner everyone = {};
+	int err = binary__attach(binary, PROBES_LOADER, everyone, &binary->hold_links);
 
-	binary->bridge_until = MAX(binary->bridge_until, until);
-	if (binary->bridged_since)
-		return 0;
-	err = binary__attach(binary, PROBES_CALLS, 0, &binary->bridge)
-		      ?: binary__attach(binary, PROBES_EVENTS, 0, &binary->bridge);
+	err = err ?: binary__attach(binary, PROBES_FORK, everyone, &binary->hold_links);
 	if (err)
-		lower_bridge(binaries, binary);
-	else
-		binary->bridged_since = clock__now();
+		lift_holds(binaries, binary);
+	else if (binary->hold_links.len)
+		binary->holds_since = clock__now();
 	return err;
 }
 
-u64 binaries__lower_bridges(struct binaries *binaries, u64 now)
+int binaries__hold_at(struct binaries *binaries, struct binary *binary)
 {
-	u64 next = UINT64_MAX;
-
-	for (size_t i = binaries->all.len; i--;) {
-		struct binary *binary = binaries->all.items[i];
-
-		if (binary->bridged_since && binary->bridge_until > now)
-			next = MIN(next, binary->bridge_until);
-		else if (!binary->users)
-			drop(binaries, i);
-		else if (binary->bridged_since)
-			lower_bridge(binaries, binary);
-	}
-	return next;
-}
-
-/* This keeps a reference, also to a loader that offers no sites. */
-static int probe_loader(struct binary *loader)
-{
-	int err;
-
-	if (loader->is_loader)
+	if (binary->holds)
 		return 0;
-	loader->is_loader = true;
-	loader->users++;
-	err = binary__attach(loader, PROBES_LOADER, 0, &loader->loader_links);
-	if (!err && loader->loader_links.len)
-		loader->loader_probed_since = clock__now();
-	return err;
+	binary->holds = true;
+	return place_holds(binaries, binary);
+}
+
+void binaries__lift_holds(struct binaries *binaries)
+{
+	vec__for_each(&binaries->all, binary)
+		lift_holds(binaries, *binary);
+}
+
+/* A failure shows later, as a start that was missed. */
+void binaries__resume_holds(struct binaries *binaries)
+{
+	vec__for_each(&binaries->all, binary)
+		if ((*binary)->holds)
+			place_holds(binaries, *binary);
 }
 
 int binaries__probe_loader(struct binaries *binaries, int fd, const char *path)
 {
 	struct binary *loader;
 
-	return from_file(binaries, fd, NULL, path, &loader) ?: probe_loader(loader);
+	return from_file(binaries, fd, NULL, path, &loader) ?: binaries__hold_at(binaries, loader);
 }
 
 int binaries__probe_loader_of(struct binaries *binaries, u32 pid, const mapping_list *maps,
@@ -178,9 +164,10 @@ int binaries__probe_loader_of(struct binaries *binaries, u32 pid, const mapping_
 
 		if (!sites__is_loader(mapping->path))
 			continue;
-		err = from_mapping(binaries, pid, mapping, NULL, &loader) ?: probe_loader(loader);
+		err = from_mapping(binaries, pid, mapping, NULL, &loader)
+			      ?: binaries__hold_at(binaries, loader);
 		if (!err)
-			*since = loader->loader_probed_since;
+			*since = loader->holds_since;
 		return err;
 	}
 	return 0;

@@ -27,10 +27,11 @@ int binaries__probe_loader(struct binaries *binaries, int fd, const char *path);
 int binaries__probe_loader_of(struct binaries *binaries, u32 pid, const mapping_list *maps,
 			      u64 *since);
 
-/* Has the bridge up from now until that time at least. */
-int binaries__bridge(struct binaries *binaries, struct binary *binary, u64 until);
+/* Probes its hold sites, in every process and for the rest of the capture. */
+int binaries__hold_at(struct binaries *binaries, struct binary *binary);
 
-/* Lowers the bridges whose time is up, and returns when the next one's is, or UINT64_MAX. */
-u64 binaries__lower_bridges(struct binaries *binaries, u64 now);
+/* Takes all of those probes off, and puts them back. */
+void binaries__lift_holds(struct binaries *binaries);
+void binaries__resume_holds(struct binaries *binaries);
 
 void binaries__free(struct binaries *binaries);

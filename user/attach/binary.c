@@ -48,22 +48,22 @@ void binary__add_shortfall(struct binary *binary)
 	vec__push(&binary->shortfalls, xstrdup(error__message()));
 }
 
-bool binary__has(const struct binary *binary, enum probe_purpose purpose)
+const struct probe *binary__probe(const struct binary *binary, enum probe_purpose purpose)
 {
 	vec__for_each(&binary->probes, probes)
 		if (probes->purpose == purpose)
-			return true;
-	return false;
+			return probes->set.probes.items;
+	return NULL;
 }
 
-int binary__attach(const struct binary *binary, enum probe_purpose purpose, u32 pid,
-		   link_list *links)
+int binary__attach(const struct binary *binary, enum probe_purpose purpose,
+		   struct probe_owner owner, link_list *links)
 {
 	vec__for_each(&binary->probes, probes) {
 		int err = 0;
 
 		if (probes->purpose == purpose)
-			err = probe_set__attach(&probes->set, binary->fd, pid, links);
+			err = probe_set__attach(&probes->set, binary->fd, owner, links);
 		if (err)
 			return err;
 	}

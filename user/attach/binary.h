@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A file that is probed: an interpreter, a C library or a loader. Processes that map the same file
- * share one binary, with its probes and its bridge.
+ * share one binary.
  */
 #pragma once
 
@@ -12,8 +12,9 @@
 enum probe_purpose {
 	PROBES_CALLS,  /* these are what a budget for overhead lifts */
 	PROBES_EVENTS, /* any other that must not miss a process's start */
-	PROBES_FORK,   /* never bridged: while a bridge is up, nobody needs to ask for one */
-	PROBES_LOADER, /* in every process, for the whole capture */
+	/* The only ones without a pid filter. They stay for the whole capture. */
+	PROBES_FORK,
+	PROBES_LOADER,
 };
 
 struct binary_probes {
@@ -27,12 +28,9 @@ struct binary {
 	struct file_id mapped_as, opened_as; /* these differ on overlayfs and btrfs */
 	VEC(struct binary_probes) probes;
 	VEC(char *) shortfalls; /* what was asked for and cannot be probed, and why */
-	link_list bridge;
-	u64 bridged_since; /* 0 while the bridge is down */
-	u64 bridge_until;
-	link_list loader_links;
-	u64 loader_probed_since;
-	bool is_loader;
+	bool holds;		/* it has been asked to, and so is kept */
+	link_list hold_links;
+	u64 holds_since; /* 0 while those are not in place */
 	size_t users;
 };
 
@@ -63,6 +61,7 @@ void binary__add_sites(struct binary *binary, enum probe_purpose purpose,
 /* Keeps the current error, to be said of each process that maps the file. */
 void binary__add_shortfall(struct binary *binary);
 
-bool binary__has(const struct binary *binary, enum probe_purpose purpose);
-int binary__attach(const struct binary *binary, enum probe_purpose purpose, u32 pid,
-		   link_list *links);
+/* The first probe with this purpose, or NULL. */
+const struct probe *binary__probe(const struct binary *binary, enum probe_purpose purpose);
+int binary__attach(const struct binary *binary, enum probe_purpose purpose,
+		   struct probe_owner owner, link_list *links);

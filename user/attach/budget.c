@@ -67,7 +67,7 @@ static void pay(struct tracee *tracee, double cost_ns, u64 now)
 	if (spending->credit_ns >= 0 && !spending->resume_ns)
 		return;
 	if (!spending->resume_ns)
-		probes__lift(tracee);
+		probes__lift(tracee, "the probes were lifted to stay within --max-overhead");
 	spending->resume_ns =
 		now + (u64)((MAX_CREDIT_NS - spending->credit_ns) / allowed_share(tracee));
 }
@@ -94,6 +94,6 @@ void budget__charge(struct tracee *tracee, u32 hits, u32 stepped)
 void budget__resume(struct tracee *tracee)
 {
 	tracee->spending.resume_ns = 0;
-	if (!tracee->refused)
+	if (!tracee->suspended)
 		probes__resume(tracee);
 }

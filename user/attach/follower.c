@@ -12,7 +12,9 @@
 #include "attach/ready.h"
 #include "base/alloc.h"
 #include "base/clock.h"
+#include "base/job_control.h"
 #include "base/threading.h"
+#include "kernel/preempter.h"
 #include "notification.h"
 #include "proc/launch.h"
 #include "proc/signals.h"
@@ -32,9 +34,10 @@ struct follower {
 	struct tracees tracees;
 	struct adoption adoption;
 	struct ring_buffer *notifications;
+	struct preempter *preempter;
 	pthread_t thread;
 	bool running;
-	int wake_fd;
+	int wake_fd, job_control_fd;
 
 	u64 started_ns, audit_ns;
 	u64 notifications_lost;
@@ -63,20 +66,12 @@ static void forget(struct follower *follower, u32 image)
 	tracee__free(tracee);
 }
 
-/* Whether the image is still the process's, and if so, what the kernel keeps about it. */
-static bool is_current(const struct tracee *tracee, struct process *process)
-{
-	return !bpf_map_lookup_elem(bpf_map__fd(tracee->all->programs->bpf->maps.processes),
-				    &tracee->python.pid, process) &&
-	       process->image == tracee->image;
-}
-
-static void examine(struct tracee *tracee, enum moment moment)
+static void examine(struct tracee *tracee, const struct start *start)
 {
 	struct process process;
 
-	if (is_current(tracee, &process))
-		probes__examine(tracee, moment);
+	if (tracee__is_current(tracee, &process))
+		probes__examine(tracee, start);
 }
 
 /* If its loader was probed before the exec, the process will stop by. Otherwise, hurry. */
@@ -92,13 +87,8 @@ static void on_exec(struct tracee *tracee)
 		binaries__probe_loader_of(&tracees->binaries, pid, &maps, &since);
 	if (since && since < tracee->born_ns)
 		return;
-	if (is_current(tracee, &process) && !(process.code_pages && since))
-		probes__examine(tracee, MOMENT_TOO_LATE);
-}
-
-static bool is_held(const struct notification *notification)
-{
-	return notification->ticket && clock__now() - notification->ts < MAX_HOLD_NS;
+	if (tracee__is_current(tracee, &process) && !(process.code_pages && since))
+		probes__examine(tracee, &(struct start){ .ns = tracee->born_ns });
 }
 
 static void act_on(struct follower *follower, const struct notification *notification)
@@ -106,6 +96,7 @@ static void act_on(struct follower *follower, const struct notification *notific
 	struct tracees *tracees = &follower->tracees;
 	struct tracee *tracee = hashmap__get(&tracees->by_image, notification->who.image);
 	struct tracee *parent = hashmap__get(&tracees->by_image, notification->related);
+	struct start start = { notification->ts, notification->ticket };
 	bool is_new = !tracee;
 
 	if (notification->kind == NOTIFICATION_EXITED) {
@@ -120,30 +111,29 @@ static void act_on(struct follower *follower, const struct notification *notific
 	/* A thread's last notification can come after that of the thread which ended the process.
 	 */
 	if (is_new && (notification->kind == NOTIFICATION_COST ||
-		       notification->kind == NOTIFICATION_LEADER_EXITED))
+		       notification->kind == NOTIFICATION_THREAD_EXITED))
 		return;
 	if (is_new)
 		tracee = tracee__new(tracees, notification->who.pid, notification->who.image,
 				     notification->ts);
 
 	switch (notification->kind) {
-	case NOTIFICATION_FORKING:
-		probes__before_fork(tracee);
-		break;
 	case NOTIFICATION_FORKED:
 		if (is_new && parent)
-			probes__after_fork(parent, tracee);
+			probes__after_fork(parent, tracee, &start);
 		break;
 	case NOTIFICATION_EXECED:
+		if (is_new && parent)
+			tracee->owner.generation = parent->owner.generation;
 		forget(follower, notification->related);
 		if (is_new)
 			on_exec(tracee);
 		break;
 	case NOTIFICATION_MAPPED:
-		examine(tracee, is_held(notification) ? MOMENT_HELD : MOMENT_TOO_LATE);
+		examine(tracee, &start);
 		break;
-	case NOTIFICATION_LEADER_EXITED:
-		probes__lose_leader(tracee, notification->ts);
+	case NOTIFICATION_THREAD_EXITED:
+		probes__lose_thread(tracee, notification->who.tid, notification->ts);
 		break;
 	case NOTIFICATION_COST:
 		budget__charge(tracee, notification->hits, notification->stepped);
@@ -179,14 +169,12 @@ static int on_notification(void *context, void *data, size_t size)
 {
 	struct follower *follower = context;
 	const struct notification *notification = data;
-	struct tracer_bpf *bpf = follower->tracees.programs->bpf;
 
 	act_on(follower, notification);
 	if (notification->kind == NOTIFICATION_MAPPED)
 		say_if_ready(follower, clock__now());
-	if (notification->ticket)
-		bpf->bss->released[notification->ticket % NR_TICKETS] = notification->ticket;
-	return follower->stopping ? -EINTR : 0;
+	holds__release(&follower->tracees, notification->ticket);
+	return follower->stopping || job_control__stop_is_due() ? -EINTR : 0;
 }
 
 static void audit(struct follower *follower)
@@ -200,7 +188,7 @@ static void audit(struct follower *follower)
 
 		/* One that was adopted may have been past the exit tracepoint already. */
 		if (lost != follower->notifications_lost
-			    ? !is_current(tracee, &process)
+			    ? !tracee__is_current(tracee, &process)
 			    : tracee->image >= FIRST_ADOPTED_IMAGE && !follower->audited &&
 				      !adopt__is_alive(tracee->python.pid))
 			vec__push(&gone, tracee->image);
@@ -240,7 +228,7 @@ static u64 tend(struct follower *follower, u64 now)
 		struct tracee *tracee = entry->pointer;
 
 		if (tracee->due_ns && tracee->due_ns <= now) {
-			probes__tend(tracee, now);
+			probes__tend(tracee);
 			return now;
 		}
 		if (tracee->spending.resume_ns && tracee->spending.resume_ns <= now) {
@@ -260,7 +248,7 @@ static u64 tend(struct follower *follower, u64 now)
 		give_up_if_overdue(follower, now);
 		follower->audit_ns = now + AUDIT_NS;
 	}
-	return MIN(next, binaries__lower_bridges(&follower->tracees.binaries, now));
+	return next;
 }
 
 static void grant_requests(struct follower *follower)
@@ -284,6 +272,30 @@ static void grant_requests(struct follower *follower)
 	vec__free(&requests);
 }
 
+/* Nobody would read what the probes see while the tracer is stopped, so nobody is to pay for it. */
+static void sit_out_stop(struct tracees *tracees)
+{
+	tracees->programs->bpf->bss->tracer_away = true;
+	hashmap__for_each(&tracees->by_image, entry)
+		probes__suspend(entry->pointer, "the tracer was stopped");
+	binaries__lift_holds(&tracees->binaries);
+	link_closer__wait(tracees->binaries.link_closer);
+
+	job_control__stop();
+
+	binaries__resume_holds(&tracees->binaries);
+	tracees->programs->bpf->bss->tracer_away = false;
+	tracees->continued_ns = clock__now();
+	hashmap__for_each(&tracees->by_image, entry) {
+		struct tracee *tracee = entry->pointer;
+
+		/* It may have mapped libraries meanwhile, or an interpreter. */
+		if (tracees->programs->config.holds)
+			examine(tracee, &(struct start){ .ns = tracee->born_ns });
+		probes__resume(tracee);
+	}
+}
+
 /* Held processes spin, and would starve a thread of ordinary priority. Neither way is required. */
 static void raise_priority(void)
 {
@@ -293,6 +305,23 @@ static void raise_priority(void)
 		setpriority(PRIO_PROCESS, gettid(), PRIO_MIN);
 }
 
+/* Somebody may be held until this is done. Returns when more is due. */
+static u64 work(struct follower *follower)
+{
+	struct tracees *tracees = &follower->tracees;
+	u64 next;
+
+	link_closer__pause(tracees->binaries.link_closer, true);
+	preempter__switch(follower->preempter, true);
+	ring_buffer__consume(follower->notifications);
+	tracees->programs->bpf->bss->tracer_away = false;
+	grant_requests(follower);
+	next = tend(follower, clock__now());
+	preempter__switch(follower->preempter, false);
+	link_closer__pause(tracees->binaries.link_closer, false);
+	return next;
+}
+
 static void *follow(void *arg)
 {
 	struct follower *follower = arg;
@@ -300,20 +329,20 @@ static void *follow(void *arg)
 	struct pollfd inputs[] = {
 		{ .fd = ring_buffer__epoll_fd(follower->notifications), .events = POLLIN },
 		{ .fd = follower->wake_fd, .events = POLLIN },
+		{ .fd = follower->job_control_fd, .events = POLLIN },
 	};
 
-	if (tracees->programs->config.holds)
+	if (tracees->programs->config.holds) {
 		raise_priority();
+		follower->preempter =
+			preempter__new(tracees->programs->bpf->bss->held_on_cpu, MAX_HOLDING_CPUS);
+	}
 	while (!follower->stopping && !follower->gave_up_ns) {
 		u64 now, next;
 
-		link_closer__pause(tracees->binaries.link_closer, true);
-		ring_buffer__consume(follower->notifications);
-		tracees->programs->bpf->bss->tracer_away = false;
-		grant_requests(follower);
-		next = tend(follower, clock__now());
-		link_closer__pause(tracees->binaries.link_closer, false);
-
+		if (job_control__stop_is_due())
+			sit_out_stop(tracees);
+		next = work(follower);
 		now = clock__now();
 		say_if_ready(follower, now);
 		if (tracees->programs->config.scope == SCOPE_TREE &&
@@ -322,8 +351,10 @@ static void *follow(void *arg)
 		if (next > now && !follower->stopping && !follower->gave_up_ns)
 			poll(inputs, ARRAY_SIZE(inputs), (int)howmany(next - now, NS_PER_MS));
 	}
+	preempter__free(take(follower->preempter));
 	if (follower->gave_up_ns)
 		follower__detach(follower);
+	job_control__end();
 	return NULL;
 }
 
@@ -346,8 +377,15 @@ static int start(struct follower *follower, const struct launch *launch)
 		err = adopt__roots(&follower->adoption) ?: adopt__list(&follower->adoption);
 	follower->started_ns = clock__now();
 	follower->audit_ns = follower->started_ns + AUDIT_NS;
-	err = err ?: thread__start(&follower->thread, "follower", follow, follower);
+	if (err)
+		return err;
+	follower->job_control_fd = job_control__begin();
+	if (follower->job_control_fd < 0)
+		return follower->job_control_fd;
+	err = thread__start(&follower->thread, "follower", follow, follower);
 	follower->running = !err;
+	if (err)
+		job_control__end();
 	return err;
 }
 
@@ -364,7 +402,8 @@ int follower__start(const struct capture_opts *opts, struct programs *programs,
 		.programs = programs,
 		.mailbox = mailbox,
 		.interpreters = interpreters,
-		.binaries = { programs, finder, .link_closer = link_closer__new() },
+		.binaries = { programs, finder,
+			      .link_closer = link_closer__new(programs->multi_links) },
 	};
 	new->adoption.tracees = &new->tracees;
 	new->alive = 1;
@@ -432,7 +471,6 @@ void follower__detach(struct follower *follower)
 		tracee__free(*tracee);
 	hashmap__drop(&tracees->by_image);
 	binaries__free(&tracees->binaries);
-	link_closer__hurry(tracees->binaries.link_closer);
 }
 
 void follower__free(struct follower *follower)

@@ -25,6 +25,7 @@ struct message {
 	u32 image;
 	struct py_process python; /* its pid is always set */
 	struct event *event;	  /* or NULL */
+	const char *cause;	  /* of a gap that opens; a constant */
 	u64 ts;
 };
 

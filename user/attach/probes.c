@@ -9,14 +9,12 @@
 #include "proc/proc.h"
 #include "python/live/live.h"
 
-/* A child that lives this long gets probes of its own. */
-#define YOUTH_NS (250 * NS_PER_MS)
-
-/* A bridge outlasts its last use by this long, since forks come in runs. */
-#define LINGER_NS (250 * NS_PER_MS)
-
-/* A fork that was announced this long ago has failed. */
-#define SLOWEST_FORK_NS (5 * NS_PER_SEC)
+/*
+ * The kernel removes some twenty perf uprobes a second, and those that wait for it slow the others
+ * at their sites. Beyond so many, a new process gets probes only if it lives for a while.
+ */
+#define MAX_BACKLOG 512
+#define YOUTH_NS    (250 * NS_PER_MS)
 
 /* With no probe on the loader, a new program is looked at again after 4, 16, 64 and 256 ms. */
 #define FIRST_LOOK_NS (1 * NS_PER_MS)
@@ -26,13 +24,17 @@
 #define MIN_JIT_WAIT_NS (2 * NS_PER_MS)
 #define MAX_JIT_WAIT_NS NS_PER_SEC
 
-#define MISSED_START "the process started before its probes were in place"
+#define MISSED_START   "the process started before its probes were in place"
+#define MISSED_LIBRARY "a library was loaded before its probes were in place"
+#define CROWDED	       "processes came faster than the kernel could remove their probes"
+#define THREAD_EXITED  "a thread exited, and the process's probes with it"
 
-static int publish(struct tracee *tracee, u8 lanes)
+/* From here on the probes of this generation count; with 0, none. */
+static int publish(struct tracee *tracee, u8 generation)
 {
 	struct tracer_bpf *bpf = tracee->all->programs->bpf;
 
-	tracee->state.lanes = lanes;
+	tracee->state.generation = generation;
 	if (bpf_map_update_elem(bpf_map__fd(bpf->maps.images), &tracee->image, &tracee->state,
 				BPF_ANY))
 		return fail_errno("cannot track more than %d processes", MAX_PROCESSES);
@@ -46,8 +48,7 @@ static int refuse(struct tracee *tracee, int err)
 	cleanup(free) char *reason = error__with_remedy();
 
 	tracee->refused = true;
-	tracee->on_bridge = false;
-	if (tracee->state.lanes)
+	if (tracee->state.generation)
 		publish(tracee, 0);
 	tracee__detach(tracee);
 	if (err != -ESRCH)
@@ -55,44 +56,85 @@ static int refuse(struct tracee *tracee, int err)
 	return err;
 }
 
-/* Its own probes, in the binaries from `first` on. */
+static int attach_to(const struct binary *binary, struct tracee *tracee)
+{
+	int err = binary__attach(binary, PROBES_EVENTS, tracee->owner, &tracee->other_links);
+
+	if (err || tracee->state.lifted)
+		return err;
+	return binary__attach(binary, PROBES_CALLS, tracee->owner, &tracee->call_links);
+}
+
+/* Its probes in the binaries from `first` on. */
 static int attach(struct tracee *tracee, size_t first)
 {
-	u32 pid = tracee->python.pid;
+	struct process process;
 	int err = 0;
 
-	for (size_t i = first; !err && i < tracee->binaries.len; i++) {
-		const struct binary *binary = tracee->binaries.items[i];
-
-		err = binary__attach(binary, PROBES_FORK, pid, &tracee->other_links)
-			      ?: binary__attach(binary, PROBES_EVENTS, pid, &tracee->other_links);
-		if (!err && !tracee->state.lifted)
-			err = binary__attach(binary, PROBES_CALLS, pid, &tracee->call_links);
-	}
+	if (first == tracee->binaries.len || tracee->suspended)
+		return 0;
+	/* By now another process may have its pid. */
+	if (!tracee__is_current(tracee, &process))
+		return fail(-ESRCH, "process %u has gone", tracee->python.pid);
+	for (size_t i = first; !err && i < tracee->binaries.len; i++)
+		err = attach_to(tracee->binaries.items[i], tracee);
 	return err;
 }
 
-static int bridge(struct tracee *tracee, u64 now)
+/* All of its probes, as a new generation, which does not count until it is published. */
+static int attach_anew(struct tracee *tracee, u32 thread)
 {
-	tracee->due_ns = tracee->due_ns ?: now + YOUTH_NS;
-	vec__for_each(&tracee->binaries, binary) {
-		int err = binaries__bridge(&tracee->all->binaries, *binary,
-					   MAX(now, tracee->due_ns) + LINGER_NS);
-
-		if (err)
-			return err;
-	}
-	return 0;
+	tracee->owner = (struct probe_owner){ tracee->python.pid, thread,
+					      tracee->owner.generation % MAX_GENERATION + 1 };
+	return attach(tracee, 0);
 }
 
-/* When the last of its bridges went up; UINT64_MAX if one is down. */
-static u64 bridged_since(const struct tracee *tracee)
+static void mark_gap(struct tracee *tracee, u64 since, const char *cause)
 {
-	u64 since = 0;
+	announce__gap(tracee, since, cause);
+	tracee->state.gaps++;
+	tracee->state.gap_start_ns = since;
+}
 
-	vec__for_each(&tracee->binaries, binary)
-		since = MAX(since, (*binary)->bridged_since ?: UINT64_MAX);
-	return since;
+/* Has the new probes count, after a gap unless the process was held for them all along. */
+static int publish_start(struct tracee *tracee, const struct start *start, const char *cause)
+{
+	u8 generation = tracee->suspended ? 0 : tracee->owner.generation;
+
+	if (!start || holds__keep(tracee->all, start)) {
+		int err = publish(tracee, generation);
+
+		if (err || !start || holds__keep(tracee->all, start))
+			return err;
+	}
+	mark_gap(tracee, start->ns, cause);
+	return publish(tracee, generation);
+}
+
+/* The first probes of an image. */
+static int attach_first(struct tracee *tracee, u32 thread)
+{
+	tracee->due_ns = 0;
+	if (tracee->binaries.len &&
+	    link_closer__backlog(tracee->all->binaries.link_closer) > MAX_BACKLOG) {
+		tracee->suspended = true;
+		tracee->due_ns = clock__now() + YOUTH_NS;
+	}
+	return attach_anew(tracee, thread);
+}
+
+/* Without this, each child's start is a gap. */
+static void hold_children(struct tracee *tracee, struct binary *binary,
+			  const struct mapping *mapping)
+{
+	const struct probe *site = binary__probe(binary, PROBES_FORK);
+
+	if (!site || tracee->state.fork_site)
+		return;
+	if (binaries__hold_at(&tracee->all->binaries, binary))
+		announce__note(tracee, error__message());
+	if (binary->hold_links.len)
+		tracee->state.fork_site = mapping->start - mapping->offset + site->offset;
 }
 
 static int add_binaries(struct tracee *tracee, const mapping_list *maps)
@@ -118,6 +160,7 @@ static int add_binaries(struct tracee *tracee, const mapping_list *maps)
 			continue;
 		}
 		vec__push(&tracee->binaries, binary);
+		hold_children(tracee, binary, mapping);
 		vec__for_each(&binary->shortfalls, text)
 			announce__note(tracee, *text);
 		if (tracee->all->programs->config.exact &&
@@ -188,11 +231,9 @@ static int describe_image(struct tracee *tracee)
 	return tracee->all->opts->call_mode == CALLS_EXACT ? check_exact(tracee) : 0;
 }
 
-static int arm(struct tracee *tracee, const mapping_list *maps, enum moment moment)
+static int arm(struct tracee *tracee, const mapping_list *maps, const struct start *start)
 {
 	struct tracees *all = tracee->all;
-	u64 now = clock__now();
-	bool crowd = moment == MOMENT_HELD && now - all->last_start_ns < LINGER_NS;
 	int err = describe_image(tracee);
 
 	tracee->probed = all->programs->uprobes ||
@@ -201,38 +242,34 @@ static int arm(struct tracee *tracee, const mapping_list *maps, enum moment mome
 			  !check_exact(tracee));
 	if (!err && tracee->probed)
 		err = add_binaries(tracee, maps);
+	err = err ?: attach_first(tracee, proc__live_thread(tracee->python.pid));
 	if (err)
 		return err;
 
-	/* One bridge serves a crowd of new processes sooner than probes for each. */
-	tracee->due_ns = 0;
-	tracee->leaderless = proc__live_thread(tracee->python.pid) != tracee->python.pid;
-	tracee->on_bridge = tracee->binaries.len && (crowd || tracee->leaderless);
-	err = tracee->on_bridge ? bridge(tracee, now) : attach(tracee, 0);
-	if (err)
-		return err;
-	if (moment == MOMENT_HELD)
-		all->last_start_ns = clock__now();
-
-	expect_jit(tracee, now);
+	expect_jit(tracee, clock__now());
 	announce__process(tracee, NULL);
-	if (moment == MOMENT_TOO_LATE && all->opts->call_mode != CALLS_SAMPLED)
-		announce__gap(tracee, tracee->born_ns, MISSED_START);
-	return publish(tracee, LANE_OWN | (tracee->on_bridge ? LANE_BRIDGE : 0));
+	err = publish_start(tracee, all->opts->call_mode == CALLS_SAMPLED ? NULL : start,
+			    MISSED_START);
+	if (tracee->suspended)
+		probes__suspend(tracee, CROWDED);
+	return err;
 }
 
-static int add_libraries(struct tracee *tracee, const mapping_list *maps)
+static int add_libraries(struct tracee *tracee, const mapping_list *maps, const struct start *start)
 {
 	size_t known = tracee->binaries.len;
+	size_t links = tracee->call_links.len + tracee->other_links.len;
 	int err = tracee->state.wants_libraries ? add_binaries(tracee, maps) : 0;
 
 	if (err || known == tracee->binaries.len)
 		return err;
-	err = tracee->on_bridge ? bridge(tracee, clock__now()) : attach(tracee, known);
-	return err ?: publish(tracee, tracee->state.lanes);
+	err = attach(tracee, known);
+	if (links == tracee->call_links.len + tracee->other_links.len)
+		start = NULL;
+	return err ?: publish_start(tracee, start, MISSED_LIBRARY);
 }
 
-static void found_nothing(struct tracee *tracee, enum moment moment)
+static void found_nothing(struct tracee *tracee, const struct start *start)
 {
 	u64 age = MAX(clock__now() - tracee->born_ns, FIRST_LOOK_NS);
 	const struct config *config = &tracee->all->programs->config;
@@ -240,11 +277,11 @@ static void found_nothing(struct tracee *tracee, enum moment moment)
 	if (!tracee->examined && config->scope == SCOPE_TREE)
 		announce__examined(tracee);
 	tracee->examined = true;
-	if (!config->holds && moment == MOMENT_TOO_LATE && age < LAST_LOOK_NS)
+	if (!config->holds && start && age < LAST_LOOK_NS)
 		tracee->due_ns = tracee->born_ns + 4 * age;
 }
 
-int probes__examine(struct tracee *tracee, enum moment moment)
+int probes__examine(struct tracee *tracee, const struct start *start)
 {
 	scoped(maps__free) mapping_list maps = {};
 	u32 pid = tracee->python.pid;
@@ -254,56 +291,32 @@ int probes__examine(struct tracee *tracee, enum moment moment)
 		return 0;
 	err = maps__read(pid, &maps);
 	if (!err && tracee->python.interpreter) {
-		err = add_libraries(tracee, &maps);
+		err = add_libraries(tracee, &maps, start);
 	} else if (!err) {
 		err = interpreter_cache__find_in(tracee->all->interpreters, pid, &maps,
 						 &tracee->python);
 		tracee->python.pid = pid;
 		if (err == -ENOEXEC) {
-			found_nothing(tracee, moment);
+			found_nothing(tracee, start);
 			return err;
 		}
-		err = err ?: arm(tracee, &maps, moment);
+		err = err ?: arm(tracee, &maps, start);
 	}
 	return err ? refuse(tracee, err) : 0;
 }
 
-void probes__before_fork(struct tracee *tracee)
-{
-	tracee->forks++;
-	tracee->forking_ns = clock__now();
-	if (bridge(tracee, tracee->forking_ns))
-		announce__note(tracee, error__message());
-}
-
-/* Its own probes from now on, after a time in which there were none or only some. */
-static int attach_late(struct tracee *tracee, u64 since, const char *cause)
-{
-	int err = publish(tracee, 0);
-
-	if (!err)
-		err = tracee->leaderless ? bridge(tracee, clock__now()) : attach(tracee, 0);
-	announce__gap(tracee, since, cause);
-	if (err)
-		return refuse(tracee, err);
-	tracee->state.gaps++;
-	tracee->state.gap_start_ns = since;
-	return publish(tracee, tracee->leaderless ? LANE_BRIDGE : LANE_OWN);
-}
-
-void probes__after_fork(struct tracee *parent, struct tracee *child)
+void probes__after_fork(struct tracee *parent, struct tracee *child, const struct start *start)
 {
 	int images = bpf_map__fd(parent->all->programs->bpf->maps.images);
+	int err;
 
-	if (parent->forks)
-		parent->forks--;
 	child->refused = parent->refused;
 	if (!parent->python.interpreter || parent->refused)
 		return;
 
 	/* The parent was forking while it was examined. */
 	if (bpf_map_lookup_elem(images, &child->image, &child->state)) {
-		probes__examine(child, MOMENT_TOO_LATE);
+		probes__examine(child, start);
 		return;
 	}
 	child->python.interpreter = interpreter__get(parent->python.interpreter);
@@ -316,76 +329,103 @@ void probes__after_fork(struct tracee *parent, struct tracee *child)
 	}
 	if (!child->binaries.len)
 		return;
-	child->on_bridge = bridged_since(child) <= child->born_ns;
-	if (child->on_bridge)
-		bridge(child, clock__now());
-	else
-		attach_late(child, child->born_ns, MISSED_START);
+	err = attach_first(child, child->python.pid) ?: publish_start(child, start, MISSED_START);
+	if (err && !holds__keep(child->all, start))
+		announce__gap(child, start->ns, MISSED_START);
+	if (err)
+		refuse(child, err);
+	else if (child->suspended)
+		probes__suspend(child, CROWDED);
 }
 
-/* Whenever a probe is removed, the kernel clears its site in every process that nobody asked for.
+/*
+ * Whenever a probe is removed, the kernel clears its site in every process that nobody asked for.
+ * So this adds probes that never count, and removes them. A perf uprobe clears its site when it is
+ * hit.
  */
 void probes__shed_child(struct tracee *parent)
 {
-	link_list call_links = parent->call_links, other_links = parent->other_links;
+	struct probe_owner owner = { .pid = parent->owner.pid, .thread = parent->owner.pid };
+	link_list links = {};
 
-	if (parent->refused || parent->on_bridge)
+	if (parent->refused || !parent->all->programs->multi_links)
 		return;
-	parent->call_links = parent->other_links = (link_list){};
-	if (attach(parent, 0))
-		refuse(parent, -EIO);
-	link_closer__add(parent->all->binaries.link_closer, &call_links);
-	link_closer__add(parent->all->binaries.link_closer, &other_links);
+	vec__for_each(&parent->binaries, binary) {
+		binary__attach(*binary, PROBES_CALLS, owner, &links);
+		binary__attach(*binary, PROBES_EVENTS, owner, &links);
+	}
+	link_closer__add(parent->all->binaries.link_closer, &links);
 }
 
-void probes__lose_leader(struct tracee *tracee, u64 when)
+void probes__lose_thread(struct tracee *tracee, u32 tid, u64 when)
 {
-	bool covered = tracee->on_bridge;
+	struct link_closer *closer = tracee->all->binaries.link_closer;
+	link_list call_links = tracee->call_links, other_links = tracee->other_links;
+	int err;
 
-	if (!tracee->binaries.len || tracee->refused)
+	if (tid != tracee->owner.thread || !(call_links.len + other_links.len))
 		return;
-	tracee->leaderless = tracee->on_bridge = true;
-	if (covered)
-		return;
+	tracee->call_links = tracee->other_links = (link_list){};
+	err = attach_anew(tracee, proc__live_thread(tracee->python.pid));
 
 	/* A multi link goes on working until some probe is removed; a perf uprobe stops at once. */
-	if (!tracee->all->programs->multi_links)
-		attach_late(tracee, when, "the main thread exited, and its probes with it");
-	else if (bridge(tracee, clock__now()) || publish(tracee, LANE_OWN | LANE_BRIDGE))
-		refuse(tracee, -EIO);
-	else
-		publish(tracee, LANE_BRIDGE);
-	tracee__detach(tracee);
+	if (!tracee->all->programs->multi_links || link_closer__worked_since(closer, when))
+		mark_gap(tracee, when, THREAD_EXITED);
+	err = err ?: publish(tracee, tracee->owner.generation);
+	link_closer__add(closer, &call_links);
+	link_closer__add(closer, &other_links);
+	if (err)
+		refuse(tracee, err);
 }
 
-void probes__lift(struct tracee *tracee)
+void probes__lift(struct tracee *tracee, const char *cause)
 {
-	tracee->state.lifted = true;
-	tracee->state.gaps++;
-	tracee->state.gap_start_ns = clock__now();
-	publish(tracee, tracee->state.lanes);
-	announce__lifted(tracee);
+	if (!tracee->state.lifted) {
+		tracee->state.lifted = true;
+		tracee->state.gaps++;
+		tracee->state.gap_start_ns = clock__now();
+	}
+	publish(tracee, tracee->suspended ? 0 : tracee->state.generation);
+	announce__lifted(tracee, cause);
 	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
+}
+
+void probes__suspend(struct tracee *tracee, const char *cause)
+{
+	if (tracee->refused || !tracee->binaries.len)
+		return;
+	tracee->suspended = true;
+	tracee->spending.resume_ns = 0;
+	probes__lift(tracee, cause);
+	tracee__detach(tracee);
 }
 
 void probes__resume(struct tracee *tracee)
 {
 	int err = 0;
 
-	vec__for_each(&tracee->binaries, binary)
-		if (!err && !tracee->on_bridge)
-			err = binary__attach(*binary, PROBES_CALLS, tracee->python.pid,
-					     &tracee->call_links);
+	if (tracee->refused || !tracee->state.lifted)
+		return;
+	tracee->state.lifted = false;
+	if (tracee->suspended) {
+		tracee->suspended = false;
+		err = attach_anew(tracee, proc__live_thread(tracee->python.pid));
+	} else {
+		vec__for_each(&tracee->binaries, binary)
+			err = err
+				      ?: binary__attach(*binary, PROBES_CALLS, tracee->owner,
+							&tracee->call_links);
+	}
 	if (err) {
+		tracee->state.lifted = true;
 		refuse(tracee, err);
 		return;
 	}
 
 	/* Names that a stack walk learnt meanwhile were not guarded either. */
 	tracee->state.gaps++;
-	tracee->state.lifted = false;
 	announce__resumed(tracee);
-	publish(tracee, tracee->state.lanes);
+	publish(tracee, tracee->owner.generation);
 }
 
 void probes__set_calls(struct tracee *tracee, bool wanted)
@@ -397,47 +437,24 @@ void probes__set_calls(struct tracee *tracee, bool wanted)
 		return;
 	tracee__drop_binaries(tracee);
 	tracee->probed = wanted;
-	tracee->on_bridge = tracee->state.wants_libraries = false;
+	tracee->state.wants_libraries = false;
+	tracee->state.fork_site = 0;
 	tracee->state.interpreter = 0;
 	tracee->state.gaps++;
 	if (wanted)
-		err = check_exact(tracee) ?: maps__read(tracee->python.pid, &maps) ?: add_binaries(tracee, &maps) ?: attach(tracee, 0);
+		err = check_exact(tracee) ?: maps__read(tracee->python.pid, &maps) ?: add_binaries(tracee, &maps) ?: attach_anew(tracee, proc__live_thread(tracee->python.pid));
 	if (err)
 		refuse(tracee, err);
 	else
-		publish(tracee, LANE_OWN);
+		publish_start(tracee, NULL, NULL);
 	expect_jit(tracee, clock__now());
 }
 
-/* The bridge goes on counting for a while, so that no probe falls between the two lanes. */
-static void leave_bridge(struct tracee *tracee)
-{
-	int err = attach(tracee, 0);
-
-	if (err) {
-		refuse(tracee, err);
-		return;
-	}
-	tracee->on_bridge = false;
-	tracee->due_ns = clock__now() + FIRST_LOOK_NS;
-}
-
-void probes__tend(struct tracee *tracee, u64 now)
+void probes__tend(struct tracee *tracee)
 {
 	tracee->due_ns = 0;
-	if (tracee->refused)
-		return;
-	if (!tracee->python.interpreter) {
-		probes__examine(tracee, MOMENT_TOO_LATE);
-		return;
-	}
-
-	if (now - tracee->forking_ns > SLOWEST_FORK_NS)
-		tracee->forks = 0;
-	if (tracee->on_bridge && !tracee->leaderless)
-		leave_bridge(tracee);
-	else if (!tracee->on_bridge && tracee->state.lanes & LANE_BRIDGE)
-		publish(tracee, LANE_OWN);
-	if (tracee->forks || tracee->leaderless)
-		bridge(tracee, now);
+	if (tracee->suspended)
+		probes__resume(tracee);
+	else if (!tracee->python.interpreter)
+		probes__examine(tracee, &(struct start){ .ns = tracee->born_ns });
 }

@@ -31,7 +31,7 @@ bool sites__may_have(const struct programs *programs, const char *path)
 bool sites__may_come(const struct programs *programs, const binary_list *binaries)
 {
 	vec__for_each(binaries, binary)
-		if (binary__has(*binary, PROBES_FORK))
+		if (binary__probe(*binary, PROBES_FORK))
 			return false;
 	return programs__get(programs, on_libc_fork);
 }

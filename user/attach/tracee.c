@@ -12,6 +12,13 @@ struct tracee *tracee__new(struct tracees *all, u32 pid, u32 image, u64 born_ns)
 	return tracee;
 }
 
+bool tracee__is_current(const struct tracee *tracee, struct process *process)
+{
+	return !bpf_map_lookup_elem(bpf_map__fd(tracee->all->programs->bpf->maps.processes),
+				    &tracee->python.pid, process) &&
+	       process->image == tracee->image;
+}
+
 void tracee__detach(struct tracee *tracee)
 {
 	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);

@@ -38,7 +38,7 @@ struct tracees {
 	struct binaries binaries;
 	struct hashmap by_image;
 	struct budget budget;
-	u64 last_start_ns; /* when an interpreter last started, which tells a crowd */
+	u64 continued_ns; /* after the last stop by job control, during which nobody was held */
 };
 
 struct tracee {
@@ -52,18 +52,19 @@ struct tracee {
 	struct image state; /* as the BPF programs have it */
 	binary_list binaries;
 	link_list call_links, other_links;
+	struct probe_owner owner; /* of the last probes that were attached */
+	bool suspended; /* all of them are off, where a budget lifts only the call probes */
 
-	u64 due_ns;	 /* when it next needs probes__tend(); 0 for never */
-	bool on_bridge;	 /* it relies on the bridge */
-	bool leaderless; /* and always will, since a pid filter needs the main thread */
-	u32 forks;	 /* that it has announced and not yet made */
-	u64 forking_ns;
+	u64 due_ns;	/* when it next needs probes__tend(); 0 for never */
 	u64 jit_due_ns; /* 0 unless it has call probes and a JIT that is off */
 	struct spending spending;
 };
 
 struct tracee *tracee__new(struct tracees *all, u32 pid, u32 image, u64 born_ns);
 void tracee__free(struct tracee *tracee);
+
+/* Whether the image is still the process's, and if so, what the kernel keeps about it. */
+bool tracee__is_current(const struct tracee *tracee, struct process *process);
 
 /* Closes its links; and gives its binaries back too. */
 void tracee__detach(struct tracee *tracee);

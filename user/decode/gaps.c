@@ -1,12 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/gaps.h"
 
-void gaps__open(struct known_image *image, u64 now)
-{
-	if (image && !image->exited)
-		image->gap_start_ns = image->gap_unemitted_ns = now;
-}
-
 static int push_part(struct stream *stream, struct known_image *image, u64 now)
 {
 	struct event event = { EVENT_GAP, image->python.pid, image->python.pid, .ts = now };
@@ -14,9 +8,22 @@ static int push_part(struct stream *stream, struct known_image *image, u64 now)
 	if (!image->gap_unemitted_ns || now <= image->gap_unemitted_ns)
 		return 0;
 	event.gap.duration_ns = now - image->gap_unemitted_ns;
-	event.gap.cause = "the probes were lifted to stay within --max-overhead";
+	event.gap.cause = image->gap_cause;
 	image->gap_unemitted_ns = now;
 	return stream__push(stream, &event);
+}
+
+int gaps__open(struct stream *stream, struct known_image *image, u64 now, const char *cause)
+{
+	int err;
+
+	if (!image || image->exited)
+		return 0;
+	err = push_part(stream, image, now);
+	if (!image->gap_unemitted_ns)
+		image->gap_start_ns = image->gap_unemitted_ns = now;
+	image->gap_cause = cause;
+	return err;
 }
 
 int gaps__close(struct stream *stream, struct known_image *image, u64 now)

@@ -1,10 +1,11 @@
 /* SPDX-License-Identifier: MIT */
-/* The gaps that a budget for overhead makes, as events. The image may be NULL. */
+/* The times for which probes are lifted, as events. The image may be NULL. */
 #pragma once
 
 #include "decode/images.h"
 
-void gaps__open(struct known_image *image, u64 now);
+/* One that is open goes on under the new cause, which must be a constant. */
+int gaps__open(struct stream *stream, struct known_image *image, u64 now, const char *cause);
 int gaps__close(struct stream *stream, struct known_image *image, u64 now);
 
 /* Pushes the part so far of each gap that is still open. */

@@ -24,7 +24,8 @@ struct known_image {
 
 	bool examined, exited;
 	u64 gone_ns;
-	u64 gap_start_ns;     /* of the last gap, which ended the calls that were running */
+	u64 gap_start_ns; /* of the last gap, which ended the calls that were running */
+	const char *gap_cause;
 	u64 gap_unemitted_ns; /* while that is open: how far it has been pushed */
 
 	VEC(struct known_function) functions;

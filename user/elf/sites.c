@@ -181,13 +181,20 @@ static int add_entry_site(struct elf_file *elf, u64 address, address_vec *offset
 	return elf_file__entry_insn(elf, address, 0, &insn) ?: add_site(elf, &insn, offsets);
 }
 
+/* Since glibc 2.34 and musl 1.2.2 the system call is in _Fork(). */
 int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets)
 {
-	u64 address = elf_file__symbol_address(elf, "fork");
+	u64 address =
+		elf_file__symbol_address(elf, "_Fork") ?: elf_file__symbol_address(elf, "fork");
+	struct elf_function function;
+	struct insn insn = { .next = address };
 
-	if (!address)
-		return fail(-ENOENT, "the file has no function named fork");
-	return add_entry_site(elf, address, offsets);
+	if (address && elf_file__function_at(elf, address, &function))
+		while (insn.next < MIN(function.range.end, address + MAX_DECODED_SIZE) &&
+		       elf_file__decode(elf, insn.next, &insn))
+			if (insn.operation == OP_SYSTEM_CALL)
+				return add_entry_site(elf, insn.next, offsets);
+	return fail(-ENOENT, "the file has no function named fork that makes a system call");
 }
 
 /* Adds every direct call of the function, unless there is doubt about one. */

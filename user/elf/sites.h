@@ -26,7 +26,10 @@ int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets
 int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *offset,
 			u64 *semaphore);
 
-/* In a libc or a static executable: fork() is about to fork. Fails with -ENOENT without one. */
+/*
+ * In a libc or a static executable: fork() is back from the kernel, in the parent or the child, and
+ * has run no handler yet. Fails with -ENOENT without such a place.
+ */
 int elf_file__fork_sites(struct elf_file *elf, address_vec *offsets);
 
 /*

@@ -49,7 +49,8 @@ int calibrate(struct bpf_program *program, struct link_closer *link_closer,
 		return err;
 	add_probe(&set, &maps, arch__emulated);
 	add_probe(&set, &maps, arch__stepped);
-	err = probe_set__attach(&set, self, getpid(), &links);
+	err = probe_set__attach(
+		&set, self, (struct probe_owner){ .pid = getpid(), .thread = getpid() }, &links);
 	if (!err) {
 		price->hit_ns = time_calls(arch__emulated);
 		price->step_ns = time_calls(arch__stepped) - price->hit_ns;

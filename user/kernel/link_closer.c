@@ -4,99 +4,141 @@
 #include <pthread.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "base/threading.h"
 
-#define MAX_WORKERS 32
+#define MAX_WORKERS 64
 
 struct link_closer {
 	pthread_mutex_t lock;
-	pthread_cond_t changed;
+	pthread_cond_t wanted, done;
 	link_list queue;
-	bool paused, closing;
+	size_t closing;
+	u64 closed_ns;
+	bool multi_links, paused, ending;
 	VEC(pthread_t) workers;
 };
 
+/* With the lock, which it gives up meanwhile. The newest is the likeliest to slow a process. */
+static void close_one(struct link_closer *closer)
+{
+	struct link link = closer->queue.items[--closer->queue.len];
+
+	closer->closing++;
+	pthread_mutex_unlock(&closer->lock);
+	link__close(&link);
+	pthread_mutex_lock(&closer->lock);
+	closer->closed_ns = clock__now();
+	if (!--closer->closing)
+		pthread_cond_signal(&closer->done);
+}
+
 static void *work(void *arg)
 {
-	struct link_closer *link_closer = arg;
+	struct link_closer *closer = arg;
 
-	pthread_mutex_lock(&link_closer->lock);
-	while (link_closer->queue.len || !link_closer->closing) {
-		struct link link;
-
-		if (!link_closer->queue.len || link_closer->paused) {
-			pthread_cond_wait(&link_closer->changed, &link_closer->lock);
-			continue;
-		}
-		link = link_closer->queue.items[--link_closer->queue.len];
-		pthread_mutex_unlock(&link_closer->lock);
-		link__close(&link);
-		pthread_mutex_lock(&link_closer->lock);
+	pthread_mutex_lock(&closer->lock);
+	while (!closer->ending) {
+		if (closer->queue.len && !closer->paused)
+			close_one(closer);
+		else
+			pthread_cond_wait(&closer->wanted, &closer->lock);
 	}
-	pthread_mutex_unlock(&link_closer->lock);
+	pthread_mutex_unlock(&closer->lock);
 	return NULL;
 }
 
-/* Without another worker the rest is only slower. */
-static void add_worker(struct link_closer *link_closer)
+/* With the lock. Without another worker the rest is only slower. */
+static void add_workers(struct link_closer *closer, size_t limit)
 {
 	pthread_t worker;
 
-	if (!thread__start(&worker, "reaper", work, link_closer))
-		vec__push(&link_closer->workers, worker);
+	while (closer->workers.len < MIN(closer->queue.len + closer->closing, limit) &&
+	       !thread__start(&worker, "link closer", work, closer))
+		vec__push(&closer->workers, worker);
 }
 
-struct link_closer *link_closer__new(void)
+struct link_closer *link_closer__new(bool multi_links)
 {
-	struct link_closer *link_closer = xnew(struct link_closer);
+	struct link_closer *closer = xnew(struct link_closer);
 
-	pthread_mutex_init(&link_closer->lock, NULL);
-	pthread_cond_init(&link_closer->changed, NULL);
-	add_worker(link_closer);
-	return link_closer;
+	pthread_mutex_init(&closer->lock, NULL);
+	pthread_cond_init(&closer->wanted, NULL);
+	pthread_cond_init(&closer->done, NULL);
+	closer->multi_links = multi_links;
+	return closer;
 }
 
-void link_closer__add(struct link_closer *link_closer, link_list *links)
+void link_closer__add(struct link_closer *closer, link_list *links)
 {
-	pthread_mutex_lock(&link_closer->lock);
-	vec__for_each(links, link)
-		vec__push(&link_closer->queue, *link);
-	pthread_cond_broadcast(&link_closer->changed);
-	pthread_mutex_unlock(&link_closer->lock);
+	pthread_mutex_lock(&closer->lock);
+	vec__for_each(links, link) {
+		vec__push(&closer->queue, *link);
+		pthread_cond_signal(&closer->wanted);
+	}
+	add_workers(closer, closer->multi_links ? MAX_WORKERS : 1);
+	pthread_mutex_unlock(&closer->lock);
 	vec__free(links);
 }
 
-void link_closer__pause(struct link_closer *link_closer, bool paused)
+void link_closer__pause(struct link_closer *closer, bool paused)
 {
-	pthread_mutex_lock(&link_closer->lock);
-	link_closer->paused = paused;
-	if (!paused && link_closer->queue.len)
-		pthread_cond_broadcast(&link_closer->changed);
-	pthread_mutex_unlock(&link_closer->lock);
+	if (closer->multi_links)
+		return;
+	pthread_mutex_lock(&closer->lock);
+	closer->paused = paused;
+	if (!paused && closer->queue.len)
+		pthread_cond_signal(&closer->wanted);
+	pthread_mutex_unlock(&closer->lock);
 }
 
-void link_closer__hurry(struct link_closer *link_closer)
+size_t link_closer__backlog(struct link_closer *closer)
 {
-	size_t left;
+	size_t backlog;
 
-	pthread_mutex_lock(&link_closer->lock);
-	link_closer->paused = false;
-	link_closer->closing = true;
-	left = link_closer->queue.len;
-	pthread_cond_broadcast(&link_closer->changed);
-	pthread_mutex_unlock(&link_closer->lock);
-
-	for (size_t i = link_closer->workers.len; i < MIN(left + 1, MAX_WORKERS); i++)
-		add_worker(link_closer);
+	pthread_mutex_lock(&closer->lock);
+	backlog = closer->queue.len + closer->closing;
+	pthread_mutex_unlock(&closer->lock);
+	return backlog;
 }
 
-void link_closer__free(struct link_closer *link_closer)
+bool link_closer__worked_since(struct link_closer *closer, u64 when)
 {
-	link_closer__hurry(link_closer);
-	work(link_closer);
-	vec__for_each(&link_closer->workers, worker)
+	bool worked;
+
+	pthread_mutex_lock(&closer->lock);
+	worked = closer->closing || closer->closed_ns >= when;
+	pthread_mutex_unlock(&closer->lock);
+	return worked;
+}
+
+void link_closer__wait(struct link_closer *closer)
+{
+	link_closer__pause(closer, false);
+	pthread_mutex_lock(&closer->lock);
+	while (closer->queue.len)
+		close_one(closer);
+	while (closer->closing)
+		pthread_cond_wait(&closer->done, &closer->lock);
+	pthread_mutex_unlock(&closer->lock);
+}
+
+void link_closer__free(struct link_closer *closer)
+{
+	/* Part of the wait for a perf uprobe is outside the mutex. */
+	pthread_mutex_lock(&closer->lock);
+	closer->paused = false;
+	add_workers(closer, MAX_WORKERS);
+	pthread_mutex_unlock(&closer->lock);
+	link_closer__wait(closer);
+
+	pthread_mutex_lock(&closer->lock);
+	closer->ending = true;
+	pthread_cond_broadcast(&closer->wanted);
+	pthread_mutex_unlock(&closer->lock);
+	vec__for_each(&closer->workers, worker)
 		pthread_join(*worker, NULL);
-	vec__free(&link_closer->workers);
-	vec__free(&link_closer->queue);
-	free(link_closer);
+	vec__free(&closer->workers);
+	vec__free(&closer->queue);
+	free(closer);
 }

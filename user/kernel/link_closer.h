@@ -9,16 +9,21 @@
 
 struct link_closer;
 
-struct link_closer *link_closer__new(void);
+/* Multi links wait side by side. Perf uprobes come and go one at a time, under a kernel mutex. */
+struct link_closer *link_closer__new(bool multi_links);
 
 /* Takes the links over, and leaves the list empty. */
-void link_closer__add(struct link_closer *link_closer, link_list *links);
+void link_closer__add(struct link_closer *closer, link_list *links);
 
-/* Perf uprobes come and go under one kernel mutex, so pause while someone waits for an attach. */
-void link_closer__pause(struct link_closer *link_closer, bool paused);
+/* Begins to close no perf uprobe, while someone may be waiting for an attach. */
+void link_closer__pause(struct link_closer *closer, bool paused);
 
-/* No more links will come: closes those that are left, many at a time. */
-void link_closer__hurry(struct link_closer *link_closer);
+/* How many links are not closed yet. */
+size_t link_closer__backlog(struct link_closer *closer);
 
-/* Waits until all are closed. */
-void link_closer__free(struct link_closer *link_closer);
+/* Has any link been closed since then, or is one being closed? */
+bool link_closer__worked_since(struct link_closer *closer, u64 when);
+
+/* Ends a pause, and waits until all are closed. So does freeing. */
+void link_closer__wait(struct link_closer *closer);
+void link_closer__free(struct link_closer *closer);

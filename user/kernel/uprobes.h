@@ -19,7 +19,7 @@ struct link {
 
 typedef VEC(struct link) link_list;
 
-/* Takes tens of milliseconds for a uprobe; see link closer.h. */
+/* Takes tens of milliseconds for a uprobe; see link_closer.h. */
 void link__close(struct link *link);
 
 struct probe {
@@ -34,11 +34,16 @@ struct probe_set {
 	VEC(struct probe) probes;
 };
 
-/*
- * A pid of 0 probes every process that maps the file, in LANE_BRIDGE. On failure the links that
- * were made are in the list all the same.
- */
-int probe_set__attach(const struct probe_set *set, int file, u32 pid, link_list *links);
+/* Whose they are. All zeroes stand for every process that maps the file. */
+struct probe_owner {
+	u32 pid;
+	u32 thread; /* the probes last as long as this one does: the main thread, while it lives */
+	u8 generation;
+};
+
+/* On failure the links that were made are in the list all the same. */
+int probe_set__attach(const struct probe_set *set, int file, struct probe_owner owner,
+		      link_list *links);
 
 /* The arguments of BPF_LINK_CREATE, which libbpf 1.1 cannot pass. */
 struct multi_link {

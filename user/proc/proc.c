@@ -11,6 +11,8 @@
 #include "base/hashmap.h"
 #include "base/text.h"
 
+#define PF_EXITING 0x4
+
 #define PF_KTHREAD 0x00200000
 #define READ_CHUNK 16384
 
@@ -114,12 +116,16 @@ int proc__threads(u32 pid, pid_list *tids)
 	return list_numbers(path, tids) ? fail_reading(pid, path) : 0;
 }
 
+/* Or has begun to. Its flags are the seventh field after its name. */
 static bool has_exited(u32 tid)
 {
-	cleanup(free) char *path = xasprintf("/proc/%u/exe", tid);
-	char first;
+	scoped(strbuf__free) struct strbuf stat = {};
+	int err = proc__read(tid, "stat", &stat);
+	const char *field = err ? NULL : strrchr(strbuf__str(&stat), ')');
 
-	return readlink(path, &first, 1) < 0 && (errno == ENOENT || errno == ESRCH);
+	for (int i = 0; field && i < 7; i++)
+		field = strchr(field + 1, ' ');
+	return field ? strtoul(field, NULL, 10) & PF_EXITING : err == -ESRCH;
 }
 
 u32 proc__live_thread(u32 pid)

@@ -56,8 +56,7 @@ int lifecycle__receive(struct source_state *self, struct message *message)
 		images__retire(self->stream, message->image, message->ts);
 		break;
 	case MESSAGE_LIFTED:
-		gaps__open(image, message->ts);
-		break;
+		return gaps__open(self->stream, image, message->ts, message->cause);
 	case MESSAGE_RESUMED:
 		return gaps__close(self->stream, image, message->ts);
 	case MESSAGE_EVENT:

@@ -9,6 +9,7 @@
 #include <termios.h>
 
 #include "base/error.h"
+#include "base/job_control.h"
 #include "tui/line_writer.h"
 
 #define ESCAPE_DELAY_MS 25
@@ -107,7 +108,9 @@ int terminal__open(void)
 		return fail_errno("cannot read the terminal's settings");
 	choose_locale();
 	catch_endings();
+	job_control__step_aside();
 	terminal.screen = newterm(NULL, stdout, stdin);
+	job_control__step_in();
 	if (!terminal.screen) {
 		error__set("the terminal type '%s' is not known here", getenv("TERM") ?: "");
 		error__remedy("try TERM=xterm-256color");

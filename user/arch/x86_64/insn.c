@@ -170,6 +170,8 @@ static enum insn_operation operation_of(const cs_insn *from)
 		return OP_PADDING;
 	case X86_INS_ENDBR64:
 		return OP_LANDING;
+	case X86_INS_SYSCALL:
+		return OP_SYSTEM_CALL;
 	case X86_INS_MOV:
 	case X86_INS_MOVABS:
 		return OP_MOVE;
