@@ -78,6 +78,14 @@ struct py_layout {
 	__u16 keys_count; /* entries in use */
 	__u16 keys_indices;
 
+	__u16 function_code;
+	__u16 function_closure;
+	__u16 tuple_items;
+
+	__u16 code_body;   /* a bytes object: the line table where it has columns, else the bytecode
+			    */
+	__u16 code_tuples; /* the first of several: constants, names, and perhaps variables */
+	__u8 code_tuple_count;
 	__u16 code_name; /* the qualified name where there is one */
 	__u16 code_file;
 	__u16 code_first_line;

@@ -130,6 +130,7 @@ enum function_form {
 struct function_record {
 	struct record head;
 	__u64 code, globals;
+	__u64 body, self_type; /* see identity.h; the second only if it is delegated */
 	__u32 function;
 	__u32 first_line;
 };

@@ -64,7 +64,8 @@ struct code {
 	__u32 gaps;	    /* the image's, when the fingerprint was last checked */
 	__s32 first_offset; /* a frame that stands before this instruction has not begun */
 	bool generator;
-	__u8 verdict; /* MATCHES_* */
+	__u8 verdict;	/* MATCHES_* */
+	bool has_class; /* a generated method, whose fingerprint fits those of other classes too */
 };
 
 /* By the kernel's own thread id: what all sources share about a thread of a Python process. */

@@ -149,7 +149,7 @@ __noinline int builtin__learn(struct thread *thread, __u64 object, __u64 code)
 	if (known && known->fingerprint == fingerprint)
 		return (int)known->function;
 
-	function = names__new_number(thread);
+	function = names__reserve(thread, key, 0, 0) < 0 ? 0 : names__new_number(thread);
 	if (function && !send_names(thread, &builtin, &name, function) &&
 	    !remember(thread, key, fingerprint, function))
 		return (int)function;

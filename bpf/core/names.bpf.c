@@ -3,9 +3,15 @@
 
 #include "core/emit.h"
 #include "core/globals.h"
+#include "core/namesakes.h"
 #include "core/verdict.h"
 
 #define LINE_TABLE_SAMPLE 32
+
+#define HAS_CLASS (1 << 8) /* beside a verdict */
+
+__u32 codes_added;
+volatile bool evicting_codes;
 
 static __always_inline int text_of_field(struct thread *thread, __u64 field, struct text *text)
 {
@@ -23,7 +29,8 @@ static __always_inline int mix(struct thread *thread, __u64 field, bool is_bytes
 				  ?: text__hash(thread, &text, limit, hash);
 }
 
-static __noinline int take_fingerprint(struct thread *thread, __u64 code, __u64 *hash)
+static __noinline int take_fingerprint(struct thread *thread, __u64 code, __u32 table_limit,
+				       __u64 *hash)
 {
 	const struct py_layout *layout = &thread->image.layout;
 	bool bytes = layout->str_state == ABSENT;
@@ -33,7 +40,7 @@ static __noinline int take_fingerprint(struct thread *thread, __u64 code, __u64 
 	err = mix(thread, code + layout->code_name, bytes, MAX_TEXT, hash)
 		      ?: mix(thread, code + layout->code_file, bytes, MAX_TEXT, hash);
 	if (!err && config.stacks)
-		err = mix(thread, code + layout->code_line_table, true, LINE_TABLE_SAMPLE, hash);
+		err = mix(thread, code + layout->code_line_table, true, table_limit, hash);
 	return err;
 }
 
@@ -62,7 +69,7 @@ static __noinline int send_strings(struct thread *thread, __u64 code, __u32 func
 }
 
 static __noinline int send_function(struct thread *thread, const struct frame *frame,
-				    __u32 function, bool delegated)
+				    __u32 function, const struct naming *naming)
 {
 	struct function_record record = {
 		.head = record__head(RECORD_FUNCTION, &thread->who),
@@ -70,7 +77,11 @@ static __noinline int send_function(struct thread *thread, const struct frame *f
 		.function = function,
 	};
 
-	record.head.detail = delegated ? FUNCTION_DELEGATED : FUNCTION_SENT;
+	record.head.detail = naming ? FUNCTION_SENT : FUNCTION_DELEGATED;
+	if (naming)
+		record.body = naming->body;
+	else
+		record.self_type = namesakes__self_type(thread, frame);
 	peek(thread, &record.globals, sizeof(record.globals),
 	     frame->address + thread->image.layout.frame_globals);
 	peek(thread, &record.first_line, sizeof(record.first_line),
@@ -79,7 +90,7 @@ static __noinline int send_function(struct thread *thread, const struct frame *f
 }
 
 static __noinline int remember(struct thread *thread, const struct frame *frame, __u32 function,
-			       __u64 fingerprint, __u8 verdict)
+			       __u64 fingerprint, __u32 traits)
 {
 	const struct py_layout *layout = &thread->image.layout;
 	struct code_key key = { frame->code, thread->who.image };
@@ -90,19 +101,79 @@ static __noinline int remember(struct thread *thread, const struct frame *frame,
 	if (layout->code_first_traceable != ABSENT)
 		code.first_offset =
 			2 * peek_as(int, thread, frame->code + layout->code_first_traceable);
-	code.verdict = verdict;
+	code.verdict = (__u8)traits;
+	code.has_class = traits & HAS_CLASS;
 	err = bpf_map_update_elem(&codes, &key, &code, BPF_ANY);
-	/* With interrupts off the kernel has only a few entries at hand. The name is sent. */
-	return !err || (err == -ENOMEM && !thread->busy) ? (int)function : -ENOSPC;
+	__sync_fetch_and_add(&codes_added, 1);
+	/* A stack walk can do without the entry. */
+	return !err || !thread->busy ? (int)function : -ENOSPC;
+}
+
+__noinline int names__reserve(struct thread *thread, __u64 address, __u64 kind, __u32 function)
+{
+	static const struct code blank;
+	struct code_key key = { address, kind };
+	struct code *entry;
+	int err = 0;
+
+	if (!thread)
+		return -EINVAL;
+	key.image |= thread->who.image;
+	entry = bpf_map_lookup_elem(&codes, &key);
+	if (!entry) {
+		err = bpf_map_update_elem(&codes, &key, &blank, BPF_NOEXIST);
+		entry = bpf_map_lookup_elem(&codes, &key);
+		__sync_fetch_and_add(&codes_added, 1);
+	}
+	/* With interrupts off the kernel has only a few entries at hand, which passes. */
+	if (!entry)
+		return err == -E2BIG ? -ENOSPC : 0;
+	if (function)
+		entry->function = function;
+	return (int)entry->function;
+}
+
+static __always_inline int identify(struct thread *thread, const struct frame *frame,
+				    struct naming *naming)
+{
+	int kind = namesakes__kind(thread, frame->code);
+	int err = kind < 0 ? kind : globals__module_name(thread, frame->address, &naming->module);
+
+	if (!err && kind != NAMESAKE_NONE)
+		err = namesakes__body(thread, frame->code, naming);
+	if (!err && kind == NAMESAKE_BY_CLASS)
+		err = namesakes__class(thread, frame, naming);
+	err = err ?: take_fingerprint(thread, frame->code, MAX_TEXT, &naming->hash);
+	naming->hash = identity__mix(naming->hash, naming->body);
+	return err ?: text__hash(thread, &naming->module, MAX_TEXT, &naming->hash)
+		      ?: text__hash(thread, &naming->class_name, MAX_TEXT, &naming->hash);
+}
+
+/* That of the same function at another address, or else a new one, whose name is sent. */
+static __always_inline int find_number(struct thread *thread, const struct frame *frame,
+				       struct naming *naming)
+{
+	int err, function = names__reserve(thread, naming->hash, BY_NAME, 0);
+
+	if (function)
+		return function;
+	function = (int)names__new_number(thread);
+	if (!function)
+		return -ENOSPC;
+	err = send_strings(thread, frame->code, function, &naming->module)
+		      ?: text__send(&thread->who, &naming->class_name, function, TEXT_TYPE)
+		      ?: send_function(thread, frame, function, naming);
+	if (!err)
+		names__reserve(thread, naming->hash, BY_NAME, function);
+	return err ?: function;
 }
 
 __noinline int names__learn(struct thread *thread, const struct frame *frame)
 {
-	struct text module = {};
+	struct naming naming = {};
+	int err, function, traits;
 	struct code *known;
 	__u64 fingerprint;
-	__u32 function;
-	int err, verdict;
 
 	if (!thread || !frame)
 		return -EINVAL;
@@ -111,24 +182,26 @@ __noinline int names__learn(struct thread *thread, const struct frame *frame)
 	    !thread->image.lifted && known->gaps == thread->image.gaps)
 		return (int)known->function;
 
-	err = take_fingerprint(thread, frame->code, &fingerprint);
+	err = take_fingerprint(thread, frame->code, LINE_TABLE_SAMPLE, &fingerprint);
 	if (err)
 		return err;
-	if (known && known->fingerprint == fingerprint) {
+	if (known && known->fingerprint != fingerprint)
+		known = NULL;
+	if (!known || known->has_class)
+		err = identify(thread, frame, &naming);
+	/* A frame that is being made or cleared has no first argument, and so no class. */
+	if (known && (err || !naming.class_name.size)) {
 		known->gaps = thread->image.gaps;
 		return (int)known->function;
 	}
-
-	err = globals__module_name(thread, frame->address, &module);
 	if (err)
 		return err;
-	verdict = config.has_patterns ? verdict__of(thread, frame->code, &module) : 0;
-	function = names__new_number(thread);
-	if (!function)
-		return -ENOSPC;
-	err = send_strings(thread, frame->code, function, &module)
-		      ?: send_function(thread, frame, function, false);
-	return err ?: remember(thread, frame, function, fingerprint, verdict);
+
+	traits = naming.class_name.size ? HAS_CLASS : 0;
+	if (config.has_patterns)
+		traits |= verdict__of(thread, frame->code, &naming);
+	function = find_number(thread, frame, &naming);
+	return function < 0 ? function : remember(thread, frame, function, fingerprint, traits);
 }
 
 __noinline int names__delegate(struct thread *thread, const struct frame *frame)
@@ -138,5 +211,5 @@ __noinline int names__delegate(struct thread *thread, const struct frame *frame)
 	if (!thread || !frame)
 		return 0;
 	function = names__new_number(thread);
-	return function && !send_function(thread, frame, function, true) ? (int)function : 0;
+	return function && !send_function(thread, frame, function, NULL) ? (int)function : 0;
 }

@@ -2,6 +2,7 @@
 #include "core/text.h"
 
 #include "core/emit.h"
+#include "identity.h"
 
 #define STR_KIND    7
 #define STR_COMPACT 8
@@ -99,10 +100,8 @@ static long hash_piece(__u32 index, struct hashing *job)
 
 	job->err = peek(job->thread, words, piece_size(job->size, index, HASH_PIECE),
 			job->data + index * HASH_PIECE);
-	for (int i = 0; i < HASH_WORDS; i++) {
-		hash = (hash ^ words[i]) * 0x9e3779b97f4a7c15;
-		hash ^= hash >> 32;
-	}
+	for (int i = 0; i < HASH_WORDS; i++)
+		hash = identity__mix(hash, words[i]);
 	*job->hash = hash;
 	return job->err != 0;
 }

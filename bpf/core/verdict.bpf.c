@@ -3,6 +3,7 @@
 
 #define DUNDER_MAIN   0x5f5f6e69616d5f5fULL /* "__main__" */
 #define DUNDER_MP_MAI 0x69616d5f706d5f5fULL /* how multiprocessing's "__mp_main__" begins */
+#define DUNDER_NEW    0x5f5f77656e5f5fULL   /* "__new__" */
 
 struct patterns patterns;
 
@@ -34,8 +35,15 @@ static long take_character(__u32 index, struct match *match)
 	return match->doubt != 0;
 }
 
+/* The lambda of a namedtuple is shown as what it is. */
+static long take_new_name(__u32 index, struct match *match)
+{
+	advance(match, (__u8)(DUNDER_NEW >> index % 8 * 8));
+	return 0;
+}
+
 /* Leaves the state as it is before the function's own name. */
-static __always_inline void take_module(struct match *match)
+static __always_inline void take_module(struct match *match, bool has_class)
 {
 	__u32 size = match->text.size;
 	__u64 start = 0;
@@ -49,6 +57,8 @@ static __always_inline void take_module(struct match *match)
 			match->state[i] |= patterns.in_main[i];
 		return;
 	}
+	if (has_class && start == NAMEDTUPLE_START)
+		return;
 	repeat(size, take_character, match, state);
 	advance(match, '.');
 }
@@ -62,17 +72,28 @@ static __always_inline bool ends_in(const struct match *match, const __u64 *fina
 	return reached;
 }
 
-__noinline int verdict__of(struct thread *thread, __u64 code, const struct text *module)
+__noinline int verdict__of(struct thread *thread, __u64 code, const struct naming *naming)
 {
 	struct match match = {};
+	__u64 name;
 
-	if (!thread || !module)
+	if (!thread || !naming)
 		return IN_DOUBT;
-	match.text = *module;
-	take_module(&match);
-	if (text__of(thread, peek_word(thread, code + thread->image.layout.code_name), &match.text))
+	match.text = naming->module;
+	take_module(&match, naming->class_name.size);
+	name = peek_word(thread, code + thread->image.layout.code_name);
+	if (naming->class_name.size) {
+		match.text = naming->class_name;
+		repeat(match.text.size, take_character, &match, state);
+		advance(&match, '.');
+		name = namesakes__bare_name(thread, code);
+	}
+	if (naming->class_name.cut || text__of(thread, name, &match.text))
 		return IN_DOUBT;
-	repeat(match.text.size, take_character, &match, state);
+	if (naming->class_name.size && peek_as(char, thread, match.text.data) == '<')
+		repeat(sizeof("__new__") - 1, take_new_name, &match, state);
+	else
+		repeat(match.text.size, take_character, &match, state);
 	if (match.doubt)
 		return IN_DOUBT;
 

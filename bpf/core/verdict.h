@@ -2,7 +2,7 @@
 /* Matches a function's name against -F, -N and -H, once, when it is first seen. */
 #pragma once
 
-#include "core/text.h"
+#include "core/namesakes.h"
 
 /* Returns MATCHES_*. When in doubt it errs towards sending events, for user space to decide. */
-int verdict__of(struct thread *thread, __u64 code, const struct text *module);
+int verdict__of(struct thread *thread, __u64 code, const struct naming *naming);

@@ -172,18 +172,26 @@ def test_a_full_call_tree(tracer, start):
     )
 
 
-def test_more_functions_than_can_be_named(tracer, start):
+def test_more_code_than_can_be_named(tracer, start):
+    """Only while the tracer cannot make room."""
     target = start("""
         many = [type(leaf)(leaf.__code__.replace(), {}) for _ in range(270000)]
         pause()
         for function in many: function()
-        del many, function
-        work()
+        os.write(1, b"full\\n")
+        os.read(0, 9)
     """)
     tracing = tracer.start("report", "--json", "-p", target.pid)
-    target.wait()
+    tracing.send_signal(signal.SIGSTOP)
+    target.send()
+    target.expect("full")
+    tracing.send_signal(signal.SIGCONT)
+    target.send()
     result = tracing.wait()
-    assert any("name could not be read or kept" in n["cause"] for n in result.summary["notes"])
+    calls = {row["function"]: row["calls"] for row in result.of("row")}
+    (note,) = result.summary["notes"]
+    assert "name could not be read or kept" in note["cause"]
+    assert calls["leaf"] > 260000 and calls["leaf"] + note["count"] == 270000
 
 
 @pytest.mark.sanitize

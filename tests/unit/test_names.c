@@ -22,7 +22,7 @@ static void strings_become_utf8(void **state)
 
 static void names_are_shown_with_their_module(void **state)
 {
-	static const char *const cases[][3] = {
+	static const char *const cases[][4] = {
 		{ "json", "loads", "json.loads" },
 		{ "json", "<module>", "json.<module>" },
 		{ "__main__", "Parser.feed", "Parser.feed" },
@@ -30,12 +30,14 @@ static void names_are_shown_with_their_module(void **state)
 		{ "__mp_main__", "work", "work" },
 		{ "__mp_main__", "<module>", "__main__.<module>" },
 		{ "", "<module>", "<module>" },
+		{ "shop", "__create_fn__.<locals>.__init__", "shop.Order.__init__", "Order" },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
 		scoped(strbuf__free) struct strbuf shown = {};
 
-		names__put_shown(&shown, &(struct code_names){ cases[i][0], cases[i][1], "" });
+		names__put_shown(&shown,
+				 &(struct code_names){ cases[i][0], cases[i][1], "", cases[i][3] });
 		assert_string_equal(shown.data, cases[i][2]);
 	}
 }
@@ -46,24 +48,26 @@ static void code_has_an_owner(void **state)
 		struct code_names names;
 		enum code_owner owner;
 	} cases[] = {
-		{ { "app", "f", "/srv/app.py" }, CODE_OWN },
-		{ { "app", "f", "/srv/lib/python/app.py" }, CODE_OWN },
-		{ { "app", "f", "/srv/lib/python3-tools/app.py" }, CODE_OWN },
-		{ { "app", "f", "/srv/my-site-packages/app.py" }, CODE_OWN },
-		{ { "__main__", "<module>", "<string>" }, CODE_OWN },
-		{ { "__main__", "Point.__init__", "<string>" }, CODE_OWN },
-		{ { "", "f", "<string>" }, CODE_OWN },
-		{ { "json", "loads", "/usr/lib/python3.11/json/__init__.py" }, CODE_LIBRARY },
-		{ { "os", "f", "/opt/lib64/python3.13t/os.py" }, CODE_LIBRARY },
-		{ { "os", "f", "/opt/lib/python311.zip/os.py" }, CODE_LIBRARY },
-		{ { "os", "f", "<frozen os>" }, CODE_LIBRARY },
-		{ { "yaml", "f", "/usr/lib/python3/dist-packages/yaml.py" }, CODE_LIBRARY },
-		{ { "flask", "f", "site-packages/flask/app.py" }, CODE_LIBRARY },
-		{ { "__main__", "__create_fn__.<locals>.__init__", "<string>" }, CODE_LIBRARY },
-		{ { "__main__", "__eq__", "<string>" }, CODE_LIBRARY },
-		{ { "namedtuple_Point", "<lambda>", "<string>" }, CODE_LIBRARY },
-		{ { "importlib._bootstrap", "f", "<frozen importlib._bootstrap>" }, CODE_IMPORT },
-		{ { "zipimport", "f", "<frozen zipimport>" }, CODE_IMPORT },
+		{ { "app", "f", "/srv/app.py", NULL }, CODE_OWN },
+		{ { "app", "f", "/srv/lib/python/app.py", NULL }, CODE_OWN },
+		{ { "app", "f", "/srv/lib/python3-tools/app.py", NULL }, CODE_OWN },
+		{ { "app", "f", "/srv/my-site-packages/app.py", NULL }, CODE_OWN },
+		{ { "__main__", "<module>", "<string>", NULL }, CODE_OWN },
+		{ { "__main__", "Point.__init__", "<string>", NULL }, CODE_OWN },
+		{ { "", "f", "<string>", NULL }, CODE_OWN },
+		{ { "json", "loads", "/usr/lib/python3.11/json/__init__.py", NULL }, CODE_LIBRARY },
+		{ { "os", "f", "/opt/lib64/python3.13t/os.py", NULL }, CODE_LIBRARY },
+		{ { "os", "f", "/opt/lib/python311.zip/os.py", NULL }, CODE_LIBRARY },
+		{ { "os", "f", "<frozen os>", NULL }, CODE_LIBRARY },
+		{ { "yaml", "f", "/usr/lib/python3/dist-packages/yaml.py", NULL }, CODE_LIBRARY },
+		{ { "flask", "f", "site-packages/flask/app.py", NULL }, CODE_LIBRARY },
+		{ { "__main__", "__create_fn__.<locals>.__init__", "<string>", NULL },
+		  CODE_LIBRARY },
+		{ { "__main__", "__eq__", "<string>", NULL }, CODE_LIBRARY },
+		{ { "namedtuple_Point", "<lambda>", "<string>", NULL }, CODE_LIBRARY },
+		{ { "importlib._bootstrap", "f", "<frozen importlib._bootstrap>", NULL },
+		  CODE_IMPORT },
+		{ { "zipimport", "f", "<frozen zipimport>", NULL }, CODE_IMPORT },
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++)
@@ -74,7 +78,7 @@ static void code_has_an_owner(void **state)
 static enum code_owner owner_of_script(const char *path, const char *source)
 {
 	scratch__write(path, source, 0755);
-	return names__owner(&(struct code_names){ "__main__", "<module>", path }, getpid());
+	return names__owner(&(struct code_names){ "__main__", "<module>", path, NULL }, getpid());
 }
 
 static void entry_points_differ_from_scripts_beside_them(void **state)

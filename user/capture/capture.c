@@ -11,6 +11,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "capture/dispatch.h"
+#include "decode/functions.h"
 #include "decode/gaps.h"
 #include "decode/parts.h"
 #include "decode/stacks.h"
@@ -180,9 +181,10 @@ static int sweep(struct capture *capture, u64 now)
 static int tend(struct capture *capture, u64 now)
 {
 	int err = sources__call(&capture->dispatch.sources, tend, now);
+	bool has_gone = capture->stream.gone.len && now >= capture->sweep_ns;
 
 	spaces__advance(&capture->stream.spaces, now);
-	if (err || now < capture->sweep_ns || !capture->stream.gone.len)
+	if (err || !(has_gone || images__are_to_age(&capture->stream, now)))
 		return err;
 	capture->sweep_ns = now + SWEEP_NS;
 	return sweep(capture, now);
@@ -307,9 +309,7 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 
 void capture__keep(struct capture *capture)
 {
-	hashmap__for_each(&capture->stream.images, entry)
-		vec__for_each(&((struct known_image *)entry->pointer)->functions, function)
-			catalog__keep_function(capture->stream.catalog, function->ref);
+	functions__keep(&capture->stream);
 	stacks__keep(&capture->stream);
 	sources__call(&capture->dispatch.sources, keep);
 }

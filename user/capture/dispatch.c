@@ -9,6 +9,7 @@
 #define FOR_EACH_SOURCE(X)                                               \
 	X(samples) /* whose rate of ticks the others take */             \
 	X(calls)                                                         \
+	X(names) /* says which are dead, before the tree is swept */     \
 	X(tree_reader)                                                   \
 	X(watch)                                                         \
 	X(call_probes) /* after those that want them */                  \

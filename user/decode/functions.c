@@ -2,11 +2,16 @@
 #include "decode/functions.h"
 
 #include "base/alloc.h"
+#include "base/text.h"
 #include "counter.h"
 #include "decode/texts.h"
 #include "python/live/lines.h"
 #include "python/live/names.h"
+#include "python/live/namesakes.h"
 #include "python/live/objects.h"
+
+/* So many functions of one name and line get a number each. */
+#define MAX_NAMESAKES 32
 
 static char *to_utf8(const struct raw_text *text)
 {
@@ -16,6 +21,43 @@ static char *to_utf8(const struct raw_text *text)
 	if (text->cut)
 		strbuf__puts(&out, "...");
 	return strbuf__detach(&out);
+}
+
+/* Its place among the bodies that were seen under that key, from 1. */
+static size_t rank_of(struct stream *stream, u64 key, u64 body)
+{
+	struct hashmap_entry *entry = hashmap__slot(&stream->namesakes, key);
+	u64 *bodies = entry->pointer;
+	size_t i = 0;
+
+	while (bodies && bodies[i] && bodies[i] != body)
+		i++;
+	if (i < MAX_NAMESAKES && (!bodies || !bodies[i])) {
+		bodies = entry->pointer = xreallocarray(bodies, i + 2, sizeof(*bodies));
+		bodies[i] = body;
+		bodies[i + 1] = 0;
+	}
+	return i + 1;
+}
+
+/* The first of one name and line keeps that name, and the next is "<lambda>#2". */
+static void number_namesake(struct stream *stream, const struct plan *plan,
+			    struct known_function *known, u64 body)
+{
+	struct function function = *catalog__function(stream->catalog, known->ref);
+	cleanup(free) char *name = NULL;
+	size_t rank;
+
+	if (!body)
+		return;
+	/* Each version compiles a function to another body. */
+	known->namesakes = hashmap__pair(known->ref, plan ? plan->version.minor : 0);
+	rank = rank_of(stream, known->namesakes, body);
+	if (rank == 1)
+		return;
+	function.name = name =
+		xasprintf("%s#%zu%s", function.name, rank, rank > MAX_NAMESAKES ? "+" : "");
+	known->ref = catalog__add_function(stream->catalog, &function);
 }
 
 static struct known_function make(struct stream *stream, u32 pid, struct texts *texts,
@@ -29,8 +71,9 @@ static struct known_function make(struct stream *stream, u32 pid, struct texts *
 	cleanup(free) char *module = to_utf8(&texts->parts[TEXT_MODULE]);
 	cleanup(free) char *qualname = to_utf8(&texts->parts[TEXT_NAME]);
 	cleanup(free) char *file = to_utf8(&texts->parts[TEXT_FILE]);
+	cleanup(free) char *class_name = to_utf8(&texts->parts[TEXT_TYPE]);
 	const struct strbuf *table = &texts->parts[TEXT_LINE_TABLE].bytes;
-	struct code_names names = { module, qualname, file };
+	struct code_names names = { module, qualname, file, class_name };
 	scoped(strbuf__free) struct strbuf shown = {};
 	struct function function = {
 		.module = names__module(module),
@@ -77,11 +120,12 @@ static bool fetch_text(struct remote *remote, u64 object, struct raw_text *text)
 }
 
 struct known_function functions__fetch(struct stream *stream, struct remote *remote, u64 code,
-				       u64 globals)
+				       u64 globals, u64 self_type)
 {
 	cleanup(texts__free) struct texts *texts = xnew(struct texts);
 	const struct py_layout *layout = remote->layout;
 	struct raw_text *parts = texts->parts;
+	struct known_function function;
 
 	if (!fetch_text(remote, remote__word(remote, code, layout->code_name), &parts[TEXT_NAME]))
 		return (struct known_function){};
@@ -89,7 +133,11 @@ struct known_function functions__fetch(struct stream *stream, struct remote *rem
 	fetch_text(remote, remote__word(remote, code, layout->code_file), &parts[TEXT_FILE]);
 	fetch_text(remote, remote__word(remote, code, layout->code_line_table),
 		   &parts[TEXT_LINE_TABLE]);
-	return make(stream, remote->pid, texts, remote__u32(remote, code, layout->code_first_line));
+	namesakes__put_class(remote, code, self_type, &parts[TEXT_TYPE].bytes);
+	function = make(stream, remote->pid, texts,
+			remote__u32(remote, code, layout->code_first_line));
+	number_namesake(stream, remote->plan, &function, namesakes__body(remote, code));
+	return function;
 }
 
 int functions__decode(struct stream *stream, const struct record *record)
@@ -97,20 +145,44 @@ int functions__decode(struct stream *stream, const struct record *record)
 	const struct function_record *sent = (const void *)record;
 	struct known_image *image = images__add(stream, record->who.image, record->who.pid);
 	cleanup(texts__free) struct texts *texts = texts__take(&image->texts, sent->function);
-	struct known_function *function = vec__slot(&image->functions, sent->function);
+	struct known_function *function =
+		hashmap__object(&image->functions, sent->function, sizeof(*function));
+	const struct interpreter *interpreter = image->python.interpreter;
 
+	stream->functions++;
 	if (record->detail == FUNCTION_BUILTIN) {
-		*function =
-			(struct known_function){ make_builtin(stream, texts), .code = sent->code };
+		function->ref = make_builtin(stream, texts);
 	} else if (record->detail == FUNCTION_SENT) {
 		*function = make(stream, record->who.pid, texts, sent->first_line);
-		function->code = sent->code;
-	} else if (image->python.interpreter) {
+		number_namesake(stream, interpreter ? interpreter->plan : NULL, function,
+				sent->body);
+	} else if (interpreter) {
 		scoped(remote__close) struct remote remote = remote__open(&image->python);
 
-		*function = functions__fetch(stream, &remote, sent->code, sent->globals);
+		*function = functions__fetch(stream, &remote, sent->code, sent->globals,
+					     sent->self_type);
 	}
 	return function->ref ? 0 : stream__note(stream, &record->who, UNNAMED_CAUSE);
+}
+
+void functions__keep(struct stream *stream)
+{
+	struct hashmap unused = stream->namesakes;
+
+	stream->namesakes = (struct hashmap){};
+	hashmap__for_each(&stream->images, image) {
+		hashmap__for_each(&((struct known_image *)image->pointer)->functions, entry) {
+			const struct known_function *function = entry->pointer;
+			void *bodies = hashmap__remove(&unused, function->namesakes);
+
+			catalog__keep_function(stream->catalog, function->ref);
+			catalog__keep_function(stream->catalog, function->namesakes >> 32);
+			if (bodies)
+				hashmap__slot(&stream->namesakes, function->namesakes)->pointer =
+					bodies;
+		}
+	}
+	hashmap__free_all(&unused);
 }
 
 u32 known_function__line(const struct known_function *function, const struct known_image *image,
@@ -125,12 +197,12 @@ u32 known_function__line(const struct known_function *function, const struct kno
 
 struct frame functions__frame(struct known_image *image, struct frame_record record)
 {
-	const struct known_function *function = image__function(image, record.function);
+	struct known_function *function = image__function(image, record.function);
 	struct hashmap_entry *line;
 
 	if (!function)
 		return (struct frame){};
-	line = hashmap__slot(&image->lines, hashmap__pair(record.function, record.offset));
+	line = hashmap__slot(&function->lines, (u32)record.offset);
 	if (!line->value)
 		line->value = known_function__line(function, image, record.offset);
 	return (struct frame){ function->ref, line->value };

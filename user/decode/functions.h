@@ -10,7 +10,10 @@ int functions__decode(struct stream *stream, const struct record *record);
 
 /* Reads the strings from the process itself. The caller frees the line table. */
 struct known_function functions__fetch(struct stream *stream, struct remote *remote, u64 code,
-				       u64 globals);
+				       u64 globals, u64 self_type);
+
+/* For catalog__rotate(). */
+void functions__keep(struct stream *stream);
 
 /* 0 if it is not known. */
 u32 known_function__line(const struct known_function *function, const struct known_image *image,

@@ -7,10 +7,17 @@
 #include "python/live/interpreters.h"
 #include "state.h"
 
+/* Functions age each time that there are so many more. A program of usual size never pays. */
+#define GENERATION 16384
+
+#define AGE_DEAD 2
+
 struct known_function {
 	function_ref ref;
 	u32 first_line;
-	u64 code; /* its key in the map of codes */
+	u32 age;	      /* in generations, since it last had code or a frame */
+	u64 namesakes;	      /* its key among those of the stream, or 0 */
+	struct hashmap lines; /* by offset */
 	void *line_table;
 	size_t line_table_size;
 };
@@ -28,9 +35,8 @@ struct known_image {
 	const char *gap_cause;
 	u64 gap_unemitted_ns; /* while that is open: how far it has been pushed */
 
-	VEC(struct known_function) functions;
-	struct hashmap texts; /* function -> struct texts, until they are complete */
-	struct hashmap lines; /* function and offset -> line */
+	struct hashmap functions; /* number -> struct known_function */
+	struct hashmap texts;	  /* function -> struct texts, until they are complete */
 };
 
 /* Adds it if it is new. */
@@ -44,10 +50,9 @@ static inline struct known_image *images__find(struct stream *stream, u32 number
 }
 
 /* NULL for a number that has no name. */
-static inline const struct known_function *image__function(const struct known_image *image,
-							   u32 number)
+static inline struct known_function *image__function(const struct known_image *image, u32 number)
 {
-	return image && number < image->functions.len ? &image->functions.items[number] : NULL;
+	return image ? hashmap__get(&image->functions, number) : NULL;
 }
 
 static inline function_ref image__function_ref(struct stream *stream,
@@ -70,7 +75,17 @@ static inline bool images__is_gone(struct stream *stream, u32 number)
 	return image && image->gone_ns;
 }
 
-/* Frees the retired images. */
+/* Not while records with the numbers that were last evicted may still be to come. */
+static inline bool images__are_to_age(const struct stream *stream, u64 now)
+{
+	return stream->functions >= MAX(stream->survivors, GENERATION) + GENERATION &&
+	       now >= stream->aged_ns;
+}
+
+/* Makes every function older, ahead of a sweep. */
+void images__age(struct stream *stream);
+
+/* Frees the retired images, and the dead functions. */
 void images__sweep(struct stream *stream);
 
 void images__free(struct stream *stream);

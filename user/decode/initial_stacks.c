@@ -5,6 +5,7 @@
 #include "decode/functions.h"
 #include "proc/thread.h"
 #include "python/live/frames.h"
+#include "python/live/namesakes.h"
 #include "shadow_state.h"
 
 static stack_ref read_stack(struct stream *stream, struct known_image *image, struct remote *remote,
@@ -18,7 +19,8 @@ static stack_ref read_stack(struct stream *stream, struct known_image *image, st
 		return 0;
 	for (size_t i = raw.len; i--;) {
 		struct known_function function =
-			functions__fetch(stream, remote, raw.items[i].code, raw.items[i].globals);
+			functions__fetch(stream, remote, raw.items[i].code, raw.items[i].globals,
+					 namesakes__self_type(remote, raw.items[i].address));
 
 		vec__push(&frames, (struct frame){ function.ref,
 						   known_function__line(&function, image,

@@ -44,5 +44,6 @@ void parts__free(struct stream *stream)
 	stacks__free(stream);
 	native_stacks__free(stream);
 	hashmap__free_all(&stream->labels);
+	hashmap__free_all(&stream->namesakes);
 	natives__free(&stream->natives);
 }

@@ -19,6 +19,10 @@ struct stream {
 	struct hashmap images;	  /* number -> struct known_image */
 	struct known_image *last; /* the one that was looked up last */
 	VEC(u32) gone;		  /* images that are retired, and yet to be freed */
+	struct hashmap namesakes; /* the bodies of the functions of one name and line, up to a 0 */
+	u32 functions, survivors; /* that the images have: now, and after they last aged */
+	u64 aged_ns;
+	bool ageing; /* during that sweep */
 	struct natives natives;
 	struct spaces spaces;
 	struct kernel_names kernel_names;

@@ -4,6 +4,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -22,10 +23,21 @@ static bool glob_matches(const char *pattern, const char *name)
 	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }
 
+/* Only a pattern with a number tells "<lambda>#2" from "<lambda>". */
+static char *without_number(const char *name, const char *pattern)
+{
+	const char *number = strchr(pattern, '#') ? NULL : strrchr(name, '#');
+
+	if (!number || !number[1] || number[1 + strspn(number + 1, "0123456789+")])
+		return NULL;
+	return xasprintf("%.*s", (int)(number - name), name);
+}
+
 static bool matches(const char *pattern, const struct function *function)
 {
+	cleanup(free) char *plain = without_number(function->name, pattern);
+	const char *name = plain ?: function->name;
 	size_t len = strlen(function->module);
-	const char *name = function->name;
 
 	/* The main script's module must be spelt out, or "_*" would match all of the script. */
 	if (text__starts_with(name, MAIN_PREFIX))

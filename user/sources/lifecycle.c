@@ -208,13 +208,6 @@ static int sweep(struct source_state *self, u64 now)
 		if (!image->exited && !has_successor(self, image))
 			spaces__exit(&self->stream->spaces, image->python.pid);
 		err = err ?: end_image(self, image, self->stream->now);
-		vec__for_each(&image->functions, function) {
-			struct code_key key = { function->code, *number };
-
-			if (function->code)
-				bpf_map_delete_elem(bpf_map__fd(self->programs->bpf->maps.codes),
-						    &key);
-		}
 	}
 	return err;
 }

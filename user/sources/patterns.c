@@ -25,7 +25,7 @@ static bool add_pattern(struct patterns *patterns, const char *pattern, __u64 *f
 	if (text__starts_with(pattern, MAIN_PREFIX))
 		patterns->in_main[word] |= bit << strlen(MAIN_PREFIX);
 	for (; *pattern; pattern++) {
-		if (*pattern == '[' || *pattern == '\\' || *pattern < ' ' || *pattern > '~')
+		if (strchr("[\\#", *pattern) || *pattern < ' ' || *pattern > '~')
 			return false;
 		if (*pattern == '*') {
 			patterns->loops[word] |= bit;

@@ -15,6 +15,7 @@ struct taken {
 	struct node_stats running; /* as last read from the shadow stacks */
 	struct node_stats given;
 	struct latency *latency; /* as last read */
+	bool dead;		 /* no call can come to it again */
 };
 
 struct tree_reader {
@@ -94,15 +95,33 @@ static bool learn_node(void *context, const void *key, const void *value)
 	return false;
 }
 
+/* Its image is gone, or its function is, or that of a node above it. */
+static bool is_dead(struct tree_reader *reader, const struct taken *taken)
+{
+	const struct known_image *image = images__find(reader->stream, taken->key.image);
+
+	if (!image || image->gone_ns)
+		return image;
+	for (; taken; taken = hashmap__get(&reader->nodes, taken->key.parent)) {
+		const struct known_function *function = image__function(image, taken->key.function);
+
+		if (taken->dead || (function && function->age >= AGE_DEAD))
+			return true;
+		if (!reader->stream->ageing)
+			break;
+	}
+	return false;
+}
+
 static bool read_node(void *context, const void *key, const void *value)
 {
 	const struct tree_node *node = value;
 	struct tree_reader *reader = context;
 	struct taken *taken = hashmap__get(&reader->nodes, node->id);
-	struct known_image *image;
 
 	if (!taken)
 		return false;
+	taken->dead = is_dead(reader, taken);
 	if (node->total_ns != taken->ended.total_ns && place(reader, taken)) {
 		taken->ended = (struct node_stats){ .calls = node->calls,
 						    .resumes = node->resumes,
@@ -112,8 +131,7 @@ static bool read_node(void *context, const void *key, const void *value)
 						    .min_ns = node->min_ns,
 						    .max_ns = node->max_ns };
 	}
-	image = images__find(reader->stream, taken->key.image);
-	return image && image->gone_ns;
+	return taken->dead;
 }
 
 /* A node's extremes are of all time; those of its new calls are bounded by their buckets. */
@@ -140,8 +158,9 @@ static bool read_latency(void *context, const void *key, const void *value)
 	struct taken *taken = hashmap__get(&reader->nodes, where->node);
 
 	for (u32 i = 0; taken && i < LATENCY_PART; i++)
-		take_bucket(reader, taken, where->first_bucket + i, part->counts[i]);
-	return taken && images__is_gone(reader->stream, taken->key.image);
+		if (part->counts[i])
+			take_bucket(reader, taken, where->first_bucket + i, part->counts[i]);
+	return taken && taken->dead;
 }
 
 static void add_running(struct tree_reader *reader, const struct shadow_frame *frame,
@@ -222,7 +241,7 @@ static void give(struct tree_reader *reader, struct taken *taken)
 	}
 }
 
-/* Reads the maps as of `now`, and deletes the nodes of retired images. */
+/* Reads the maps as of `now`, and deletes the dead nodes. */
 static int gather(struct source_state *self, u64 now)
 {
 	struct tracer_bpf *bpf = self->programs->bpf;
@@ -241,10 +260,9 @@ static int gather(struct source_state *self, u64 now)
 
 	hashmap__for_each(&reader->nodes, entry) {
 		struct taken *taken = entry->pointer;
-		struct known_image *image = images__find(reader->stream, taken->key.image);
 
 		give(reader, taken);
-		if (image && image->gone_ns)
+		if (taken->dead)
 			vec__push(&dead, entry->key);
 	}
 	vec__for_each(&dead, id)

@@ -170,8 +170,8 @@ static int push_gap(struct source_state *self, const struct watchlist *list)
 static void arm(struct source_state *self, struct watchlist *list, struct remote *remote,
 		const struct definition *definition)
 {
-	struct known_function known =
-		functions__fetch(self->stream, remote, definition->code, definition->globals);
+	struct known_function known = functions__fetch(self->stream, remote, definition->code,
+						       definition->globals, definition->class);
 	const char *name = catalog__function(self->stream->catalog, known.ref)->name;
 	struct watched watched = { *definition, known.ref, .links = xnew(struct shared_links) };
 	cleanup(free) char *why = NULL;

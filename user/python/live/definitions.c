@@ -3,6 +3,7 @@
 
 #include "base/hashmap.h"
 #include "python/live/names.h"
+#include "python/live/namesakes.h"
 #include "python/live/objects.h"
 
 #define MAX_OBJECTS	 4000000
@@ -33,6 +34,7 @@ struct object_walk {
 	definition_list *found;
 	VEC(u64) pending;
 	struct hashmap kinds, seen;
+	struct hashmap classes; /* function -> a class that has it */
 	int overruns;
 };
 
@@ -78,34 +80,41 @@ static void add(struct object_walk *walk, u64 object)
 		vec__push(&walk->pending, object);
 }
 
-static void add_values(struct object_walk *walk, u64 dict)
+static void add_values(struct object_walk *walk, u64 dict, u64 class)
 {
 	struct dict_cursor cursor = dict__open(walk->remote, dict);
 
-	while (dict__next(walk->remote, &cursor))
+	while (dict__next(walk->remote, &cursor)) {
 		add(walk, cursor.value);
+		if (class && kind_of(walk, cursor.value) == KIND_FUNCTION)
+			hashmap__slot(&walk->classes, cursor.value)->value = class;
+	}
 }
 
-static bool is_wanted(struct object_walk *walk, u64 code, const char *module)
+static bool is_wanted(struct object_walk *walk, u64 code, u64 class, const char *module)
 {
-	scoped(strbuf__free) struct strbuf name = {}, shown = {};
+	scoped(strbuf__free) struct strbuf name = {}, file = {}, class_name = {}, shown = {};
 	struct remote *remote = walk->remote;
 
 	if (!string__put(remote, remote__word(remote, code, remote->layout->code_name), &name))
 		return false;
-	names__put_shown(&shown, &(struct code_names){ module, strbuf__str(&name), "" });
+	string__put(remote, remote__word(remote, code, remote->layout->code_file), &file);
+	namesakes__put_class(remote, code, class, &class_name);
+	names__put_shown(&shown, &(struct code_names){ module, strbuf__str(&name),
+						       strbuf__str(&file), class_name.data });
 	return walk->wanted(walk->context, strbuf__str(&shown), names__module(module));
 }
 
 /* A function that is not nested has a closure only for `__class__`. */
-static void add_definition(struct object_walk *walk, u64 code, u64 globals, bool has_closure)
+static void add_definition(struct object_walk *walk, u64 code, u64 globals, u64 class,
+			   bool has_closure)
 {
 	struct remote *remote = walk->remote;
 	const struct py_version *version = &remote->plan->version;
 	u32 flags = remote__u32(remote, code, remote->layout->code_flags);
 	struct definition definition = { code, globals,
 					 code + remote->layout->object_type - sizeof(u64),
-					 .is_coroutine = flags & CODE_COROUTINE };
+					 .class = class, .is_coroutine = flags & CODE_COROUTINE };
 
 	if (remote__u32(remote, definition.counter, 0) >= IMMORTAL)
 		definition.obstacle = "its code is immortal";
@@ -127,6 +136,8 @@ static void visit_function(struct object_walk *walk, u64 function)
 	u64 globals = remote__word(remote, function, offsets->function_globals);
 	u64 closure = remote__word(remote, function, offsets->function_closure);
 	u64 own = remote__word(remote, function, offsets->function_code);
+	const struct hashmap_entry *holder = hashmap__find(&walk->classes, function);
+	u64 class = holder ? holder->value : 0;
 	scoped(strbuf__free) struct strbuf module = {};
 	scoped(vec__release) VEC(u64) codes = {};
 
@@ -140,8 +151,8 @@ static void visit_function(struct object_walk *walk, u64 function)
 		u64 code = codes.items[next];
 		u64 constants = remote__word(remote, code, offsets->code_constants);
 
-		if (is_wanted(walk, code, strbuf__str(&module)))
-			add_definition(walk, code, globals, tuple__length(remote, closure));
+		if (is_wanted(walk, code, class, strbuf__str(&module)))
+			add_definition(walk, code, globals, class, tuple__length(remote, closure));
 		for (u64 i = 0; i < MIN(tuple__length(remote, constants), MAX_ITEMS); i++) {
 			u64 item = tuple__item(remote, constants, i);
 
@@ -164,9 +175,9 @@ static void visit(struct object_walk *walk, u64 object)
 		add(walk, object__attribute(remote, object, "__wrapped__"));
 	if (kind == KIND_CLASS &&
 	    remote__u32(remote, object, remote->layout->type_flags) & TYPE_HEAP)
-		add_values(walk, remote__word(remote, object, remote->offsets->type_dict));
+		add_values(walk, remote__word(remote, object, remote->offsets->type_dict), object);
 	if (kind == KIND_OLD_CLASS)
-		add_values(walk, remote__item(remote, object, header, 1));
+		add_values(walk, remote__item(remote, object, header, 1), 0);
 	for (int i = 0; i < (kind == KIND_PROPERTY ? 3 : kind == KIND_HOLDER); i++)
 		add(walk, remote__item(remote, object, header, i));
 }
@@ -178,7 +189,8 @@ static void visit_modules(struct object_walk *walk, u64 interp)
 		dict__open(remote, remote__word(remote, interp, remote->offsets->interp_modules));
 
 	for (int i = 0; i < MAX_ITEMS && dict__next(remote, &modules); i++) {
-		add_values(walk, remote__word(remote, modules.value, remote->offsets->object_size));
+		add_values(walk, remote__word(remote, modules.value, remote->offsets->object_size),
+			   0);
 		while (walk->pending.len)
 			visit(walk, walk->pending.items[--walk->pending.len]);
 		/* Each module has a budget of its own, and MAX_OBJECTS bounds the sum. */
@@ -203,6 +215,7 @@ bool definitions__find(struct remote *remote, definition_test wanted, void *cont
 	vec__free(&walk.pending);
 	hashmap__drop(&walk.kinds);
 	hashmap__drop(&walk.seen);
+	hashmap__drop(&walk.classes);
 	return whole;
 }
 

@@ -10,6 +10,7 @@
 struct definition {
 	u64 code, globals;
 	u64 counter; /* the address of its reference count, of 32 bits */
+	u64 class;   /* that has it as a method, or 0 */
 	bool is_coroutine;
 	const char *obstacle; /* why a watchpoint cannot serve, or NULL */
 };

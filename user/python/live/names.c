@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/reader.h"
 #include "base/text.h"
+#include "identity.h"
 #include "proc/maps.h"
 
 #define MAIN "__main__"
@@ -36,11 +37,27 @@ static bool in_main(const struct code_names *names)
 	return strcmp(names__module(names->module), MAIN) == 0;
 }
 
+static bool is_of_namedtuple(const struct code_names *names)
+{
+	return text__starts_with(names->module, NAMEDTUPLE_MODULE) && names->file[0] == '<' &&
+	       strcmp(names->qualname, "<module>") != 0;
+}
+
 void names__put_shown(struct strbuf *out, const struct code_names *names)
 {
+	const char *dot = strrchr(names->qualname, '.');
+
+	if (is_of_namedtuple(names)) {
+		strbuf__printf(out, "%s.%s", names->module + strlen(NAMEDTUPLE_MODULE),
+			       names->qualname[0] == '<' ? "__new__" : names->qualname);
+		return;
+	}
 	if (*names->module && (!in_main(names) || strcmp(names->qualname, "<module>") == 0))
 		strbuf__printf(out, "%s.", names__module(names->module));
-	strbuf__puts(out, names->qualname);
+	if (names->class_name && *names->class_name)
+		strbuf__printf(out, "%s.%s", names->class_name, dot ? dot + 1 : names->qualname);
+	else
+		strbuf__puts(out, names->qualname);
 }
 
 static bool is_import_machinery(const char *file)

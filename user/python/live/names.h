@@ -14,6 +14,7 @@ struct code_names {
 	const char *module; /* "" if the globals have no __name__ */
 	const char *qualname;
 	const char *file;
+	const char *class_name; /* of a generated method; else empty or NULL */
 };
 
 /* The `kind` of a bytes object; that of a str is the size of its characters, 1, 2 or 4. */

@@ -28,9 +28,9 @@ u32 object__type_flags(struct remote *remote, u64 object)
 	return remote__u32(remote, object__type(remote, object), remote->layout->type_flags);
 }
 
-static size_t read_type_name(struct remote *remote, u64 object, char name[MAX_TYPE_NAME])
+static size_t read_type_name(struct remote *remote, u64 type, char name[MAX_TYPE_NAME])
 {
-	u64 text = remote__word(remote, object__type(remote, object), remote->layout->type_name);
+	u64 text = remote__word(remote, type, remote->layout->type_name);
 	size_t len = 0;
 
 	for (u8 byte; len < MAX_TYPE_NAME - 1 && (byte = remote__u8(remote, text, len));)
@@ -39,13 +39,18 @@ static size_t read_type_name(struct remote *remote, u64 object, char name[MAX_TY
 	return len;
 }
 
-bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out)
+bool type__put_name(struct remote *remote, u64 type, struct strbuf *out)
 {
 	char name[MAX_TYPE_NAME];
-	size_t len = read_type_name(remote, object, name);
+	size_t len = read_type_name(remote, type, name);
 
 	text__put_bytes(out, name, len);
 	return len;
+}
+
+bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out)
+{
+	return type__put_name(remote, object__type(remote, object), out);
 }
 
 bool object__is(struct remote *remote, u64 object, const char *type_name)
@@ -53,7 +58,8 @@ bool object__is(struct remote *remote, u64 object, const char *type_name)
 	char name[MAX_TYPE_NAME];
 
 	return !(object__type_flags(remote, object) & TYPE_HEAP) &&
-	       read_type_name(remote, object, name) && strcmp(name, type_name) == 0;
+	       read_type_name(remote, object__type(remote, object), name) &&
+	       strcmp(name, type_name) == 0;
 }
 
 bool string__find(struct remote *remote, u64 object, struct py_string *string)

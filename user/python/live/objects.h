@@ -20,6 +20,7 @@
 
 u64 object__type(struct remote *remote, u64 object);
 u32 object__type_flags(struct remote *remote, u64 object);
+bool type__put_name(struct remote *remote, u64 type, struct strbuf *out);
 bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out);
 
 /* Is it of the built-in type of that name, and no subclass? */

@@ -8,6 +8,7 @@
 #include "python/live/asyncio.h"
 #include "python/live/lines.h"
 #include "python/live/names.h"
+#include "python/live/namesakes.h"
 #include "python/live/objects.h"
 
 #define MAX_LINE_TABLE (16 << 20)
@@ -62,7 +63,8 @@ static const char *keep(struct process_snapshot *snapshot, const char *text)
 static void read_code(struct stack_reading *reading, const struct raw_frame *frame,
 		      struct known_code *code)
 {
-	scoped(strbuf__free) struct strbuf module = {}, name = {}, file = {}, shown = {};
+	scoped(strbuf__free) struct strbuf module = {}, name = {}, file = {}, class_name = {},
+					   shown = {};
 	struct remote *remote = &reading->remote;
 	const struct py_layout *layout = remote->layout;
 	struct py_string table;
@@ -71,8 +73,10 @@ static void read_code(struct stack_reading *reading, const struct raw_frame *fra
 	string__put(remote, remote__word(remote, frame->code, layout->code_file), &file);
 	if (!string__put(remote, remote__word(remote, frame->code, layout->code_name), &name))
 		strbuf__puts(&name, "<unreadable>");
-	names__put_shown(&shown,
-			 &(struct code_names){ strbuf__str(&module), strbuf__str(&name), "" });
+	namesakes__put_class(remote, frame->code, namesakes__self_type(remote, frame->address),
+			     &class_name);
+	names__put_shown(&shown, &(struct code_names){ strbuf__str(&module), strbuf__str(&name),
+						       strbuf__str(&file), class_name.data });
 
 	strbuf__free(&code->line_table);
 	*code = (struct known_code){
