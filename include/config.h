@@ -29,6 +29,7 @@ struct config {
 	bool per_thread, arguments;
 	bool samples, stalls;
 	bool sched, idle;
+	bool finds_sleepers; /* threads that were off the CPU when their process was found */
 	bool syscalls, gil;
 	bool foreign; /* calls to functions that are not written in Python */
 	bool native_stacks;

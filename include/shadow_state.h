@@ -113,6 +113,7 @@ struct shadow {
 	__u64 builtin;		 /* may be about to be called */
 	__u64 wanted;	/* a frame whose name is needed, or those of the chain that it begins */
 	__u32 surveyed; /* visible frames on the chain that is being read */
+	bool probed;
 	bool too_deep;
 	bool rebuilt; /* from the chain, at least once */
 

@@ -34,6 +34,7 @@ struct image {
 	struct py_globals globals; /* as addresses in the process */
 	__u64 bias;		   /* added to an address in the interpreter's file */
 	__u64 fork_site;	   /* the address at which its children are held; 0 for none */
+	__u64 found_ns;		   /* when its probes went live, if it was running before the capture */
 	__u64 gap_start_ns;
 	__u32 gaps; /* how often calls went unseen; what was learnt before the last is stale */
 	__u32 interpreter; /* whose call probes count; 0 for none */
@@ -82,6 +83,7 @@ struct thread {
 	/* The last system call that it was seen in, which the kernel may restart. */
 	bool has_last_syscall;
 	__u32 last_syscall;
+	__u64 syscall_start_ns; /* 0 outside one that is timed */
 
 	/* What the scheduler has done with it. Other tasks write this. */
 	bool sched_shown;
@@ -93,3 +95,11 @@ struct thread {
 	struct image image;
 	struct frames_record stacks[NR_STACK_LEVELS - 1];
 };
+
+/* With a wait that is still going on. */
+static inline __u64 thread__off_cpu_ns(const struct thread *thread, __u64 now)
+{
+	bool waiting = thread->left_cpu_ns && thread->left_cpu_ns < now;
+
+	return thread->off_cpu_ns + (waiting ? now - thread->left_cpu_ns : 0);
+}

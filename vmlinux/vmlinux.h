@@ -230,6 +230,7 @@ struct task_struct {
 	int pid, tgid;
 	int exit_code;
 	unsigned long min_flt, maj_flt;
+	__u64 start_time;
 	struct pid *thread_pid;
 	struct task_struct *group_leader;
 	struct mm_struct *mm;

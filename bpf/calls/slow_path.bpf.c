@@ -2,8 +2,26 @@
 #include "calls/slow_path.h"
 
 #include "calls/call_stack.h"
+#include "core/emit.h"
 #include "core/names.h"
 #include "core/tstate.h"
+
+/* A thread's first hit always takes the slow path. */
+__noinline int slow_path__announce(struct shadow *shadow)
+{
+	struct first_probe_record record;
+
+	if (!shadow)
+		return -EINVAL;
+	shadow->probed = true;
+	if (!config.aggregate || !shadow->thread.image.found_ns)
+		return 0;
+	record.head = record__head(RECORD_FIRST_PROBE, &shadow->thread.who);
+	record.off_cpu_ns = shadow->thread.off_cpu_ns;
+	if (emit__quiet(&record.head, sizeof(record)))
+		emit__lose(&shadow->thread, 1);
+	return 0;
+}
 
 static __always_inline int current_frame(struct shadow *shadow, __u64 *frame)
 {

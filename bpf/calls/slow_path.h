@@ -18,6 +18,7 @@ struct site_hit {
 	__u64 stack_pointer;
 };
 
+int slow_path__announce(struct shadow *shadow);
 int slow_path__apply(struct shadow *shadow, const struct site_hit *hit);
 int slow_path__learn_names(struct shadow *shadow, bool whole_chain);
 
@@ -56,8 +57,11 @@ static __always_inline int slow_path__apply_with_remedies(struct shadow *shadow,
 
 static __always_inline int slow_path__handle(struct shadow *shadow, struct site_hit *hit)
 {
-	int err = slow_path__apply_with_remedies(shadow, hit);
+	int err;
 
+	if (!shadow->probed)
+		slow_path__announce(shadow);
+	err = slow_path__apply_with_remedies(shadow, hit);
 	if (err == -EINVAL)
 		count(COUNT_NO_THREAD_STATE);
 	else if (err == -EFAULT || err == -ESTALE)

@@ -2,6 +2,7 @@
 #include "core/thread.h"
 
 #include "core/process.h"
+#include "records/sched.h"
 
 /* Too big for the stack. */
 static const struct shadow blank;
@@ -31,11 +32,27 @@ __noinline int thread__refresh(struct thread *thread)
 	return 0;
 }
 
+static __always_inline struct thread *add_thread(__u32 id, const struct who *who)
+{
+	struct thread *thread;
+
+	/* A program that interrupts this one may get there first, with the same result. */
+	bpf_map_update_elem(&threads, &id, &blank, BPF_NOEXIST);
+	thread = bpf_map_lookup_elem(&threads, &id);
+	if (!thread) {
+		count(COUNT_THREADS_FULL);
+		return NULL;
+	}
+	thread->who = *who;
+	if (config.exact)
+		((struct shadow *)thread)->call_stack.id = who->tid;
+	thread__refresh(thread);
+	return thread;
+}
+
 __noinline int thread__create(void)
 {
-	__u32 id = bpf_get_current_pid_tgid();
 	struct process *process;
-	struct thread *thread;
 	struct who who = {};
 
 	/* The thread's state was freed when it began to exit. */
@@ -49,16 +66,30 @@ __noinline int thread__create(void)
 			watch_mappings(process, &who);
 		return -ENOENT;
 	}
+	return add_thread(bpf_get_current_pid_tgid(), &who) ? 0 : -ENOSPC;
+}
 
-	/* A program that interrupts this one may get there first, with the same result. */
-	bpf_map_update_elem(&threads, &id, &blank, BPF_NOEXIST);
-	thread = bpf_map_lookup_elem(&threads, &id);
-	if (!thread) {
-		count(COUNT_THREADS_FULL);
+__noinline int thread__create_sleeper(__u64 address)
+{
+	struct task_struct *task = (struct task_struct *)address;
+	struct who who = { task__pid(task) };
+	struct process *process = bpf_map_lookup_elem(&processes, &who.pid);
+	struct thread *thread;
+	struct image *image;
+
+	if (!process)
+		return -ENOENT;
+	who.image = process->image;
+	image = bpf_map_lookup_elem(&images, &who.image);
+	if (!image || BPF_CORE_READ(task, start_time) >= image->found_ns ||
+	    BPF_CORE_READ(task, flags) & PF_EXITING)
+		return -ENOENT;
+	who.tid = task__tid(task);
+	thread = add_thread(BPF_CORE_READ(task, pid), &who);
+	if (!thread)
 		return -ENOSPC;
-	}
-	thread->who = who;
-	if (config.exact)
-		((struct shadow *)thread)->call_stack.id = who.tid;
-	return thread__refresh(thread);
+	thread->off_cpu = OFF_UNSEEN;
+	thread->sched_shown = config.sched;
+	thread->syscall_start_ns = image->found_ns;
+	return 0;
 }

@@ -50,6 +50,9 @@ struct {
 /* For the running thread. */
 int thread__create(void);
 
+/* For the struct task_struct at this address, if it has not run since its process was found. */
+int thread__create_sleeper(__u64 address);
+
 /* Renews its copy of the image. */
 int thread__refresh(struct thread *thread);
 
@@ -57,6 +60,18 @@ int thread__refresh(struct thread *thread);
 static __always_inline struct thread *thread__of(__u32 id)
 {
 	return stopped ? NULL : bpf_map_lookup_elem(&threads, &id);
+}
+
+/* The same for a task that is about to run, perhaps for the first time in the capture. */
+static __always_inline struct thread *thread__waking(struct task_struct *task)
+{
+	__u32 id = BPF_CORE_READ(task, pid);
+	struct thread *thread = thread__of(id);
+
+	if (!thread && id && config.finds_sleepers && !stopped &&
+	    !thread__create_sleeper((__u64)task))
+		thread = thread__of(id);
+	return thread;
 }
 
 /* The running thread's state, if it has some already. */

@@ -75,7 +75,9 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 		if (stacks && config.watch)
 			watch__sample(thread, AT_SWITCH_OUT, STACK_IN_SWITCH);
 	}
-	thread = thread__of(BPF_CORE_READ(next, pid));
+	thread = thread__waking(next);
+	if (thread && thread->off_cpu == OFF_UNSEEN)
+		thread->left_cpu_ns = thread->image.found_ns;
 	if (thread && thread->left_cpu_ns) {
 		regain_cpu(thread);
 		if (stacks && config.watch)

@@ -9,31 +9,37 @@
 #include "sources/restart.h"
 
 struct open_syscall {
-	__u64 start_ns; /* 0 outside one that is timed */
 	__u32 number;
 	bool has_label;
 };
 
 TASK_STATE(open_syscall);
 
+/* With -e gil those have events of their own. */
+static __always_inline bool is_gil_wait(struct thread *thread, const struct pt_regs *saved,
+					__u32 number)
+{
+	return config.gil && syscall__traits(number).class == SYSCALL_FUTEX &&
+	       gil__at(thread, arch__syscall_argument(saved, 0));
+}
+
 SEC("tp_btf/sys_enter")
 int BPF_PROG(on_syscall, struct pt_regs *saved, long number)
 {
 	struct thread *thread = thread__current();
 	struct open_syscall *call = open_syscall__of(thread, current, true);
-	__u64 first = arch__syscall_argument(saved, 0);
-	struct syscall_traits traits;
 
-	if (!call)
+	if (!thread)
 		return 0;
+	thread->syscall_start_ns = 0;
 	number = restart__number(thread, number);
-	traits = syscall__traits(number);
-	if (config.gil && traits.class == SYSCALL_FUTEX && gil__at(thread, first))
+	if (!call || is_gil_wait(thread, saved, number))
 		return 0;
-	call->has_label = traits.class == SYSCALL_CLOSE &&
-			  label__send_descriptor(thread, first, LABEL_AT_ENTRY);
+	call->has_label =
+		syscall__traits(number).class == SYSCALL_CLOSE &&
+		label__send_descriptor(thread, arch__syscall_argument(saved, 0), LABEL_AT_ENTRY);
 	call->number = number;
-	call->start_ns = bpf_ktime_get_ns();
+	thread->syscall_start_ns = bpf_ktime_get_ns();
 	return 0;
 }
 
@@ -67,14 +73,21 @@ SEC("tp_btf/sys_exit")
 int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 {
 	struct thread *thread = thread__if_known();
-	struct open_syscall *call = open_syscall__of(thread, current, false);
+	__u64 start_ns = thread ? thread->syscall_start_ns : 0;
+	bool unseen = start_ns && start_ns == thread->image.found_ns;
 	struct syscall_record record = {};
+	struct open_syscall *call;
 
-	if (!call || !call->start_ns)
+	if (!start_ns)
 		return 0;
-	record.duration_ns = bpf_ktime_get_ns() - call->start_ns;
+	thread->syscall_start_ns = 0;
+	call = open_syscall__of(thread, current, unseen);
+	if (call && unseen)
+		call->number = restart__number(thread, arch__syscall(saved));
+	if (!call || (unseen && is_gil_wait(thread, saved, call->number)))
+		return 0;
+	record.duration_ns = bpf_ktime_get_ns() - start_ns;
 	record.number = call->number;
-	call->start_ns = 0;
 	if (record.duration_ns < config.min_duration_ns || !emit__pending_calls(thread))
 		return 0;
 	record.result = restart__result(result);

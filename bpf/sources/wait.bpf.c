@@ -9,11 +9,11 @@
 #define TASK_INTERRUPTIBLE   1
 #define TASK_UNINTERRUPTIBLE 2
 
-static __always_inline enum off_cpu reason_of_file(__u32 descriptor)
+static __always_inline bool is_on_disk(__u32 descriptor)
 {
 	__u32 type = file__type(syscall__file(descriptor));
 
-	return type == S_IFREG || type == S_IFDIR || type == S_IFBLK ? OFF_DISK : OFF_SOCKET;
+	return type == S_IFREG || type == S_IFDIR || type == S_IFBLK;
 }
 
 __noinline __u32 wait__reason(struct thread *thread, __u32 state)
@@ -34,30 +34,9 @@ __noinline __u32 wait__reason(struct thread *thread, __u32 state)
 	if (arch__syscall(saved) < 0)
 		return OFF_FAULT;
 
-	switch (traits.class) {
-	case SYSCALL_FILE:
-		return reason_of_file(argument);
-	case SYSCALL_CLOSE:
-	case SYSCALL_PATH:
-	case SYSCALL_SYNC:
-		return state & TASK_UNINTERRUPTIBLE ? OFF_DISK : OFF_OTHER;
-	case SYSCALL_POLL:
-		/* Before 3.11 time.sleep() is a select() for nothing. */
-		return (__u32)argument ? OFF_SOCKET : OFF_SLEEP;
-	case SYSCALL_ACCEPT:
-	case SYSCALL_CONNECT:
-	case SYSCALL_EPOLL:
-		return OFF_SOCKET;
-	case SYSCALL_SLEEP:
-		return OFF_SLEEP;
-	case SYSCALL_FUTEX:
-		return gil__at(thread, argument) ? OFF_GIL : OFF_LOCK;
-	case SYSCALL_LOCK:
-	case SYSCALL_FILE_LOCK:
-		return OFF_LOCK;
-	case SYSCALL_CHILD:
-		return OFF_CHILD;
-	default:
-		return OFF_OTHER;
-	}
+	if (traits.class == SYSCALL_FILE && is_on_disk(argument))
+		return OFF_DISK;
+	if (traits.class == SYSCALL_FUTEX && gil__at(thread, argument))
+		return OFF_GIL;
+	return off_cpu__in_syscall(traits.class, argument, state & TASK_UNINTERRUPTIBLE);
 }

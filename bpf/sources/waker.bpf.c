@@ -73,7 +73,7 @@ static __always_inline bool delivers_packet(const struct thread *woken)
 SEC("raw_tp/sched_waking")
 int BPF_PROG(on_waking, struct task_struct *task)
 {
-	struct thread *thread = thread__of(BPF_CORE_READ(task, pid));
+	struct thread *thread = thread__waking(task);
 
 	if (thread) {
 		thread->woken_ns = bpf_ktime_get_ns();

@@ -20,6 +20,12 @@ struct call_record {
 	__u64 held_ns;
 };
 
+/* From here on the kernel knows the frames of a thread whose process was found running. */
+struct first_probe_record {
+	struct record head;
+	__u64 off_cpu_ns; /* since then */
+};
+
 /* As in the event stream's call_event. */
 struct call_times {
 	__u64 suspended_ns, whole_ns;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "record.h"
+#include "syscalls.h"
 
 /* The values are those of the event stream's wait_reason. */
 enum off_cpu {
@@ -15,7 +16,41 @@ enum off_cpu {
 	OFF_GIL,
 	OFF_FAULT,
 	OFF_CHILD,
+	OFF_UNSEEN = 0xff, /* it left before its process was found; no event has this */
 };
+
+/*
+ * Why a thread sleeps in a system call. The caller tells a file from OFF_SOCKET for SYSCALL_FILE,
+ * and the GIL from OFF_LOCK for SYSCALL_FUTEX.
+ */
+static inline enum off_cpu off_cpu__in_syscall(enum syscall_class class, __u64 argument,
+					       bool uninterruptible)
+{
+	switch (class) {
+	case SYSCALL_CLOSE:
+	case SYSCALL_PATH:
+	case SYSCALL_SYNC:
+		return uninterruptible ? OFF_DISK : OFF_OTHER;
+	case SYSCALL_POLL:
+		/* Before 3.11 time.sleep() is a select() for nothing. */
+		return (__u32)argument ? OFF_SOCKET : OFF_SLEEP;
+	case SYSCALL_FILE:
+	case SYSCALL_ACCEPT:
+	case SYSCALL_CONNECT:
+	case SYSCALL_EPOLL:
+		return OFF_SOCKET;
+	case SYSCALL_SLEEP:
+		return OFF_SLEEP;
+	case SYSCALL_FUTEX:
+	case SYSCALL_LOCK:
+	case SYSCALL_FILE_LOCK:
+		return OFF_LOCK;
+	case SYSCALL_CHILD:
+		return OFF_CHILD;
+	default:
+		return OFF_OTHER;
+	}
+}
 
 /* detail: the CPU. */
 struct sched_record {

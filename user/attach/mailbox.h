@@ -26,6 +26,7 @@ struct message {
 	struct py_process python; /* its pid is always set */
 	struct event *event;	  /* or NULL */
 	const char *cause;	  /* of a gap that opens; a constant */
+	u64 found_ns;		  /* as in struct image */
 	u64 ts;
 };
 

@@ -246,6 +246,8 @@ static int arm(struct tracee *tracee, const mapping_list *maps, const struct sta
 	if (err)
 		return err;
 
+	if (!start)
+		tracee->state.found_ns = clock__now();
 	expect_jit(tracee, clock__now());
 	announce__process(tracee, NULL);
 	err = publish_start(tracee, all->opts->call_mode == CALLS_SAMPLED ? NULL : start,

@@ -11,6 +11,7 @@
 	X(calls)                                                         \
 	X(names) /* says which are dead, before the tree is swept */     \
 	X(tree_reader)                                                   \
+	X(initial_calls) \
 	X(watch)                                                         \
 	X(call_probes) /* after those that want them */                  \
 	X(foreign)                                                       \

@@ -67,7 +67,7 @@ static bool has_results(const struct summary *summary)
 {
 	const u64 *counts = summary->counts;
 
-	if (summary->aggregated || counts[EVENT_CALL] > summary->context_frames)
+	if (summary->aggregated || summary->has_tree || summary->found_busy || counts[EVENT_CALL] > summary->context_frames)
 		return true;
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)

@@ -30,6 +30,7 @@ struct known_image {
 	u32 parent_pid;
 
 	bool examined, exited;
+	u64 found_ns; /* as in struct image */
 	u64 gone_ns;
 	u64 gap_start_ns; /* of the last gap, which ended the calls that were running */
 	const char *gap_cause;

@@ -73,6 +73,7 @@ enum call_flags {
 	CALL_RESUME = 1 << 0,	 /* a generator or coroutine continues */
 	CALL_CONTEXT = 1 << 1,	 /* found running: it is not counted and its start is not known */
 	CALL_INHERITED = 1 << 2, /* context that a forked child took over from its parent */
+	CALL_BUSY = 1 << 3,	 /* context of a thread that was found at work, and not asleep */
 };
 
 enum return_how {
@@ -197,6 +198,7 @@ struct syscall_event {
 	const char *path; /* file or peer */
 	s64 result;
 	u64 duration_ns;
+	bool unfinished; /* the capture ended first, so there is no result */
 };
 
 struct gil_event {

@@ -166,6 +166,7 @@ static int push(struct sink *sink, const struct event *event)
 	summary->last_ts = event->ts;
 	add_thread(summary, event->tid);
 	summary->context_frames += event->kind == EVENT_CALL && event->call.flags & CALL_CONTEXT;
+	summary->found_busy |= event->kind == EVENT_CALL && event->call.flags & CALL_BUSY;
 	if (event->kind == EVENT_CALL || event->kind == EVENT_RETURN)
 		summary->events++;
 	else
@@ -215,6 +216,11 @@ void summary__add_profile(struct summary *summary, const struct profile *profile
 {
 	vec__for_each(&profile->nodes, node)
 		summary->aggregated += node->stats.calls + node->stats.resumes;
-	vec__for_each(&profile->roots, root)
+	vec__for_each(&profile->roots, root) {
+		const struct node_stats *stats = &profile__node(profile, root->node)->stats;
+
 		add_thread(summary, root->tid);
+		summary->has_tree |= stats->total_ns;
+		summary->found_busy |= stats->total_ns > stats->off_cpu_ns;
+	}
 }

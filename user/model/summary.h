@@ -34,6 +34,8 @@ struct summary {
 	u64 counts[NR_EVENT_KINDS];
 	u64 context_frames; /* the calls among them that were found running */
 	u64 aggregated;	    /* calls that were counted in the kernel, or timed */
+	bool has_tree;	    /* the kernel's has time in it, if only that of calls found running */
+	bool found_busy;    /* a thread was at work in such calls */
 	u64 lost;
 	cause_list losses, notes, gaps;
 

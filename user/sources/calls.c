@@ -14,57 +14,45 @@ _Static_assert(SAME(END_RETURN, HOW_RETURN) && SAME(END_YIELD, HOW_YIELD) &&
 		       SAME(END_EXCEPTION, HOW_EXCEPTION) && SAME(END_UNKNOWN, HOW_UNKNOWN),
 	       "a record's ends are an event's");
 
-/* Of a thread that was asleep at the start, until it has said something new. */
-struct sleeper {
-	struct initial_stack initial; /* `read_ns` is 0 once it has been pushed */
-	u32 repeated;		      /* frames that the kernel has emitted since */
+/* The frames that a thread was found with, until the kernel has said something new. */
+struct found_thread {
+	stack_ref stack;
+	u32 repeated; /* frames that the kernel has emitted since */
 };
 
-static int find_sleepers(struct source_state *self, struct known_image *image,
-			 const struct known_image *parent)
-{
-	scoped(vec__release) initial_stack_list stacks = {};
-
-	initial_stacks__read(self->stream, image, &stacks);
-	vec__for_each(&stacks, found)
-		*(struct sleeper *)source__thread(self, found->tid) = (struct sleeper){ *found, 0 };
-	*(bool *)self->own |= stacks.len;
-	return 0;
-}
-
-static int push_context(struct stream *stream, struct initial_stack *initial)
+static int push_context(struct stream *stream, const struct initial_stack *initial, u64 ts)
 {
 	struct stack stack = catalog__stack(stream->catalog, initial->stack);
+	u8 flags = CALL_CONTEXT | (initial->asleep ? 0 : CALL_BUSY);
 	int err = 0;
 
 	for (u32 depth = 0; !err && depth < stack.len; depth++) {
-		struct event event = { EVENT_CALL, initial->pid, initial->tid,
-				       .ts = initial->read_ns };
+		struct event event = { EVENT_CALL, initial->pid, initial->tid, .ts = ts };
 
 		event.call = (struct call_event){ initial->tid, depth, stack.frames[depth].function,
-						  .flags = CALL_CONTEXT };
+						  .flags = flags };
 		err = stream__push(stream, &event);
 	}
-	initial->read_ns = 0;
 	return err;
 }
 
-/* Pushes the stacks that were read before `now`. The source's own state says whether any wait. */
-static int push_sleepers(struct source_state *self, u64 now)
+static bool is_probed(const struct thread *thread)
 {
-	bool *waiting = self->own;
-	int err = 0;
+	return ((const struct shadow *)thread)->probed;
+}
 
-	if (!*waiting)
-		return 0;
-	*waiting = false;
-	hashmap__for_each(&self->threads, entry) {
-		struct initial_stack *initial = &((struct sleeper *)entry->pointer)->initial;
+static int find_threads(struct source_state *self, struct known_image *image,
+			const struct known_image *parent)
+{
+	scoped(vec__release) initial_stack_list stacks = {};
+	int err;
 
-		if (initial->read_ns > now)
-			*waiting = true;
-		else if (initial->read_ns && !err)
-			err = push_context(self->stream, initial);
+	initial_stacks__read_unprobed(self->stream, image, &stacks);
+	err = initial_stacks__drop_moved(&stacks, self->programs->bpf->maps.threads, is_probed);
+	vec__for_each(&stacks, found) {
+		*(struct found_thread *)source__thread(self, found->tid) =
+			(struct found_thread){ found->stack, 0 };
+		err = err ?: push_context(self->stream, found, image->found_ns);
 	}
 	return err;
 }
@@ -72,17 +60,16 @@ static int push_sleepers(struct source_state *self, u64 now)
 /* True for a context frame that was pushed from an initial stack already. */
 static bool is_repeated(struct source_state *self, const struct event *call)
 {
-	struct sleeper *sleeper = hashmap__get(&self->threads, call->tid);
+	struct found_thread *thread = hashmap__get(&self->threads, call->tid);
 	struct stack stack;
 
-	if (!sleeper)
+	if (!thread)
 		return false;
-	stack = catalog__stack(self->stream->catalog, sleeper->initial.stack);
-	if (!sleeper->initial.read_ns && call->call.flags & CALL_CONTEXT &&
-	    call->call.stack_id == call->tid && call->call.depth == sleeper->repeated &&
-	    sleeper->repeated < stack.len &&
-	    call->call.function == stack.frames[sleeper->repeated].function) {
-		sleeper->repeated++;
+	stack = catalog__stack(self->stream->catalog, thread->stack);
+	if (call->call.flags & CALL_CONTEXT && call->call.stack_id == call->tid &&
+	    call->call.depth == thread->repeated && thread->repeated < stack.len &&
+	    call->call.function == stack.frames[thread->repeated].function) {
+		thread->repeated++;
 		return true;
 	}
 	source__forget_thread(self, call->tid);
@@ -161,7 +148,7 @@ static bool push_unemitted(void *context, const void *key, const void *value)
 /* Also pushes the running calls that the kernel was still holding back. */
 static int finish(struct source_state *self, u64 now)
 {
-	struct unemitted job = { self, MAX(now, self->stream->now), push_sleepers(self, now) };
+	struct unemitted job = { self, MAX(now, self->stream->now), 0 };
 
 	return bpf_map__visit(self->programs->bpf->maps.threads, push_unemitted, &job) ?: job.err;
 }
@@ -191,9 +178,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 const struct source calls_source = {
 	.choose = choose,
 	.decode = { [RECORD_CALL] = decode_call, [RECORD_RETURN] = decode_return },
-	.found = find_sleepers,
-	.tend = push_sleepers,
+	.found = find_threads,
 	.finish = finish,
-	.own = { sizeof(bool) },
-	.thread = { sizeof(struct sleeper) },
+	.thread = { sizeof(struct found_thread) },
 };

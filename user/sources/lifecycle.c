@@ -16,6 +16,12 @@ static void set_command(struct known_image *image, const char *command)
 	image->command = command ? xstrdup(command) : NULL;
 }
 
+static int announce(struct source_state *self, struct message *message)
+{
+	message->event->ts = message->ts;
+	return stream__push(self->stream, message->event);
+}
+
 static int examined(struct source_state *self, struct message *message)
 {
 	struct known_image *image = images__add(self->stream, message->image, message->python.pid);
@@ -35,23 +41,22 @@ static int examined(struct source_state *self, struct message *message)
 	free(image->announcement);
 	image->announcement = event__copy(message->event);
 	if (process->reason)
-		return 0;
+		return announce(self, message);
 
 	py_process__release(&image->python);
 	image->python = message->python;
 	message->python.interpreter = NULL;
-	return image->exited ? 0 : sources__call(self->all, found, image, NULL);
+	image->found_ns = message->found_ns;
+	return announce(self, message) ?: image->exited ? 0 : sources__call(self->all, found, image, NULL);
 }
 
 int lifecycle__receive(struct source_state *self, struct message *message)
 {
 	struct known_image *image = images__find(self->stream, message->image);
-	int err = 0;
 
 	switch (message->kind) {
 	case MESSAGE_EXAMINED:
-		err = examined(self, message);
-		break;
+		return examined(self, message);
 	case MESSAGE_GONE:
 		images__retire(self->stream, message->image, message->ts);
 		break;
@@ -62,10 +67,7 @@ int lifecycle__receive(struct source_state *self, struct message *message)
 	case MESSAGE_EVENT:
 		break;
 	}
-	if (err || !message->event)
-		return err;
-	message->event->ts = message->ts;
-	return stream__push(self->stream, message->event);
+	return message->event ? announce(self, message) : 0;
 }
 
 /* Only when its image ends is it certain that a program will not load an interpreter. */

@@ -111,6 +111,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 		return false;
 	programs->config.samples = true;
 	programs->config.idle = opts->idle;
+	programs->config.finds_sleepers = opts->idle && !opts->target.command;
 	programs->switch_stacks |= opts->idle;
 	programs->tick_hz = opts->sample_hz;
 	return true;

@@ -1,6 +1,10 @@
 // SPDX-License-Identifier: MIT
 /* Threads leaving the CPU and coming back. */
 #include "records/sched.h"
+
+#include <sys/stat.h>
+
+#include "decode/initial_stacks.h"
 #include "decode/stacks.h"
 #include "sources/source.h"
 
@@ -10,6 +14,52 @@ _Static_assert(SAME(OFF_OTHER, WAIT_OTHER) && SAME(OFF_PREEMPTED, WAIT_PREEMPTED
 		       SAME(OFF_GIL, WAIT_GIL) && SAME(OFF_FAULT, WAIT_FAULT) &&
 		       SAME(OFF_CHILD, WAIT_CHILD),
 	       "a record's reasons are an event's");
+
+static enum off_cpu reason_of(const struct config *config, const struct initial_stack *found)
+{
+	u64 number = found->call.number, argument;
+	struct syscall_traits traits;
+	u32 type;
+
+	if (found->state != 'S' && found->state != 'D')
+		return OFF_OTHER;
+	if (number >= NR_SYSCALLS)
+		return found->state == 'D' ? OFF_FAULT : OFF_OTHER;
+	traits = config->syscall[number];
+	argument = found->call.arguments[traits.argument];
+	type = traits.class == SYSCALL_FILE ? descriptor__type(found->pid, argument) : 0;
+	if (S_ISREG(type) || S_ISDIR(type) || S_ISBLK(type))
+		return OFF_DISK;
+	if (traits.class == SYSCALL_FUTEX && found->awaits_gil)
+		return OFF_GIL;
+	return off_cpu__in_syscall(traits.class, argument, found->state == 'D');
+}
+
+static bool has_run(const struct thread *thread)
+{
+	return true;
+}
+
+/* Tells of the waits whose start the kernel missed. A thread's state is the reason for its wait. */
+static int find_waits(struct source_state *self, struct known_image *image,
+		      const struct known_image *parent)
+{
+	scoped(vec__release) initial_stack_list stacks = {};
+	int err;
+
+	initial_stacks__read(self->stream, image, &stacks);
+	err = initial_stacks__drop_moved(&stacks, self->programs->bpf->maps.threads, has_run);
+	vec__for_each(&stacks, found) {
+		struct event event = { EVENT_SCHED_OUT, found->pid, found->tid,
+				       .ts = image->found_ns };
+
+		event.stack = self->programs->switch_stacks ? found->stack : 0;
+		event.sched.reason = reason_of(&self->programs->config, found);
+		*(u32 *)source__thread(self, found->tid) = event.sched.reason;
+		err = err ?: stream__push(self->stream, &event);
+	}
+	return err;
+}
 
 static int decode(struct source_state *self, const struct record *record, size_t size)
 {
@@ -25,6 +75,14 @@ static int decode(struct source_state *self, const struct record *record, size_t
 		.duration_ns = sched->duration_ns,
 		.runnable_ns = sched->runnable_ns,
 	};
+	if (sched->reason == OFF_UNSEEN) {
+		cleanup(free) u32 *reason = hashmap__remove(&self->threads, event.tid);
+
+		/* It runs no Python, or woke before it could be read. */
+		if (!reason)
+			return 0;
+		event.sched.reason = *reason;
+	}
 	return stream__push(self->stream, &event);
 }
 
@@ -35,6 +93,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 		return false;
 	programs->config.sched = programs->switches = true;
 	programs->switch_stacks |= opts->native_stacks || opts->call_mode != CALLS_EXACT;
+	programs->config.finds_sleepers = !opts->target.command;
 	programs__pick(programs, on_waking);
 	programs__pick(programs, on_softirq_raise);
 	programs__pick(programs, on_timer_expiry);
@@ -44,4 +103,6 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 const struct source sched_source = {
 	.choose = choose,
 	.decode = { [RECORD_SCHED_OUT] = decode, [RECORD_SCHED_IN] = decode },
+	.found = find_waits,
+	.thread = { sizeof(u32) },
 };

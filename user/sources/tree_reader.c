@@ -191,10 +191,8 @@ static bool read_thread(void *context, const void *key, const void *value)
 	const struct thread *thread = &shadow->thread;
 	const struct call_stack *call_stack = &shadow->call_stack;
 	struct tree_reader *reader = context;
-	u64 off_cpu_ns = thread->off_cpu_ns;
+	u64 off_cpu_ns = thread__off_cpu_ns(thread, reader->now);
 
-	if (thread->left_cpu_ns && thread->left_cpu_ns < reader->now)
-		off_cpu_ns += reader->now - thread->left_cpu_ns;
 	hashmap__slot(&reader->off_cpu, hashmap__pair(thread->who.image, call_stack->id))->value =
 		off_cpu_ns;
 	for (u32 depth = call_stack->spilled;

@@ -92,6 +92,8 @@ static void put_syscall(struct strbuf *out, const struct syscall_event *syscall)
 	strbuf__printf(out, "syscall:%s(%s) = ", syscall->name ?: "?", syscall->path ?: "");
 	if (syscall->result == -ERESTART)
 		strbuf__puts(out, "? (restarted)");
+	else if (syscall->unfinished)
+		strbuf__puts(out, "? (unfinished)");
 	else if (error)
 		strbuf__printf(out, "-%s", error);
 	else if (syscall->result > UINT32_MAX)

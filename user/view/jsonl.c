@@ -163,6 +163,8 @@ static void put_syscall(struct jsonl *jsonl, struct json *json, const struct eve
 	json__int(json, "result", event->syscall.result);
 	if (event->syscall.result == -ERESTART)
 		json__bool(json, "restarted", true);
+	if (event->syscall.unfinished)
+		json__bool(json, "unfinished", true);
 	put_known(json, "path", event->syscall.path);
 }
 

@@ -72,6 +72,18 @@ static u64 gil_holder(struct remote *remote, u64 interp)
 	return remote__word(remote, gil, remote->offsets->gil_holder);
 }
 
+bool py_thread__is_gil(struct remote *remote, const struct py_thread *thread, u64 futex)
+{
+	const struct py_globals *globals = &remote->plan->globals;
+	const struct py_layout *layout = remote->layout;
+
+	if (globals->gil_size)
+		return futex - (globals->gil + remote->bias) < globals->gil_size;
+	if (layout->interp_gil == ABSENT)
+		return futex == remote__global(remote, globals->gil);
+	return futex - remote__word(remote, thread->interp, layout->interp_gil) < layout->gil_size;
+}
+
 static void list_interp(struct lister *lister, u64 interp, py_thread_list *threads)
 {
 	struct remote *remote = lister->remote;

@@ -17,5 +17,8 @@ struct py_thread {
 
 typedef VEC(struct py_thread) py_thread_list;
 
+/* Whether the futex at this address is part of the thread's GIL. */
+bool py_thread__is_gil(struct remote *remote, const struct py_thread *thread, u64 futex);
+
 /* Appends the states whose thread is alive. A thread's states come in the order they nest. */
 int threads__list(struct remote *remote, py_thread_list *threads);
