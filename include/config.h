@@ -27,6 +27,7 @@ struct config {
 	bool exact; /* there is a shadow stack, for one of the next three */
 	bool emits_calls, aggregate, watch;
 	bool per_thread, arguments;
+	bool estimates; /* evidence is gathered beside the calls */
 	bool samples, stalls;
 	bool sched, idle;
 	bool finds_sleepers; /* threads that were off the CPU when their process was found */

@@ -2,6 +2,7 @@
 /* The keys and values of the BPF maps that serve only exact calls. */
 #pragma once
 
+#include "evidence.h"
 #include "latency.h"
 #include "records/calls.h"
 #include "state.h"
@@ -26,6 +27,7 @@ struct tree_node {
 	__u64 id;
 	__u64 calls, resumes;
 	__u64 total_ns, off_cpu_ns, suspended_ns, min_ns, max_ns;
+	struct evidence evidence[NR_EVIDENCE_KINDS]; /* without that of its callees */
 };
 
 /* A node's histogram is kept in parts of two doublings, as most nodes need only one or two. */
@@ -119,6 +121,11 @@ struct shadow {
 
 	/* Set as watched calls are seen, even in a context switch, which must not allocate. */
 	bool in_watched_call, watched_off_cpu, arguments_due;
+
+	/* For evidence: the last trap, and the last time that the thread left its CPU. */
+	__u64 trap_address, trap_registers;
+	struct ticks all_ticks_then, image_ticks_then;
+	__u32 waker_image; /* 0 unless a traced thread ended that wait */
 
 	__u32 recent_as_of; /* `epoch` plus `codes_freed` */
 	struct recent_call recent[NR_RECENT_CALLS];

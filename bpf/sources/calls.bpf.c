@@ -2,6 +2,7 @@
 /* Exact calls: the one program behind every site of a probe plan. */
 #include "calls/cost.h"
 #include "calls/fast_path.h"
+#include "calls/overhead.h"
 #include "calls/slow_path.h"
 #include "core/names.h"
 #include "core/thread.h"
@@ -16,6 +17,7 @@ int on_call_site(struct pt_regs *regs)
 
 	if (!thread || cookie.detail != thread->image.interpreter)
 		return 0;
+	overhead__note_trap(shadow, regs);
 	cost__count(shadow, cookie);
 	if (thread->image.lifted)
 		return 0;

@@ -5,6 +5,7 @@
  */
 #include "calls/builtin.h"
 #include "calls/cost.h"
+#include "calls/overhead.h"
 #include "calls/slow_path.h"
 #include "core/operand.h"
 #include "core/thread.h"
@@ -62,6 +63,7 @@ int on_foreign_site(struct pt_regs *regs)
 
 	if (!thread)
 		return 0;
+	overhead__note_trap(shadow__of(thread), regs);
 	cost__count(shadow__of(thread), cookie);
 	if (thread->image.lifted)
 		return 0;

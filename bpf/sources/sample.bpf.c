@@ -2,6 +2,7 @@
 /* A timer on each CPU, which interrupts whatever is running there. */
 #include "sources/tick.h"
 
+#include "calls/overhead.h"
 #include "core/stack.h"
 #include "core/thread.h"
 #include "sources/stall.h"
@@ -27,6 +28,8 @@ int on_tick(struct bpf_perf_event_data *ctx)
 {
 	struct thread *thread = thread__current();
 
+	if (thread && config.estimates)
+		overhead__tick(shadow__of(thread), tick_ns, arch__in_kernel(&ctx->regs));
 	if (!thread || thread->held)
 		return 0;
 	if (config.samples)

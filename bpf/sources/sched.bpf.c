@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* When a thread leaves the CPU, and when it is back. */
 #include "calls/emit_calls.h"
+#include "calls/overhead.h"
 #include "core/process.h"
 #include "core/stack.h"
 #include "core/thread.h"
@@ -23,12 +24,16 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	bool shown = config.sched && !thread->held && emit__pending_calls(thread);
 	struct sched_record record;
 
-	thread->off_cpu = config.sched || config.watch ? wait__reason(thread, state) : OFF_OTHER;
+	thread->off_cpu = config.sched || config.watch || config.estimates
+				  ? wait__reason(thread, state)
+				  : OFF_OTHER;
 	thread->woken_ns = 0;
 	thread->waker_tid = 0;
 	record = sched_record(thread, RECORD_SCHED_OUT);
 	thread->left_cpu_ns = record.head.ts;
 	thread->sched_shown = shown;
+	if (config.estimates)
+		overhead__begin_wait(shadow__of(thread));
 	if (shown && stacks && (config.native_stacks || !config.exact)) {
 		native_stack__send_kernel(ctx, thread, STACK_IN_SWITCH);
 		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record));
@@ -57,6 +62,8 @@ static __always_inline void regain_cpu(struct thread *thread)
 	thread->left_cpu_ns = 0;
 	if (thread->sched_shown)
 		emit__event(thread, &record.head, sizeof(record));
+	if (config.estimates)
+		overhead__end_wait(shadow__of(thread), record.duration_ns);
 
 	if (config.idle) {
 		record.head.kind = RECORD_IDLE_OVER;

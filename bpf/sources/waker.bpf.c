@@ -6,6 +6,7 @@
  *
  * The kernel's preempt_count would tell, but to reach it libbpf reads all of the kernel's BTF.
  */
+#include "calls/call_stack.h"
 #include "core/process.h"
 #include "core/thread.h"
 #include "records/sched.h"
@@ -74,11 +75,14 @@ SEC("raw_tp/sched_waking")
 int BPF_PROG(on_waking, struct task_struct *task)
 {
 	struct thread *thread = thread__waking(task);
+	struct thread *waker;
 
-	if (thread) {
-		thread->woken_ns = bpf_ktime_get_ns();
-		thread->waker_tid =
-			in_task(ctx) || delivers_packet(thread) ? task__tid(current) : 0;
-	}
+	if (!thread)
+		return 0;
+	thread->woken_ns = bpf_ktime_get_ns();
+	thread->waker_tid = in_task(ctx) || delivers_packet(thread) ? task__tid(current) : 0;
+	waker = config.estimates && thread->waker_tid ? thread__if_known() : NULL;
+	if (waker)
+		shadow__of(thread)->waker_image = waker->who.image;
 	return 0;
 }

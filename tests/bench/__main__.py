@@ -10,13 +10,15 @@ from pathlib import Path
 
 from harness import sandbox
 
-from . import forks, overheads, resources, table, verdicts
+from . import forks, net_times, overheads, resources, table, verdicts
 
 PARTS = {
     part.__name__: part
     for part in (
         table.table,
         table.exact,
+        net_times.net_shares,
+        net_times.net_cost,
         overheads.floors,
         overheads.sampling,
         overheads.events,

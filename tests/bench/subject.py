@@ -48,6 +48,9 @@ def choose(workload):
     if workload == "fib":
         fib = load("fib", "1")["fib"]
         return lambda: fib(22)
+    if workload == "short_fib":
+        fib = load("fib", "1")["fib"]
+        return lambda: fib(16)
     if workload == "stdlib_mix":
         return load("stdlib_mix", "0")["one_round"]
     return calibrated_millisecond()

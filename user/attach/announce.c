@@ -11,7 +11,8 @@ static void post(const struct tracee *tracee, enum message_kind kind, struct eve
 	if (event)
 		event->pid = event->tid = tracee->python.pid;
 	mailbox__post(tracee->all->mailbox,
-		      (struct message){ kind, tracee->image, tracee->python, .event = event, .found_ns = tracee->state.found_ns });
+		      (struct message){ kind, tracee->image, tracee->python, .event = event,
+					.found_ns = tracee->state.found_ns });
 }
 
 /* What `read` gives, as valid text. */

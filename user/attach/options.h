@@ -36,6 +36,7 @@ struct capture_opts {
 	enum call_mode call_mode;
 	bool aggregate;	 /* exact calls go to capture__snapshot(), not to the sink */
 	bool per_thread; /* with a tree for each thread */
+	bool estimates;	 /* exact calls come with evidence of their time without the tracer */
 	u32 sample_hz;
 	bool idle;
 

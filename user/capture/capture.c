@@ -70,6 +70,7 @@ static int push_start(struct capture *capture)
 		.extra_events = opts->extra_events | (opts->watch ? EXTRA_TIMED_CALL : 0),
 		.attached = !opts->target.command,
 		.slow_ns = opts->watch ? opts->watch->slow_ns : 0,
+		.pricing = capture->stream.pricing,
 	};
 	capture->drained_ns = event.ts;
 	return stream__push(&capture->stream, &event);

@@ -11,11 +11,12 @@
 	X(calls)                                                         \
 	X(names) /* says which are dead, before the tree is swept */     \
 	X(tree_reader)                                                   \
-	X(initial_calls) \
+	X(initial_calls)                                                 \
 	X(watch)                                                         \
 	X(call_probes) /* after those that want them */                  \
 	X(foreign)                                                       \
 	X(sched)                                                         \
+	X(evidence) /* after those that want switches */                 \
 	X(syscalls)                                                      \
 	X(gil)                                                           \
 	X(spans)                                                         \

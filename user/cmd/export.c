@@ -24,6 +24,7 @@ static int export(struct run *run)
 		return -EINVAL;
 	}
 	run->opts->output.no_pager = true;
+	run->shows_totals = run->exports = format->sums_calls;
 	run__begin_printing(run);
 	return run__start(run, format->open(run->catalog, run->results.out.file))
 		       ?: run__drain(run);
@@ -62,6 +63,7 @@ static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct export_args, run.input) },
 	{ FILTER_GROUP(struct export_args, run.filter) },
 	{ LIBRARY_GROUP(struct export_args, run.filter) },
+	{ TIMES_GROUP(struct export_args, run.measured) },
 	{ "Output", .options = export_options },
 	{},
 };

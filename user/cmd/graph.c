@@ -6,6 +6,7 @@
 #include "cmd/command.h"
 #include "cmd/first_error.h"
 #include "cmd/run.h"
+#include "model/estimate.h"
 
 struct graph_args {
 	struct run_opts run;
@@ -27,6 +28,8 @@ static int print_graph(struct run *run)
 	if (profile) {
 		/* These have been applied, call by call. */
 		rest.min_duration_ns = rest.tids.len = 0;
+		if (!run->results.out.json)
+			profile__prefer_net(profile);
 		run__begin_printing(run);
 		first_error__keep(&first, graph__print(profile, &rest, opts, &run->results.out));
 	}
@@ -70,6 +73,7 @@ static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct graph_args, run.input) },
 	{ FILTER_GROUP(struct graph_args, run.filter) },
 	{ LIBRARY_GROUP(struct graph_args, run.filter) },
+	{ TIMES_GROUP(struct graph_args, run.measured) },
 	{ DISPLAY_GROUP(struct graph_args, run.display), .only = "srcline color" },
 	{ OUTPUT_GROUP(struct graph_args, run.output) },
 	{},

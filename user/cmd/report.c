@@ -4,6 +4,8 @@
 #include "cmd/command.h"
 #include "cmd/first_error.h"
 #include "cmd/run.h"
+#include "model/estimate.h"
+#include "view/net.h"
 
 struct report_args {
 	struct run_opts run;
@@ -15,44 +17,77 @@ struct report_args {
 	struct run other_run;
 };
 
-/* Like run__gather_profile(), it may give both an error and a table. */
-static int tabulate(struct run *run, const struct report_kind *kind, struct table **table)
+/* What a table is made of: the profile, or else the run's sink. */
+struct reading {
+	struct run *run;
+	struct profile *profile;
+	bool usable; /* which it may be in spite of an error */
+};
+
+static void reading__free(struct reading *reading)
 {
-	cleanup(profile__free) struct profile *profile = NULL;
+	profile__free_guard(&reading->profile);
+}
+
+static int gather(struct reading *reading, const struct report_kind *kind)
+{
+	struct run *run = reading->run;
 	int err;
 
 	if (kind->of_profile)
-		err = run__gather_profile(run, &profile);
+		err = run__gather_profile(run, &reading->profile);
 	else
 		err = run__start(run, kind->new_sink(run->catalog)) ?: run__drain(run);
-	if (!run->summary->ended || (kind->of_profile && !profile))
+	if (!run->summary->ended || (kind->of_profile && !reading->profile))
 		return err;
 	if (!err && run->recording) {
 		err = report__check_source(kind, &run->summary->start);
 		if (err)
 			return err;
 	}
-	if (profile)
-		filter__mark_profile(&run->filter, profile);
-	*table = profile ? kind->of_profile(profile) : kind->of_sink(run->sink);
-	if (run->recording && kind->needs_sched && !(*table)->rows.len)
-		notify("no waits were found; a recording made with --no-sched has none");
+	reading->usable = true;
 	return err;
 }
 
+static int gather_other(struct reading *reading, struct report_args *args)
+{
+	args->other_opts = (struct run_opts){ .input = args->other,
+					      .filter = args->run.filter,
+					      .measured = args->run.measured };
+	return run__open(reading->run, &args->other_opts) ?: gather(reading, args->kind);
+}
+
+/* Text shows estimates, but does not compare them with measured times. */
+static void prefer_net(const struct reading *reading, const struct reading *other)
+{
+	if (!reading->profile || reading->run->results.out.json ||
+	    (other->profile && other->profile->times != reading->profile->times))
+		return;
+	profile__prefer_net(reading->profile);
+	if (other->profile)
+		profile__prefer_net(other->profile);
+}
+
+static struct table *tabulate(const struct reading *reading, const struct report_kind *kind)
+{
+	struct run *run = reading->run;
+	struct table *table;
+
+	if (reading->profile)
+		filter__mark_profile(&run->filter, reading->profile);
+	table = reading->profile ? kind->of_profile(reading->profile) : kind->of_sink(run->sink);
+	if (run->recording && kind->needs_sched && !table->rows.len)
+		notify("no waits were found; a recording made with --no-sched has none");
+	return table;
+}
+
 /* Replaces the table by its difference from that of the other recording. */
-static int compare(struct run *first, struct report_args *args, struct table **table)
+static int compare(const struct reading *other, const struct report_kind *kind,
+		   struct table **table)
 {
 	cleanup(table__free) struct table *before = take(*table);
-	cleanup(table__free) struct table *after = NULL;
-	struct run *run = &args->other_run;
-	int err;
+	cleanup(table__free) struct table *after = tabulate(other, kind);
 
-	args->other_opts = (struct run_opts){ .input = args->other, .filter = args->run.filter };
-	err = run__open(run, &args->other_opts) ?: tabulate(run, args->kind, &after);
-	if (err)
-		return err;
-	first->compared = run;
 	return table__diff(before, after, table);
 }
 
@@ -72,14 +107,27 @@ static int report(struct run *run)
 {
 	struct report_args *args = container_of(run->opts, struct report_args, run);
 	scoped(first_error__free) struct first_error first = {};
+	scoped(reading__free) struct reading reading = { .run = run },
+					     other = { .run = &args->other_run };
 	cleanup(table__free) struct table *table = NULL;
 	int err = args->other ? results__check_distinct(&args->run.output, args->other) : 0;
 
-	first_error__keep(&first, err ?: run__open_results(run) ?: tabulate(run, args->kind, &table));
-	if (table && args->other)
-		first_error__keep(&first, compare(run, args, &table));
+	first_error__keep(&first, err ?: run__open_results(run) ?: gather(&reading, args->kind));
+	err = reading.usable && args->other ? gather_other(&other, args) : 0;
+	first_error__keep(&first, err);
+	if (err || !reading.usable)
+		return first_error__restore(&first);
+
+	prefer_net(&reading, &other);
+	table = tabulate(&reading, args->kind);
+	if (args->other) {
+		run->compared = other.run;
+		first_error__keep(&first, compare(&other, args->kind, &table));
+	}
 	if (table)
 		first_error__keep(&first, print_table(run, args, table));
+	if (table && reading.profile)
+		first_error__keep(&first, net__explain(reading.profile, &run->results.out));
 	return first_error__restore(&first);
 }
 
@@ -172,6 +220,7 @@ static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct report_args, run.input) },
 	{ FILTER_GROUP(struct report_args, run.filter) },
 	{ LIBRARY_GROUP(struct report_args, run.filter) },
+	{ TIMES_GROUP(struct report_args, run.measured) },
 	{ DISPLAY_GROUP(struct report_args, run.display), .only = "srcline color" },
 	{ OUTPUT_GROUP(struct report_args, run.output) },
 	{},

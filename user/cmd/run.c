@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "base/units.h"
 #include "cmd/first_error.h"
+#include "model/estimate.h"
 #include "model/pairing.h"
 #include "model/tee.h"
 #include "store/recorder.h"
@@ -67,7 +68,8 @@ static bool has_results(const struct summary *summary)
 {
 	const u64 *counts = summary->counts;
 
-	if (summary->aggregated || summary->has_tree || summary->found_busy || counts[EVENT_CALL] > summary->context_frames)
+	if (summary->aggregated || summary->has_tree || summary->found_busy ||
+	    counts[EVENT_CALL] > summary->context_frames)
 		return true;
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
@@ -133,6 +135,7 @@ int run__start_capture(struct run *run)
 		opts->max_overhead = 0;
 	else if (!opts->max_overhead && system_wide && opts->call_mode == CALLS_EXACT)
 		opts->max_overhead = SYSTEM_WIDE_OVERHEAD;
+	opts->estimates |= (run->shows_totals || run->recorder) && !run->opts->measured;
 	opts->filter = &run->filter;
 	err = capture__start(opts, run->catalog, &run->summary->sink, &run->capture);
 	run->start_failed = err;
@@ -198,6 +201,8 @@ int run__start(struct run *run, struct sink *sink)
 	if (!run->recording)
 		return run__start_capture(run);
 
+	if (run->opts->measured)
+		recording__ignore_evidence(run->recording);
 	recording__set_window(run->recording, run->filter.from_ns, run->filter.to_ns);
 	if (isatty(STDERR_FILENO) && (!run->printing || results__go_to_disk(&run->results)))
 		run->next_progress = clock__now() + PROGRESS_DELAY_NS;
@@ -257,6 +262,7 @@ static int gather_in_kernel(struct run *run, struct profile **profile)
 	if (err)
 		return err;
 	summary__add_profile(run->summary, whole);
+	profile__estimate(whole, &run->summary->start.pricing);
 	rest.min_duration_ns = 0;
 	*profile = filter__is_empty(&rest) ? take(whole) : filter__profile(&rest, whole);
 	run->selected = summary__new(NULL, false);
@@ -269,6 +275,7 @@ int run__gather_profile(struct run *run, struct profile **profile)
 	bool has_window = run->filter.from_ns || run->filter.to_ns;
 	int err;
 
+	run->shows_totals = true;
 	if (!run->recording && run->opts->capture.call_mode == CALLS_EXACT && !has_window)
 		return gather_in_kernel(run, profile);
 	/* Only calls are told their time off the CPU by context switches. */
@@ -303,6 +310,21 @@ int run__check_profile_opts(const struct run_opts *opts)
 	return 0;
 }
 
+/* Text and the screens say for themselves that they show estimates. */
+static void notify_about_times(const struct run *run)
+{
+	const struct start_event *start = &run->summary->start;
+
+	if (!run->shows_totals || run->opts->measured || start->call_mode != CALLS_EXACT)
+		return;
+	if (!start->pricing.tick_hz)
+		notify("%s lacks the evidence for estimates, so times are as measured, "
+		       "with the tracer's cost in them",
+		       input_path(run->opts));
+	else if (run->exports)
+		notify("times are estimates without the tracer; --measured includes its cost");
+}
+
 static void notify_about_file(const struct run *run)
 {
 	struct recording_state state = recording__state(run->recording);
@@ -312,6 +334,7 @@ static void notify_about_file(const struct run *run)
 		       units__short_time(state.length_ns).text);
 	if (run->filter.min_duration_ns && run->summary->start.call_mode == CALLS_SAMPLED)
 		notify("-t leaves out no sample, since samples time no calls");
+	notify_about_times(run);
 	if (state.unknown)
 		notify("%s events are of kinds that only a newer version knows, and were left out",
 		       units__count(state.unknown).text);

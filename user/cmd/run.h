@@ -22,6 +22,7 @@ struct run_opts {
 	struct filter filter;
 	struct display_opts display;
 	struct output_opts output;
+	bool measured; /* times are not to be estimated */
 };
 
 struct run {
@@ -36,6 +37,8 @@ struct run {
 	struct filter filter; /* that the kernel and the stage apply; at first the options' */
 	bool unpaired;	      /* the sink takes events straight from the summary */
 	bool shows_crashes;   /* so those of a live target need no report on stderr */
+	bool shows_totals;    /* of calls, which are estimates where that can be */
+	bool exports;	      /* in a format that may have no room to say so */
 	bool own_summary;     /* the command prints it, so keep every process, and add nothing */
 
 	const struct run *compared; /* a second, finished run, whose summary follows this one's */

@@ -44,6 +44,7 @@ static struct capture_opts capture_opts_now(const struct top *top)
 	opts.call_mode = top->exact ? CALLS_EXACT : CALLS_SAMPLED;
 	if (top->exact) {
 		opts.aggregate = true;
+		opts.estimates = !top->opts->run.measured;
 		opts.per_thread = top->threads;
 		opts.idle = opts.native_stacks = false;
 		opts.sample_hz = 0;
@@ -95,6 +96,8 @@ static int show_frame(struct top *top)
 		return err;
 	summary__add_profile(first->summary, interval);
 	scene = activity__cut(top->activity, top->ready, now);
+	if (!out->json)
+		scene__prefer_net(scene);
 	scene->has_idle = top->exact || top->given.idle;
 	scene->overhead = capture__overhead(capture);
 	scene->lost = first->summary->lost;
@@ -290,6 +293,7 @@ static const struct option_group groups[] = {
 	  .needs = "exact" },
 	{ FILTER_GROUP(struct top_opts, run.filter), .except = "time-filter time-range" },
 	{ LIBRARY_GROUP(struct top_opts, run.filter) },
+	{ TIMES_GROUP(struct top_opts, run.measured) },
 	{ OUTPUT_GROUP(struct top_opts, run.output), .except = "no-pager" },
 	{},
 };

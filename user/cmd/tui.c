@@ -3,6 +3,7 @@
 #include "cmd/command.h"
 #include "cmd/first_error.h"
 #include "cmd/run.h"
+#include "model/estimate.h"
 #include "tui/browser.h"
 #include "tui/terminal.h"
 #include "view/info.h"
@@ -18,12 +19,20 @@ static const char *warning_about(const struct run *run, bool damaged)
 	return NULL;
 }
 
+static const char *kind_of_times(const struct profile *profile)
+{
+	if (profile->mode != CALLS_EXACT)
+		return NULL;
+	return profile->times == TIMES_NET ? "estimated times" : "measured times";
+}
+
 static int browse_profile(struct run *run, struct profile *profile, bool damaged)
 {
 	cleanup(free) char *info = NULL;
 	size_t size;
 	struct output out = { .file = open_memstream(&info, &size) };
 
+	profile__prefer_net(profile);
 	if (out.file) {
 		info__print(run->summary, &out);
 		output__free(&out);
@@ -34,6 +43,7 @@ static int browse_profile(struct run *run, struct profile *profile, bool damaged
 					     .title = run->opts->input ?: DEFAULT_RECORDING,
 					     .info = info ?: "",
 					     .warning = warning_about(run, damaged),
+					     .times = kind_of_times(profile),
 				     });
 }
 
@@ -63,6 +73,7 @@ static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct run_opts, input) },
 	{ FILTER_GROUP(struct run_opts, filter) },
 	{ LIBRARY_GROUP(struct run_opts, filter) },
+	{ TIMES_GROUP(struct run_opts, measured) },
 	{},
 };
 

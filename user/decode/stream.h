@@ -14,7 +14,8 @@
 struct stream {
 	struct catalog *catalog;
 	struct sink *sink;
-	u64 now; /* of the last event */
+	u64 now;		/* of the last event */
+	struct pricing pricing; /* for EVENT_START */
 
 	struct hashmap images;	  /* number -> struct known_image */
 	struct known_image *last; /* the one that was looked up last */

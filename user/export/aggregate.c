@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/units.h"
+#include "model/estimate.h"
 #include "model/ledger.h"
 
 struct aggregator {
@@ -49,6 +50,7 @@ static int aggregator__push(struct sink *sink, const struct event *event)
 	if (aggregate.in_bytes)
 		aggregate.profile = peak = ledger__profile(
 			&aggregator->ledger, aggregator->profile->catalog, aggregator->by_line);
+	profile__prefer_net(aggregator->profile);
 	return aggregator->write(&aggregate, &spool) ?: spool__flush(&spool);
 }
 
@@ -100,6 +102,8 @@ char *aggregate__describe(const struct aggregate *aggregate)
 		strbuf__printf(&text, "Sampled at %u Hz, %s", summary->start.sample_hz,
 			       aggregate__counts_samples(aggregate) ? "on the CPU"
 								    : "with time off the CPU");
+	else if (aggregate->profile->times == TIMES_NET)
+		strbuf__puts(&text, "Wall time of traced calls, estimated without the tracer");
 	else
 		strbuf__puts(&text, "Wall time of traced calls");
 	if (summary->lost)

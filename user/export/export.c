@@ -7,16 +7,18 @@
 #include "export/formats.h"
 
 const struct export_format export_formats[] = {
-	{ "perfetto", "a timeline for the Perfetto UI", ".pftrace", true, perfetto__open },
-	{ "chrome", "the same timeline as Chrome's trace JSON", ".json", false, chrome__open },
-	{ "flamegraph", "an SVG flame graph with search and zoom", ".svg", false,
-	  flamegraph__open },
-	{ "folded", "one stack a line, with its weight", ".folded", false, folded__open },
+	{ "perfetto", "a timeline for the Perfetto UI", ".pftrace", true, perfetto__open, false },
+	{ "chrome", "the same timeline as Chrome's trace JSON", ".json", false, chrome__open,
+	  false },
+	{ "flamegraph", "an SVG flame graph with search and zoom", ".svg", false, flamegraph__open,
+	  true },
+	{ "folded", "one stack a line, with its weight", ".folded", false, folded__open, true },
 	{ "speedscope", "each thread in time order, for speedscope", ".speedscope.json", false,
-	  speedscope__open },
-	{ "pprof", "a profile for pprof and continuous profilers", ".pb.gz", true, pprof__open },
-	{ "pstats", "what cProfile writes, for pstats and snakeviz", ".pstats", true,
-	  pstats__open },
+	  speedscope__open, false },
+	{ "pprof", "a profile for pprof and continuous profilers", ".pb.gz", true, pprof__open,
+	  true },
+	{ "pstats", "what cProfile writes, for pstats and snakeviz", ".pstats", true, pstats__open,
+	  true },
 	{},
 };
 

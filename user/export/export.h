@@ -14,6 +14,7 @@ struct export_format {
 	 * without an error. `out` and the catalog stay the caller's, and must outlive the sink.
 	 */
 	struct sink *(*open)(struct catalog *catalog, FILE *out);
+	bool sums_calls; /* so its times are net ones, where those can be had */
 };
 
 /* Ends with an entry whose name is NULL. */

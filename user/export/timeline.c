@@ -215,6 +215,7 @@ static int timeline__push(struct sink *sink, const struct event *event)
 		draw_memory(lanes, event);
 		break;
 	case EVENT_REQUEST:
+	case EVENT_EVIDENCE:
 		break;
 	case EVENT_LOST:
 	case EVENT_GAP:

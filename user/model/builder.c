@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "model/call_stacks.h"
+#include "model/estimate.h"
 #include "model/pairing.h"
 
 struct built_frame {
@@ -16,6 +17,7 @@ struct builder {
 	struct sink sink;
 	struct profile *profile;
 	struct builder_opts opts;
+	struct pricing pricing;
 	struct call_stacks call_stacks;
 	struct hashmap labels; /* of running processes, by pid */
 	u64 period_ns;
@@ -117,6 +119,18 @@ static void add_sample(struct builder *builder, const struct event *event)
 	}
 }
 
+static void add_evidence(struct builder *builder, const struct event *event)
+{
+	const struct evidence_event *seen = &event->evidence;
+	const struct built_frame *frame =
+		call_stack__top(call_stacks__current(&builder->call_stacks, event->tid));
+
+	if (frame && seen->kind < NR_EVIDENCE_KINDS)
+		profile__add_evidence(
+			builder->profile, frame->node, seen->kind,
+			&(struct evidence){ { seen->own_ns, seen->probe_ns }, seen->wait_ns });
+}
+
 static void set_label(struct builder *builder, u32 pid, const char *label)
 {
 	struct profile *profile = builder->profile;
@@ -132,6 +146,7 @@ static void follow_processes(struct builder *builder, const struct event *event)
 {
 	if (event->kind == EVENT_START) {
 		builder->profile->mode = event->start.call_mode;
+		builder->pricing = event->start.pricing;
 		builder->period_ns =
 			event->start.sample_hz ? NS_PER_SEC / event->start.sample_hz : 0;
 	} else if (event->kind == EVENT_PROCESS && !event->process.reason) {
@@ -143,6 +158,8 @@ static void follow_processes(struct builder *builder, const struct event *event)
 			  hashmap__get(&builder->labels, event->pid));
 	} else if (event->kind == EVENT_EXIT && event->exit.last_thread) {
 		hashmap__remove(&builder->labels, event->pid);
+	} else if (event->kind == EVENT_END) {
+		profile__estimate(builder->profile, &builder->pricing);
 	}
 	call_stacks__end(&builder->call_stacks, event, NULL, NULL);
 }
@@ -156,6 +173,8 @@ static int push(struct sink *sink, const struct event *event)
 		add_call(builder, event);
 	else if (event->kind == EVENT_RETURN && !sampled)
 		add_return(builder, event);
+	else if (event->kind == EVENT_EVIDENCE)
+		add_evidence(builder, event);
 	else if (event->kind != EVENT_SAMPLE)
 		follow_processes(builder, event);
 	else if (sampled && !(event->sample.idle && builder->opts.no_idle))

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * The sink that adds paired events to a profile: samples if the profile's mode is CALLS_SAMPLED,
- * else calls. EVENT_START sets that mode. A call's time is added when it returns.
+ * else calls. EVENT_START sets that mode. A call's time is added when it returns, and net
+ * times are estimated at EVENT_END.
  */
 #pragma once
 

@@ -52,7 +52,9 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		       F(U64, start, unix_time_ns),
 		       F(U32, start, call_mode, ENUM(call_modes, CALLS_NONE)),
 		       F(U32, start, sample_hz), F(U32, start, extra_events),
-		       F(BOOL, start, attached), F(U64, start, slow_ns)) },
+		       F(BOOL, start, attached), F(U64, start, slow_ns),
+		       F(U32, start, pricing.tick_hz), F(U32, start, pricing.call_ns),
+		       F(U32, start, pricing.residue_permille)) },
 	[EVENT_END] = { "end", TRAIT_META | TRAIT_TIMELESS, FIELDS() },
 	[EVENT_CALL] = { "call", .noun = "call",
 		FIELDS(F(U32, call, stack_id), F(DEPTH, call, depth), F(FUNCTION, call, function),
@@ -118,6 +120,9 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 	[EVENT_MEMORY] = { "memory", TRAITS_ACTIVITY, .noun = "memory change",
 		FIELDS(F(S64, memory, bytes)) },
 	[EVENT_REQUEST] = { "request", TRAIT_META, FIELDS() },
+	[EVENT_EVIDENCE] = { "evidence", TRAIT_META | TRAIT_FILTERED,
+		FIELDS(F(U32, evidence, kind), F(U64, evidence, probe_ns), F(U64, evidence, own_ns),
+		       F(U64, evidence, wait_ns)) },
 };
 /* clang-format on */
 

@@ -10,6 +10,7 @@
  */
 #pragma once
 
+#include "evidence.h"
 #include "model/field.h"
 
 /* Recordings hold the values of every enum in this file: add at the end. */
@@ -39,6 +40,7 @@ enum event_kind {
 	EVENT_TIMED_CALL,
 	EVENT_MEMORY,
 	EVENT_REQUEST, /* the user asked for the results so far */
+	EVENT_EVIDENCE,
 	NR_EVENT_KINDS,
 };
 
@@ -102,6 +104,14 @@ enum name_owner {
 	NAME_TASK,
 };
 
+/* What a way of seeing calls costs, for the estimate of times without it. */
+struct pricing {
+	u32 tick_hz;	      /* 0 if no evidence is gathered */
+	u32 call_ns;	      /* roughly; ticks overrule it */
+	u32 residue_permille; /* of the time in probes, what the program loses to cold caches after
+			       */
+};
+
 struct start_event {
 	const char *host, *kernel;
 	const char *command; /* the tracer's own command line */
@@ -111,6 +121,7 @@ struct start_event {
 	u32 extra_events;
 	bool attached; /* to processes that were running already */
 	u64 slow_ns;   /* a timed call is explained if it lasts this long */
+	struct pricing pricing;
 };
 
 /*
@@ -274,6 +285,12 @@ struct memory_event {
 	s64 bytes;
 };
 
+/* About the call that the thread is in; include/evidence.h explains it. */
+struct evidence_event {
+	u32 kind;
+	u64 own_ns, probe_ns, wait_ns;
+};
+
 struct event {
 	enum event_kind kind;
 	u32 pid, tid;	 /* in the tracer's namespace; 0 where it concerns no one in particular */
@@ -300,6 +317,7 @@ struct event {
 		struct stall_event stall;
 		struct timed_call_event timed_call;
 		struct memory_event memory;
+		struct evidence_event evidence;
 	};
 };
 

@@ -104,6 +104,8 @@ static bool select_event(struct filter_stage *stage, struct event *event)
 		return wanted && select_sched(stage, event);
 	case EVENT_SAMPLE:
 		return wanted && select_sample(stage, event);
+	case EVENT_EVIDENCE:
+		return wanted && locate(stage, event).depth;
 	case EVENT_FORK:
 		return wanted || filter__wants_thread(filter, event->fork.child_tid);
 	default:

@@ -55,13 +55,16 @@ static void add_node(struct summing *sum, u32 index, node_ref ref)
 	struct node_stats stats = node->stats, self = profile__self(sum->profile, ref);
 
 	/* An outer call of the same function has this time already. */
-	if ((*vec__slot(&sum->on_path, index))++)
+	if ((*vec__slot(&sum->on_path, index))++) {
 		stats.total_ns = stats.off_cpu_ns = stats.suspended_ns = stats.samples = 0;
+		stats.net = (struct net_time){};
+	}
 	node_stats__add(&row->stats, &stats);
 	latency__add(&row->latency, node->latency);
 	row->self_ns += self.total_ns;
 	row->self_off_cpu_ns += self.off_cpu_ns;
 	row->self_samples += self.samples;
+	net_time__add(&row->self_net, self.net);
 }
 
 static void shorten_path(struct summing *sum, size_t len)

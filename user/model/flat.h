@@ -24,6 +24,7 @@ struct flat_row {
 	const char *label;  /* of the process, where there is a pid */
 	struct node_stats stats;
 	u64 self_ns, self_off_cpu_ns, self_samples;
+	struct net_time self_net;
 	struct latency *latency;
 };
 

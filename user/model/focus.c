@@ -15,9 +15,8 @@ static bool is_chosen(const struct focus *focus, const struct profile *profile, 
 
 static struct profile *gather(const struct focus *focus, const struct profile *profile, add_fn add)
 {
-	struct profile *result = profile__new(profile->catalog);
+	struct profile *result = profile__new_like(profile);
 
-	result->mode = profile->mode;
 	vec__for_each(&profile->roots, root) {
 		node_ref top = profile__copy_root(result, root);
 		u32 depth = 0;

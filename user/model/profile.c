@@ -15,10 +15,21 @@ struct profile *profile__new(struct catalog *catalog)
 	return profile;
 }
 
+struct profile *profile__new_like(const struct profile *other)
+{
+	struct profile *profile = profile__new(other->catalog);
+
+	profile->mode = other->mode;
+	profile->times = other->times;
+	return profile;
+}
+
 void profile__free(struct profile *profile)
 {
-	vec__for_each(&profile->nodes, node)
+	vec__for_each(&profile->nodes, node) {
 		free(node->latency);
+		free(node->evidence);
+	}
 	vec__free(&profile->nodes);
 	vec__free(&profile->roots);
 	hashmap__drop(&profile->children);
@@ -83,7 +94,20 @@ void profile__add(struct profile *profile, node_ref ref, const struct node_stats
 		parent->stats.total_ns += stats->total_ns;
 		parent->stats.off_cpu_ns += stats->off_cpu_ns;
 		parent->stats.samples += stats->samples;
+		net_time__add(&parent->stats.net, stats->net);
 	}
+}
+
+void profile__add_evidence(struct profile *profile, node_ref ref, enum evidence_kind kind,
+			   const struct evidence *evidence)
+{
+	struct node *node = profile__node(profile, ref);
+
+	if (!node->evidence)
+		node->evidence = xcalloc(NR_EVIDENCE_KINDS, sizeof(*node->evidence));
+	node->evidence[kind].ticks.own_ns += evidence->ticks.own_ns;
+	node->evidence[kind].ticks.probe_ns += evidence->ticks.probe_ns;
+	node->evidence[kind].wait_ns += evidence->wait_ns;
 }
 
 struct node_stats profile__self(const struct profile *profile, node_ref ref)
@@ -97,6 +121,9 @@ struct node_stats profile__self(const struct profile *profile, node_ref ref)
 		self.total_ns -= MIN(self.total_ns, below->total_ns);
 		self.off_cpu_ns -= MIN(self.off_cpu_ns, below->off_cpu_ns);
 		self.samples -= MIN(self.samples, below->samples);
+		self.net.total_ns -= MIN(self.net.total_ns, below->net.total_ns);
+		self.net.off_cpu_ns -= MIN(self.net.off_cpu_ns, below->net.off_cpu_ns);
+		self.net.variance -= MIN(self.net.variance, below->net.variance);
 	}
 	return self;
 }
@@ -127,8 +154,11 @@ void profile__merge(struct profile *profile, const struct profile *other)
 	for (node_ref ref = 1; ref < other->nodes.len; ref++) {
 		const struct node *node = profile__node(other, ref);
 
-		if (node->parent)
-			copies[ref] = profile__copy_node(profile, copies[node->parent], node);
+		if (!node->parent)
+			continue;
+		copies[ref] = profile__copy_node(profile, copies[node->parent], node);
+		for (int kind = 0; node->evidence && kind < NR_EVIDENCE_KINDS; kind++)
+			profile__add_evidence(profile, copies[ref], kind, &node->evidence[kind]);
 	}
 }
 
@@ -199,6 +229,7 @@ void node_stats__add(struct node_stats *sum, const struct node_stats *stats)
 	sum->off_cpu_ns += stats->off_cpu_ns;
 	sum->suspended_ns += stats->suspended_ns;
 	sum->samples += stats->samples;
+	net_time__add(&sum->net, stats->net);
 	if (stats->max_ns) {
 		sum->min_ns = sum->max_ns ? MIN(sum->min_ns, stats->min_ns) : stats->min_ns;
 		sum->max_ns = MAX(sum->max_ns, stats->max_ns);

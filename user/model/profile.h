@@ -10,6 +10,12 @@
 
 typedef u32 node_ref; /* 0: no node. A parent's number is lower than its children's. */
 
+/* An estimate of a time without the tracer. */
+struct net_time {
+	u64 total_ns, off_cpu_ns;
+	double variance;
+};
+
 /* All of it includes what the function called. */
 struct node_stats {
 	u64 calls, resumes;
@@ -17,6 +23,7 @@ struct node_stats {
 	u64 suspended_ns;	  /* between a generator's stretches; no part of total_ns */
 	u64 min_ns, max_ns;	  /* of calls that were seen whole; 0 if none was */
 	u64 samples;
+	struct net_time net;
 };
 
 struct node {
@@ -24,7 +31,8 @@ struct node {
 	u32 line;	       /* 0 unless the profile tells lines apart */
 	node_ref parent, first_child, next_sibling;
 	struct node_stats stats;
-	struct latency *latency; /* of those calls */
+	struct evidence *evidence; /* one of each kind, without that of its callees; or NULL */
+	struct latency *latency;   /* of those calls */
 };
 
 /* The top of one tree. Its node stands for the process or thread, not for a function. */
@@ -35,11 +43,18 @@ struct profile_root {
 	const char *label; /* the process's command line; in the catalog */
 };
 
+enum profile_times {
+	TIMES_MEASURED,
+	TIMES_BOTH, /* the nodes have `net` too */
+	TIMES_NET,  /* and their other two times are copies of that */
+};
+
 struct profile {
 	struct catalog *catalog;
 	enum call_mode mode;
 	bool unfolded; /* for its views: --nest-libcall */
 	bool focused;  /* -F has taken the callers away */
+	enum profile_times times;
 	VEC(struct node) nodes;
 	VEC(struct profile_root) roots;
 	struct hashmap children, lines, roots_by_id; /* private */
@@ -48,6 +63,9 @@ struct profile {
 struct profile *profile__new(struct catalog *catalog);
 void profile__free(struct profile *profile);
 DEFINE_CLEANUP(struct profile *, profile__free)
+
+/* An empty one with the same catalog, for the same kind of figures. */
+struct profile *profile__new_like(const struct profile *other);
 
 /* Both add what is missing, which moves the others. */
 struct profile_root *profile__root(struct profile *profile, u32 pid, u32 tid);
@@ -59,6 +77,9 @@ node_ref profile__child(struct profile *profile, node_ref parent, function_ref f
  */
 void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
 		  const struct latency *latency);
+
+void profile__add_evidence(struct profile *profile, node_ref ref, enum evidence_kind kind,
+			   const struct evidence *evidence);
 
 static inline struct node *profile__node(const struct profile *profile, node_ref ref)
 {
@@ -97,6 +118,19 @@ void profile__sort(struct profile *profile);
  */
 node_ref profile__next(const struct profile *profile, node_ref top, node_ref ref, u32 *depth);
 node_ref profile__skip(const struct profile *profile, node_ref top, node_ref ref, u32 *depth);
+
+static inline void net_time__add(struct net_time *sum, struct net_time net)
+{
+	sum->total_ns += net.total_ns;
+	sum->off_cpu_ns += net.off_cpu_ns;
+	sum->variance += net.variance;
+}
+
+/* Whether its standard error is over a third of it. */
+static inline bool net_time__is_vague(struct net_time net)
+{
+	return 9 * net.variance > (double)net.total_ns * (double)net.total_ns;
+}
 
 void node_stats__add(struct node_stats *sum, const struct node_stats *stats);
 

@@ -65,12 +65,11 @@ static bool is_too_short(const struct filter *filter, const struct node_stats *s
 struct profile *filter__profile(const struct filter *filter, const struct profile *profile)
 {
 	scoped(selector__free) struct selector selector = { filter, .catalog = profile->catalog };
-	struct profile *result = profile__new(profile->catalog);
+	struct profile *result = profile__new_like(profile);
 	/* For each node, the copy that its children go under; 0 if they are left out. */
 	cleanup(free) node_ref *copies = xcalloc(profile->nodes.len, sizeof(*copies));
 	cleanup(free) struct position *positions = xcalloc(profile->nodes.len, sizeof(*positions));
 
-	result->mode = profile->mode;
 	vec__for_each(&profile->roots, root)
 		if (!root->tid || filter__wants_thread(filter, root->tid))
 			copies[root->node] = profile__copy_root(result, root);

@@ -91,7 +91,14 @@ static struct function_work work_of(const struct profile *profile, node_ref ref,
 	struct node_stats self = profile__self(profile, ref);
 	u64 parked_ns = parks ? MIN(self.off_cpu_ns, self.total_ns) : 0;
 
-	return (struct function_work){ self.total_ns - parked_ns, parked_ns };
+	self.net.total_ns -= parks ? MIN(self.net.off_cpu_ns, self.net.total_ns) : 0;
+	return (struct function_work){ self.total_ns - parked_ns, parked_ns, self.net };
+}
+
+static void credit(struct function_work *sum, const struct function_work *part)
+{
+	sum->work_ns += part->work_ns;
+	net_time__add(&sum->net, part->net);
 }
 
 struct work work__by_function(const struct profile *profile)
@@ -109,10 +116,10 @@ struct work work__by_function(const struct profile *profile)
 			continue;
 		part = work_of(profile, ref, purposes[ref].parks);
 		work.total_ns += part.work_ns;
-		work.functions[node->function].work_ns += part.work_ns;
+		credit(&work.functions[node->function], &part);
 		work.functions[node->function].parked_ns += part.parked_ns;
 		if (owner && owner != node->function && !profile->unfolded)
-			work.functions[owner].work_ns += part.work_ns;
+			credit(&work.functions[owner], &part);
 	}
 	return work;
 }

@@ -13,6 +13,7 @@
 struct function_work {
 	u64 work_ns; /* self time less parked time, and that of the libraries which worked for it */
 	u64 parked_ns;
+	struct net_time net; /* of the work */
 };
 
 struct work {

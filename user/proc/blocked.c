@@ -65,8 +65,8 @@ static char *peer_of(const char *field)
 	for (size_t i = 0; i < MIN(digits / DIGITS_IN_WORD, ARRAY_SIZE(words)); i++) {
 		char word[DIGITS_IN_WORD + 1] = "";
 
-		words[i] = strtoul(memcpy(word, field + i * DIGITS_IN_WORD, DIGITS_IN_WORD), NULL,
-				   16);
+		words[i] =
+			strtoul(memcpy(word, field + i * DIGITS_IN_WORD, DIGITS_IN_WORD), NULL, 16);
 	}
 	if (digits == DIGITS_IN_WORD)
 		return xasprintf("%s:%lu", inet_ntop(AF_INET, words, host, sizeof(host)), port);

@@ -68,7 +68,8 @@ static void give(struct source_state *self, struct initial_call *call, u64 now)
 	off_cpu = call->has_switched ? call->off_cpu_ns : call->initial.asleep ? elapsed : 0;
 	if (elapsed > call->given.total_ns && elapsed >= self->programs->config.min_duration_ns) {
 		more.total_ns = elapsed - call->given.total_ns;
-		more.off_cpu_ns = MIN(off_cpu - MIN(call->given.off_cpu_ns, off_cpu), more.total_ns);
+		more.off_cpu_ns =
+			MIN(off_cpu - MIN(call->given.off_cpu_ns, off_cpu), more.total_ns);
 		node_stats__add(&call->given, &more);
 		add_to_stack(self, image, &call->initial, &more);
 	}
@@ -105,7 +106,8 @@ static bool read_thread(void *context, const void *key, const void *value)
 
 	if (call) {
 		call->has_switched = true;
-		call->off_cpu_ns = thread__off_cpu_ns(thread, ((struct initial_calls *)self->own)->now);
+		call->off_cpu_ns =
+			thread__off_cpu_ns(thread, ((struct initial_calls *)self->own)->now);
 	}
 	return false;
 }

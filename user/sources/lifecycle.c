@@ -47,7 +47,9 @@ static int examined(struct source_state *self, struct message *message)
 	image->python = message->python;
 	message->python.interpreter = NULL;
 	image->found_ns = message->found_ns;
-	return announce(self, message) ?: image->exited ? 0 : sources__call(self->all, found, image, NULL);
+	return announce(self, message)
+		       ?: image->exited ? 0
+					: sources__call(self->all, found, image, NULL);
 }
 
 int lifecycle__receive(struct source_state *self, struct message *message)

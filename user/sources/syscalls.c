@@ -68,8 +68,8 @@ static bool is_in_syscall(const struct config *config, const struct initial_stac
 {
 	u64 number = found->call.number;
 
-	return number < NR_SYSCALLS &&
-	       !(config->gil && found->awaits_gil && config->syscall[number].class == SYSCALL_FUTEX);
+	return number < NR_SYSCALLS && !(config->gil && found->awaits_gil &&
+					 config->syscall[number].class == SYSCALL_FUTEX);
 }
 
 static int find_open(struct source_state *self, struct known_image *image,

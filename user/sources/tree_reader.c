@@ -8,14 +8,19 @@
 #include "shadow_state.h"
 #include "sources/source.h"
 
+struct taken_evidence {
+	struct evidence read, given;
+};
+
 struct taken {
 	struct node_key key;
 	node_ref ref;		   /* in `pending`, or 0 */
 	struct node_stats ended;   /* as last read from the map */
 	struct node_stats running; /* as last read from the shadow stacks */
 	struct node_stats given;
-	struct latency *latency; /* as last read */
-	bool dead;		 /* no call can come to it again */
+	struct taken_evidence *evidence; /* one of each kind; NULL while there is none */
+	struct latency *latency;	 /* as last read */
+	bool dead;			 /* no call can come to it again */
 };
 
 struct tree_reader {
@@ -31,6 +36,7 @@ struct tree_reader {
 static void taken__free(struct taken *taken)
 {
 	free(taken->latency);
+	free(taken->evidence);
 	free(taken);
 }
 
@@ -113,6 +119,16 @@ static bool is_dead(struct tree_reader *reader, const struct taken *taken)
 	return false;
 }
 
+static void read_evidence(struct taken *taken, const struct tree_node *node)
+{
+	static const struct evidence none[NR_EVIDENCE_KINDS];
+
+	if (!taken->evidence && memcmp(node->evidence, none, sizeof(none)) != 0)
+		taken->evidence = xcalloc(NR_EVIDENCE_KINDS, sizeof(*taken->evidence));
+	for (int kind = 0; taken->evidence && kind < NR_EVIDENCE_KINDS; kind++)
+		taken->evidence[kind].read = node->evidence[kind];
+}
+
 static bool read_node(void *context, const void *key, const void *value)
 {
 	const struct tree_node *node = value;
@@ -122,6 +138,7 @@ static bool read_node(void *context, const void *key, const void *value)
 	if (!taken)
 		return false;
 	taken->dead = is_dead(reader, taken);
+	read_evidence(taken, node);
 	if (node->total_ns != taken->ended.total_ns && place(reader, taken)) {
 		taken->ended = (struct node_stats){ .calls = node->calls,
 						    .resumes = node->resumes,
@@ -239,6 +256,34 @@ static void give(struct tree_reader *reader, struct taken *taken)
 	}
 }
 
+/* Calls that are all too short for -t have no node in the profile: they are their caller's time. */
+static node_ref place_of_time(struct tree_reader *reader, struct taken *taken)
+{
+	while (reader->min_duration_ns && taken && !taken->given.total_ns)
+		taken = hashmap__get(&reader->nodes, taken->key.parent);
+	return taken && taken->given.total_ns ? place(reader, taken) : 0;
+}
+
+static void give_evidence(struct tree_reader *reader, struct taken *taken)
+{
+	for (int kind = 0; taken->evidence && kind < NR_EVIDENCE_KINDS; kind++) {
+		struct taken_evidence *each = &taken->evidence[kind];
+		struct evidence more = {
+			{ each->read.ticks.own_ns - each->given.ticks.own_ns,
+			  each->read.ticks.probe_ns - each->given.ticks.probe_ns },
+			each->read.wait_ns - each->given.wait_ns,
+		};
+		node_ref ref = more.ticks.own_ns || more.ticks.probe_ns || more.wait_ns
+				       ? place_of_time(reader, taken)
+				       : 0;
+
+		if (!ref)
+			continue;
+		profile__add_evidence(reader->pending, ref, kind, &more);
+		each->given = each->read;
+	}
+}
+
 /* Reads the maps as of `now`, and deletes the dead nodes. */
 static int gather(struct source_state *self, u64 now)
 {
@@ -263,6 +308,8 @@ static int gather(struct source_state *self, u64 now)
 		if (taken->dead)
 			vec__push(&dead, entry->key);
 	}
+	hashmap__for_each(&reader->nodes, entry)
+		give_evidence(reader, entry->pointer);
 	vec__for_each(&dead, id)
 		taken__free(hashmap__remove(&reader->nodes, *id));
 	return err;

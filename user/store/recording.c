@@ -17,6 +17,7 @@ struct recording {
 	u64 chunk_offset;
 
 	u64 from_ns, to_ns;
+	bool ignores_evidence;
 	u64 start_ts, last_ts;
 	bool started, ended;
 	int sink_error;
@@ -70,6 +71,11 @@ void recording__set_window(struct recording *recording, u64 from_ns, u64 to_ns)
 	recording->to_ns = to_ns;
 }
 
+void recording__ignore_evidence(struct recording *recording)
+{
+	recording->ignores_evidence = true;
+}
+
 static int push_events(struct recording *recording, const struct chunk *chunk, struct sink *sink)
 {
 	scoped(decoder__free) struct decoder decoder = decoder__of(chunk, &recording->names);
@@ -82,6 +88,8 @@ static int push_events(struct recording *recording, const struct chunk *chunk, s
 			return fail(-E_DAMAGED, "an event is out of place");
 		if (!recording->started)
 			recording->start_ts = event.ts;
+		if (!recording->started && recording->ignores_evidence)
+			event.start.pricing = (struct pricing){};
 		recording->started = true;
 		recording->ended = event.kind == EVENT_END;
 		recording->last_ts = event.ts;

@@ -25,6 +25,9 @@ int recording__open(const char *path, struct catalog *catalog, struct recording 
  */
 void recording__set_window(struct recording *recording, u64 from_ns, u64 to_ns);
 
+/* Has it read as if it had been made without evidence for net times. */
+void recording__ignore_evidence(struct recording *recording);
+
 /*
  * Pushes the next chunk's events. Returns 1 while there may be more, and 0 after EVENT_END. A file
  * that is cut short or damaged gives what is whole before the fault, and then EVENT_END too; damage

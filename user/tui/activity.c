@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "model/builder.h"
+#include "model/estimate.h"
 
 struct stretch {
 	u64 from, to;
@@ -31,6 +32,7 @@ struct activity {
 	struct catalog *catalog;
 	struct sink *builder;
 	u32 sample_hz;
+	struct pricing pricing;
 	VEC(struct interval) intervals; /* the last is under way */
 	struct hashmap processes;
 };
@@ -99,6 +101,7 @@ static int push(struct sink *sink, const struct event *event)
 	switch (event->kind) {
 	case EVENT_START:
 		activity->sample_hz = event->start.sample_hz;
+		activity->pricing = event->start.pricing;
 		vec__last(&activity->intervals)->from = event->ts;
 		return sink__push(activity->builder, event);
 	case EVENT_SAMPLE:
@@ -195,6 +198,7 @@ static struct profile *merge_intervals(struct activity *activity)
 	merged->mode = activity__interval(activity)->mode;
 	vec__for_each(&activity->intervals, interval)
 		profile__merge(merged, interval->profile);
+	profile__estimate(merged, &activity->pricing);
 	if (filter__is_empty(activity->filter))
 		return take(merged);
 	return filter__profile(activity->filter, merged);

@@ -5,7 +5,7 @@
 
 #include "base/json.h"
 #include "base/units.h"
-#include "view/table.h"
+#include "view/net.h"
 
 #define BAR "####################"
 
@@ -42,6 +42,17 @@ static unsigned int traits_of(const struct scene *scene, const struct query *que
 #define STRING(needs, key, title, value) { needs, { key, title, COLUMN_TEXT, 0 }, { .text = (value) } }
 /* clang-format on */
 
+static struct sheet_entry metric_entry(unsigned int needs, struct column column,
+				       const struct metrics *metrics, enum metric metric)
+{
+	u64 value = metrics->of[metric];
+
+	return (struct sheet_entry){ needs, column,
+				     column.flags & COLUMN_ESTIMATE
+					     ? cell__estimate(value, metrics->vague & 1 << metric)
+					     : (union cell){ value } };
+}
+
 /* The columns of a frame, beside their values in one row. */
 static void fill(struct sheet *sheet, unsigned int traits, const struct scene *scene,
 		 const struct function_reading *reading, const char *name)
@@ -50,14 +61,20 @@ static void fill(struct sheet *sheet, unsigned int traits, const struct scene *s
 	const struct scene_process *process = reading->process;
 	const struct function *function = catalog__function(scene->profile->catalog, row->function);
 	const u64 *of = reading->metrics.of;
+	unsigned int net = scene->profile->times == TIMES_NET ? COLUMN_ESTIMATE : 0;
 	size_t bar = MIN(of[METRIC_SELF_SHARE], SHARE_WHOLE) * strlen(BAR) / SHARE_WHOLE;
 	const struct sheet_entry entries[] = {
-		NUMBER(FUNCTIONS, "self_percent", "SELF%", COLUMN_PERCENT, of[METRIC_SELF_SHARE]),
-		NUMBER(0, "total_percent", "TOTAL%", COLUMN_PERCENT, of[METRIC_TOTAL_SHARE]),
+		metric_entry(FUNCTIONS,
+			     (struct column){ "self_percent", "SELF%", COLUMN_PERCENT, net },
+			     &reading->metrics, METRIC_SELF_SHARE),
+		metric_entry(0, (struct column){ "total_percent", "TOTAL%", COLUMN_PERCENT, net },
+			     &reading->metrics, METRIC_TOTAL_SHARE),
 		NUMBER(IDLE, "idle_percent", "IDLE%", COLUMN_PERCENT, of[METRIC_IDLE_SHARE]),
 		NUMBER(EXACT, "calls_per_second", "CALLS/S", COLUMN_COUNT,
 		       (of[METRIC_RATE] + 50) / 100),
-		NUMBER(EXACT | FUNCTIONS, "mean_ns", "MEAN", COLUMN_TIME, of[METRIC_MEAN]),
+		metric_entry(EXACT | FUNCTIONS,
+			     (struct column){ "mean_ns", "MEAN", COLUMN_TIME, net },
+			     &reading->metrics, METRIC_MEAN),
 		NUMBER(EXACT | FUNCTIONS, "p99_ns", "P99", COLUMN_TIME, of[METRIC_P99]),
 		NUMBER(EXACT | FUNCTIONS, "max_ns", "MAX", COLUMN_TIME, of[METRIC_MAX]),
 		NUMBER(EXACT, "calls", NULL, COLUMN_COUNT, row->stats.calls),
@@ -81,6 +98,10 @@ static void fill(struct sheet *sheet, unsigned int traits, const struct scene *s
 		STRING(0, "version", NULL, process->version),
 		STRING(0, "cgroup", "CGROUP", process->cgroup),
 		STRING(0, "command", "COMMAND", process->command),
+		{ EXACT,
+		  { NET_COLUMN("net_total_ns") },
+		  cell__net(scene->profile, row->stats.net) },
+		{ EXACT, { NET_COLUMN("net_self_ns") }, cell__net(scene->profile, row->self_net) },
 	};
 
 	sheet->columns.len = sheet->cells.len = 0;

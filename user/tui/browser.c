@@ -238,6 +238,8 @@ static void draw_title(const struct browser *browser, struct line_writer *writer
 	line_writer__printf(writer, STYLE_BOLD, "pybpftrace %s  ", about[browser->current].title);
 	if (page->len && !page->no_cursor)
 		line_writer__aside(writer, STYLE_DIM, position);
+	if (browser->opts->times)
+		line_writer__printf(writer, STYLE_DIM, "%s  ", browser->opts->times);
 	if (browser->opts->warning)
 		line_writer__printf(writer, STYLE_HOT, "%s  ", browser->opts->warning);
 	line_writer__cell(writer, STYLE_DIM, line_writer__room(writer), FIT_TAIL,

@@ -8,6 +8,7 @@ struct browser_opts {
 	const char *title;   /* where the profile came from */
 	const char *info;    /* the text of the info page */
 	const char *warning; /* stays in the title line; may be NULL */
+	const char *times;   /* what kind they are; likewise */
 };
 
 /* Takes the profile over, and has the terminal until the user quits. */

@@ -26,6 +26,7 @@ enum metric {
 /* Shares are in hundredths of a percent, the rate in hundredths of a call a second. */
 struct metrics {
 	u64 of[NR_METRICS];
+	u32 vague; /* a bit for each that is an estimate with too little evidence */
 };
 
 #define SHARE_WHOLE 10000

@@ -166,8 +166,12 @@ static void draw_row(const struct page *page, size_t row, struct line_writer *wr
 	const char *name = name_at(outline, ref);
 	struct metrics metrics;
 
-	if (!outline->upwards || branch->root)
-		figures.self_ns = profile__self_ns(outline->profile, ref);
+	if (!outline->upwards || branch->root) {
+		struct node_stats self = profile__self(outline->profile, ref);
+
+		figures.self_ns = self.total_ns;
+		figures.self_net = self.net;
+	}
 	metrics = metrics__of(&figures, whole_ns(outline, ref));
 	for (size_t i = 0; i < outline->fields; i++)
 		metric__draw(fields_of(outline)[i], writer, &metrics);
@@ -335,10 +339,9 @@ static void graft(struct profile *into, struct profile *trees, const char *label
 
 static struct profile *relatives_of(const struct profile *profile, function_ref function)
 {
-	struct profile *relatives = profile__new(profile->catalog);
+	struct profile *relatives = profile__new_like(profile);
 	struct focus focus = { .function = function };
 
-	relatives->mode = profile->mode;
 	graft(relatives, focus__callers(&focus, profile), "Callers, from the nearest outwards");
 	graft(relatives, focus__callees(&focus, profile), "Callees");
 	return relatives;

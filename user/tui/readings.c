@@ -18,12 +18,12 @@ static u64 busy_self_ns(const struct flat_row *row)
 static void measure(struct function_reading *reading)
 {
 	const struct flat_row *row = &reading->row;
-	u64 seen_ns = reading->process->seen_ns;
+	u64 seen_ns = reading->process->seen_ns, left_ns = seen_ns - reading->process->taken_ns;
 
 	reading->metrics = metrics__of(row, seen_ns);
-	reading->metrics.of[METRIC_SELF_SHARE] = metric__share(busy_self_ns(row), seen_ns);
+	reading->metrics.of[METRIC_SELF_SHARE] = metric__share(busy_self_ns(row), left_ns);
 	reading->metrics.of[METRIC_TOTAL_SHARE] =
-		metric__busy_share(row->stats.total_ns, row->stats.off_cpu_ns, seen_ns);
+		metric__busy_share(row->stats.total_ns, row->stats.off_cpu_ns, left_ns);
 }
 
 static void add_to_sum(struct flat_row *sum, const struct flat_row *row)
@@ -33,6 +33,8 @@ static void add_to_sum(struct flat_row *sum, const struct flat_row *row)
 	sum->self_samples = sum->stats.samples += row->self_samples;
 	sum->stats.calls += row->stats.calls;
 	sum->stats.resumes += row->stats.resumes;
+	net_time__add(&sum->stats.net, row->self_net);
+	sum->self_net = sum->stats.net;
 }
 
 static int compare_owners(const void *left, const void *right)

@@ -1,7 +1,9 @@
 // SPDX-License-Identifier: MIT
 #include "tui/scene.h"
 
+#include "base/alloc.h"
 #include "base/units.h"
+#include "model/estimate.h"
 #include "tui/metric.h"
 
 void scene__free(struct scene *scene)
@@ -26,6 +28,38 @@ const struct scene_process *scene__process(const struct scene *scene, u32 pid)
 		       sizeof(struct scene_process), compare_pid);
 }
 
+static u64 busy_ns(u64 total_ns, u64 off_cpu_ns)
+{
+	return total_ns - MIN(off_cpu_ns, total_ns);
+}
+
+void scene__prefer_net(struct scene *scene)
+{
+	cleanup(free) struct busy_time {
+		u64 measured, net;
+	} *busy = xcalloc(scene->processes.len + 1, sizeof(*busy));
+
+	if (scene->profile->times != TIMES_BOTH)
+		return;
+	vec__for_each(&scene->profile->roots, root) {
+		const struct node_stats *stats = &profile__node(scene->profile, root->node)->stats;
+		const struct scene_process *process = scene__process(scene, root->pid);
+		size_t i =
+			process ? (size_t)(process - scene->processes.items) : scene->processes.len;
+
+		busy[i].measured += busy_ns(stats->total_ns, stats->off_cpu_ns);
+		busy[i].net += busy_ns(stats->net.total_ns, stats->net.off_cpu_ns);
+	}
+	for (size_t i = 0; i < scene->processes.len; i++) {
+		struct scene_process *process = &scene->processes.items[i];
+		double cpus = MAX((double)busy[i].measured / (double)MAX(process->seen_ns, 1), 1);
+		u64 taken_ns = busy[i].measured - MIN(busy[i].net, busy[i].measured);
+
+		process->taken_ns = MIN((u64)((double)taken_ns / cpus), process->seen_ns);
+	}
+	profile__prefer_net(scene->profile);
+}
+
 struct scene_totals scene__totals(const struct scene *scene)
 {
 	struct scene_totals totals = {};
@@ -33,6 +67,7 @@ struct scene_totals scene__totals(const struct scene *scene)
 	vec__for_each(&scene->processes, process) {
 		if (process->exited)
 			continue;
+		totals.busy_share += metric__share(process->taken_ns, process->seen_ns);
 		*(*process->reason ? &totals.untraced : &totals.traced) += 1;
 		totals.gap_share =
 			MAX(totals.gap_share,
@@ -59,7 +94,8 @@ void scene__describe(const struct scene *scene, struct strbuf *out)
 	if (scene->profile->mode == CALLS_SAMPLED)
 		strbuf__printf(out, ", sampled at %u Hz", scene->sample_hz);
 	else
-		strbuf__puts(out, ", exact");
+		strbuf__puts(out, scene->profile->times == TIMES_NET ? ", exact, times estimated"
+								     : ", exact");
 }
 
 bool scene__describe_load(const struct scene *scene, struct strbuf *out)

@@ -11,8 +11,9 @@ struct scene_process {
 	const char *command, *cgroup, *version;
 	const char *reason; /* why it is not traced; "" if it is */
 	bool exited;
-	u64 seen_ns; /* the time that its figures are of */
-	u64 gap_ns;  /* the time besides, in which its calls went unseen */
+	u64 seen_ns;  /* the time that its figures are of */
+	u64 gap_ns;   /* the time besides, in which its calls went unseen */
+	u64 taken_ns; /* the part of `seen_ns` that net times leave out; 0 for measured ones */
 };
 
 struct scene {
@@ -31,6 +32,9 @@ void scene__free(struct scene *scene);
 DEFINE_CLEANUP(struct scene *, scene__free)
 
 const struct scene_process *scene__process(const struct scene *scene, u32 pid);
+
+/* As profile__prefer_net(). Shares are then of the time that the tracer left to a process. */
+void scene__prefer_net(struct scene *scene);
 
 struct scene_totals {
 	u32 traced, untraced; /* running processes */

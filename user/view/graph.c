@@ -5,8 +5,8 @@
 #include "base/units.h"
 #include "model/focus.h"
 #include "model/work.h"
+#include "view/net.h"
 #include "view/prune.h"
-#include "view/table.h"
 
 #define FEW_SCREENS   120 /* rows */
 #define FRAME_ROWS    4	  /* around each tree: a gap, its heading, titles, what is left out */
@@ -23,6 +23,8 @@ static const struct column columns[] = {
 	{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_INDENTED },
 	{ "file", "FILE", COLUMN_TEXT, COLUMN_SRCLINE },
 	{ "line", "LINE", COLUMN_ID, COLUMN_SRCLINE },
+	{ NET_COLUMN("net_total_ns") },
+	{ NET_COLUMN("net_self_ns") },
 };
 
 enum {
@@ -79,14 +81,23 @@ static struct table *tabulate(const struct profile *profile, const struct pruned
 		cleanup(free) char *name =
 			xasprintf("%s%s", shown->after_gap ? ".. " : "", function->name);
 		const union cell cells[ARRAY_SIZE(columns)] = {
-			{ stats->total_ns }, { self.total_ns },	 { stats->off_cpu_ns },
-			{ stats->calls },    { stats->resumes }, { stats->samples },
-			{ self.samples },    { .text = name },	 { .text = function->file },
+			{ stats->total_ns },
+			{ self.total_ns },
+			{ stats->off_cpu_ns },
+			{ stats->calls },
+			{ stats->resumes },
+			{ stats->samples },
+			{ self.samples },
+			{ .text = name },
+			{ .text = function->file },
 			{ function->line },
+			cell__net(profile, stats->net),
+			cell__net(profile, self.net),
 		};
 
 		table__add(table, cells)->depth = shown->depth;
 	}
+	net__mark_estimates(table, profile);
 	return table;
 }
 
@@ -315,9 +326,8 @@ static void fit_screens(struct graph *graph)
 /* Takes the profile over. */
 static struct profile *merge_processes(struct profile *apart)
 {
-	struct profile *merged = profile__new(apart->catalog);
+	struct profile *merged = profile__new_like(apart);
 
-	merged->mode = apart->mode;
 	vec__for_each(&apart->roots, root)
 		*root = (struct profile_root){ root->node, ALL_PROCESSES,
 					       .label = "all processes" };
@@ -370,7 +380,7 @@ int graph__print(const struct profile *profile, const struct filter *filter,
 		graph.callees.pruning.ranks = graph.callees.work;
 	if (!out->json && !opts->has_min_percent && filter->libcalls != LIBCALLS_NEST)
 		fit_screens(&graph);
-	err = print_trees(&graph);
+	err = print_trees(&graph) ?: net__explain(profile, out);
 	section__free(&graph.callees);
 	section__free(&graph.whole);
 	section__free(&graph.callers);

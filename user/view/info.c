@@ -89,7 +89,8 @@ static const char *why_nothing(const struct summary *summary)
 	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
 		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
 			return NULL;
-	if (summary->aggregated || summary->found_busy || counts[EVENT_CALL] > summary->context_frames)
+	if (summary->aggregated || summary->found_busy ||
+	    counts[EVENT_CALL] > summary->context_frames)
 		return NULL;
 	if (!summary->traced)
 		return counts[EVENT_PROCESS] ? "no process could be traced"

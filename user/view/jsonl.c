@@ -298,7 +298,7 @@ static int push(struct sink *sink, const struct event *event)
 {
 	struct jsonl *jsonl = container_of(sink, struct jsonl, sink);
 
-	if (event->kind != EVENT_START && event->kind != EVENT_END)
+	if (event->kind != EVENT_START && event->kind != EVENT_END && event->kind != EVENT_EVIDENCE)
 		put_line(jsonl, event);
 	call_stacks__track(&jsonl->call_stacks, event);
 	return event->kind == EVENT_END ? output__flush(jsonl->out) : output__commit(jsonl->out);

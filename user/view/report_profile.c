@@ -4,6 +4,7 @@
 #include "base/units.h"
 #include "model/flat.h"
 #include "model/work.h"
+#include "view/net.h"
 #include "view/report.h"
 
 #define PARKED_NAMES	  3
@@ -25,6 +26,9 @@ static const struct column exact_columns[] = {
 	{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
 	{ "file", "FILE", COLUMN_TEXT, COLUMN_SRCLINE },
 	{ "line", "LINE", COLUMN_ID, COLUMN_SRCLINE },
+	{ NET_COLUMN("net_work_ns") },
+	{ NET_COLUMN("net_total_ns") | COLUMN_SUM },
+	{ NET_COLUMN("net_self_ns") | COLUMN_SUM },
 };
 
 static const struct column sampled_columns[] = {
@@ -43,8 +47,9 @@ static const struct column sampled_columns[] = {
 	{ "line", "LINE", COLUMN_ID, COLUMN_SRCLINE },
 };
 
-static void add_exact(struct table *table, const struct flat_row *row,
-		      const struct function *function, const struct work *work)
+static void add_exact(struct table *table, const struct profile *profile,
+		      const struct flat_row *row, const struct function *function,
+		      const struct work *work)
 {
 	const struct node_stats *stats = &row->stats;
 	const union cell cells[ARRAY_SIZE(exact_columns)] = {
@@ -63,6 +68,9 @@ static void add_exact(struct table *table, const struct flat_row *row,
 		{ .text = function->name },
 		{ .text = function->file },
 		{ function->line },
+		cell__net(profile, work->functions[row->function].net),
+		cell__net(profile, stats->net),
+		cell__net(profile, row->self_net),
 	};
 
 	table__add(table, cells);
@@ -132,8 +140,9 @@ static struct table *by_function(const struct profile *profile)
 		if (sampled)
 			add_sampled(table, row, function, &work, flat->total_ns);
 		else
-			add_exact(table, row, function, &work);
+			add_exact(table, profile, row, function, &work);
 	}
+	net__mark_estimates(table, profile);
 	table__sort(table, sampled ? "self,total,function" : "total,self,function");
 	table->text_order = "work_ns";
 	table->footnote = describe_parked(table, profile->catalog, &work);
@@ -149,6 +158,7 @@ static const struct column process_columns[] = {
 	{ "pid", "PID", COLUMN_ID, 0 },
 	{ "tid", "TID", COLUMN_ID, COLUMN_OPTIONAL },
 	{ "command", "COMMAND", COLUMN_TEXT, COLUMN_KEY },
+	{ NET_COLUMN("net_total_ns") | COLUMN_SUM },
 };
 
 static void add_process(struct table *table, const struct profile *profile,
@@ -169,6 +179,7 @@ static void add_process(struct table *table, const struct profile *profile,
 				  { root->pid },
 				  { root->tid },
 				  { .text = root->label },
+				  cell__net(profile, top->net),
 			  });
 }
 
@@ -179,6 +190,7 @@ static struct table *by_process(const struct profile *profile)
 	vec__for_each(&profile->roots, root)
 		if (profile__node(profile, root->node)->first_child)
 			add_process(table, profile, root);
+	net__mark_estimates(table, profile);
 	table__sort(table, "total,pid");
 	return table;
 }

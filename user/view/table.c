@@ -140,24 +140,31 @@ int table__sort(struct table *table, const char *keys)
 	return 0;
 }
 
+/* `title` is for a column that has one. */
+static void add_diff_column(struct table *diff, const struct column *column, const char *prefix,
+			    const char *title, unsigned int flags)
+{
+	cleanup(free) char *key = xasprintf("%s%s", prefix, column->key);
+
+	vec__push(&diff->columns,
+		  (struct column){ intern__text(&diff->strings, key),
+				   column->title ? intern__text(&diff->strings, title) : NULL,
+				   column->type, flags | (column->flags & COLUMN_ESTIMATE) });
+}
+
 /* Three columns for each summed one, then the keys. */
 static struct table *new_diff(const struct table *table)
 {
 	struct table *diff = table__new(NULL, 0);
 
 	vec__for_each(&table->columns, column) {
-		cleanup(free) char *before = xasprintf("before_%s", column->key);
-		cleanup(free) char *delta = xasprintf("delta_%s", column->key);
-		cleanup(free) char *title = xasprintf("%s WAS", column->title);
+		cleanup(free) char *title = xasprintf("%s WAS", column->title ?: "");
 
 		if (!(column->flags & COLUMN_SUM))
 			continue;
-		vec__push(&diff->columns,
-			  (struct column){ intern__text(&diff->strings, before),
-					   intern__text(&diff->strings, title), column->type, 0 });
-		vec__push(&diff->columns, (struct column){ column->key, "NOW", column->type, 0 });
-		vec__push(&diff->columns, (struct column){ intern__text(&diff->strings, delta),
-							   "CHANGE", column->type, COLUMN_DELTA });
+		add_diff_column(diff, column, "before_", title, 0);
+		add_diff_column(diff, column, "", "NOW", 0);
+		add_diff_column(diff, column, "delta_", "CHANGE", COLUMN_DELTA);
 	}
 	vec__for_each(&table->columns, column)
 		if (column->flags & COLUMN_KEY)
@@ -186,6 +193,17 @@ static union cell *diff_cells(struct table *diff, struct intern *keys, const str
 	return diff->rows.items[index].cells;
 }
 
+/* A sum of estimates is vague if its largest part is, and so is the change to or from it. */
+static void add_estimate(union cell triple[3], bool after, union cell cell)
+{
+	u64 sum = triple[after].number, was, now;
+
+	triple[after] = cell__estimate(sum / 2 * 2 + cell.number, MAX(sum, cell.number) & 1);
+	was = triple[0].number;
+	now = triple[1].number;
+	triple[2] = cell__estimate(now / 2 * 2 - was / 2 * 2, MAX(was, now) & 1);
+}
+
 static void add_side(struct table *diff, struct intern *keys, const struct table *table, bool after)
 {
 	vec__for_each(&table->rows, row) {
@@ -194,8 +212,12 @@ static void add_side(struct table *diff, struct intern *keys, const struct table
 		for (size_t i = 0; i < table->columns.len; i++) {
 			if (!(table->columns.items[i].flags & COLUMN_SUM))
 				continue;
-			triple[after].number += row->cells[i].number;
-			triple[2].number = triple[1].number - triple[0].number;
+			if (table->columns.items[i].flags & COLUMN_ESTIMATE) {
+				add_estimate(triple, after, row->cells[i]);
+			} else {
+				triple[after].number += row->cells[i].number;
+				triple[2].number = triple[1].number - triple[0].number;
+			}
 			triple += 3;
 		}
 	}

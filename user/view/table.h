@@ -23,6 +23,7 @@ enum column_flags {
 	COLUMN_OPTIONAL = 1 << 4, /* in text only if some row has a value; 0 is left blank */
 	COLUMN_INDENTED = 1 << 5, /* by its row's depth, until the table is sorted */
 	COLUMN_RAW = 1 << 6,	  /* its text is JSON already, and it has no title */
+	COLUMN_ESTIMATE = 1 << 7, /* its cells are made by cell__estimate() */
 };
 
 struct column {
@@ -89,6 +90,18 @@ int table__print(const struct table *table, struct output *out);
 
 /* One cell for each column, as the members of a JSON object. */
 void table__put_json(const struct table *table, const union cell *cells, struct json *json);
+
+/* An estimate's last bit is noise, so it says instead that there is too little evidence. */
+static inline union cell cell__estimate(u64 number, bool vague)
+{
+	return (union cell){ (number & ~1ULL) | vague };
+}
+
+/* Such a cell sorts by its number, but is "?" in text and null in JSON. */
+static inline bool column__is_vague(const struct column *column, union cell cell)
+{
+	return column->flags & COLUMN_ESTIMATE && cell.number & 1;
+}
 
 static inline union cell cell__percent(u64 part, u64 whole)
 {

@@ -25,7 +25,8 @@ void table__put_json(const struct table *table, const union cell *cells, struct 
 			json__raw(json, column->key, cell.text);
 		else if (column->type == COLUMN_TEXT)
 			json__string(json, column->key, cell.text);
-		else if (column->type == COLUMN_ID && cell.number == CELL_UNKNOWN)
+		else if ((column->type == COLUMN_ID && cell.number == CELL_UNKNOWN) ||
+			 column__is_vague(column, cell))
 			json__raw(json, column->key, "null");
 		else if (column->type == COLUMN_PERCENT)
 			json__double(json, column->key, (double)(s64)cell.number / 100);
@@ -61,6 +62,8 @@ static void format_cell(struct strbuf *text, const struct table *table, const st
 		text__put_printable(text, cell.text ?: "");
 		return;
 	}
+	if (column__is_vague(column, cell))
+		return strbuf__putc(text, '?');
 	if ((!amount && column->flags & (COLUMN_OPTIONAL | COLUMN_DELTA)) ||
 	    (column->type == COLUMN_ID && amount == CELL_UNKNOWN))
 		return;

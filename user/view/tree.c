@@ -304,6 +304,7 @@ static int push(struct sink *sink, const struct event *event)
 		return output__flush(tree->lines.out);
 	case EVENT_PROCESS:
 	case EVENT_NOTE:
+	case EVENT_EVIDENCE:
 		break;
 	default:
 		call_stacks__end(&tree->call_stacks, event, end_thread, tree);

@@ -16,8 +16,9 @@ struct thread_struct {
 
 #include <bpf/bpf_helpers.h>
 
-#define PAGE_SIZE	   4096ULL
-#define NR_DEBUG_REGISTERS 4
+#define PAGE_SIZE	     4096ULL
+#define NR_DEBUG_REGISTERS   4
+#define MAX_INSTRUCTION_SIZE 15
 
 /* The tracepoints of a page fault, which take its address, the registers and an error code. */
 #define USER_FAULT   "tp_btf/page_fault_user"
@@ -56,6 +57,37 @@ static __always_inline __u64 arch__register(const struct pt_regs *regs, __u8 ind
 		return 0;
 	}
 #undef WORD
+}
+
+/* Of those that no emulated instruction changes: it differs as soon as a thread does any work. */
+static __always_inline __u64 arch__sum_registers(const struct pt_regs *regs)
+{
+	__u64 sum = 0;
+
+#pragma unroll
+	for (__u32 i = 0; i <= offsetof(struct pt_regs, di) / 8; i++)
+		sum += ((const volatile __u64 *)regs)[i];
+	return sum;
+}
+
+static __always_inline bool arch__in_kernel(const struct pt_regs *regs)
+{
+	return !(regs->cs & 3);
+}
+
+/* As for a probed instruction that the kernel does not emulate. */
+static __always_inline bool arch__is_stepping(const struct pt_regs *saved)
+{
+	return saved->flags & 1 << 8;
+}
+
+/* Whether a breakpoint took the thread into the kernel, which soon moves it back onto that. */
+static __always_inline bool arch__hit_breakpoint(const struct pt_regs *saved)
+{
+	__u8 around[2];
+
+	bpf_probe_read_user(around, sizeof(around), (const void *)saved->ip - 1);
+	return around[0] == 0xcc || around[1] == 0xcc;
 }
 
 /* Alike at a call and at the entry of what it calls, where the return address has been pushed. */

@@ -43,6 +43,7 @@ extern const struct option target_options[];	/* struct target */
 extern const struct option capture_options[];	/* struct capture_opts */
 extern const struct option filter_options[];	/* struct filter */
 extern const struct option library_options[];	/* struct filter */
+extern const struct option times_options[];	/* bool */
 extern const struct option display_options[];	/* struct display_opts */
 extern const struct option output_options[];	/* struct output_opts */
 extern const struct option input_options[];	/* const char * */
@@ -55,6 +56,7 @@ extern const struct option recording_options[]; /* struct run_opts: to write one
 #define CAPTURE_GROUP(owner, field)   GROUP("Capture", capture_options, owner, field)
 #define FILTER_GROUP(owner, field)    GROUP("Filters", filter_options, owner, field)
 #define LIBRARY_GROUP(owner, field)   GROUP("Libraries", library_options, owner, field)
+#define TIMES_GROUP(owner, field)     GROUP("Times", times_options, owner, field)
 #define DISPLAY_GROUP(owner, field)   GROUP("Display", display_options, owner, field)
 #define OUTPUT_GROUP(owner, field)    GROUP("Output", output_options, owner, field)
 #define INPUT_GROUP(owner, field)     GROUP("Input", input_options, owner, field)

@@ -84,6 +84,13 @@ static void release_modules(void *field)
 static const struct option_type option_modules = { parse_modules, release_modules,
 						   .repeatable = true };
 
+const struct option times_options[] = {
+	{ .name = "measured",
+	  .type = &option_flag,
+	  .help = "Show the times of exact calls as measured, with the tracer's cost in them, and estimate none" },
+	{},
+};
+
 const struct option library_options[] = {
 	{ OPTION("own", 0, "PAT", modules, struct filter, own),
 	  .help = "These modules or packages are your own code, wherever they are installed" },

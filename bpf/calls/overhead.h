@@ -1,0 +1,23 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Gathers the evidence of include/evidence.h for the call on top of a shadow stack: into its node
+ * where calls are aggregated, and otherwise as records. Only with config.estimates.
+ */
+#pragma once
+
+#include "calls/call_stack.h"
+
+/* For a probe: notes how a tick can tell that the thread has not yet moved on from this trap. */
+static __always_inline void overhead__note_trap(struct shadow *shadow, const struct pt_regs *regs)
+{
+	if (!config.estimates)
+		return;
+	shadow->trap_address = PT_REGS_IP(regs);
+	shadow->trap_registers = arch__sum_registers(regs);
+}
+
+int overhead__tick(struct shadow *shadow, __u64 period_ns, bool in_kernel);
+
+/* The thread has left its CPU, and is back after `ns`. */
+int overhead__begin_wait(struct shadow *shadow);
+int overhead__end_wait(struct shadow *shadow, __u64 ns);
