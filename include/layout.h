@@ -44,15 +44,19 @@ struct py_layout {
 	__u16 interp_threads;
 	__u16 interp_gil; /* a pointer; ABSENT where all interpreters share one GIL */
 	__u16 gil_size;
-	__u16 gil_locked; /* 32 bits */
+	__u16 gil_locked;    /* 32 bits */
+	__u16 interp_gc;     /* the collector's state; ABSENT where all interpreters share one */
+	__u16 gc_collecting; /* 32 bits */
 
 	__u16 tstate_next;
+	__u16 tstate_interp;
 	__u16 tstate_thread_id; /* pthread_self() */
 	__u16 tstate_frame;	/* the running frame, or the cframe that points at it */
 	__u16 cframe_frame;	/* ABSENT where there is no cframe */
 	__u16 tstate_exception; /* not NULL while an exception propagates */
 	__u16 tstate_traceback; /* ABSENT where tstate_exception is the exception, not its type */
 	__u16 exception_traceback;
+	__u16 tstate_context_version; /* which each switch of greenlets changes; or ABSENT */
 	__u16 tstate_status; /* 32 bits; ABSENT where one global names the running thread */
 	__u32 status_active; /* the bit set in the state that its thread is running right now */
 
@@ -116,4 +120,5 @@ struct py_globals {
 	 */
 	__u64 gil;
 	__u64 gil_size;
+	__u64 collecting; /* the flag of a collector that they share; 0 if it is not known */
 };

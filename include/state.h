@@ -89,6 +89,7 @@ struct thread {
 	bool sched_shown;
 	__u8 off_cpu; /* OFF_*: why it last left the CPU */
 	__u32 waker_tid;
+	__u32 waits; /* how often it has left the CPU without being preempted */
 	__u64 left_cpu_ns, woken_ns;
 	__u64 off_cpu_ns; /* in all */
 

@@ -18,6 +18,7 @@ enum syscall_class {
 	SYSCALL_CONNECT, /* on the address in an argument, whose size follows */
 	SYSCALL_POLL,	 /* waits for as many descriptors as an argument says */
 	SYSCALL_EPOLL,
+	SYSCALL_EPOLL_CREATE,
 	SYSCALL_SLEEP,
 	SYSCALL_SYNC,
 	SYSCALL_FUTEX,

@@ -12,15 +12,6 @@ static __always_inline bool is_mine(struct thread *thread, __u64 tstate)
 	       arch__pthread_self();
 }
 
-static __always_inline bool is_active(struct thread *thread, __u64 tstate)
-{
-	const struct py_layout *layout = &thread->image.layout;
-
-	if (layout->tstate_status == ABSENT)
-		return peek_word(thread, thread->image.globals.tstate_current) == tstate;
-	return peek_as(__u32, thread, tstate + layout->tstate_status) & layout->status_active;
-}
-
 /*
  * A thread has one state in each interpreter that it has entered. The active one is right; with
  * none active, the newest interpreter in which it has frames, and that comes first in the list.
@@ -41,7 +32,7 @@ static long search_step(__u32 index, struct search *search)
 	search->tstate = peek_word(thread, tstate + layout->tstate_next);
 	if (!is_mine(thread, tstate))
 		return 0;
-	if (is_active(thread, tstate)) {
+	if (tstate__is_active(thread, tstate)) {
 		search->found = tstate;
 		return 1;
 	}
@@ -61,7 +52,7 @@ __noinline __u64 tstate__find(struct thread *thread, bool attached)
 		return thread->tstate = peek_word(thread, thread->image.globals.tstate_current);
 
 	known = thread->tstate && is_mine(thread, thread->tstate);
-	if (known && is_active(thread, thread->tstate))
+	if (known && tstate__is_active(thread, thread->tstate))
 		return thread->tstate;
 
 	search.interp = peek_word(thread, thread->image.globals.interp_head);

@@ -20,3 +20,13 @@ static __always_inline __u64 tstate__frame(struct thread *thread, __u64 tstate)
 		frame = peek_word(thread, frame + layout->cframe_frame);
 	return frame;
 }
+
+/* Whether its thread is running it, and so has the GIL if there is one. */
+static __always_inline bool tstate__is_active(struct thread *thread, __u64 tstate)
+{
+	const struct py_layout *layout = &thread->image.layout;
+
+	if (layout->tstate_status == ABSENT)
+		return peek_word(thread, thread->image.globals.tstate_current) == tstate;
+	return peek_as(__u32, thread, tstate + layout->tstate_status) & layout->status_active;
+}

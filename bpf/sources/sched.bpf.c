@@ -24,9 +24,10 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	bool shown = config.sched && !thread->held && emit__pending_calls(thread);
 	struct sched_record record;
 
-	thread->off_cpu = config.sched || config.watch || config.estimates
+	thread->off_cpu = config.sched || config.watch || config.stalls || config.estimates
 				  ? wait__reason(thread, state)
 				  : OFF_OTHER;
+	thread->waits += state != 0;
 	thread->woken_ns = 0;
 	thread->waker_tid = 0;
 	record = sched_record(thread, RECORD_SCHED_OUT);

@@ -87,11 +87,25 @@ static void interpreters(void)
 #endif
 }
 
+static void collectors(void)
+{
+#if SINCE(9)
+	AT(layout.interp_gc, PyInterpreterState, gc);
+	AT(layout.gc_collecting, struct _gc_runtime_state, collecting);
+#elif SINCE(7)
+	AT(offsets.runtime_collecting, _PyRuntimeState, gc.collecting);
+#endif
+}
+
 static void thread_states(void)
 {
+	AT(layout.tstate_interp, PyThreadState, interp);
 	AT(layout.tstate_next, PyThreadState, next);
 	AT(layout.tstate_thread_id, PyThreadState, thread_id);
 	AT(offsets.tstate_dict, PyThreadState, dict);
+#if SINCE(7)
+	AT(layout.tstate_context_version, PyThreadState, context_ver);
+#endif
 #if SINCE(13)
 	AT(layout.tstate_frame, PyThreadState, current_frame);
 	SET(offsets.tstate_size, sizeof(PyThreadState));
@@ -313,6 +327,9 @@ static void published(void)
 	PUBLISHED(layout.interp_threads, interpreter_state.threads_head);
 	PUBLISHED(offsets.interp_modules, interpreter_state.imports_modules);
 	PUBLISHED(layout.interp_gil, interpreter_state.ceval_gil);
+	PUBLISHED(layout.interp_gc, interpreter_state.gc);
+	PUBLISHED(layout.gc_collecting, gc.collecting);
+	PUBLISHED(layout.tstate_interp, thread_state.interp);
 	PUBLISHED(offsets.tstate_size, thread_state.size);
 	PUBLISHED(layout.tstate_next, thread_state.next);
 	PUBLISHED(layout.tstate_frame, thread_state.current_frame);
@@ -342,6 +359,7 @@ static void published(void)
 int main(void)
 {
 	interpreters();
+	collectors();
 	thread_states();
 	frames();
 	code_objects();

@@ -228,6 +228,8 @@ static int describe_image(struct tracee *tracee)
 		globals->tstate_current += tracee->python.bias;
 	if (globals->gil)
 		globals->gil += tracee->python.bias;
+	if (globals->collecting)
+		globals->collecting += tracee->python.bias;
 	return tracee->all->opts->call_mode == CALLS_EXACT ? check_exact(tracee) : 0;
 }
 

@@ -1,22 +1,27 @@
 // SPDX-License-Identifier: MIT
 #include "decode/initial_stacks.h"
 
+#include <sys/stat.h>
+
 #include "base/clock.h"
 #include "decode/functions.h"
 #include "proc/thread.h"
-#include "python/live/frames.h"
+#include "python/live/asyncio.h"
 #include "python/live/namesakes.h"
 #include "shadow_state.h"
 
 static stack_ref read_stack(struct stream *stream, struct known_image *image, struct remote *remote,
-			    const struct py_thread *thread)
+			    const struct py_thread *thread, u64 *coroutine)
 {
 	scoped(vec__release) VEC(struct frame) frames = {};
 	scoped(vec__release) raw_frame_list raw = {};
+	const struct raw_frame *outermost;
 
 	remote__refresh(remote);
 	if (!frames__walk(remote, thread->tstate, &raw) || raw.len > MAX_DEPTH)
 		return 0;
+	outermost = asyncio__outermost_coroutine(remote, &raw);
+	*coroutine = outermost ? outermost->address : 0;
 	for (size_t i = raw.len; i--;) {
 		struct known_function function =
 			functions__fetch(stream, remote, raw.items[i].code, raw.items[i].globals,
@@ -47,7 +52,7 @@ static struct initial_stack read_thread(struct stream *stream, struct known_imag
 		return found;
 	if (found.asleep && blocked_call__read(found.pid, found.tid, &found.call))
 		found.awaits_gil = py_thread__is_gil(remote, thread, found.call.arguments[0]);
-	found.stack = read_stack(stream, image, remote, thread);
+	found.stack = read_stack(stream, image, remote, thread, &found.coroutine);
 	found.read_ns = clock__now();
 	found.asleep = found.asleep && lull__lasted(&lull);
 	return found;
@@ -118,4 +123,24 @@ void initial_stacks__read_again(struct stream *stream, struct known_image *image
 {
 	if (image->python.interpreter && !image->exited)
 		read_threads(stream, image, false, stacks);
+}
+
+enum off_cpu initial_stack__reason(const struct initial_stack *found, const struct config *config)
+{
+	u64 number = found->call.number, argument;
+	struct syscall_traits traits;
+	u32 type;
+
+	if (found->state != 'S' && found->state != 'D')
+		return OFF_OTHER;
+	if (number >= NR_SYSCALLS)
+		return found->state == 'D' ? OFF_FAULT : OFF_OTHER;
+	traits = config->syscall[number];
+	argument = found->call.arguments[traits.argument];
+	type = traits.class == SYSCALL_FILE ? descriptor__type(found->pid, argument) : 0;
+	if (S_ISREG(type) || S_ISDIR(type) || S_ISBLK(type))
+		return OFF_DISK;
+	if (traits.class == SYSCALL_FUTEX && found->awaits_gil)
+		return OFF_GIL;
+	return off_cpu__in_syscall(traits.class, argument, found->state == 'D');
 }

@@ -5,9 +5,11 @@
  */
 #pragma once
 
+#include "config.h"
 #include "decode/images.h"
 #include "kernel/maps.h"
 #include "proc/blocked.h"
+#include "records/sched.h"
 
 struct initial_stack {
 	u32 pid, tid;
@@ -17,6 +19,7 @@ struct initial_stack {
 	bool asleep;
 	bool awaits_gil;
 	struct blocked_call call; /* that it sleeps in */
+	u64 coroutine;		  /* the outermost frame of one, or 0 */
 };
 
 typedef VEC(struct initial_stack) initial_stack_list;
@@ -39,3 +42,6 @@ int initial_stacks__drop_moved(initial_stack_list *stacks, const struct bpf_map 
 /* The threads that are asleep now, in any process: for what the end of the capture cuts short. */
 void initial_stacks__read_again(struct stream *stream, struct known_image *image,
 				initial_stack_list *stacks);
+
+/* Why a thread that was found asleep is waiting. */
+enum off_cpu initial_stack__reason(const struct initial_stack *found, const struct config *config);

@@ -116,6 +116,9 @@ static struct mark look_of(const struct catalog *catalog, const struct event *ev
 		return LOOK("missing", "not traced", text_arg("cause", event->process.reason));
 	case EVENT_GAP:
 		return LOOK("missing", "gap", text_arg("cause", event->gap.cause));
+	case EVENT_STALL:
+		return LOOK("stall", event->stall.task ?: "stall",
+			    text_arg("cause", stall_cause__name(event->stall.cause)));
 	case EVENT_LOST:
 	case EVENT_NOTE:
 		return LOOK("missing", event->kind == EVENT_LOST ? "lost events" : "note",
@@ -134,6 +137,8 @@ struct mark marks__of(const struct catalog *catalog, const struct event *event)
 	mark.shape = duration_ns ? MARK_SPAN : MARK_INSTANT;
 	mark.ts = began_at(event->ts, duration_ns ? *duration_ns : 0);
 	mark.duration_ns = event->ts - mark.ts;
+	if (event->kind == EVENT_STALL)
+		mark.ts = began_at(stall__end_ns(event), mark.duration_ns);
 	if (event->kind == EVENT_TIMED_CALL)
 		mark.ts = MIN(event->timed_call.start_ns, mark.ts);
 	mark.args[MAX_ARGS - 1] = stack_arg("stack", event->stack);

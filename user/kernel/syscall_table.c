@@ -32,6 +32,7 @@ static const struct {
 	{ { SYSCALL_POLL, 0 }, " select pselect6 " },
 	{ { SYSCALL_POLL, 1 }, " poll ppoll " },
 	{ { SYSCALL_EPOLL, 0 }, " epoll_wait epoll_pwait epoll_pwait2 " },
+	{ { SYSCALL_EPOLL_CREATE, 0 }, " epoll_create epoll_create1 " },
 	{ { SYSCALL_SLEEP, 0 }, " nanosleep clock_nanosleep pause rt_sigsuspend rt_sigtimedwait " },
 	{ { SYSCALL_SYNC, 0 }, " sync msync io_getevents io_pgetevents " },
 	{ { SYSCALL_FUTEX, 0 }, " futex " },

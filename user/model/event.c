@@ -9,6 +9,7 @@ static const char *const call_modes[] = { "exact", "sampled", "none" };
 static const char *const return_hows[] = { "return", "yield", "exception", "unknown" };
 static const char *const name_owners[] = { "process", "thread", "task" };
 static const char *const share_kinds[] = { "running", "waiting", "suspended" };
+static const char *const stall_causes[] = { "task", "many", "callback", "thread", "gc", "cpu" };
 static const char *const wait_reasons[NR_WAIT_REASONS] = {
 	[WAIT_OTHER] = "other", [WAIT_PREEMPTED] = "preempted", [WAIT_SLEEP] = "sleep",
 	[WAIT_DISK] = "disk",	[WAIT_SOCKET] = "socket",	[WAIT_LOCK] = "lock",
@@ -104,7 +105,11 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		FIELDS(F(U32, crash, signal), F(U64, crash, address),
 		       F(BOOL, crash, out_of_memory)) },
 	[EVENT_STALL] = { "stall", TRAITS_PYTHON | TRAIT_ALARMING, AT(stall.duration_ns), "stall",
-		FIELDS(F(U64, stall, duration_ns), F(TEXT, stall, task)) },
+		FIELDS(F(U64, stall, duration_ns), F(TEXT, stall, task), F(U64, stall, start_ns),
+		       F(U64, stall, turn_ns), F(FUNCTION, stall, function),
+		       F(U8, stall, cause, ENUM(stall_causes, STALL_TASK)), F(BOOL, stall, waiting),
+		       F(U8, stall, reason, ENUM(wait_reasons, WAIT_OTHER)),
+		       F(U32, stall, holder_tid), F(U8, stall, unseen)) },
 	[EVENT_TIMED_CALL] = { "timed_call", TRAITS_PYTHON, AT(timed_call.duration_ns), "timed call",
 		FIELDS(F(FUNCTION, timed_call, function), F(U64, timed_call, duration_ns),
 		       F(U64, timed_call, start_ns),
@@ -164,4 +169,23 @@ const char *wait_reason__name(u32 reason)
 const char *name_owner__name(u32 owner)
 {
 	return name_owners[MIN(owner, NAME_TASK)];
+}
+
+const char *stall_cause__name(u32 cause)
+{
+	return stall_causes[cause < ARRAY_SIZE(stall_causes) ? cause : STALL_TASK];
+}
+
+const char *stall__state(const struct stall_event *stall)
+{
+	if (stall->waiting)
+		return wait_reason__name(stall->reason);
+	return stall->turn_ns ? "running" : NULL;
+}
+
+const char *stall__unseen(const struct stall_event *stall)
+{
+	static const char *const names[] = { NULL, "start", "end", "both" };
+
+	return names[stall->unseen & (UNSEEN_START | UNSEEN_END)];
 }

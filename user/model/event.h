@@ -235,11 +235,36 @@ struct exception_event {
 	const char *type;
 };
 
-/* A task kept its event loop from running. The stack is the one that most of the time was spent in.
+enum stall_cause {
+	STALL_TASK,
+	STALL_MANY, /* tasks or callbacks, none of which took most of the time */
+	STALL_CALLBACK,
+	STALL_THREAD, /* another had the GIL */
+	STALL_GC,
+	STALL_CPU, /* the loop's thread was ready, and got none */
+};
+
+/* The ends of a turn that lie beyond what was seen. */
+enum stall_unseen {
+	UNSEEN_START = 1 << 0,
+	UNSEEN_END = 1 << 1,
+};
+
+/*
+ * An event loop was kept from polling. The stack is where the cause spent most of the time, and so
+ * the holder's if there is one.
  */
 struct stall_event {
 	u64 duration_ns;
 	const char *task;
+	u64 start_ns; /* a turn's stalls all come at its end; 0 in an old recording */
+	u64 turn_ns;  /* the sum of those */
+	function_ref function;
+	u32 holder_tid;
+	u8 cause;
+	u8 unseen;
+	u8 reason; /* for which the loop's thread was mostly waiting, if it was */
+	bool waiting;
 };
 
 struct crash_event {
@@ -379,6 +404,13 @@ static inline u64 call__start_ns(const struct event *event)
 	return event->ts - MIN(event->call.duration_ns, event->ts);
 }
 
+static inline u64 stall__end_ns(const struct event *event)
+{
+	const struct stall_event *stall = &event->stall;
+
+	return stall->start_ns ? MIN(stall->start_ns + stall->duration_ns, event->ts) : event->ts;
+}
+
 /* The command that reads such a recording with -i, if there is one just for it; else NULL. */
 const char *start_event__reader(const struct start_event *start);
 
@@ -390,3 +422,8 @@ const char *frame_kind__name(u32 kind);
 const char *return_how__name(u32 how);
 const char *wait_reason__name(u32 reason);
 const char *name_owner__name(u32 owner);
+const char *stall_cause__name(u32 cause);
+
+/* NULL where there is nothing to say. */
+const char *stall__state(const struct stall_event *stall);
+const char *stall__unseen(const struct stall_event *stall);

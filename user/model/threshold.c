@@ -156,6 +156,8 @@ static bool take_in(struct threshold *threshold, const struct event *event)
 	case EVENT_SCHED_OUT:
 	case EVENT_SCHED_IN:
 		return switch_task(threshold, event);
+	case EVENT_STALL:
+		return MAX(event->stall.duration_ns, event->stall.turn_ns) >= threshold->min_ns;
 	default:
 		call_stacks__end(&threshold->call_stacks, event, end_thread, threshold);
 		return !duration || *duration >= threshold->min_ns;

@@ -2,8 +2,6 @@
 /* Threads leaving the CPU and coming back. */
 #include "records/sched.h"
 
-#include <sys/stat.h>
-
 #include "decode/initial_stacks.h"
 #include "decode/stacks.h"
 #include "sources/source.h"
@@ -14,26 +12,6 @@ _Static_assert(SAME(OFF_OTHER, WAIT_OTHER) && SAME(OFF_PREEMPTED, WAIT_PREEMPTED
 		       SAME(OFF_GIL, WAIT_GIL) && SAME(OFF_FAULT, WAIT_FAULT) &&
 		       SAME(OFF_CHILD, WAIT_CHILD),
 	       "a record's reasons are an event's");
-
-static enum off_cpu reason_of(const struct config *config, const struct initial_stack *found)
-{
-	u64 number = found->call.number, argument;
-	struct syscall_traits traits;
-	u32 type;
-
-	if (found->state != 'S' && found->state != 'D')
-		return OFF_OTHER;
-	if (number >= NR_SYSCALLS)
-		return found->state == 'D' ? OFF_FAULT : OFF_OTHER;
-	traits = config->syscall[number];
-	argument = found->call.arguments[traits.argument];
-	type = traits.class == SYSCALL_FILE ? descriptor__type(found->pid, argument) : 0;
-	if (S_ISREG(type) || S_ISDIR(type) || S_ISBLK(type))
-		return OFF_DISK;
-	if (traits.class == SYSCALL_FUTEX && found->awaits_gil)
-		return OFF_GIL;
-	return off_cpu__in_syscall(traits.class, argument, found->state == 'D');
-}
 
 static bool has_run(const struct thread *thread)
 {
@@ -54,7 +32,7 @@ static int find_waits(struct source_state *self, struct known_image *image,
 				       .ts = image->found_ns };
 
 		event.stack = self->programs->switch_stacks ? found->stack : 0;
-		event.sched.reason = reason_of(&self->programs->config, found);
+		event.sched.reason = initial_stack__reason(found, &self->programs->config);
 		*(u32 *)source__thread(self, found->tid) = event.sched.reason;
 		err = err ?: stream__push(self->stream, &event);
 	}

@@ -1,170 +1,393 @@
 // SPDX-License-Identifier: MIT
 /*
- * Finds the tasks that keep an event loop from running.
- *
- * The ends of a loop's turn are known exactly. Which task runs within it is known only where a tick
- * or a context switch falls, so the line between two tasks is drawn halfway between such moments.
+ * The times for which an event loop was kept from polling. The looks at each thread are kept from
+ * one poll to the next, since only that may show that they were inside a loop.
  */
+#include "base/alloc.h"
 #include "base/clock.h"
-#include "decode/images.h"
+#include "decode/initial_stacks.h"
 #include "decode/stacks.h"
+#include "model/turn.h"
 #include "python/live/live.h"
+#include "python/live/threads.h"
 #include "records/sched.h"
 #include "records/stall.h"
 #include "sources/source.h"
 
-#define TICKS_A_STALL 5
+#define TICKS_A_STALL  5
+#define MAX_POLL_SITES 65536
 
-/* The task that a thread was last seen in. */
-struct turn {
-	struct who who;
-	u64 task;
-	u64 start_ns;
-	u64 seen_ns;
-	stack_ref waiting_in;	/* while it is off the CPU */
-	struct hashmap weights; /* stack -> time */
-	struct strbuf name;
-	u64 named_ns; /* when the name had been read */
+struct task_name {
+	u64 coroutine;
+	char *name;
+	u64 read_ns;
 };
 
-static void turn__release(void *state)
-{
-	struct turn *turn = state;
+struct loop_thread {
+	struct who who;
+	struct turn turn;
+	enum loop_signs signs; /* when the tracer attached */
+	u64 read_ns;	       /* when its only look was taken from outside, or 0 */
+	u64 running_ns;	       /* since when it has been seen in the same coroutine */
+	bool polling, waiting;
+	VEC(struct task_name) names;
+	struct hashmap sites;
+};
 
-	hashmap__drop(&turn->weights);
-	strbuf__free(&turn->name);
-}
+/* For an image: the last look at a thread that had the GIL. */
+struct gil_holder {
+	u32 tid;
+	struct look look;
+};
 
 static u64 shortest_stall(const struct capture_opts *opts)
 {
 	return (opts->filter ? opts->filter->min_duration_ns : 0) ?: 20 * NS_PER_MS;
 }
 
-static void see(struct turn *turn, u64 now)
+static void clear_turn(struct loop_thread *thread)
 {
-	if (turn->waiting_in)
-		hashmap__slot(&turn->weights, turn->waiting_in)->value += now - turn->seen_ns;
-	turn->waiting_in = 0;
-	turn->seen_ns = now;
+	vec__for_each(&thread->names, named)
+		free(named->name);
+	thread->names.len = thread->turn.looks.len = 0;
+	thread->waiting = false;
 }
 
-static stack_ref heaviest(const struct turn *turn)
+static void release_thread(void *state)
 {
-	const struct hashmap_entry *best = NULL;
+	struct loop_thread *thread = state;
 
-	hashmap__for_each(&turn->weights, entry)
-		if (!best || entry->value > best->value)
-			best = entry;
-	return best ? best->key : 0;
+	clear_turn(thread);
+	vec__free(&thread->names);
+	vec__free(&thread->turn.looks);
+	hashmap__drop(&thread->sites);
 }
 
-/*
- * What a task without a name goes by: its outermost function, the user's own if there is one. NULL
- * for code that no event loop has called.
- */
-static const char *name_by_stack(const struct catalog *catalog, stack_ref ref, bool is_task)
+/* What was read from outside is no good if the thread had moved by then. */
+static struct loop_thread *thread_of(struct source_state *self, const struct record *record)
 {
-	struct stack stack = catalog__stack(catalog, ref);
-	const struct function *best = NULL;
+	struct loop_thread *thread = source__thread(self, record->who.tid);
 
-	for (size_t i = 0; i < stack.len; i++) {
-		const struct function *function =
-			catalog__function(catalog, stack.frames[i].function);
-
-		if (!strcmp(function->module, "asyncio.events")) {
-			is_task = true;
-			best = NULL;
-		} else if (!best ||
-			   (best->origin != ORIGIN_OWN && function->origin == ORIGIN_OWN)) {
-			best = function;
-		}
+	if (record->ts < thread->read_ns) {
+		clear_turn(thread);
+		thread->polling = false;
+		thread->turn.start.ns = 0;
 	}
-	return !is_task ? NULL : best ? best->name : "<callback>";
+	thread->read_ns = 0;
+	thread->who = record->who;
+	return thread;
 }
 
-static int push_if_stall(struct source_state *self, struct turn *turn, u64 end_ns)
+static void end_wait(struct source_state *self, struct loop_thread *thread, u64 now)
 {
-	struct event event = { EVENT_STALL, turn->who.pid, turn->who.tid, .ts = end_ns };
+	const struct gil_holder *holder = hashmap__get(&self->images, thread->who.image);
+	struct look *look = thread->waiting ? vec__last(&thread->turn.looks) : NULL;
 
-	if (turn->waiting_in)
-		see(turn, end_ns);
-	event.stack = heaviest(turn);
-	event.stall.duration_ns = end_ns - MIN(turn->start_ns, end_ns);
-	if (event.stall.duration_ns < shortest_stall(self->opts))
+	if (!look)
+		return;
+	thread->waiting = false;
+	look->end_ns = MAX(now, look->start_ns);
+	look->weight_ns = look->end_ns - look->start_ns;
+	if (look->reason != WAIT_GIL || !holder || holder->tid == thread->who.tid ||
+	    (!holder->look.waiting &&
+	     holder->look.end_ns + 2 * holder->look.weight_ns < look->start_ns))
+		return;
+	look->holder_tid = holder->tid;
+	look->holder_stack = holder->look.stack;
+	look->collecting = holder->look.collecting;
+}
+
+static const char *name_of(const struct catalog *catalog, const struct loop_thread *thread,
+			   const struct stall *stall)
+{
+	vec__for_each(&thread->names, named)
+		if (named->name && named->coroutine == stall->coroutine &&
+		    named->read_ns >= stall->event.start_ns && named->read_ns <= stall->seen_ns)
+			return named->name;
+	if (stall->entry)
+		return catalog__function(catalog, stall->entry)->name;
+	return stall->event.cause == STALL_CALLBACK ? "<callback>" : "<loop>";
+}
+
+static int end_turn(struct source_state *self, struct loop_thread *thread, struct turn_end end)
+{
+	const struct catalog *catalog = self->stream->catalog;
+	scoped(vec__release) stall_list stalls = {};
+	struct turn *turn = &thread->turn;
+	int err = 0;
+
+	end_wait(self, thread, end.ns);
+	turn->end = end;
+	if (turn->start.edge == EDGE_UNSEEN && !turn->start.loop.kind && !end.loop.kind &&
+	    turn->looks.len)
+		turn->start.loop = loop__around(catalog, turn->looks.items->stack, thread->signs);
+	turn__find_stalls(turn, catalog, shortest_stall(self->opts), &stalls);
+	vec__for_each(&stalls, stall) {
+		struct event event = { EVENT_STALL,
+				       thread->who.pid,
+				       thread->who.tid,
+				       stall->stack,
+				       stall->event.start_ns + stall->event.duration_ns,
+				       .stall = stall->event };
+
+		event.stall.task = name_of(catalog, thread, stall);
+		err = err ?: stream__push(self->stream, &event);
+	}
+	clear_turn(thread);
+	return err;
+}
+
+/* For when the turn's true end was lost. */
+static int cut_turn(struct source_state *self, struct loop_thread *thread)
+{
+	struct turn *turn = &thread->turn;
+
+	if (!turn->looks.len)
 		return 0;
-	event.stall.task = name_by_stack(self->stream->catalog, event.stack, turn->task);
-	if (turn->task && turn->name.len && turn->named_ns <= turn->seen_ns)
-		event.stall.task = turn->name.data;
-	return event.stall.task ? stream__push(self->stream, &event) : 0;
+	return end_turn(self, thread,
+			(struct turn_end){ EDGE_UNSEEN, .ns = vec__last(&turn->looks)->end_ns });
+}
+
+static int begin_turn(struct source_state *self, struct loop_thread *thread, u64 start_ns)
+{
+	int err = cut_turn(self, thread);
+
+	thread->polling = false;
+	thread->turn.start.edge = EDGE_POLL;
+	thread->turn.start.ns = start_ns;
+	return err;
+}
+
+static void add_look(struct loop_thread *thread, const struct look *look)
+{
+	struct turn *turn = &thread->turn;
+
+	if (!turn->looks.len || vec__last(&turn->looks)->coroutine != look->coroutine)
+		thread->running_ns = look->start_ns;
+	turn->start.ns = turn->start.ns ?: look->start_ns;
+	turn__add(turn, look);
+	thread->waiting = look->waiting;
 }
 
 static int decode_seen(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct turn_record *seen = (const void *)record;
-	stack_ref stack = stacks__take(self->stream, record);
-	struct turn *turn = hashmap__get(&self->threads, record->who.tid);
-	u64 start_ns = seen->start_ns;
+	struct loop_thread *thread = thread_of(self, record);
+	struct look look = { record->ts, .end_ns = record->ts };
 	int err = 0;
 
-	/* A later start means that the end of the last turn was lost. */
-	if (turn && (start_ns > turn->seen_ns ||
-		     (record->detail != AT_SWITCH_IN && turn->task != seen->task))) {
-		if (start_ns <= turn->seen_ns)
-			start_ns = turn->seen_ns / 2 + record->ts / 2;
-		err = push_if_stall(self, turn,
-				    start_ns == seen->start_ns ? turn->seen_ns : start_ns);
-		source__forget_thread(self, record->who.tid);
-		turn = NULL;
-	}
-	if (!turn) {
-		turn = source__thread(self, record->who.tid);
-		*turn = (struct turn){ record->who, seen->task, .start_ns = start_ns };
-	}
-	see(turn, record->ts);
-	if (record->detail == AT_SWITCH_OUT)
-		turn->waiting_in = stack;
-	else if (record->detail == AT_TICK)
-		hashmap__slot(&turn->weights, stack)->value += seen->weight_ns;
+	if (record->detail != AT_SWITCH_IN && seen->start_ns > thread->turn.start.ns)
+		err = begin_turn(self, thread, seen->start_ns);
+	end_wait(self, thread, record->ts);
+	if (record->detail == AT_SWITCH_IN)
+		return err;
+	look.waiting = record->detail == AT_SWITCH_OUT;
+	look.weight_ns = look.waiting ? 0 : seen->weight_ns;
+	look.coroutine = seen->coroutine;
+	look.root = seen->root;
+	look.stack = stacks__take(self->stream, record);
+	look.reason = seen->reason;
+	look.collecting = seen->collecting;
+	if (seen->holds_gil)
+		*(struct gil_holder *)source__image(self, record->who.image) =
+			(struct gil_holder){ record->who.tid, look };
+	if (!thread->polling)
+		add_look(thread, &look);
 	return err;
+}
+
+static enum loop_signs read_signs(struct source_state *self, const struct who *who)
+{
+	const struct known_image *image = images__find(self->stream, who->image);
+
+	if (!image || !image->python.interpreter)
+		return 0;
+	return (py_process__runs_asyncio(&image->python, who->tid) ? SIGN_ASYNCIO : 0) |
+	       (who->tid == who->pid && py_process__uses_gevent(&image->python) ? SIGN_GEVENT : 0);
+}
+
+/* If the map is full the site's polls keep coming, and are judged each time. */
+static struct loop judge_site(struct source_state *self, struct loop_thread *thread,
+			      const struct poll_record *poll)
+{
+	struct loop loop =
+		loop__polling(self->stream->catalog, stacks__take(self->stream, &poll->head),
+			      poll->epoll && !poll->in_coroutine, &thread->turn.start.loop);
+	struct hashmap_entry *known = hashmap__slot(&thread->sites, poll->site);
+	u8 verdict = loop.kind ? POLL_SITE_LOOP : POLL_SITE_OTHER;
+
+	if (known->value == verdict)
+		return loop;
+	known->value = verdict;
+	bpf_map_update_elem(bpf_map__fd(self->programs->bpf->maps.poll_sites), &poll->site,
+			    &verdict, BPF_ANY);
+	if (loop.doubtful && read_signs(self, &thread->who) & SIGN_ASYNCIO)
+		loop.doubtful = false;
+	return loop;
+}
+
+static int enter_poll(struct source_state *self, struct loop_thread *thread, struct loop loop,
+		      u64 now)
+{
+	struct turn_end end = { EDGE_POLL, now, loop };
+	int err = end_turn(self, thread, end);
+
+	thread->turn.start = end;
+	thread->polling = true;
+	return err;
+}
+
+static int leave_poll(struct source_state *self, struct loop_thread *thread,
+		      const struct poll_record *poll)
+{
+	u64 now = poll->head.ts, ready_ns = MIN(poll->ready_ns, now);
+	int err = begin_turn(self, thread, ready_ns);
+
+	turn__add(&thread->turn, &(struct look){ ready_ns, now, now - ready_ns,
+						 .stack = thread->turn.start.loop.stack,
+						 .reason = WAIT_PREEMPTED, .waiting = true });
+	return err;
+}
+
+static int decode_poll(struct source_state *self, const struct record *record, size_t size)
+{
+	const struct poll_record *poll = (const void *)record;
+	struct loop_thread *thread = thread_of(self, record);
+	struct turn_end *start = &thread->turn.start;
+	struct loop loop = start->loop;
+
+	end_wait(self, thread, record->ts);
+	switch (record->detail) {
+	case POLL_CREATED:
+		loop = loop__created(self->stream->catalog, stacks__take(self->stream, record));
+		if (loop.kind && !start->loop.kind) {
+			clear_turn(thread);
+			*start = (struct turn_end){ EDGE_NONE, record->ts, loop };
+		}
+		return 0;
+	case POLL_AT_SITE:
+		loop = judge_site(self, thread, poll);
+		return loop.kind ? enter_poll(self, thread, loop, record->ts) : 0;
+	case POLL_AGAIN:
+		return enter_poll(self, thread, loop, record->ts);
+	case POLL_OVER:
+		return thread->polling ? leave_poll(self, thread, poll) : 0;
+	default:
+		return leave_poll(self, thread, poll);
+	}
+}
+
+/* A thread that is asleep as the tracer attaches is either in its loop's poll, or may stall it. */
+static void add_sleeper(struct source_state *self, struct loop_thread *thread,
+			const struct initial_stack *found)
+{
+	s64 number = found->call.number;
+	u8 class = (u64)number < NR_SYSCALLS ? self->programs->config.syscall[number].class : 0;
+	struct look look = { found->read_ns, found->read_ns, .stack = found->stack,
+			     .coroutine = found->coroutine, .waiting = true };
+
+	thread->read_ns = found->read_ns;
+	if (class == SYSCALL_EPOLL || class == SYSCALL_POLL || class == SYSCALL_RESTART)
+		thread->polling =
+			loop__polling(self->stream->catalog, found->stack,
+				      class == SYSCALL_EPOLL && !found->coroutine, &(struct loop){})
+				.kind;
+	look.reason = initial_stack__reason(found, &self->programs->config);
+	if (!thread->polling)
+		add_look(thread, &look);
+}
+
+static int found(struct source_state *self, struct known_image *image,
+		 const struct known_image *parent)
+{
+	scoped(vec__release) initial_stack_list stacks = {};
+	scoped(remote__close) struct remote remote = remote__open(&image->python);
+	scoped(vec__release) py_thread_list threads = {};
+
+	if (image->number < FIRST_ADOPTED_IMAGE || self->opts->target.command)
+		return 0;
+	threads__list(&remote, &threads);
+	vec__for_each(&threads, each) {
+		struct loop_thread *thread = source__thread(self, each->tid);
+
+		if (thread->turn.start.edge || thread->turn.start.loop.kind)
+			continue;
+		thread->who = (struct who){ image->python.pid, each->tid, image->number };
+		thread->turn.start.edge = EDGE_UNSEEN;
+		thread->signs = read_signs(self, &thread->who);
+	}
+	initial_stacks__read(self->stream, image, &stacks);
+	vec__for_each(&stacks, each) {
+		struct loop_thread *thread = hashmap__get(&self->threads, each->tid);
+
+		if (thread && thread->turn.start.edge == EDGE_UNSEEN && !thread->turn.looks.len)
+			add_sleeper(self, thread, each);
+	}
+	return 0;
 }
 
 /* Reads the names of the tasks that look like stalling, while they still run. */
 static int name_tasks(struct source_state *self, u64 now)
 {
 	hashmap__for_each(&self->threads, entry) {
-		struct turn *turn = entry->pointer;
-		struct known_image *image = images__find(self->stream, turn->who.image);
+		struct loop_thread *thread = entry->pointer;
+		struct known_image *image = images__find(self->stream, thread->who.image);
+		u64 coroutine =
+			thread->turn.looks.len ? vec__last(&thread->turn.looks)->coroutine : 0;
+		struct strbuf name = {};
 
-		if (!turn->task || turn->named_ns || !image || !image->python.interpreter ||
-		    now < turn->start_ns + shortest_stall(self->opts) / 8)
+		if (!coroutine || !image || !image->python.interpreter ||
+		    now < thread->running_ns + shortest_stall(self->opts) / 8 ||
+		    (thread->names.len && vec__last(&thread->names)->coroutine == coroutine))
 			continue;
-		py_process__task_name(&image->python, turn->who.tid, &turn->name);
-		turn->named_ns = clock__now();
+		if (!py_process__task_name(&image->python, thread->who.tid, &name))
+			strbuf__free(&name);
+		vec__push(&thread->names, (struct task_name){ coroutine, name.data, clock__now() });
 	}
 	return 0;
+}
+
+static int thread_ended(struct source_state *self, const struct record *record)
+{
+	struct loop_thread *thread = hashmap__get(&self->threads, record->who.tid);
+
+	if (!thread)
+		return 0;
+	hashmap__for_each(&thread->sites, site)
+		bpf_map_delete_elem(bpf_map__fd(self->programs->bpf->maps.poll_sites), &site->key);
+	return end_turn(self, thread, (struct turn_end){ EDGE_NONE, .ns = record->ts });
+}
+
+/* A poll may be among what is missing. */
+static int lost(struct source_state *self, const struct record *record)
+{
+	struct loop_thread *thread = thread_of(self, record);
+	int err = cut_turn(self, thread);
+
+	thread->turn.start.edge = thread->turn.start.edge ? EDGE_UNSEEN : EDGE_NONE;
+	thread->turn.start.ns = record->ts;
+	return err;
 }
 
 static int finish(struct source_state *self, u64 now)
 {
 	int err = 0;
 
-	hashmap__for_each(&self->threads, entry)
-		err = err ?: push_if_stall(self, entry->pointer, MAX(now, self->stream->now));
-	return err;
-}
+	hashmap__for_each(&self->threads, entry) {
+		struct loop_thread *thread = entry->pointer;
+		struct turn *turn = &thread->turn;
+		struct turn_end end = { EDGE_UNSEEN, .ns = now };
 
-static int end_turn(struct source_state *self, const struct record *record)
-{
-	struct turn *turn = hashmap__get(&self->threads, record->who.tid);
-
-	return turn ? push_if_stall(self, turn, record->ts) : 0;
-}
-
-static int decode_over(struct source_state *self, const struct record *record, size_t size)
-{
-	int err = end_turn(self, record);
-
-	source__forget_thread(self, record->who.tid);
+		if (!turn->looks.len)
+			continue;
+		if (read_signs(self, &thread->who) & SIGN_ASYNCIO)
+			end.loop = turn->start.loop.kind
+					   ? turn->start.loop
+					   : loop__around(self->stream->catalog,
+							  vec__last(&turn->looks)->stack,
+							  SIGN_ASYNCIO);
+		err = err ?: end_turn(self, thread, end);
+	}
 	return err;
 }
 
@@ -179,14 +402,19 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs__pick(programs, on_poll);
 	programs__pick(programs, on_poll_return);
 	programs__pick(programs, on_turn_resumed);
+	programs__pick(programs, on_waking);
+	bpf_map__set_max_entries(programs->bpf->maps.poll_sites, MAX_POLL_SITES);
 	return true;
 }
 
 const struct source stalls_source = {
 	.choose = choose,
-	.decode = { [RECORD_TURN_SEEN] = decode_seen, [RECORD_TURN_OVER] = decode_over },
-	.thread_ended = end_turn,
+	.decode = { [RECORD_TURN_SEEN] = decode_seen, [RECORD_POLL] = decode_poll },
+	.found = found,
+	.thread_ended = thread_ended,
+	.lost = lost,
 	.tend = name_tasks,
 	.finish = finish,
-	.thread = { sizeof(struct turn), turn__release },
+	.thread = { sizeof(struct loop_thread), release_thread },
+	.image = { sizeof(struct gil_holder) },
 };

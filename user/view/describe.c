@@ -131,6 +131,21 @@ static void put_import(struct strbuf *out, const struct import_event *import)
 		strbuf__printf(out, " (%s compiling)", units__short_time(import->compile_ns).text);
 }
 
+static void put_stall(struct strbuf *out, const struct stall_event *stall)
+{
+	strbuf__printf(out, "python:stall (%s", stall_cause__name(stall->cause));
+	if (stall->holder_tid)
+		strbuf__printf(out, "%s %u", stall->cause == STALL_THREAD ? "" : " in thread",
+			       stall->holder_tid);
+	else if (stall->cause != STALL_THREAD && stall->cause != STALL_CPU)
+		strbuf__printf(out, "%s %s",
+			       stall->cause == STALL_MANY ? " like"
+			       : stall->cause == STALL_GC ? " in"
+							  : "",
+			       stall->task ?: "?");
+	strbuf__puts(out, stall->unseen ? ", longer than was seen)" : ")");
+}
+
 static void put_crash(struct strbuf *out, const struct crash_event *crash)
 {
 	u32 signal = crash->signal;
@@ -239,7 +254,7 @@ void describe__event(struct strbuf *out, const struct catalog *catalog, const st
 	case EVENT_EXCEPTION:
 		return strbuf__printf(out, "python:exception %s", event->exception.type ?: "?");
 	case EVENT_STALL:
-		return strbuf__printf(out, "python:stall (task %s)", event->stall.task ?: "?");
+		return put_stall(out, &event->stall);
 	case EVENT_CRASH:
 		return put_crash(out, &event->crash);
 	default:

@@ -197,7 +197,15 @@ static void put_exception(struct jsonl *jsonl, struct json *json, const struct e
 
 static void put_stall(struct jsonl *jsonl, struct json *json, const struct event *event)
 {
-	json__string(json, "task", event->stall.task);
+	const struct stall_event *stall = &event->stall;
+
+	json__string(json, "task", stall->task);
+	json__string(json, "cause", stall_cause__name(stall->cause));
+	json__string(json, "state", stall__state(stall));
+	json__uint(json, "turn_ns", stall->turn_ns ?: stall->duration_ns);
+	if (stall->holder_tid)
+		json__uint(json, "holder_tid", stall->holder_tid);
+	put_known(json, "unseen", stall__unseen(stall));
 }
 
 void jsonl__put_crash(struct json *json, const struct crash_event *crash)
@@ -266,11 +274,18 @@ static const char *type_of(const struct event *event)
 	return event_types[event->kind].name;
 }
 
+static u64 time_of(const struct event *event)
+{
+	if (event->kind == EVENT_STALL)
+		return stall__end_ns(event);
+	return event->kind == EVENT_CALL ? call__start_ns(event) : event->ts;
+}
+
 struct json jsonl__open_event(struct output *out, const struct event *event)
 {
 	struct json json = json__open_line(&out->buf, type_of(event));
 
-	json__uint(&json, "ts_ns", event->kind == EVENT_CALL ? call__start_ns(event) : event->ts);
+	json__uint(&json, "ts_ns", time_of(event));
 	json__uint(&json, "pid", event->pid);
 	json__uint(&json, "tid", event->tid);
 	return json;

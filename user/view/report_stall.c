@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* A row for each time that a task kept its event loop from running. */
+/* A row for each time that an event loop was kept from polling. */
 #include "base/alloc.h"
 #include "view/describe.h"
 #include "view/jsonl.h"
@@ -46,9 +46,14 @@ static struct sink *new_stalls(struct catalog *catalog)
 
 static const struct column columns[] = {
 	{ "duration_ns", "DURATION", COLUMN_TIME, COLUMN_SUM },
+	{ "turn_ns", "TURN", COLUMN_TIME, 0 },
 	{ "end_ns", "ENDED AT", COLUMN_TIME, 0 },
 	{ "pid", "PID", COLUMN_ID, 0 },
 	{ "tid", NULL, COLUMN_ID, 0 },
+	{ "unseen", "UNSEEN", COLUMN_TEXT, COLUMN_OPTIONAL },
+	{ "cause", "CAUSE", COLUMN_TEXT, 0 },
+	{ "holder_tid", "THREAD", COLUMN_ID, COLUMN_OPTIONAL },
+	{ "state", "STATE", COLUMN_TEXT, 0 },
 	{ "task", "TASK", COLUMN_TEXT, COLUMN_KEY },
 	{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
 	{ "path", "STACK", COLUMN_TEXT, 0 },
@@ -57,17 +62,26 @@ static const struct column columns[] = {
 
 static void add_row(struct table *table, const struct stalls *stalls, const struct event *event)
 {
-	const struct function *culprit = describe__culprit(stalls->catalog, event->stack);
+	const struct stall_event *stall = &event->stall;
+	const struct function *culprit =
+		stall->function ? catalog__function(stalls->catalog, stall->function) : NULL;
 	scoped(strbuf__free) struct strbuf path = {}, stack = {};
 
+	if (!stall->turn_ns)
+		culprit = describe__culprit(stalls->catalog, event->stack);
 	describe__path(&path, stalls->catalog, event->stack, 0);
 	jsonl__put_stack(&(struct json){ .out = &stack }, NULL, stalls->catalog, event->stack);
 	table__add(table, (const union cell[ARRAY_SIZE(columns)]){
-				  { event->stall.duration_ns },
-				  { event->ts - stalls->start_ts },
+				  { stall->duration_ns },
+				  { stall->turn_ns ?: stall->duration_ns },
+				  { stall__end_ns(event) - stalls->start_ts },
 				  { event->pid },
 				  { event->tid },
-				  { .text = event->stall.task },
+				  { .text = stall__unseen(stall) },
+				  { .text = stall_cause__name(stall->cause) },
+				  { stall->holder_tid },
+				  { .text = stall__state(stall) },
+				  { .text = stall->task },
 				  { .text = culprit ? culprit->name : NULL },
 				  { .text = path.data },
 				  { .text = stack.data },

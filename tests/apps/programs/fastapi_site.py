@@ -1,7 +1,10 @@
 """FastAPI with a middleware, and SQLAlchemy in its pool of threads, for uvicorn."""
 
+import asyncio
 import contextlib
 import logging
+import os
+import time
 
 import shop
 import truth
@@ -24,11 +27,18 @@ class Item(Base):
     price: Mapped[int]
 
 
+def beat():
+    truth.note("beat", ts_ns=time.monotonic_ns())
+    asyncio.get_running_loop().call_later(0.002, beat)
+
+
 @contextlib.asynccontextmanager
 async def lifespan(app):
     Base.metadata.create_all(engine)
     with Session(engine) as session, session.begin():
         session.add_all(Item(name=name, price=price) for name, price in shop.ITEMS)
+    if "HEARTBEAT" in os.environ:
+        beat()
     truth.note("ready")
     yield
 

@@ -5,6 +5,7 @@ puts a slow function, a stall or a leak into any of the applications.
 """
 
 import logging
+import time
 
 import truth
 
@@ -37,3 +38,8 @@ def slow_discount(order):
     for coupon in range(400_000):
         best = (best + coupon * coupon) % 1009
     return best
+
+
+@truth.timed
+def blocking_lookup(order):
+    time.sleep(0.08)

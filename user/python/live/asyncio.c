@@ -62,22 +62,23 @@ static bool put_task_name(struct remote *remote, u64 task, struct strbuf *out)
 	return true;
 }
 
-u64 asyncio__outermost_coroutine(struct remote *remote, const raw_frame_list *frames)
+const struct raw_frame *asyncio__outermost_coroutine(struct remote *remote,
+						     const raw_frame_list *frames)
 {
 	for (size_t i = frames->len; i--;) {
 		u64 code = frames->items[i].code;
 
 		if (remote__u32(remote, code, remote->layout->code_flags) & CODE_COROUTINE)
-			return code;
+			return &frames->items[i];
 	}
-	return 0;
+	return NULL;
 }
 
 bool asyncio__put_task_name(struct remote *remote, const struct py_thread *thread,
 			    struct strbuf *out)
 {
 	scoped(vec__release) raw_frame_list frames = {};
-	u64 code;
+	const struct raw_frame *frame;
 
 	if (remote->offsets->task_name != ABSENT)
 		return put_task_name(remote, running_task(remote, thread), out);
@@ -86,8 +87,10 @@ bool asyncio__put_task_name(struct remote *remote, const struct py_thread *threa
 	if (!interp__module_global(remote, thread->interp, "asyncio.tasks", "Task"))
 		return false;
 	frames__walk(remote, thread->tstate, &frames);
-	code = asyncio__outermost_coroutine(remote, &frames);
-	return string__put(remote, remote__word(remote, code, remote->layout->code_name), out);
+	frame = asyncio__outermost_coroutine(remote, &frames);
+	return frame &&
+	       string__put(remote, remote__word(remote, frame->code, remote->layout->code_name),
+			   out);
 }
 
 bool py_process__task_name(const struct py_process *process, u32 tid, struct strbuf *name)
@@ -101,4 +104,29 @@ bool py_process__task_name(const struct py_process *process, u32 tid, struct str
 		    asyncio__put_task_name(&remote, &threads.items[i], name))
 			return true;
 	return false;
+}
+
+bool py_process__runs_asyncio(const struct py_process *process, u32 tid)
+{
+	scoped(remote__close) struct remote remote = remote__open(process);
+	scoped(vec__release) py_thread_list threads = {};
+
+	threads__list(&remote, &threads);
+	vec__for_each(&threads, thread) {
+		u64 loop = thread->tid == tid ? running_loop(&remote, thread->tstate) : 0;
+
+		if (loop && !object__is(&remote, loop, "NoneType"))
+			return true;
+	}
+	return false;
+}
+
+bool py_process__uses_gevent(const struct py_process *process)
+{
+	scoped(remote__close) struct remote remote = remote__open(process);
+	scoped(vec__release) py_thread_list threads = {};
+
+	threads__list(&remote, &threads);
+	return threads.len &&
+	       interp__module_global(&remote, threads.items->interp, "gevent.hub", "Hub");
 }

@@ -28,6 +28,10 @@ bool py_process__jit_enabled(const struct py_process *process);
  */
 bool py_process__task_name(const struct py_process *process, u32 tid, struct strbuf *name);
 
+/* Whether asyncio has a running loop for the thread, whoever implements that loop. */
+bool py_process__runs_asyncio(const struct py_process *process, u32 tid);
+bool py_process__uses_gevent(const struct py_process *process);
+
 struct argument {
 	char *name;
 	char *value; /* as repr__put() gives it */

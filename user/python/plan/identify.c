@@ -136,6 +136,7 @@ static int find_globals(struct planner *planner, const struct elf_symbol *runtim
 			variable_returned_by(planner->elf, "PyInterpreterState_Head");
 		globals->tstate_current =
 			elf_file__symbol_address(planner->elf, "_PyThreadState_Current");
+		globals->collecting = elf_file__symbol_address(planner->elf, "collecting");
 		if (globals->interp_head && globals->tstate_current)
 			return 0;
 	} else if (runtime->address) {
@@ -144,6 +145,8 @@ static int find_globals(struct planner *planner, const struct elf_symbol *runtim
 		globals->tstate_current =
 			runtime_member(planner, runtime, offsets->runtime_tstate_current,
 				       "_PyThreadState_UncheckedGet");
+		if (offsets->runtime_collecting != ABSENT)
+			globals->collecting = runtime->address + offsets->runtime_collecting;
 		return 0;
 	}
 	return fail(-ENOTSUP, "this build of CPython %s does not show where its threads are listed",

@@ -15,20 +15,21 @@ static const struct setting changes_2_7[] = {
 	SET(layout.method_definition, 32), SET(layout.method_type, 16), SET(layout.object_type, 8),
 	SET(layout.owner_first_shim, 0), SET(layout.state_suspended, 0),
 	SET(layout.status_active, 0), SET(layout.str_kind_shift, 0),
-	SET(layout.tstate_exception, 72), SET(layout.tstate_frame, 16), SET(layout.tstate_next, 0),
-	SET(layout.tstate_thread_id, 144), SET(layout.tstate_traceback, 88),
-	SET(layout.type_base, 256), SET(layout.type_flags, 168), SET(layout.type_methods, 232),
-	SET(layout.type_name, 24), SET(offsets.code_args, 16), SET(offsets.code_cell_names, 72),
-	SET(offsets.code_constants, 40), SET(offsets.code_local_names, 56),
-	SET(offsets.flag_inline_values, 0), SET(offsets.flag_managed_dict, 0),
-	SET(offsets.float_value, 16), SET(offsets.function_closure, 40),
-	SET(offsets.function_code, 16), SET(offsets.function_globals, 24),
-	SET(offsets.int_digit_bits, 30), SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0),
-	SET(offsets.interp_modules, 16), SET(offsets.interp_optimizer, 0),
-	SET(offsets.kind_cell, 0), SET(offsets.object_size, 16), SET(offsets.sequence_length, 16),
-	SET(offsets.tstate_dict, 120), SET(offsets.tuple_items, 24),
-	SET(offsets.type_basic_size, 32), SET(offsets.type_call, 128), SET(offsets.type_dict, 264),
-	SET(offsets.type_dict_offset, 288), SET(offsets.values_form, VALUES_NONE), END,
+	SET(layout.tstate_exception, 72), SET(layout.tstate_frame, 16),
+	SET(layout.tstate_interp, 8), SET(layout.tstate_next, 0), SET(layout.tstate_thread_id, 144),
+	SET(layout.tstate_traceback, 88), SET(layout.type_base, 256), SET(layout.type_flags, 168),
+	SET(layout.type_methods, 232), SET(layout.type_name, 24), SET(offsets.code_args, 16),
+	SET(offsets.code_cell_names, 72), SET(offsets.code_constants, 40),
+	SET(offsets.code_local_names, 56), SET(offsets.flag_inline_values, 0),
+	SET(offsets.flag_managed_dict, 0), SET(offsets.float_value, 16),
+	SET(offsets.function_closure, 40), SET(offsets.function_code, 16),
+	SET(offsets.function_globals, 24), SET(offsets.int_digit_bits, 30),
+	SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0), SET(offsets.interp_modules, 16),
+	SET(offsets.interp_optimizer, 0), SET(offsets.kind_cell, 0), SET(offsets.object_size, 16),
+	SET(offsets.sequence_length, 16), SET(offsets.tstate_dict, 120),
+	SET(offsets.tuple_items, 24), SET(offsets.type_basic_size, 32), SET(offsets.type_call, 128),
+	SET(offsets.type_dict, 264), SET(offsets.type_dict_offset, 288),
+	SET(offsets.values_form, VALUES_NONE), END,
 };
 
 static const struct build build_2_7 = {
@@ -69,12 +70,12 @@ static const struct setting changes_3_6[] = {
 	SET(layout.keys_size, 8), SET(layout.method_definition, 40), SET(layout.str_ascii_data, 48),
 	SET(layout.str_compact_data, 72), SET(layout.str_kind_shift, 2), SET(layout.str_length, 16),
 	SET(layout.str_state, 32), SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
-	SET(layout.tstate_next, 8), SET(layout.tstate_thread_id, 152),
-	SET(layout.tstate_traceback, 96), SET(offsets.code_cell_names, 80),
-	SET(offsets.code_constants, 48), SET(offsets.code_keyword_args, 20),
-	SET(offsets.code_local_names, 64), SET(offsets.dict_values, 40),
-	SET(offsets.function_closure, 48), SET(offsets.tstate_dict, 128),
-	SET(offsets.values_items, 0), END,
+	SET(layout.tstate_interp, 16), SET(layout.tstate_next, 8),
+	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 96),
+	SET(offsets.code_cell_names, 80), SET(offsets.code_constants, 48),
+	SET(offsets.code_keyword_args, 20), SET(offsets.code_local_names, 64),
+	SET(offsets.dict_values, 40), SET(offsets.function_closure, 48),
+	SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6 = {
@@ -90,12 +91,12 @@ static const struct setting changes_3_6_trace_refs[] = {
 	SET(layout.keys_size, 8), SET(layout.method_definition, 56), SET(layout.str_ascii_data, 64),
 	SET(layout.str_compact_data, 88), SET(layout.str_kind_shift, 2), SET(layout.str_length, 32),
 	SET(layout.str_state, 48), SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
-	SET(layout.tstate_next, 8), SET(layout.tstate_thread_id, 152),
-	SET(layout.tstate_traceback, 96), SET(offsets.code_cell_names, 96),
-	SET(offsets.code_constants, 64), SET(offsets.code_keyword_args, 36),
-	SET(offsets.code_local_names, 80), SET(offsets.dict_values, 56),
-	SET(offsets.function_closure, 64), SET(offsets.tstate_dict, 128),
-	SET(offsets.values_items, 0), END,
+	SET(layout.tstate_interp, 16), SET(layout.tstate_next, 8),
+	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 96),
+	SET(offsets.code_cell_names, 96), SET(offsets.code_constants, 64),
+	SET(offsets.code_keyword_args, 36), SET(offsets.code_local_names, 80),
+	SET(offsets.dict_values, 56), SET(offsets.function_closure, 64),
+	SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6_trace_refs = {
@@ -106,9 +107,10 @@ static const struct build build_3_6_trace_refs = {
 /* From the headers of 3.7.12. */
 static const struct setting changes_3_7[] = {
 	SET(layout.frame_instr, 104), SET(layout.frame_locals, 360),
-	SET(layout.tstate_exception, 88), SET(layout.tstate_thread_id, 176),
-	SET(layout.tstate_traceback, 104), SET(offsets.interp_id, 16),
-	SET(offsets.interp_modules, 40), SET(offsets.runtime_interp_head, 24),
+	SET(layout.tstate_context_version, 264), SET(layout.tstate_exception, 88),
+	SET(layout.tstate_thread_id, 176), SET(layout.tstate_traceback, 104),
+	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
+	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
 	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
 };
 
@@ -119,9 +121,10 @@ static const struct build build_3_7 = {
 /* From the headers of 3.7.12. */
 static const struct setting changes_3_7_trace_refs[] = {
 	SET(layout.frame_instr, 120), SET(layout.frame_locals, 376),
-	SET(layout.tstate_exception, 88), SET(layout.tstate_thread_id, 176),
-	SET(layout.tstate_traceback, 104), SET(offsets.interp_id, 16),
-	SET(offsets.interp_modules, 40), SET(offsets.runtime_interp_head, 24),
+	SET(layout.tstate_context_version, 264), SET(layout.tstate_exception, 88),
+	SET(layout.tstate_thread_id, 176), SET(layout.tstate_traceback, 104),
+	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
+	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
 	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
 };
 
@@ -134,9 +137,10 @@ static const struct build build_3_7_trace_refs = {
 static const struct setting changes_3_8[] = {
 	SET(layout.code_file, 104), SET(layout.code_first_line, 40), SET(layout.code_flags, 36),
 	SET(layout.code_line_table, 120), SET(layout.code_name, 112),
-	SET(offsets.code_cell_names, 88), SET(offsets.code_constants, 56),
-	SET(offsets.code_keyword_args, 24), SET(offsets.code_local_names, 72),
-	SET(offsets.interp_modules, 56), SET(offsets.runtime_interp_head, 32),
+	SET(layout.tstate_context_version, 248), SET(offsets.code_cell_names, 88),
+	SET(offsets.code_constants, 56), SET(offsets.code_keyword_args, 24),
+	SET(offsets.code_local_names, 72), SET(offsets.interp_modules, 56),
+	SET(offsets.runtime_collecting, 544), SET(offsets.runtime_interp_head, 32),
 	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 120), END,
 };
 
@@ -148,9 +152,10 @@ static const struct build build_3_8 = {
 static const struct setting changes_3_8_trace_refs[] = {
 	SET(layout.code_file, 120), SET(layout.code_first_line, 56), SET(layout.code_flags, 52),
 	SET(layout.code_line_table, 136), SET(layout.code_name, 128),
-	SET(offsets.code_cell_names, 104), SET(offsets.code_constants, 72),
-	SET(offsets.code_keyword_args, 40), SET(offsets.code_local_names, 88),
-	SET(offsets.interp_modules, 56), SET(offsets.runtime_interp_head, 32),
+	SET(layout.tstate_context_version, 248), SET(offsets.code_cell_names, 104),
+	SET(offsets.code_constants, 72), SET(offsets.code_keyword_args, 40),
+	SET(offsets.code_local_names, 88), SET(offsets.interp_modules, 56),
+	SET(offsets.runtime_collecting, 544), SET(offsets.runtime_interp_head, 32),
 	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 136), END,
 };
 
@@ -161,7 +166,8 @@ static const struct build build_3_8_trace_refs = {
 
 /* From the headers of 3.9.23. */
 static const struct setting changes_3_9[] = {
-	SET(offsets.interp_id, 24), SET(offsets.interp_modules, 856),
+	SET(layout.gc_collecting, 200), SET(layout.interp_gc, 616), SET(offsets.interp_id, 24),
+	SET(offsets.interp_modules, 856), SET(offsets.runtime_collecting, ABSENT),
 	SET(offsets.runtime_tstate_current, 568), SET(offsets.task_name, 160), END,
 };
 
@@ -171,7 +177,8 @@ static const struct build build_3_9 = {
 
 /* From the headers of 3.9.23. */
 static const struct setting changes_3_9_trace_refs[] = {
-	SET(offsets.interp_id, 24), SET(offsets.interp_modules, 856),
+	SET(layout.gc_collecting, 200), SET(layout.interp_gc, 616), SET(offsets.interp_id, 24),
+	SET(offsets.interp_modules, 856), SET(offsets.runtime_collecting, ABSENT),
 	SET(offsets.runtime_tstate_current, 568), SET(offsets.task_name, 176), END,
 };
 
@@ -214,21 +221,21 @@ static const struct setting changes_3_11[] = {
 	SET(layout.code_flags, 48), SET(layout.code_line_table, 136), SET(layout.code_name, 128),
 	SET(layout.dict_form, DICT_KEYS_LOG2), SET(layout.frame_globals, 8),
 	SET(layout.frame_instr, 56), SET(layout.frame_is_entry, 68), SET(layout.frame_locals, 72),
-	SET(layout.frame_previous, 48), SET(layout.frame_stacktop, ABSENT),
-	SET(layout.instr_form, INSTR_POINTER), SET(layout.interp_threads, 16),
-	SET(layout.keys_count, 24), SET(layout.keys_indices, 32), SET(layout.keys_kind, 10),
-	SET(layout.keys_size, 9), SET(layout.tstate_exception, 96), SET(layout.tstate_frame, 56),
+	SET(layout.frame_previous, 48), SET(layout.frame_state, ABSENT),
+	SET(layout.instr_form, INSTR_POINTER), SET(layout.interp_gc, 648),
+	SET(layout.interp_threads, 16), SET(layout.keys_count, 24), SET(layout.keys_indices, 32),
+	SET(layout.keys_kind, 10), SET(layout.keys_size, 9), SET(layout.state_suspended, 0),
+	SET(layout.tstate_context_version, 232), SET(layout.tstate_exception, 96),
+	SET(layout.tstate_frame, 56), SET(layout.tstate_thread_id, 152),
 	SET(layout.tstate_traceback, 112), SET(offsets.code_args, 56),
 	SET(offsets.code_cell_names, ABSENT), SET(offsets.code_constants, 24),
 	SET(offsets.code_keyword_args, 64), SET(offsets.code_local_kinds, 104),
 	SET(offsets.code_local_names, 96), SET(offsets.flag_managed_dict, 16),
-	SET(offsets.function_closure, 72), SET(offsets.function_code, 48),
-	SET(offsets.function_globals, 16), SET(offsets.interp_id, 48),
-	SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
+	SET(offsets.interp_id, 48), SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
 	SET(offsets.object_managed_dict, 24), SET(offsets.runtime_interp_head, 40),
 	SET(offsets.runtime_tstate_current, 576), SET(offsets.task_name, 144),
-	SET(offsets.tstate_native_id, 160), SET(offsets.type_shared_keys, 872),
-	SET(offsets.values_form, VALUES_POINTER), END,
+	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
+	SET(offsets.type_shared_keys, 872), SET(offsets.values_form, VALUES_POINTER), END,
 };
 
 static const char *const opcodes_3_11[NR_OPCODES] = {
@@ -298,7 +305,7 @@ static const char *const opcodes_3_11[NR_OPCODES] = {
 };
 
 static const struct build build_3_11 = {
-	.major = 3, .minor = 11, .base = &build_3_6, .changes = changes_3_11,
+	.major = 3, .minor = 11, .base = &build_3_10, .changes = changes_3_11,
 	.opcodes = opcodes_3_11,
 };
 
@@ -336,9 +343,10 @@ static const struct setting changes_3_12[] = {
 	SET(layout.exception_traceback, 40), SET(layout.frame_code, 0),
 	SET(layout.frame_globals, 24), SET(layout.frame_is_entry, ABSENT),
 	SET(layout.frame_owner, 70), SET(layout.frame_previous, 8), SET(layout.gil_locked, 16),
-	SET(layout.gil_size, 208), SET(layout.interp_gil, 384), SET(layout.interp_threads, 72),
-	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
-	SET(layout.str_ascii_data, 40), SET(layout.str_compact_data, 56),
+	SET(layout.gil_size, 208), SET(layout.interp_gc, 112), SET(layout.interp_gil, 384),
+	SET(layout.interp_threads, 72), SET(layout.owner_first_shim, 3),
+	SET(layout.status_active, 16), SET(layout.str_ascii_data, 40),
+	SET(layout.str_compact_data, 56), SET(layout.tstate_context_version, 216),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
 	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 52),
 	SET(offsets.code_keyword_args, 60), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 16),
@@ -430,9 +438,10 @@ static const struct setting changes_3_12_trace_refs[] = {
 	SET(layout.exception_traceback, 56), SET(layout.frame_code, 0),
 	SET(layout.frame_globals, 24), SET(layout.frame_is_entry, ABSENT),
 	SET(layout.frame_owner, 70), SET(layout.frame_previous, 8), SET(layout.gil_locked, 16),
-	SET(layout.gil_size, 208), SET(layout.interp_gil, 384), SET(layout.interp_threads, 72),
-	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
-	SET(layout.str_ascii_data, 56), SET(layout.str_compact_data, 72),
+	SET(layout.gil_size, 208), SET(layout.interp_gc, 112), SET(layout.interp_gil, 384),
+	SET(layout.interp_threads, 72), SET(layout.owner_first_shim, 3),
+	SET(layout.status_active, 16), SET(layout.str_ascii_data, 56),
+	SET(layout.str_compact_data, 72), SET(layout.tstate_context_version, 216),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
 	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 68),
 	SET(offsets.code_keyword_args, 76), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 32),
@@ -450,8 +459,8 @@ static const struct build build_3_12_trace_refs = {
 /* From the headers of 3.13.16. */
 static const struct setting changes_3_13[] = {
 	SET(layout.cframe_frame, ABSENT), SET(layout.code_bytecode, 200),
-	SET(layout.code_first_traceable, 184), SET(layout.interp_gil, 16),
-	SET(layout.interp_next, 7264), SET(layout.interp_threads, 7344),
+	SET(layout.code_first_traceable, 184), SET(layout.interp_gc, 7400),
+	SET(layout.interp_gil, 16), SET(layout.interp_next, 7264), SET(layout.interp_threads, 7344),
 	SET(layout.tstate_exception, 112), SET(layout.tstate_frame, 72),
 	SET(layout.tstate_status, 32), SET(layout.tstate_thread_id, 152),
 	SET(offsets.flag_inline_values, 4), SET(offsets.interp_id, 7272),
@@ -466,8 +475,9 @@ static const struct setting changes_3_13[] = {
 static const struct setting published_3_13[] = {
 	SET(offsets.runtime_interp_head, 40), SET(offsets.interp_id, 56),
 	SET(layout.interp_next, 64), SET(layout.interp_threads, 72),
-	SET(offsets.interp_modules, 88), SET(layout.interp_gil, 112), SET(offsets.tstate_size, 152),
-	SET(layout.tstate_next, 168), SET(layout.tstate_frame, 184),
+	SET(offsets.interp_modules, 88), SET(layout.interp_gil, 112), SET(layout.interp_gc, 80),
+	SET(layout.gc_collecting, 576), SET(layout.tstate_interp, 176),
+	SET(offsets.tstate_size, 152), SET(layout.tstate_next, 168), SET(layout.tstate_frame, 184),
 	SET(layout.tstate_thread_id, 192), SET(offsets.tstate_native_id, 200),
 	SET(layout.tstate_status, 216), SET(layout.frame_previous, 232),
 	SET(layout.frame_code, 240), SET(layout.frame_instr, 248), SET(layout.frame_owner, 264),
@@ -564,17 +574,18 @@ static const struct build build_3_13 = {
 static const struct setting changes_3_13t[] = {
 	SET(layout.cframe_frame, ABSENT), SET(layout.code_bytecode, 216),
 	SET(layout.code_first_traceable, 200), SET(layout.gil_locked, 24),
-	SET(layout.gil_size, 216), SET(layout.interp_gil, 16), SET(layout.interp_next, 7264),
-	SET(layout.interp_threads, 7344), SET(layout.tstate_exception, 112),
-	SET(layout.tstate_frame, 72), SET(layout.tstate_status, 32),
-	SET(layout.tstate_thread_id, 152), SET(offsets.flag_inline_values, 4),
-	SET(offsets.gil_holder, 16), SET(offsets.interp_id, 7272),
-	SET(offsets.interp_modules, 7664), SET(offsets.interp_optimizer, 196192),
-	SET(offsets.object_managed_dict, 8), SET(offsets.runtime_interp_head, 632),
-	SET(offsets.task_name, 144), SET(offsets.tstate_dict, 128),
-	SET(offsets.tstate_native_id, 160), SET(offsets.tstate_running_loop, 312),
-	SET(offsets.tstate_size, 312), SET(offsets.values_form, VALUES_INLINE),
-	SET(offsets.values_items, 8), SET(offsets.values_valid, 3), END,
+	SET(layout.gil_size, 216), SET(layout.interp_gc, 7400), SET(layout.interp_gil, 16),
+	SET(layout.interp_next, 7264), SET(layout.interp_threads, 7344),
+	SET(layout.tstate_exception, 112), SET(layout.tstate_frame, 72),
+	SET(layout.tstate_status, 32), SET(layout.tstate_thread_id, 152),
+	SET(offsets.flag_inline_values, 4), SET(offsets.gil_holder, 16),
+	SET(offsets.interp_id, 7272), SET(offsets.interp_modules, 7664),
+	SET(offsets.interp_optimizer, 196192), SET(offsets.object_managed_dict, 8),
+	SET(offsets.runtime_interp_head, 632), SET(offsets.task_name, 144),
+	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
+	SET(offsets.tstate_running_loop, 312), SET(offsets.tstate_size, 312),
+	SET(offsets.values_form, VALUES_INLINE), SET(offsets.values_items, 8),
+	SET(offsets.values_valid, 3), END,
 };
 
 static const struct build build_3_13t = {
@@ -585,19 +596,21 @@ static const struct build build_3_13t = {
 /* From the headers of 3.14.8. */
 static const struct setting changes_3_14[] = {
 	SET(layout.code_bytecode, 208), SET(layout.code_first_traceable, 192),
-	SET(layout.frame_locals, 80), SET(layout.frame_owner, 74), SET(layout.interp_next, 7272),
-	SET(offsets.interp_id, 7280), SET(offsets.interp_jit, 223184),
-	SET(offsets.interp_modules, 7688), SET(offsets.interp_optimizer, 0),
-	SET(offsets.runtime_interp_head, 808), SET(offsets.task_name, 136),
-	SET(offsets.tstate_running_loop, 864), SET(offsets.tstate_running_task, 872),
-	SET(offsets.tstate_size, 832), SET(offsets.tuple_items, 32), END,
+	SET(layout.frame_locals, 80), SET(layout.frame_owner, 74), SET(layout.gc_collecting, 192),
+	SET(layout.interp_gc, 7408), SET(layout.interp_next, 7272), SET(offsets.interp_id, 7280),
+	SET(offsets.interp_jit, 223184), SET(offsets.interp_modules, 7688),
+	SET(offsets.interp_optimizer, 0), SET(offsets.runtime_interp_head, 808),
+	SET(offsets.task_name, 136), SET(offsets.tstate_running_loop, 864),
+	SET(offsets.tstate_running_task, 872), SET(offsets.tstate_size, 832),
+	SET(offsets.tuple_items, 32), END,
 };
 
 static const struct setting published_3_14[] = {
 	SET(offsets.runtime_interp_head, 40), SET(offsets.interp_id, 56),
 	SET(layout.interp_next, 64), SET(layout.interp_threads, 72),
-	SET(offsets.interp_modules, 96), SET(layout.interp_gil, 120), SET(offsets.tstate_size, 176),
-	SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
+	SET(offsets.interp_modules, 96), SET(layout.interp_gil, 120), SET(layout.interp_gc, 88),
+	SET(layout.gc_collecting, 656), SET(layout.tstate_interp, 200),
+	SET(offsets.tstate_size, 176), SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
 	SET(layout.tstate_thread_id, 216), SET(offsets.tstate_native_id, 224),
 	SET(layout.tstate_status, 240), SET(layout.frame_previous, 256),
 	SET(layout.frame_code, 264), SET(layout.frame_instr, 272), SET(layout.frame_owner, 288),
@@ -699,13 +712,13 @@ static const struct build build_3_14 = {
 static const struct setting changes_3_14t[] = {
 	SET(layout.code_bytecode, 232), SET(layout.code_copies, 224),
 	SET(layout.code_first_traceable, 208), SET(layout.frame_copy, 72),
-	SET(layout.frame_locals, 80), SET(layout.frame_owner, 78), SET(layout.interp_next, 7272),
-	SET(layout.str_kind_shift, 8), SET(offsets.interp_id, 7280),
-	SET(offsets.interp_jit, 229304), SET(offsets.interp_modules, 7712),
-	SET(offsets.interp_optimizer, 0), SET(offsets.runtime_interp_head, 808),
-	SET(offsets.task_name, 152), SET(offsets.tstate_running_loop, 864),
-	SET(offsets.tstate_running_task, 872), SET(offsets.tstate_size, 832),
-	SET(offsets.tuple_items, 48), END,
+	SET(layout.frame_locals, 80), SET(layout.frame_owner, 78), SET(layout.gc_collecting, 192),
+	SET(layout.interp_gc, 7408), SET(layout.interp_next, 7272), SET(layout.str_kind_shift, 8),
+	SET(offsets.interp_id, 7280), SET(offsets.interp_jit, 229304),
+	SET(offsets.interp_modules, 7712), SET(offsets.interp_optimizer, 0),
+	SET(offsets.runtime_interp_head, 808), SET(offsets.task_name, 152),
+	SET(offsets.tstate_running_loop, 864), SET(offsets.tstate_running_task, 872),
+	SET(offsets.tstate_size, 832), SET(offsets.tuple_items, 48), END,
 };
 
 static const struct build build_3_14t = {
@@ -715,7 +728,8 @@ static const struct build build_3_14t = {
 
 /* From the headers of 3.15.1. */
 static const struct setting changes_3_15[] = {
-	SET(layout.interp_next, 7264), SET(layout.interp_threads, 7336),
+	SET(layout.gc_collecting, 112), SET(layout.interp_gc, 7400), SET(layout.interp_next, 7264),
+	SET(layout.interp_threads, 7336), SET(layout.tstate_context_version, 240),
 	SET(layout.tstate_exception, 136), SET(layout.tstate_thread_id, 176),
 	SET(offsets.interp_id, 7272), SET(offsets.interp_jit, 223408),
 	SET(offsets.interp_modules, 7592), SET(offsets.runtime_interp_head, 936),
@@ -727,8 +741,9 @@ static const struct setting changes_3_15[] = {
 static const struct setting published_3_15[] = {
 	SET(offsets.runtime_interp_head, 40), SET(offsets.interp_id, 56),
 	SET(layout.interp_next, 64), SET(layout.interp_threads, 72),
-	SET(offsets.interp_modules, 96), SET(layout.interp_gil, 120), SET(offsets.tstate_size, 176),
-	SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
+	SET(offsets.interp_modules, 96), SET(layout.interp_gil, 120), SET(layout.interp_gc, 88),
+	SET(layout.gc_collecting, 760), SET(layout.tstate_interp, 200),
+	SET(offsets.tstate_size, 176), SET(layout.tstate_next, 192), SET(layout.tstate_frame, 208),
 	SET(layout.tstate_thread_id, 240), SET(offsets.tstate_native_id, 248),
 	SET(layout.tstate_status, 264), SET(layout.frame_previous, 320),
 	SET(layout.frame_code, 328), SET(layout.frame_instr, 336), SET(layout.frame_owner, 352),

@@ -19,6 +19,7 @@ enum values_form {
 struct py_offsets {
 	u16 runtime_interp_head;    /* within _PyRuntime, which 3.7 brought */
 	u16 runtime_tstate_current; /* ABSENT where that is thread-local */
+	u16 runtime_collecting;	    /* ABSENT where each interpreter has its collector */
 
 	u16 interp_id;
 	u16 interp_modules;
