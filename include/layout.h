@@ -10,6 +10,10 @@
 #endif
 
 /* The offset of a field that this build does not have. */
+/* Of a code object. */
+#define GENERATOR_FLAGS 0x2a0 /* CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR */
+#define COROUTINE_FLAGS 0x180 /* CO_COROUTINE and CO_ITERABLE_COROUTINE */
+
 #define ABSENT 0xffff
 
 /* How a frame says where it is in its bytecode. */

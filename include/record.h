@@ -134,7 +134,7 @@ struct function_record {
 	__u64 code, globals;
 	__u64 body, self_type; /* see identity.h; the second only if it is delegated */
 	__u32 function;
-	__u32 first_line;
+	__u32 first_line, flags;
 };
 
 #define FRAMES_PIECE	32

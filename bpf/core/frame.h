@@ -6,9 +6,6 @@
 
 #define CODE_TAG_BITS 7
 
-/* CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR. */
-#define GENERATOR_FLAGS 0x2a0
-
 struct frame {
 	__u64 address, previous, code;
 };

@@ -84,6 +84,8 @@ static __noinline int send_function(struct thread *thread, const struct frame *f
 		record.self_type = namesakes__self_type(thread, frame);
 	peek(thread, &record.globals, sizeof(record.globals),
 	     frame->address + thread->image.layout.frame_globals);
+	peek(thread, &record.flags, sizeof(record.flags),
+	     frame->code + thread->image.layout.code_flags);
 	peek(thread, &record.first_line, sizeof(record.first_line),
 	     frame->code + thread->image.layout.code_first_line);
 	return emit__quiet(&record.head, sizeof(record));

@@ -13,8 +13,6 @@
 #include "core/syscall.h"
 #include "sources/tick.h"
 
-#define COROUTINE_FLAGS 0x180 /* CO_COROUTINE and CO_ITERABLE_COROUTINE */
-
 #define SITE_FRAMES 4
 
 /* So many waits are sent of a thread that is new or has made a loop, before that has polled. */

@@ -321,7 +321,7 @@ def test_samples_in_every_profile_format(sampled):
 
     stats = pstats.Stats(str(sampled.export("pstats"))).get_stats_profile().func_profiles
     assert stats["spin"].ncalls == str(count)
-    assert stats["spin"].cumtime == pytest.approx(count / 500, abs=0.001)
+    assert stats["spin"].cumtime == pytest.approx(sampled.rows["spin"]["total_ns"] / 1e9, abs=0.001)
 
     names, (profile,) = read_speedscope(sampled.export("speedscope"))
     assert sum(names.index("spin") in stack for stack in profile["samples"]) == count

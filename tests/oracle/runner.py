@@ -45,7 +45,10 @@ class Observer(object):
     def on_event(self, frame, event, _):
         if event == "call" or (event == "return" and self.open.pop()):
             code = frame.f_code
-            where = [code.co_filename, code.co_firstlineno, code.co_name]
+            # A namedtuple's is compiled as a lambda, and then renamed.
+            renamed = frame.f_globals.get("__name__", "").startswith("namedtuple_")
+            name = "__new__" if renamed and code.co_name == "<lambda>" else code.co_name
+            where = [code.co_filename, code.co_firstlineno, name]
             self.events.append([event, sum(self.open)] + where)
         if event == "call":
             self.open.append(True)

@@ -62,6 +62,7 @@ static const struct option export_options[] = {
 static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct export_args, run.input) },
 	{ FILTER_GROUP(struct export_args, run.filter) },
+	{ GROUP(NULL, process_options, struct export_args, run) },
 	{ LIBRARY_GROUP(struct export_args, run.filter) },
 	{ TIMES_GROUP(struct export_args, run.measured) },
 	{ "Output", .options = export_options },

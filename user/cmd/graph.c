@@ -24,7 +24,7 @@ static int print_graph(struct run *run)
 	if (err)
 		return err;
 	run->filter = filter__keeping_callers(&rest);
-	first_error__keep(&first, run__gather_profile(run, &profile));
+	first_error__keep(&first, run__gather_profile(run, &(struct builder_opts){}, &profile));
 	if (profile) {
 		/* These have been applied, call by call. */
 		rest.min_duration_ns = rest.tids.len = 0;

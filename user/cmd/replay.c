@@ -4,9 +4,13 @@
 #include "cmd/trace.h"
 
 static const struct option_group groups[] = {
-	{ INPUT_GROUP(struct run_opts, input) },    { FILTER_GROUP(struct run_opts, filter) },
-	{ LIBRARY_GROUP(struct run_opts, filter) }, { DISPLAY_GROUP(struct run_opts, display) },
-	{ OUTPUT_GROUP(struct run_opts, output) },  {},
+	{ INPUT_GROUP(struct run_opts, input) },
+	{ FILTER_GROUP(struct run_opts, filter) },
+	{ .options = process_options },
+	{ LIBRARY_GROUP(struct run_opts, filter) },
+	{ DISPLAY_GROUP(struct run_opts, display) },
+	{ OUTPUT_GROUP(struct run_opts, output) },
+	{},
 };
 
 static const struct example examples[] = {

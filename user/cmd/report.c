@@ -6,6 +6,9 @@
 #include "cmd/run.h"
 #include "model/estimate.h"
 #include "view/net.h"
+#include "view/table_check.h"
+
+#define EXIT_CONDITION_MET 3
 
 struct report_args {
 	struct run_opts run;
@@ -13,6 +16,7 @@ struct report_args {
 	const char *sort;
 	const char *other; /* --diff */
 	u32 limit;
+	struct condition fail_if;
 	struct run_opts other_opts;
 	struct run other_run;
 };
@@ -35,7 +39,7 @@ static int gather(struct reading *reading, const struct report_kind *kind)
 	int err;
 
 	if (kind->of_profile)
-		err = run__gather_profile(run, &reading->profile);
+		err = run__gather_profile(run, &kind->shape, &reading->profile);
 	else
 		err = run__start(run, kind->new_sink(run->catalog)) ?: run__drain(run);
 	if (!run->summary->ended || (kind->of_profile && !reading->profile))
@@ -57,38 +61,53 @@ static int gather_other(struct reading *reading, struct report_args *args)
 	return run__open(reading->run, &args->other_opts) ?: gather(reading, args->kind);
 }
 
-/* Text shows estimates, but does not compare them with measured times. */
+/* Estimates are not compared with measured times. */
+static bool can_estimate(const struct reading *reading, const struct reading *other)
+{
+	return reading->profile && reading->profile->times != TIMES_MEASURED &&
+	       (!other->profile || other->profile->times != TIMES_MEASURED);
+}
+
 static void prefer_net(const struct reading *reading, const struct reading *other)
 {
-	if (!reading->profile || reading->run->results.out.json ||
-	    (other->profile && other->profile->times != reading->profile->times))
+	if (reading->run->results.out.json || !can_estimate(reading, other))
 		return;
 	profile__prefer_net(reading->profile);
 	if (other->profile)
 		profile__prefer_net(other->profile);
 }
 
-static struct table *tabulate(const struct reading *reading, const struct report_kind *kind)
+static struct table *table_of(const struct reading *reading, const struct report_kind *kind)
 {
-	struct run *run = reading->run;
-	struct table *table;
-
-	if (reading->profile)
-		filter__mark_profile(&run->filter, reading->profile);
-	table = reading->profile ? kind->of_profile(reading->profile) : kind->of_sink(run->sink);
-	if (run->recording && kind->needs_sched && !table->rows.len)
-		notify("no waits were found; a recording made with --no-sched has none");
-	return table;
+	if (!reading->profile)
+		return kind->of_sink(reading->run->sink);
+	filter__mark_profile(&reading->run->filter, reading->profile);
+	return kind->of_profile(reading->profile);
 }
 
-/* Replaces the table by its difference from that of the other recording. */
-static int compare(const struct reading *other, const struct report_kind *kind,
-		   struct table **table)
+/* With --diff, of the change from the first recording to the other. */
+static int tabulate(const struct reading *reading, const struct reading *other,
+		    const struct report_kind *kind, struct table **table)
 {
-	cleanup(table__free) struct table *before = take(*table);
-	cleanup(table__free) struct table *after = tabulate(other, kind);
+	cleanup(table__free) struct table *before = table_of(reading, kind);
+	cleanup(table__free) struct table *after = other->usable ? table_of(other, kind) : NULL;
 
-	return table__diff(before, after, table);
+	if (after)
+		return table__diff(before, after, table);
+	*table = take(before);
+	return 0;
+}
+
+/* Before estimates replace any figure, so that the verdict does not depend on --json. */
+static int judge(const struct reading *reading, const struct reading *other,
+		 const struct report_args *args, struct table_check *check)
+{
+	cleanup(table__free) struct table *table = NULL;
+
+	if (!args->fail_if.text)
+		return 0;
+	return tabulate(reading, other, args->kind, &table)
+		       ?: table__check(table, &args->fail_if, can_estimate(reading, other), check);
 }
 
 static int print_table(struct run *run, const struct report_args *args, struct table *table)
@@ -110,6 +129,7 @@ static int report(struct run *run)
 	scoped(reading__free) struct reading reading = { .run = run },
 					     other = { .run = &args->other_run };
 	cleanup(table__free) struct table *table = NULL;
+	scoped(table_check__free) struct table_check check = {};
 	int err = args->other ? results__check_distinct(&args->run.output, args->other) : 0;
 
 	first_error__keep(&first, err ?: run__open_results(run) ?: gather(&reading, args->kind));
@@ -118,16 +138,19 @@ static int report(struct run *run)
 	if (err || !reading.usable)
 		return first_error__restore(&first);
 
+	run->compared = other.usable ? other.run : NULL;
+	first_error__keep(&first, judge(&reading, &other, args, &check));
 	prefer_net(&reading, &other);
-	table = tabulate(&reading, args->kind);
-	if (args->other) {
-		run->compared = other.run;
-		first_error__keep(&first, compare(&other, args->kind, &table));
-	}
+	first_error__keep(&first, tabulate(&reading, &other, args->kind, &table));
 	if (table)
 		first_error__keep(&first, print_table(run, args, table));
 	if (table && reading.profile)
 		first_error__keep(&first, net__explain(reading.profile, &run->results.out));
+	if (table && !table->rows.len && run->recording && args->kind->needs_sched)
+		notify("no waits were found; a recording made with --no-sched has none");
+	vec__for_each(&check.remarks, remark)
+		notify("--fail-if: %s", *remark);
+	run->status = check.met ? EXIT_CONDITION_MET : 0;
 	return first_error__restore(&first);
 }
 
@@ -142,6 +165,14 @@ static int fit_capture(struct report_args *args)
 
 	if (kind->needs_sched && capture->no_sched)
 		return fail(-EINVAL, "--by %s cannot be combined with --no-sched", kind->name);
+	if (kind->shape.by_line && capture->call_mode == CALLS_EXACT) {
+		if (capture->builtins || capture->natives.len || capture->source ||
+		    capture->max_overhead)
+			return fail(-EINVAL,
+				    "--by line samples, and takes no option for exact calls");
+		capture->call_mode = CALLS_SAMPLED;
+		capture->sample_hz = DEFAULT_SAMPLE_HZ;
+	}
 	if (kind->of_profile)
 		return run__check_profile_opts(&args->run);
 	capture->extra_events |= kind->extra_events;
@@ -151,8 +182,8 @@ static int fit_capture(struct report_args *args)
 	return 0;
 }
 
-/* Tries -s on an empty table, so that a typo does not cost a capture. */
-static int check_sort(const struct report_args *args, enum call_mode mode)
+/* Tries -s and --fail-if on an empty table, so that a typo does not cost a capture. */
+static int check_columns(const struct report_args *args, enum call_mode mode)
 {
 	cleanup(catalog__free) struct catalog *catalog = catalog__new();
 	cleanup(profile__free) struct profile *profile = profile__new(catalog);
@@ -160,21 +191,25 @@ static int check_sort(const struct report_args *args, enum call_mode mode)
 	cleanup(sink__free) struct sink *sink = kind->new_sink ? kind->new_sink(catalog) : NULL;
 	cleanup(table__free) struct table *table = NULL;
 	cleanup(table__free) struct table *diff = NULL;
+	scoped(table_check__free) struct table_check check = {};
+	int err;
 
 	profile->mode = mode;
 	table = sink ? kind->of_sink(sink) : kind->of_profile(profile);
-	return (args->other ? table__diff(table, table, &diff) : 0)
-		       ?: table__sort(diff ?: table, args->sort);
+	err = args->other ? table__diff(table, table, &diff) : 0;
+	if (!err && args->sort)
+		err = table__sort(diff ?: table, args->sort);
+	if (!err && args->fail_if.text)
+		err = table__check(diff ?: table, &args->fail_if, false, &check);
+	return err;
 }
 
 static int check_options(struct report_args *args)
 {
-	if (target__is_given(&args->run.capture.target))
-		return fit_capture(args)
-			       ?: args->sort ? check_sort(args, args->run.capture.call_mode)
-					     : 0;
+	if (run_opts__is_live(&args->run))
+		return fit_capture(args) ?: check_columns(args, args->run.capture.call_mode);
 	/* Which columns a recording has is not known yet. */
-	return args->sort && check_sort(args, CALLS_SAMPLED) ? check_sort(args, CALLS_EXACT) : 0;
+	return check_columns(args, CALLS_SAMPLED) ? check_columns(args, CALLS_EXACT) : 0;
 }
 
 static int run_report(void *opaque, const char *command_line)
@@ -197,8 +232,22 @@ static int parse_kind(const struct option *option, const char *text, void *field
 
 static const struct option_type option_kind = { .parse = parse_kind };
 
+static int parse_condition(const struct option *option, const char *text, void *field)
+{
+	return condition__parse(field, text);
+}
+
+static void release_condition(void *field)
+{
+	condition__free(field);
+}
+
+static const struct option_type option_condition = { parse_condition,
+						     .release = release_condition };
+
 static const char *const kind_names[] = {
-	"function", "process", "syscall", "wait", "gil", "gc", "import", "stall", NULL,
+	"function", "line", "task", "thread", "process", "syscall",
+	"wait",	    "gil",  "gc",   "import", "stall",	 NULL,
 };
 
 static const struct option report_options[] = {
@@ -210,6 +259,8 @@ static const struct option report_options[] = {
 	  .help = "Only the first N rows" },
 	{ OPTION("diff", 0, "FILE", path, struct report_args, other), .excludes = ANY_TARGET,
 	  .help = "Show the change from the recording of -i to this one" },
+	{ OPTION("fail-if", 0, "COND", condition, struct report_args, fail_if),
+	  .help = "Exit with status 3 if a row meets this, such as 'calls > 100'" },
 	{},
 };
 
@@ -232,6 +283,8 @@ static const struct example examples[] = {
 	{ "sudo pybpftrace report --by import -- python3 app.py",
 	  "Why a program is slow to start" },
 	{ "pybpftrace report -i before.data --diff after.data", "What a change did" },
+	{ "sudo pybpftrace report -F execute --fail-if 'calls > 100' -- pytest",
+	  "Fail a build that makes too many queries" },
 	{},
 };
 

@@ -11,6 +11,7 @@
 #include "cmd/first_error.h"
 #include "model/estimate.h"
 #include "model/pairing.h"
+#include "model/process_filter.h"
 #include "model/tee.h"
 #include "store/recorder.h"
 #include "view/crash.h"
@@ -46,7 +47,7 @@ int run__open(struct run *run, struct run_opts *opts)
 
 	*run = (struct run){ .opts = opts, .catalog = catalog__new(), .filter = opts->filter };
 	run->catalog->own = opts->filter.own;
-	if (target__is_given(&opts->capture.target))
+	if (run_opts__is_live(opts))
 		return check_command(opts->capture.target.command);
 	err = recording__open(input_path(opts), run->catalog, &run->recording);
 	if (err == -ENOENT && !opts->input)
@@ -174,6 +175,7 @@ static int commit_files(struct run *run)
 
 int run__start(struct run *run, struct sink *sink)
 {
+	const struct target *target = &run->opts->capture.target;
 	int err = run->opts->record ? open_recorder(run) : 0;
 
 	run->sink = sink;
@@ -182,6 +184,9 @@ int run__start(struct run *run, struct sink *sink)
 	if (run->recorder && sink)
 		sink = run->tee = tee__new(run->recorder, sink);
 	sink = sink ?: run->recorder;
+	if (sink && run->recording && target->pids.len)
+		sink = run->processes =
+			process_filter__new(target->pids.items, target->pids.len, sink);
 	if (sink && !run->unpaired) {
 		if (!filter__is_empty(&run->filter)) {
 			run->selected = summary__new(sink, false);
@@ -250,15 +255,17 @@ int run__drain(struct run *run)
 	return first_error__restore(&first);
 }
 
-static int gather_in_kernel(struct run *run, struct profile **profile)
+static int gather_in_kernel(struct run *run, const struct builder_opts *shape,
+			    struct profile **profile)
 {
 	cleanup(profile__free) struct profile *whole = profile__new(run->catalog);
 	struct filter rest = run->filter;
 	int err;
 
 	run->opts->capture.aggregate = true;
-	run->opts->capture.per_thread = rest.tids.len;
-	err = run__start(run, NULL) ?: run__drain(run) ?: capture__snapshot(run->capture, whole);
+	run->opts->capture.per_thread = rest.tids.len || shape->by_thread;
+	/* The names of threads still come as events. */
+	err = run__start(run, shape->by_thread ? builder__new(whole, shape) : NULL) ?: run__drain(run) ?: capture__snapshot(run->capture, whole);
 	if (err)
 		return err;
 	summary__add_profile(run->summary, whole);
@@ -270,18 +277,18 @@ static int gather_in_kernel(struct run *run, struct profile **profile)
 	return 0;
 }
 
-int run__gather_profile(struct run *run, struct profile **profile)
+int run__gather_profile(struct run *run, const struct builder_opts *shape, struct profile **profile)
 {
 	bool has_window = run->filter.from_ns || run->filter.to_ns;
 	int err;
 
 	run->shows_totals = true;
 	if (!run->recording && run->opts->capture.call_mode == CALLS_EXACT && !has_window)
-		return gather_in_kernel(run, profile);
+		return gather_in_kernel(run, shape, profile);
 	/* Only calls are told their time off the CPU by context switches. */
 	run->opts->capture.no_sched |= run->opts->capture.call_mode == CALLS_SAMPLED;
 	*profile = profile__new(run->catalog);
-	err = run__start(run, builder__new(*profile, NULL)) ?: run__drain(run);
+	err = run__start(run, builder__new(*profile, shape)) ?: run__drain(run);
 	if (!err && run->summary->start.call_mode == CALLS_NONE) {
 		err = fail(-ENODATA, "the recording has neither calls nor samples");
 		if (start_event__reader(&run->summary->start))
@@ -334,6 +341,8 @@ static void notify_about_file(const struct run *run)
 		       units__short_time(state.length_ns).text);
 	if (run->filter.min_duration_ns && run->summary->start.call_mode == CALLS_SAMPLED)
 		notify("-t leaves out no sample, since samples time no calls");
+	if (run->processes)
+		process_filter__report_unmatched(run->processes);
 	notify_about_times(run);
 	if (state.unknown)
 		notify("%s events are of kinds that only a newer version knows, and were left out",
@@ -359,6 +368,7 @@ void run__free(struct run *run)
 	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL,
 				  run->pairing,
 				  run->filtering,
+				  run->processes,
 				  run->crash_report,
 				  run->tee,
 				  run->recorder,
@@ -424,11 +434,11 @@ static int exit_status(struct run *run, bool succeeded)
 	if (target->command) {
 		int status = run->capture ? capture__wait(run->capture) : EXIT_SUCCESS;
 
-		return succeeded ? status : EXIT_TRACER_FAILED;
+		return succeeded ? status ?: run->status : EXIT_TRACER_FAILED;
 	}
 	if (!succeeded || (target->pids.len && run->summary && !run->summary->traced))
 		return EXIT_FAILURE;
-	return EXIT_SUCCESS;
+	return run->status;
 }
 
 int run__command(struct run_opts *opts, const char *command_line, int (*body)(struct run *run))

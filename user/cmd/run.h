@@ -14,7 +14,6 @@
 #include "proc/destination.h"
 #include "store/recording.h"
 
-/* The source is a capture if there is a target, else a recording. */
 struct run_opts {
 	struct capture_opts capture;
 	const char *input;
@@ -24,6 +23,12 @@ struct run_opts {
 	struct output_opts output;
 	bool measured; /* times are not to be estimated */
 };
+
+/* Else a recording is read, and the pids of the target pick its processes. */
+static inline bool run_opts__is_live(const struct run_opts *opts)
+{
+	return !opts->input && target__is_given(&opts->capture.target);
+}
 
 struct run {
 	struct run_opts *opts; /* a command may adjust them until run__start() */
@@ -41,9 +46,11 @@ struct run {
 	bool exports;	      /* in a format that may have no room to say so */
 	bool own_summary;     /* the command prints it, so keep every process, and add nothing */
 
+	int status; /* to exit with, unless something has failed */
+
 	const struct run *compared; /* a second, finished run, whose summary follows this one's */
 
-	struct sink *pairing, *filtering, *sink;
+	struct sink *pairing, *filtering, *processes, *sink;
 
 	/* private */
 	struct sink *crash_report, *recorder, *tee;
@@ -90,7 +97,8 @@ int run__stop(struct run *run);
  * the same result, else from events. After damage to a recording it gives both an error and the
  * profile of what came before.
  */
-int run__gather_profile(struct run *run, struct profile **profile);
+int run__gather_profile(struct run *run, const struct builder_opts *shape,
+			struct profile **profile);
 
 /* Refuses the capture options that could not show in such a profile. */
 int run__check_profile_opts(const struct run_opts *opts);

@@ -58,7 +58,7 @@ static int browse(struct run *run)
 		return -ENOTTY;
 	}
 	run->own_summary = true;
-	first_error__keep(&first, run__gather_profile(run, &profile));
+	first_error__keep(&first, run__gather_profile(run, &(struct builder_opts){}, &profile));
 	if (profile)
 		first_error__keep(&first, browse_profile(run, profile, first.err));
 	return first_error__restore(&first);
@@ -72,6 +72,7 @@ static int run_tui(void *args, const char *command_line)
 static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct run_opts, input) },
 	{ FILTER_GROUP(struct run_opts, filter) },
+	{ .options = process_options },
 	{ LIBRARY_GROUP(struct run_opts, filter) },
 	{ TIMES_GROUP(struct run_opts, measured) },
 	{},

@@ -61,7 +61,7 @@ static void number_namesake(struct stream *stream, const struct plan *plan,
 }
 
 static struct known_function make(struct stream *stream, u32 pid, struct texts *texts,
-				  u32 first_line)
+				  u32 first_line, u32 flags)
 {
 	static const u16 origins[] = {
 		[CODE_OWN] = ORIGIN_OWN,
@@ -80,6 +80,7 @@ static struct known_function make(struct stream *stream, u32 pid, struct texts *
 		.file = file,
 		.line = first_line,
 		.origin = origins[names__owner(&names, pid)],
+		.coroutine = flags & COROUTINE_FLAGS,
 	};
 
 	names__put_shown(&shown, &names);
@@ -134,8 +135,9 @@ struct known_function functions__fetch(struct stream *stream, struct remote *rem
 	fetch_text(remote, remote__word(remote, code, layout->code_line_table),
 		   &parts[TEXT_LINE_TABLE]);
 	namesakes__put_class(remote, code, self_type, &parts[TEXT_TYPE].bytes);
-	function = make(stream, remote->pid, texts,
-			remote__u32(remote, code, layout->code_first_line));
+	function =
+		make(stream, remote->pid, texts, remote__u32(remote, code, layout->code_first_line),
+		     remote__u32(remote, code, layout->code_flags));
 	number_namesake(stream, remote->plan, &function, namesakes__body(remote, code));
 	return function;
 }
@@ -153,7 +155,7 @@ int functions__decode(struct stream *stream, const struct record *record)
 	if (record->detail == FUNCTION_BUILTIN) {
 		function->ref = make_builtin(stream, texts);
 	} else if (record->detail == FUNCTION_SENT) {
-		*function = make(stream, record->who.pid, texts, sent->first_line);
+		*function = make(stream, record->who.pid, texts, sent->first_line, sent->flags);
 		number_namesake(stream, interpreter ? interpreter->plan : NULL, function,
 				sent->body);
 	} else if (interpreter) {

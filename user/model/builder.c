@@ -156,6 +156,10 @@ static void follow_processes(struct builder *builder, const struct event *event)
 		   !hashmap__find(&builder->labels, event->fork.child_pid)) {
 		set_label(builder, event->fork.child_pid,
 			  hashmap__get(&builder->labels, event->pid));
+	} else if (event->kind == EVENT_NAME && event->name.owner == NAME_THREAD &&
+		   builder->opts.by_thread) {
+		profile__root(builder->profile, event->pid, event->tid)->name =
+			catalog__add_string(builder->profile->catalog, event->name.name);
 	} else if (event->kind == EVENT_EXIT && event->exit.last_thread) {
 		hashmap__remove(&builder->labels, event->pid);
 	} else if (event->kind == EVENT_END) {

@@ -35,7 +35,8 @@ struct function {
 	const char *file;   /* source file; for native code, the library */
 	u32 line;
 	u16 kind;
-	u16 origin;
+	u8 origin;
+	bool coroutine; /* it is an `async def` */
 };
 
 struct frame {

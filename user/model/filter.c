@@ -23,6 +23,15 @@ static bool glob_matches(const char *pattern, const char *name)
 	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }
 
+bool pattern__matches_name(const char *pattern, const char *name)
+{
+	do {
+		if (glob_matches(pattern, name))
+			return true;
+	} while (*(name = next_suffix(name)));
+	return false;
+}
+
 /* Only a pattern with a number tells "<lambda>#2" from "<lambda>". */
 static char *without_number(const char *name, const char *pattern)
 {
@@ -42,9 +51,8 @@ static bool matches(const char *pattern, const struct function *function)
 	/* The main script's module must be spelt out, or "_*" would match all of the script. */
 	if (text__starts_with(name, MAIN_PREFIX))
 		name += strlen(MAIN_PREFIX);
-	for (const char *suffix = name; *suffix; suffix = next_suffix(suffix))
-		if (glob_matches(pattern, suffix))
-			return true;
+	if (pattern__matches_name(pattern, name))
+		return true;
 	return len && !strncmp(pattern, function->module, len) && pattern[len] == '.' &&
 	       !text__starts_with(name, function->module) && glob_matches(pattern + len + 1, name);
 }

@@ -35,6 +35,9 @@ enum verdict {
 	VERDICT_HIDE = 1 << 2,
 };
 
+/* Whether the glob matches the whole name, or all that follows a dot in it. */
+bool pattern__matches_name(const char *pattern, const char *name);
+
 /* Which of the pattern lists match the function. */
 unsigned int filter__verdict(const struct filter *filter, const struct function *function);
 

@@ -134,6 +134,7 @@ node_ref profile__copy_root(struct profile *profile, const struct profile_root *
 
 	if (other->label && other->label[0])
 		root->label = other->label;
+	root->name = other->name ?: root->name;
 	return root->node;
 }
 

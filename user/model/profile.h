@@ -41,6 +41,7 @@ struct profile_root {
 	u32 pid;
 	u32 tid;	   /* 0 unless the profile tells threads apart */
 	const char *label; /* the process's command line; in the catalog */
+	const char *name;  /* the thread's, if it has one; likewise */
 };
 
 enum profile_times {

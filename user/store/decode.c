@@ -160,6 +160,7 @@ static void load_function(struct name_table *names, struct reader *body)
 	function.line = get_field(body, UINT32_MAX);
 	function.kind = get_enum(body, NR_FRAME_KINDS, FRAME_NATIVE);
 	function.origin = get_enum(body, NR_ORIGINS, ORIGIN_LIBRARY);
+	function.coroutine = get_enum(body, 2, false);
 	vec__push(&names->functions, catalog__add_function(names->catalog, &function));
 }
 

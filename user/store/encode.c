@@ -184,6 +184,7 @@ void encode__function(struct strbuf *out, const struct function *function)
 	record_put(&record, function->line);
 	record_put(&record, function->kind);
 	record_put(&record, function->origin);
+	record_put(&record, function->coroutine);
 	record_end(&record);
 }
 

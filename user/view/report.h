@@ -2,7 +2,7 @@
 /* The tables of `report --by`. Each kind gathers paired events, or reads a profile. */
 #pragma once
 
-#include "model/profile.h"
+#include "model/builder.h"
 #include "model/sink.h"
 #include "view/table.h"
 
@@ -13,6 +13,7 @@ struct report_kind {
 
 	/* Either a table of a profile, for which see model/builder.h and capture__snapshot(), */
 	struct table *(*of_profile)(const struct profile *profile);
+	struct builder_opts shape;
 
 	/* or a sink for events, and the table of what that sink has gathered. */
 	struct sink *(*new_sink)(struct catalog *catalog);
@@ -23,8 +24,9 @@ struct report_kind {
  * Tables come in their default order. That of an empty profile or sink has its columns, so -s can
  * be checked before a capture starts.
  */
-extern const struct report_kind report_by_function, report_by_process, report_by_syscall,
-	report_by_wait, report_by_gil, report_by_gc, report_by_import, report_by_stall;
+extern const struct report_kind report_by_function, report_by_line, report_by_task,
+	report_by_thread, report_by_process, report_by_syscall, report_by_wait, report_by_gil,
+	report_by_gc, report_by_import, report_by_stall;
 
 /* An unknown name is -EINVAL, with the choices as the remedy. */
 int report__find_kind(const char *name, const struct report_kind **kind);

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The tables that read a profile: by function and by process. */
+/* The tables of where in the code the time went: by function and by line. */
 #include "base/clock.h"
 #include "base/units.h"
 #include "model/flat.h"
@@ -149,51 +149,45 @@ static struct table *by_function(const struct profile *profile)
 	return table;
 }
 
-static const struct column process_columns[] = {
+static const struct column line_columns[] = {
+	{ "self_percent", "SELF%", COLUMN_PERCENT, 0 },
+	{ "total_percent", "TOTAL%", COLUMN_PERCENT, 0 },
+	{ "self_ns", "SELF", COLUMN_TIME, COLUMN_SUM },
 	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },
 	{ "off_cpu_ns", "OFF-CPU", COLUMN_TIME, COLUMN_OPTIONAL },
-	{ "calls", "CALLS", COLUMN_COUNT, COLUMN_SUM | COLUMN_OPTIONAL },
-	{ "resumes", "RESUMES", COLUMN_COUNT, COLUMN_OPTIONAL },
-	{ "total_samples", "SAMPLES", COLUMN_COUNT, COLUMN_OPTIONAL },
-	{ "pid", "PID", COLUMN_ID, 0 },
-	{ "tid", "TID", COLUMN_ID, COLUMN_OPTIONAL },
-	{ "command", "COMMAND", COLUMN_TEXT, COLUMN_KEY },
-	{ NET_COLUMN("net_total_ns") | COLUMN_SUM },
+	{ "self_samples", "SAMPLES", COLUMN_COUNT, 0 },
+	{ "total_samples", NULL, COLUMN_COUNT, 0 },
+	{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
+	{ "line", "LINE", COLUMN_ID, COLUMN_KEY | COLUMN_OPTIONAL },
+	{ "file", "FILE", COLUMN_TEXT, 0 },
 };
 
-static void add_process(struct table *table, const struct profile *profile,
-			const struct profile_root *root)
+static struct table *by_line(const struct profile *profile)
 {
-	const struct node_stats *top = &profile__node(profile, root->node)->stats;
-	struct node_stats all = {};
-	u32 depth = 0;
+	cleanup(flat__free) struct flat *flat =
+		flat__new(profile, &(struct flat_opts){ .by_line = true });
+	struct table *table = table__new(line_columns, ARRAY_SIZE(line_columns));
 
-	for (node_ref ref = root->node; (ref = profile__next(profile, root->node, ref, &depth));)
-		node_stats__add(&all, &profile__node(profile, ref)->stats);
-	table__add(table, (union cell[ARRAY_SIZE(process_columns)]){
-				  { top->total_ns },
-				  { top->off_cpu_ns },
-				  { all.calls },
-				  { all.resumes },
-				  { top->samples },
-				  { root->pid },
-				  { root->tid },
-				  { .text = root->label },
-				  cell__net(profile, top->net),
-			  });
-}
+	vec__for_each(&flat->rows, row) {
+		const struct function *function =
+			catalog__function(profile->catalog, row->function);
 
-static struct table *by_process(const struct profile *profile)
-{
-	struct table *table = table__new(process_columns, ARRAY_SIZE(process_columns));
-
-	vec__for_each(&profile->roots, root)
-		if (profile__node(profile, root->node)->first_child)
-			add_process(table, profile, root);
-	net__mark_estimates(table, profile);
-	table__sort(table, "total,pid");
+		table__add(table, (union cell[ARRAY_SIZE(line_columns)]){
+					  cell__percent(row->self_ns, flat->total_ns),
+					  cell__percent(row->stats.total_ns, flat->total_ns),
+					  { row->self_ns },
+					  { row->stats.total_ns },
+					  { row->stats.off_cpu_ns },
+					  { row->self_samples },
+					  { row->stats.samples },
+					  { .text = function->name },
+					  { row->line },
+					  { .text = function->file },
+				  });
+	}
+	table__sort(table, "self,total,function,line");
 	return table;
 }
 
 const struct report_kind report_by_function = { "function", .of_profile = by_function };
-const struct report_kind report_by_process = { "process", .of_profile = by_process };
+const struct report_kind report_by_line = { "line", .of_profile = by_line, .shape.by_line = true };

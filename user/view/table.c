@@ -80,7 +80,7 @@ static bool is_called(const struct column *column, const char *name)
 	       (!strncasecmp(name, column->key, len) && !name[len]);
 }
 
-static int find_column(const struct table *table, const char *name)
+int table__find_column(const struct table *table, const char *name)
 {
 	scoped(strbuf__free) struct strbuf choices = {};
 
@@ -93,7 +93,7 @@ static int find_column(const struct table *table, const char *name)
 		strbuf__printf(&choices, "%s%.*s", choices.len ? ", " : "", short_key_len(column),
 			       column->key);
 	}
-	error__set("this table has no column '%s' to sort by", name);
+	error__set("this table has no column '%s'", name);
 	error__remedy("its columns are %s", strbuf__str(&choices));
 	return -EINVAL;
 }
@@ -101,7 +101,7 @@ static int find_column(const struct table *table, const char *name)
 /* A title may hold a space, so words are taken singly only if together they name no column. */
 static int add_columns(struct order *order, char *words)
 {
-	int index = find_column(order->table, words);
+	int index = table__find_column(order->table, words);
 	char *rest, *word;
 
 	if (index >= 0) {
@@ -109,7 +109,7 @@ static int add_columns(struct order *order, char *words)
 		return 0;
 	}
 	for (; (word = strtok_r(words, BLANKS, &rest)); words = NULL) {
-		index = find_column(order->table, word);
+		index = table__find_column(order->table, word);
 		if (index < 0)
 			return index;
 		vec__push(&order->columns, index);
@@ -127,7 +127,7 @@ int table__sort(struct table *table, const char *keys)
 		err = add_columns(&order, strsep(&rest, ",;"));
 	if (err || !order.columns.len) {
 		vec__free(&order.columns);
-		return err ?: find_column(table, keys);
+		return err ?: table__find_column(table, keys);
 	}
 	vec__for_each(&table->rows, row) {
 		row->rank = row - table->rows.items;

@@ -73,9 +73,12 @@ DEFINE_CLEANUP(struct table *, table__free)
 /* Copies one cell for each column, and their texts. */
 struct table_row *table__add(struct table *table, const union cell *cells);
 
+/* By key or title. An unknown name is -EINVAL, with the choices as the remedy. */
+int table__find_column(const struct table *table, const char *name);
+
 /*
- * `keys` names columns, by key or title, between commas. Amounts sort downwards and the rest
- * upwards; ties keep their order. An unknown name is -EINVAL, with the choices as the remedy.
+ * `keys` names columns, between commas. Amounts sort downwards and the rest upwards; ties keep
+ * their order.
  */
 int table__sort(struct table *table, const char *keys);
 

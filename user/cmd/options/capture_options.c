@@ -28,7 +28,7 @@ static const struct option_type option_cgroup = { parse_cgroup, release_cgroup, 
 const struct option target_options[] = {
 	{ OPTION("pid", 'p', "PID,...", ids, struct target, pids), .excludes = "all cgroup command",
 	  .help = "Running processes and their descendants, present and future. A shell or a "
-		  "supervisor is a valid root" },
+		  "supervisor is a valid root. With a recording, only those processes of it" },
 	{ OPTION("all", 'a', NULL, flag, struct target, all), .excludes = "cgroup command",
 	  .help = "Every Python process in this PID namespace, present and future" },
 	{ OPTION("cgroup", 0, "PATH", cgroup, struct target, cgroup), .excludes = "command",

@@ -16,6 +16,7 @@
 #define DEFAULT_RECORDING "pybpftrace.data"
 #define DEFAULT_SAMPLE_HZ 99
 #define ANY_TARGET	  "pid all cgroup command"
+#define LIVE_TARGET	  "all cgroup command" /* -p also picks processes of a recording */
 
 /* What --max-overhead 0 stores, since a field that is 0 gets the target's default. */
 #define NO_OVERHEAD_LIMIT INFINITY
@@ -40,6 +41,7 @@ struct output_opts {
 extern const struct option_type option_new_recording; /* const char *: where to write one */
 
 extern const struct option target_options[];	/* struct target */
+extern const struct option process_options[];	/* struct run_opts, in a command that only reads */
 extern const struct option capture_options[];	/* struct capture_opts */
 extern const struct option filter_options[];	/* struct filter */
 extern const struct option library_options[];	/* struct filter */
@@ -52,8 +54,9 @@ extern const struct option recording_options[]; /* struct run_opts: to write one
 #define GROUP(title_, table, owner, field) \
 	.title = (title_), .options = (table), .offset = offsetof(owner, field)
 
-#define TARGET_GROUP(owner, field)    GROUP("Target", target_options, owner, field)
-#define CAPTURE_GROUP(owner, field)   GROUP("Capture", capture_options, owner, field)
+#define TARGET_GROUP(owner, field) GROUP("Target", target_options, owner, field)
+#define CAPTURE_GROUP(owner, field) \
+	GROUP("Capture", capture_options, owner, field), .excludes = "input"
 #define FILTER_GROUP(owner, field)    GROUP("Filters", filter_options, owner, field)
 #define LIBRARY_GROUP(owner, field)   GROUP("Libraries", library_options, owner, field)
 #define TIMES_GROUP(owner, field)     GROUP("Times", times_options, owner, field)

@@ -75,7 +75,7 @@ struct option_group {
 	size_t offset;		      /* of the group's struct, in the command's arguments */
 	const char *only, *except;    /* to take part of the table */
 	const char *required;	      /* one of these must be given */
-	const char *needs;	      /* as in an option, for each of the group */
+	const char *needs, *excludes; /* as in an option, for each of the group */
 };
 
 /* Walks the options of a list of groups, which is ended by an empty one. */

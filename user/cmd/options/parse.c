@@ -236,7 +236,8 @@ static int check_combination(const struct parser *parser)
 			return err;
 	}
 	vec__for_each(&parser->given, at) {
-		const struct option *rival = find_given(parser, at->option->excludes);
+		const struct option *rival = find_given(parser, at->option->excludes)
+						     ?: find_given(parser, at->group->excludes);
 		struct spelling own = spell(at->option);
 
 		if (rival)

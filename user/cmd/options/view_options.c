@@ -169,9 +169,27 @@ const struct option input_options[] = {
 	  .type = &option_path,
 	  .recognises = names_recording,
 	  .precedes = "diff",
-	  .excludes = ANY_TARGET,
+	  .excludes = LIVE_TARGET " no-follow",
 	  .help = "The recording to read; the default is " DEFAULT_RECORDING
 		  ", and - is stdin. FILE alone does the same" },
+	{},
+};
+
+/* With no input, pids would be a target. */
+static int parse_recorded_pids(const struct option *option, const char *text, void *field)
+{
+	struct run_opts *opts = container_of(field, struct run_opts, capture.target.pids);
+
+	opts->input = opts->input ?: DEFAULT_RECORDING;
+	return option_ids.parse(option, text, field);
+}
+
+static const struct option_type option_recorded_pids = { parse_recorded_pids, vec__release, true,
+							 HINT_PID, .goes_on = option__is_ids };
+
+const struct option process_options[] = {
+	{ OPTION("pid", 'p', "PID,...", recorded_pids, struct run_opts, capture.target.pids),
+	  .help = "Only these processes" },
 	{},
 };
 
@@ -179,7 +197,7 @@ const struct option recording_options[] = {
 	{ OPTION("record", 0, "FILE", new_recording, struct run_opts, record), .needs = ANY_TARGET,
 	  .help = "Also write a recording. An earlier one is kept as FILE.old" },
 	{ OPTION("input", 'i', "FILE", path, struct run_opts, input), .recognises = names_recording,
-	  .excludes = ANY_TARGET,
+	  .excludes = LIVE_TARGET " no-follow record args exact",
 	  .help = "Print from such a recording what its run printed. FILE alone does the same" },
 	{},
 };

@@ -6,9 +6,6 @@
 #include "python/live/live.h"
 #include "python/live/objects.h"
 
-/* CO_COROUTINE and CO_ITERABLE_COROUTINE */
-#define CODE_COROUTINE 0x180
-
 /* The loop that the C accelerator has noted for the thread, whoever implements that loop. */
 static u64 running_loop(struct remote *remote, u64 tstate)
 {
@@ -68,7 +65,7 @@ const struct raw_frame *asyncio__outermost_coroutine(struct remote *remote,
 	for (size_t i = frames->len; i--;) {
 		u64 code = frames->items[i].code;
 
-		if (remote__u32(remote, code, remote->layout->code_flags) & CODE_COROUTINE)
+		if (remote__u32(remote, code, remote->layout->code_flags) & COROUTINE_FLAGS)
 			return &frames->items[i];
 	}
 	return NULL;
