@@ -13,6 +13,7 @@
 
 #define MAX_SPINS	     (1 << 23) /* bpf_loop() allows no more */
 #define CLOCK_READS_PER_SPIN 64
+#define OFFER_NS	     20000
 
 volatile __u32 released[NR_TICKETS], given_up[NR_TICKETS];
 __u32 held_on_cpu[MAX_HOLDING_CPUS];
@@ -21,7 +22,7 @@ __u64 tracer_task;
 static __u32 last_ticket;
 
 struct wait {
-	__u64 deadline, readable;
+	__u64 deadline, readable, offer_ns;
 	__u32 ticket;
 };
 
@@ -42,6 +43,7 @@ static __always_inline bool is_released(__u32 ticket)
 
 static long spin(__u32 index, struct wait *wait)
 {
+	__u64 now = 0;
 	char byte;
 
 	if (is_released(wait->ticket) || tracer_away || stopped || tracer_is_stopped())
@@ -53,20 +55,23 @@ static long spin(__u32 index, struct wait *wait)
 		return 1;
 	}
 
+	for (int i = 0; i < CLOCK_READS_PER_SPIN; i++)
+		now = bpf_ktime_get_ns();
+	if (now < wait->offer_ns)
+		return 0;
 	/*
 	 * BPF cannot sleep on purpose, but this helper takes the mmap lock and so offers the CPU.
 	 * On a kernel without preemption, attaching would otherwise wait for this loop to end.
-	 * Attaching needs that lock too, so most of the time is spent without it.
+	 * Attaching needs that lock too, so a preemption must seldom find it taken.
 	 */
-	for (int i = 0; i < CLOCK_READS_PER_SPIN; i++)
-		bpf_ktime_get_ns();
 	bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)wait->readable, current, 0);
+	wait->offer_ns = bpf_ktime_get_ns() + OFFER_NS;
 	return 0;
 }
 
 static __always_inline void wait_for(struct pt_regs *regs, __u32 ticket)
 {
-	struct wait wait = { bpf_ktime_get_ns() + MAX_HOLD_NS, PT_REGS_SP(regs), ticket };
+	struct wait wait = { bpf_ktime_get_ns() + MAX_HOLD_NS, PT_REGS_SP(regs), .ticket = ticket };
 	struct thread *thread = thread__current();
 	__u32 *held = &held_on_cpu[bpf_get_smp_processor_id() % MAX_HOLDING_CPUS];
 

@@ -48,6 +48,7 @@ static int refuse(struct tracee *tracee, int err)
 	cleanup(free) char *reason = error__with_remedy();
 
 	tracee->refused = true;
+	tracee->gone = err == -ESRCH;
 	if (tracee->state.generation)
 		publish(tracee, 0);
 	tracee__detach(tracee);
@@ -314,8 +315,8 @@ void probes__after_fork(struct tracee *parent, struct tracee *child, const struc
 	int images = bpf_map__fd(parent->all->programs->bpf->maps.images);
 	int err;
 
-	child->refused = parent->refused;
-	if (!parent->python.interpreter || parent->refused)
+	child->refused = parent->refused && !parent->gone;
+	if (!parent->python.interpreter || child->refused)
 		return;
 
 	/* The parent was forking while it was examined. */

@@ -46,6 +46,7 @@ struct tracee {
 	u32 image;
 	struct py_process python; /* the interpreter is NULL until one is found */
 	bool examined, refused;
+	bool gone;   /* refused only since it had ended, which says nothing of its children */
 	bool probed; /* its interpreter has uprobes */
 	u64 born_ns;
 

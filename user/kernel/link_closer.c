@@ -83,11 +83,9 @@ void link_closer__add(struct link_closer *closer, link_list *links)
 
 void link_closer__pause(struct link_closer *closer, bool paused)
 {
-	if (closer->multi_links)
-		return;
 	pthread_mutex_lock(&closer->lock);
 	closer->paused = paused;
-	if (!paused && closer->queue.len)
+	for (size_t i = 0; !paused && i < MIN(closer->queue.len, closer->workers.len); i++)
 		pthread_cond_signal(&closer->wanted);
 	pthread_mutex_unlock(&closer->lock);
 }

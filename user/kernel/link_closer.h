@@ -15,7 +15,7 @@ struct link_closer *link_closer__new(bool multi_links);
 /* Takes the links over, and leaves the list empty. */
 void link_closer__add(struct link_closer *closer, link_list *links);
 
-/* Begins to close no perf uprobe, while someone may be waiting for an attach. */
+/* Begins to close no link, which would delay an attach that someone may be waiting for. */
 void link_closer__pause(struct link_closer *closer, bool paused);
 
 /* How many links are not closed yet. */

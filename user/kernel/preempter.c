@@ -9,7 +9,7 @@
 #include "base/threading.h"
 
 #define PATIENCE_NS NS_PER_MS
-#define TURN_NS	    (100 * NS_PER_US)
+#define TURN_NS	    (25 * NS_PER_US)
 
 struct preempter {
 	const volatile u32 *spinning;
