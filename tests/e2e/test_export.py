@@ -86,7 +86,7 @@ class Recording:
         self.rows = {row["function"]: row for row in tracer.run("report", "--json").of("row")}
 
     def export(self, kind, *options):
-        self._tracer.run("export", "--format", kind, "-o", f"out.{kind}", *options)
+        self._tracer.run("export", "--measured", "--format", kind, "-o", f"out.{kind}", *options)
         return self._directory / f"out.{kind}"
 
     def events(self, *types, **fields):

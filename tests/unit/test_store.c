@@ -16,9 +16,9 @@
 
 /* What SAMPLE_V1 holds. Later additions to the format get a sample of their own. */
 static const struct function functions_v1[] = {
-	{ "main", "__main__", "/srv/app.py", 10, FRAME_PYTHON, ORIGIN_OWN },
-	{ "json.l\xc3\xb6\nads", "json", "/lib/json.py", 299, FRAME_PYTHON, ORIGIN_IMPORT },
-	{ "sqlite3_step", "", "libsqlite3.so.0", 0, FRAME_NATIVE, ORIGIN_LIBRARY },
+	{ "main", "__main__", "/srv/app.py", 10, FRAME_PYTHON, ORIGIN_OWN, false },
+	{ "json.l\xc3\xb6\nads", "json", "/lib/json.py", 299, FRAME_PYTHON, ORIGIN_IMPORT, false },
+	{ "sqlite3_step", "", "libsqlite3.so.0", 0, FRAME_NATIVE, ORIGIN_LIBRARY, false },
 };
 
 static const struct frame frames_v1[] = { { 1, 12 }, { 2, 300 }, { 3, 0 } };

@@ -80,8 +80,13 @@ static void take_event(struct digester *digester, const struct event *event)
 		return take_call(digester, event);
 	if (event->kind == EVENT_SCHED_OUT || event->kind == EVENT_SCHED_IN)
 		return take_switch(digester, event);
-	/* One stays, or a reader would think that nothing of the kind was captured. */
-	if (event__is(event, TRAIT_FILTERED) && digester->seen[event->kind])
+	/*
+	 * One stays, or a reader would think that nothing of the kind was captured. Those that
+	 * describe the capture all stay, since a reader counts what is left out as the targets'
+	 * events.
+	 */
+	if (event__is(event, TRAIT_FILTERED) && !event__is(event, TRAIT_META) &&
+	    digester->seen[event->kind])
 		return;
 	digester->seen[event->kind] = true;
 	if (event__is(event, TRAIT_CUTS_CALLS))
