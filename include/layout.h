@@ -78,6 +78,19 @@ struct py_layout {
 	__u8 state_suspended;
 	__u8 instr_form;
 
+	/* Up to 3.10. */
+	__u16 frame_block_count; /* 32 bits: how many `try`, `with` and loops it is in */
+	__u16 frame_blocks;
+
+	/* From 3.11 a frame is on a stack of its thread's, or else inside its generator. */
+	__u16 tstate_stack_top;
+	__u16 code_frame_words; /* 32 bits: the size of a frame, or of its value stack if... */
+	__u16 code_local_words; /* ...this is not ABSENT */
+	__u16 frame_function;	/* from 3.12 */
+	__u16 generator_frame;
+	__u16 generator_state; /* a byte, state_cleared once its frame is being torn down */
+	__u8 state_cleared;
+
 	__u8 dict_form;
 	__u16 dict_keys;
 	__u16 dict_mask;

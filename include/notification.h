@@ -11,8 +11,7 @@ enum notification_kind {
 	NOTIFICATION_MAPPED,	    /* it may have mapped an interpreter or a library */
 	NOTIFICATION_THREAD_EXITED, /* the main thread, or another after it; the process goes on */
 	NOTIFICATION_EXITED,
-	NOTIFICATION_COST, /* a thread has hit so many probes, and had to step over so many of them
-			    */
+	NOTIFICATION_COST,
 };
 
 /* A notification with a ticket holds its process, for this long at most. */
@@ -27,11 +26,18 @@ enum notification_kind {
 /* held_on_cpu[] counts the threads that are in a hold. They cannot change their CPU there. */
 #define MAX_HOLDING_CPUS 1024
 
+/* What a thread has paid since it last told. */
+struct probe_cost {
+	__u32 hits, stepped; /* uprobes, and those of them that took a second trap */
+	__u32 watchpoint_hits;
+	__u32 held_ns; /* at a module, for `watch` */
+};
+
 struct notification {
 	__u64 ts;
 	struct who who;
 	__u32 kind;
 	__u32 ticket;
 	__u32 related;
-	__u32 hits, stepped;
+	struct probe_cost cost;
 };

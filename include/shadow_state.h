@@ -4,6 +4,7 @@
 
 #include "evidence.h"
 #include "latency.h"
+#include "notification.h"
 #include "records/calls.h"
 #include "state.h"
 
@@ -108,9 +109,9 @@ struct shadow {
 	struct thread thread;
 
 	struct call_stack call_stack;
-	__u32 hits, stepped; /* of probes, not yet reported */
-	__u64 now;	     /* the time of the next pushes and pops; 0 to have the clock read */
-	__u64 last_left;     /* the frame that was popped last, unless one was pushed since */
+	struct probe_cost cost;
+	__u64 now;	 /* the time of the next pushes and pops; 0 to have the clock read */
+	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
 	struct call_times times; /* of the frame that is being popped */
 	__u64 builtin;		 /* may be about to be called */
 	__u64 wanted;	/* a frame whose name is needed, or those of the chain that it begins */

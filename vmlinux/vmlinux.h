@@ -84,6 +84,18 @@ typedef struct {
 	int counter;
 } atomic_t;
 
+struct perf_event_attr {
+	__u64 sig_data;
+};
+
+struct perf_event {
+	struct perf_event_attr attr;
+};
+
+struct bpf_perf_event_data_kern {
+	struct perf_event *event;
+};
+
 struct ns_common {
 	unsigned int inum;
 };

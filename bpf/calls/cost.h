@@ -8,19 +8,33 @@
 #define MANY_HITS 8192 /* some milliseconds' worth */
 #define FEW_HITS  256  /* fewer are not worth a notification when the thread exits */
 
+#define MANY_WATCHPOINT_HITS 1024
+
 static __always_inline void cost__report(struct shadow *shadow)
 {
-	struct notification notification = { .who = shadow->thread.who, .kind = NOTIFICATION_COST };
+	struct notification notification = { .who = shadow->thread.who,
+					     .kind = NOTIFICATION_COST,
+					     .cost = shadow->cost };
 
-	notification.hits = shadow->hits;
-	notification.stepped = shadow->stepped;
-	shadow->hits = shadow->stepped = 0;
+	shadow->cost = (struct probe_cost){};
 	notification__send(&notification);
 }
 
 static __always_inline void cost__count(struct shadow *shadow, union cookie cookie)
 {
-	shadow->stepped += cookie.stepped;
-	if (++shadow->hits >= MANY_HITS)
+	shadow->cost.stepped += cookie.stepped;
+	if (++shadow->cost.hits >= MANY_HITS)
 		cost__report(shadow);
+}
+
+static __always_inline void cost__count_watchpoint(struct shadow *shadow)
+{
+	if (++shadow->cost.watchpoint_hits >= MANY_WATCHPOINT_HITS)
+		cost__report(shadow);
+}
+
+static __always_inline void cost__add_hold(struct shadow *shadow, __u64 ns)
+{
+	shadow->cost.held_ns += ns;
+	cost__report(shadow);
 }

@@ -35,15 +35,13 @@ static long scan_entry(__u32 index, struct scan *scan)
 }
 
 /* In an ordered dict `__name__` comes first; only Python 2 makes a long search likely. */
-__noinline int globals__module_name(struct thread *thread, __u64 frame, struct text *name)
+__noinline int globals__module_name(struct thread *thread, __u64 dict, struct text *name)
 {
 	struct scan scan = { thread, name, .err = -ENOENT };
-	__u64 dict;
 
 	if (!thread || !name)
 		return -EINVAL;
-	if (peek(thread, &dict, sizeof(dict), frame + thread->image.layout.frame_globals) ||
-	    dict__entries(thread, dict, &scan.entries))
+	if (dict__entries(thread, dict, &scan.entries))
 		return -EFAULT;
 	repeat(scan.entries.count, scan_entry, &scan, entries);
 	if (scan.err)

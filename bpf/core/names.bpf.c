@@ -138,8 +138,9 @@ __noinline int names__reserve(struct thread *thread, __u64 address, __u64 kind, 
 static __always_inline int identify(struct thread *thread, const struct frame *frame,
 				    struct naming *naming)
 {
+	__u64 globals = peek_word(thread, frame->address + thread->image.layout.frame_globals);
 	int kind = namesakes__kind(thread, frame->code);
-	int err = kind < 0 ? kind : globals__module_name(thread, frame->address, &naming->module);
+	int err = kind < 0 ? kind : globals__module_name(thread, globals, &naming->module);
 
 	if (!err && kind != NAMESAKE_NONE)
 		err = namesakes__body(thread, frame->code, naming);

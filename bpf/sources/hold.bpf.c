@@ -69,9 +69,9 @@ static long spin(__u32 index, struct wait *wait)
 	return 0;
 }
 
-static __always_inline void wait_for(struct pt_regs *regs, __u32 ticket)
+__noinline int hold__wait(__u64 readable, __u32 ticket)
 {
-	struct wait wait = { bpf_ktime_get_ns() + MAX_HOLD_NS, PT_REGS_SP(regs), .ticket = ticket };
+	struct wait wait = { bpf_ktime_get_ns() + MAX_HOLD_NS, readable, .ticket = ticket };
 	struct thread *thread = thread__current();
 	__u32 *held = &held_on_cpu[bpf_get_smp_processor_id() % MAX_HOLDING_CPUS];
 
@@ -84,13 +84,19 @@ static __always_inline void wait_for(struct pt_regs *regs, __u32 ticket)
 		thread->held = false;
 	if (!is_released(ticket))
 		__sync_lock_test_and_set(&given_up[ticket % NR_TICKETS], ticket);
+	return 0;
+}
+
+__noinline __u32 hold__new_ticket(void)
+{
+	return next_number(&last_ticket);
 }
 
 __noinline int hold__request(struct notification *notification)
 {
 	if (!notification)
 		return -EINVAL;
-	notification->ticket = next_number(&last_ticket);
+	notification->ticket = hold__new_ticket();
 	return notification__send(notification);
 }
 
@@ -105,7 +111,7 @@ int on_libc_fork(struct pt_regs *regs)
 	if (!ticket)
 		return 0;
 	process->ticket = 0;
-	wait_for(regs, ticket);
+	hold__wait(PT_REGS_SP(regs), ticket);
 	return 0;
 }
 
@@ -123,6 +129,6 @@ int on_loader(struct pt_regs *regs)
 	process->code_pages = pages;
 	image = bpf_map_lookup_elem(&images, &notification.who.image);
 	if ((!image || image->wants_libraries) && !hold__request(&notification))
-		wait_for(regs, notification.ticket);
+		hold__wait(PT_REGS_SP(regs), notification.ticket);
 	return 0;
 }

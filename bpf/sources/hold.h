@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* What the programs that follow processes have to do with holds. */
+/* What other programs have to do with holds. */
 #pragma once
 
 #include "core/maps.h"
@@ -9,3 +9,7 @@ extern __u64 tracer_task;	  /* the address of its main thread */
 
 /* Sends the notification with a ticket, which the process will wait for at its next hold site. */
 int hold__request(struct notification *notification);
+
+/* For a hold that a record of its own asks user space to end. `readable` is any mapped address. */
+__u32 hold__new_ticket(void);
+int hold__wait(__u64 readable, __u32 ticket);

@@ -35,7 +35,8 @@ static __always_inline void end_thread(__u32 id)
 	if (config.exact) {
 		thread__refresh(thread);
 		shadow__abandon(shadow__of(thread));
-		if (shadow__of(thread)->hits >= FEW_HITS)
+		if (shadow__of(thread)->cost.hits + shadow__of(thread)->cost.watchpoint_hits >=
+		    FEW_HITS)
 			cost__report(shadow__of(thread));
 	}
 	if (thread->lost)

@@ -1,59 +1,10 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-/*
- * One function at no cost to the others. A frame holds a reference to its code object, so a
- * hardware watchpoint on the reference count fires as each call begins and as it ends.
- */
+/* The watched frames that a tick or a context switch finds on the stack, and their arguments. */
 #include "sources/watch.h"
 
 #include "core/names.h"
-#include "core/thread.h"
 #include "core/tstate.h"
-
-/* The frame being set up or torn down may be on the chain, and a shim before it. */
-#define MAX_HIDDEN 4
-
-/* The code objects whose watchpoints a thread has hit. */
-struct watched_code {
-	__u64 code[NR_DEBUG_REGISTERS];
-	__u32 next;
-};
-
-TASK_STATE(watched_code);
-
-static __always_inline bool has_watchpoint(const struct watched_code *watched, __u64 code)
-{
-	for (int i = 0; watched && i < NR_DEBUG_REGISTERS; i++)
-		if (watched->code[i] == code)
-			return true;
-	return false;
-}
-
-SEC("perf_event")
-int on_watchpoint(struct bpf_perf_event_data *ctx)
-{
-	struct watch_hit_record record = { .counter = ctx->addr };
-	struct thread *thread = thread__current();
-	struct watched_code *watched = watched_code__of(thread, current, true);
-	struct frame frame = {};
-	__u64 code;
-
-	if (!watched)
-		return 0;
-	code = record.counter + sizeof(__u64) - thread->image.layout.object_type;
-	if (!has_watchpoint(watched, code))
-		watched->code[watched->next++ % NR_DEBUG_REGISTERS] = code;
-	shadow__of(thread)->in_watched_call = shadow__of(thread)->arguments_due = true;
-
-	record.head = record__head(RECORD_WATCH_HIT, &thread->who);
-	record.references = peek_as(__u32, thread, record.counter);
-	frame.previous = tstate__frame(thread, tstate__find(thread, true));
-	for (int i = 0; i < MAX_HIDDEN && frame.previous && !record.caller; i++)
-		if (frame__next(thread, &frame) > 0)
-			record.caller = frame.address;
-	record.offset = record.caller ? frame__offset(thread, &frame) : 0;
-	emit__event(thread, &record.head, sizeof(record));
-	return 0;
-}
+#include "sources/watchpoint.h"
 
 static __always_inline void send_object(struct thread *thread, __u64 address)
 {
@@ -95,7 +46,7 @@ struct search {
 	struct thread *thread;
 	const struct watched_code *watched; /* or NULL */
 	struct frame frame;
-	struct watch_frame_record last; /* sent once its caller is known, if it has a `code` */
+	struct watch_frame_record last;
 	bool found;
 };
 
@@ -120,7 +71,7 @@ static __always_inline bool is_watched(struct thread *thread, const struct watch
 {
 	const struct code *code = thread->image.interpreter ? names__lookup(thread, address) : NULL;
 
-	return has_watchpoint(watched, address) ||
+	return watched_code__has(watched, address) ||
 	       (code && (!config.has_patterns || code->verdict & MATCHES_ONLY));
 }
 
@@ -131,17 +82,14 @@ static long try_frame(__u32 index, struct search *job)
 
 	if (visible == -EFAULT)
 		count(COUNT_UNREADABLE_FRAME);
-	if (!visible)
-		return 0;
-	job->last.caller = visible > 0 ? job->frame.address : 0;
-	if (job->last.code) {
+	if (visible <= 0)
+		return visible < 0;
+	job->last.frame = job->frame.address;
+	job->last.code = job->frame.code;
+	if (is_watched(thread, job->watched, job->frame.code)) {
 		send_frame(thread, &job->last);
 		job->found = true;
 	}
-	if (visible < 0)
-		return 1;
-	job->last.frame = job->frame.address;
-	job->last.code = is_watched(thread, job->watched, job->frame.code) ? job->frame.code : 0;
 	return 0;
 }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "calls/call_stack.h"
+#include "core/gc.h"
 #include "core/stack.h"
 #include "records/sched.h"
 #include "records/watch.h"
@@ -26,6 +27,8 @@ static __always_inline void watch__sample(struct thread *thread, enum occasion o
 	if (occasion != AT_SWITCH_IN)
 		shadow->in_watched_call = found;
 	shadow->watched_off_cpu = found && occasion == AT_SWITCH_OUT;
+	if (found && occasion == AT_TICK)
+		record.collecting = gc__holds_up(thread, thread->tstate, OFF_OTHER);
 	record.head = record__head(RECORD_WATCH_SEEN, &thread->who);
 	record.head.detail = occasion;
 	if (found)

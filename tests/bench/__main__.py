@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import sandbox
 
-from . import forks, net_times, overheads, resources, table, verdicts
+from . import forks, net_times, overheads, resources, table, verdicts, watching
 
 PARTS = {
     part.__name__: part
@@ -23,7 +23,8 @@ PARTS = {
         overheads.sampling,
         overheads.events,
         overheads.mem,
-        overheads.watch,
+        watching.watch,
+        watching.watch_too_much,
         overheads.bystander,
         forks.forks,
         overheads.two_processes,

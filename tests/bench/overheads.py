@@ -53,12 +53,6 @@ def mem():
         judge("mem", slowdown(subject, ours("mem")), 5, "%")
 
 
-def watch():
-    with Loop(find("bench"), "millisecond") as subject:
-        cost = slowdown(subject, ours("watch", "-F", "__main__.millisecond"))
-        judge("watch of a function of 1 ms", cost, 2, "%")
-
-
 def bystander():
     """The target is idle, since a busy one would take a share of the machine."""
     python = find("bench")
@@ -86,8 +80,8 @@ def two_processes():
         judge("two busy processes under one tracer, to a tracer each", costs, 1.05)
 
 
-def budget():
-    """The machine's speed drifts over 20 s, so a loop without calls is timed all along."""
+def long_slowdown(subject, tracer, seconds):
+    """A percentage. The machine's speed drifts, so a loop without calls is timed all along."""
 
     def cost(seconds):
         end, work, yardstick = time.monotonic() + seconds, 0, 0
@@ -97,11 +91,16 @@ def budget():
             yardstick += subject.answer()
         return work / yardstick
 
+    before = cost(seconds / 2)
+    with tracer(subject):
+        traced = cost(seconds)
+    return 100 * (2 * traced / (before + cost(seconds / 2)) - 1)
+
+
+def budget():
     with Loop(find("bench"), "fib") as subject:
-        before = cost(10)
-        with Tracing("report", "--max-overhead", 10, "-p", subject.pid):
-            traced = cost(20)
-        judge("--max-overhead 10 over 20 s", 100 * (2 * traced / (before + cost(10)) - 1), 15, "%")
+        cost = long_slowdown(subject, ours("report", "--max-overhead", 10), 20)
+        judge("--max-overhead 10 over 20 s", cost, 15, "%")
 
 
 def floors():

@@ -34,14 +34,14 @@ def millisecond(calls):
         tiny(n)
 
 
-def calibrated_millisecond():
+def calls_in_a_millisecond():
     times = []
     for _ in range(50):
         start = time.perf_counter()
         millisecond(20000)
         times.append(time.perf_counter() - start)
     calls = int(20000 * 1e-3 / sorted(times)[25])
-    return lambda: [millisecond(calls) for _ in range(20)]
+    return calls
 
 
 def choose(workload):
@@ -53,7 +53,10 @@ def choose(workload):
         return lambda: fib(16)
     if workload == "stdlib_mix":
         return load("stdlib_mix", "0")["one_round"]
-    return calibrated_millisecond()
+    calls = calls_in_a_millisecond()
+    if workload == "tasks":
+        return load("tasks", str(calls))["one_round"]
+    return lambda: [millisecond(calls) for _ in range(20)]
 
 
 class InProcess:

@@ -27,6 +27,7 @@ class Loop(contextlib.AbstractContextManager):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             text=True,
+            process_group=0,
         )
         self.pid = self.process.pid
         self.pids = [self.pid]

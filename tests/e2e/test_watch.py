@@ -1,8 +1,10 @@
 """`watch`: every call of a few functions is timed, and the slow ones are explained."""
 
 import re
+import signal
 import socket
 import textwrap
+import time
 
 import pytest
 from harness import EVERY, WORKLOADS, on
@@ -145,7 +147,7 @@ def test_arguments_of_each_kind(watch):
 
 
 @on("2.7", "3.10", "debian", "3.12", "3.14")
-def test_methods_decorators_recursion_and_threads(watch):
+def test_methods_decorators_recursion_and_threads(watch, python):
     source = """
         import functools, threading
         def logged(function):
@@ -167,25 +169,14 @@ def test_methods_decorators_recursion_and_threads(watch):
             thread = threading.Thread(target=work)
             thread.start(); work(); thread.join()
     """
-    patterns = "-Fdecorated", "-Fgirth", "-F__main__.*__getitem__", "-Ffib"
-    result = watch(source, *patterns)
-    assert EXACT not in result.stderr and "several at once" not in result.stderr
-    assert calls_of(result) == {"decorated": 200, "girth": 200, "__getitem__": 200, "fib": 354}
-
-
-def test_a_count_that_jumps_is_reported(watch):
-    source = """
-        import ctypes
-        def handle(): pass
-        references = ctypes.c_ssize_t.from_address(id(handle.__code__))
-        def main():
-            handle()
-            references.value += 2
-            handle()
-    """
-    result = watch(source, "-F", "handle")
-    assert calls_of(result) == {"handle": 2}
-    assert result.stderr.count("changed by several at once") == 1
+    # Before 3.12 a function takes two of the four watchpoints.
+    patterns = ["-Fdecorated", "-Fgirth", "-F__main__.*__getitem__", "-Ffib"]
+    calls = {}
+    for some in [patterns] if python.version >= (3, 12) else [patterns[:2], patterns[2:]]:
+        result = watch(source, *some)
+        assert EXACT not in result.stderr
+        calls |= calls_of(result)
+    assert calls == {"decorated": 200, "girth": 200, "__getitem__": 200, "fib": 354}
 
 
 @on("3.9", "debian", "3.13", "3.14")
@@ -255,21 +246,36 @@ def test_a_coroutine_is_timed_from_start_to_finish(watch, python):
     assert 19e6 < slow["off_cpu_ns"] <= slow["duration_ns"] - slow["suspended_ns"]
 
 
-def test_a_coroutine_that_is_a_task_needs_exact_probes(tracer, spawn, python, script):
-    source = COROUTINE + "while True: asyncio.run(all_of(handle(n) for n in range(20, 24)))"
-    target = spawn(python, script("import time\n" + source))
-    watcher = tracer.start("watch", "--json", "-Fhandle", "-t", "250ms", "--args", "-p", target.pid)
-    watcher.expect("not awaited where it is made")
-    watcher.wait_for(lambda: '"ended":true' in watcher.stdout)
-    assert {call["args"]["n"] for call in watcher.stop().of("slow_call", ended=True)} == {23}
+@on("3.8", "3.10", "debian", "3.12", "3.13", "3.14", "3.15")
+def test_a_task_is_explained_by_its_awaits(watch, tmp_path):
+    source = """
+        import asyncio
+        async def query(): await asyncio.sleep(0.3)
+        async def handle():
+            await asyncio.sleep(0.1)
+            await query()
+        async def serve(): await asyncio.gather(handle(), handle())
+        def main(): asyncio.run(serve())
+    """
+    result = watch(source, "-F", "handle")
+    assert EXACT not in result.stderr and calls_of(result) == {"handle": 2}
+    lines = (tmp_path / "script.py").read_text().splitlines()
+    for slow in result.of("slow_call"):
+        places = [(lines[p["line"] - 1].strip(), p["state"]) for p in slow["by_function"][:2]]
+        assert places == [
+            ("async def query(): await asyncio.sleep(0.3)", "suspended"),
+            ("await asyncio.sleep(0.1)", "suspended"),
+        ]
+        *_, caller, callee, inside = slow["breakdown"][0]["stack"]
+        assert lines[caller["line"] - 1].strip() == "await query()"
+        assert (callee["function"], inside["function"]) == ("query", "asyncio.tasks.sleep")
 
 
 @pytest.mark.parametrize(
     ("python", "pattern", "reason"),
     [
         ("debian", "f?", "more functions match"),
-        ("debian", "numbers", "it is a generator"),
-        ("debian", "inner", "defined anew"),
+        ("3.9", "numbers", "it is a generator"),
         ("3.12", "genericpath.exists", "immortal"),
     ],
     indirect=["python"],
@@ -288,14 +294,63 @@ def test_where_a_watchpoint_cannot_serve(watch, pattern, reason):
     assert list(calls_of(result).values()) == [9]
 
 
+@on("debian", "3.12", "3.14")
+def test_generators_and_nested_functions_need_no_call_probes(watch):
+    source = """
+        def numbers(): yield 1; yield 2
+        def outer(n):
+            def inner(): return n
+            return inner()
+        def main():
+            for n in range(9): outer(n), list(numbers())
+    """
+    result = watch(source, "-F", "numbers", "-F", "inner")
+    assert EXACT not in result.stderr and calls_of(result) == {"numbers": 9, "inner": 9}
+
+
+@on("2.7", "3.10", "debian", "3.14")
+def test_a_function_is_found_whatever_holds_it(watch):
+    source = """
+        class Task(object):
+            def __init__(self, function): self.parts = [{"run": function}]
+        scope = {"__name__": "tasks"}
+        exec("def bill(): pass", scope)
+        task = Task(scope.pop("bill"))
+        def main():
+            for _ in range(9): task.parts[0]["run"]()
+    """
+    result = watch(source, "-F", "bill")
+    assert EXACT not in result.stderr and calls_of(result) == {"bill": 9}
+
+
+@pytest.mark.parametrize("launched", [False, True])
+def test_a_name_of_ones_own_leaves_the_library_out(watch, tracer, python, script, launched):
+    source = textwrap.dedent("""
+        import os, queue, subprocess
+        def get(): return os.environ.get("HOME")
+        def main():
+            for _ in range(9): get()
+    """)
+    if launched:
+        script(source, "own.py")
+        program = script("import queue, configparser, own; own.main()")
+        result = tracer.run("watch", "--json", "-F", "get", "--", python, "-B", program)
+    else:
+        result = watch(source, "-F", "get")
+    assert [(row["function"].removeprefix("own."), row["calls"]) for row in result.of("row")] == [
+        ("get", 9)
+    ]
+    assert EXACT not in result.stderr
+
+
 def test_functions_that_are_defined_later_and_workers_that_are_forked_later(
     tracer, spawn, python, script
 ):
     source = """
         import os
         print("up", flush=True); input()
-        def late(): pass
-        input()
+        exec("def late(): pass")
+        late()
         for _ in range(3):
             os.wait() if os.fork() else (late(), late(), os._exit(0))
     """
@@ -303,28 +358,82 @@ def test_functions_that_are_defined_later_and_workers_that_are_forked_later(
     target.expect("up")
     watcher = tracer.start("watch", "--json", "-F", "late", "-p", target.pid)
     target.send()
-    watcher.expect("late " + WATCHPOINT)
-    target.send()
     result = watcher.wait()
-    assert calls_of(result) == {"late": 6}
-    assert "before it was found" in result.summary["gaps"][0]["cause"]
+    assert calls_of(result) == {"late": 7} and not result.summary["gaps"]
 
 
 @on("3.9", "debian", "3.14")
-def test_a_launched_program_loses_no_call(tracer, python, script):
+def test_a_launched_program_loses_no_call_and_gets_no_call_probes(tracer, python, script):
     source = """
-        import os, sys
-        def tick(): pass
-        def is_watched():
-            return any("watchpoint" in line for line in open(os.readlink("/proc/self/fd/2")))
-        calls = 0
-        for _ in range(3):
-            for _ in range(5000): tick(); calls += 1
-            while not is_watched(): tick(); calls += 1
-        sys.stderr.write("calls %d\\n" % calls)
+        import multiprocessing
+        def tick(_): pass
+        if __name__ == "__main__":
+            tick(0)
+            for way in "spawn", "fork":
+                with multiprocessing.get_context(way).Pool(2) as pool:
+                    pool.map(tick, range(100))
     """
     result = tracer.run("watch", "--json", "-F", "tick", "--", python, script(source))
-    assert calls_of(result) == {"tick": int(re.search(r"calls (\d+)\n", result.stderr)[1])}
+    assert calls_of(result) == {"tick": 201}
+    assert EXACT not in result.stderr and not result.summary["gaps"]
+
+
+@pytest.mark.parametrize("method", [(), ["--exact"]], ids=["watchpoints", "probes"])
+def test_a_hot_function_is_watched_within_the_budget(tracer, spawn, python, script, method):
+    source = """
+        import select
+        def hot(): pass
+        print("up", flush=True); input()
+        calls = 0
+        while not select.select([0], [], [], 0)[0]:
+            for _ in range(10000): hot()
+            calls += 10000
+        print(calls)
+    """
+    target = spawn(python, script(source))
+    assert target.readline() == "up"
+    options = "-F", "hot", "-t", "1h", *method
+    watcher = tracer.start("watch", "--json", *options, "-p", target.pid)
+    target.send()
+
+    def has_a_gap():
+        watcher.send_signal(signal.SIGUSR2)
+        return re.search(r'"seen_percent": ?(?!100)', watcher.stdout)
+
+    watcher.wait_for(has_a_gap, "the probes to be lifted")
+    target.send()
+    calls = int(target.readline())
+    result = watcher.wait()
+    row = result.of("row")[-1]
+    assert row["calls"] < calls / 2 and row["seen_percent"] < 50
+    assert "--max-overhead" in result.summary["gaps"][0]["cause"]
+
+
+def test_the_breakdown_is_by_own_functions_and_shows_collections(tracer, python, script):
+    source = """
+        import ast, gc, time
+        kept = [[] for _ in range(300000)]
+        def for_a_while(job):
+            end = time.thread_time() + 0.15
+            while time.thread_time() < end: job()
+        def summarise(): ast.unparse(ast.parse("print(a + b * [c, (d, {e: f})])\\n" * 99))
+        def tidy(): gc.collect()
+        def work():
+            for_a_while(summarise), for_a_while(tidy)
+        gc.disable()
+        work()
+    """
+    before = time.time_ns()
+    tracer.run("watch", "--record", "w.data", "-F", "work", "--", python, script(source))
+    (slow,) = tracer.run("watch", "--json", "w.data").of("slow_call")
+    assert before < slow["unix_time_ns"] < time.time_ns()
+    places = {(p["function"], p["state"]): p["duration_ns"] for p in slow["by_function"]}
+    assert places["summarise", "running"] > 0.1e9 and places["tidy", "gc"] > 0.1e9
+    assert sum(places.values()) == pytest.approx(slow["duration_ns"], rel=1e-3)
+    text = tracer.run("watch", "w.data").stdout
+    assert time.strftime("%F %T", time.localtime(slow["unix_time_ns"] // 10**9)) in text
+    assert re.search(r"running +work > for_a_while > summarise > ast\.\w+ \(", text)
+    assert re.search(r"\n +(.*, )?\d+ ms gc", text)
 
 
 def test_text_ends_with_a_histogram_and_percentiles(tracer, python, script):
@@ -332,9 +441,9 @@ def test_text_ends_with_a_histogram_and_percentiles(tracer, python, script):
     text = tracer.run(
         "watch", "-F", "handle", "-t", "250ms", "--args", "--", python, program
     ).stdout
-    assert re.search(r"ms \[ *\d+\] handle\(n=7, name='caf7'\)\n +at .* > main > handle\n", text)
+    assert re.search(r"ms \[ *\d+\] handle\(n=7, name='caf7'\) .*\n +at .* > main > handle\n", text)
     assert re.search(r"ms  sleep +handle > fetch \(.*script.py:8\)", text)
-    assert re.search(r"#.*\n(.*\n)*.*P50.*P99.*\n +200 +1 .* handle\n$", text)
+    assert re.search(r"#.*\n(.*\n)*.*P50.*P99.*\n +200 +100.00% +1 .* handle\n$", text)
 
 
 def test_a_pattern_that_matches_nothing_is_reported(watch):

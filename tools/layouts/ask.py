@@ -24,6 +24,20 @@ def task_name_offset():
     return offset
 
 
+def opcode_units():
+    # type: () -> list[int]
+    """For each opcode, the two-byte units that it takes with its inline cache."""
+    import dis
+    import opcode
+
+    caches = getattr(opcode, "_inline_cache_entries", [0] * 256)
+    if isinstance(caches, list):
+        caches = dict(zip(opcode.opname, caches))  # noqa: B905
+    general = getattr(dis, "deoptmap", {})
+    names = [name.replace("INSTRUMENTED_", "") for name in getattr(dis, "_all_opname", [])[:256]]
+    return [1 + caches.get(general.get(name, name), 0) for name in names]
+
+
 def main():
     # type: () -> None
     flags = (sysconfig.get_config_var("PY_CORE_CFLAGS") or "").split()
@@ -35,6 +49,7 @@ def main():
         "free_threaded": bool(sysconfig.get_config_var("Py_GIL_DISABLED")),
         "include": sysconfig.get_paths()["include"],
         "defines": defines,
+        "opcode_units": opcode_units(),
     }
     json.dump(answer, sys.stdout)
 

@@ -29,6 +29,7 @@ class Python:
     free_threaded: bool
     include: str
     defines: list[str]
+    opcode_units: list[int]
 
     def since(self, minor: int) -> bool:
         return self.version >= [3, minor]
@@ -130,10 +131,11 @@ def define_build(build: Build, earlier: list[Build]) -> Iterator[str]:
         if first_of_series:
             yield from settings(f"published_{python.series}", build.published)
     if python.since(11):
-        fields += [f".opcodes = opcodes_{python.series}"]
+        fields += [f".opcodes = opcodes_{python.series}", f".units = units_{python.series}"]
         if first_of_series:
             names = (f'[{number}] = "{name}"' for number, name in sorted(opcodes(python).items()))
             yield from array(f"char *const opcodes_{python.series}[NR_OPCODES]", names)
+            yield from array(f"u8 units_{python.series}[NR_OPCODES]", map(str, python.opcode_units))
     yield from array(f"struct build build_{build.name}", fields)
 
 

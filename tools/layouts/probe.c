@@ -21,6 +21,7 @@
 #endif
 
 #if SINCE(14)
+#include <internal/pycore_genobject.h>
 #include <internal/pycore_interpframe.h>
 #endif
 
@@ -216,6 +217,46 @@ static void code_objects(void)
 #endif
 }
 
+/* What shows that a frame is being made, or has ended. */
+static void frame_lives(void)
+{
+#if SINCE(11)
+	AT(layout.tstate_stack_top, PyThreadState, datastack_top);
+	AT(layout.generator_frame, PyGenObject, gi_iframe);
+	AT(layout.generator_state, PyGenObject, gi_frame_state);
+	SET(layout.state_cleared, FRAME_CLEARED);
+#else
+	AT(layout.frame_block_count, PyFrameObject, f_iblock);
+	AT(layout.frame_blocks, PyFrameObject, f_blockstack);
+	AT(offsets.code_bytes, PyCodeObject, co_code);
+	SET(layout.state_cleared, 0);
+#endif
+#if SINCE(12)
+	AT(layout.code_frame_words, PyCodeObject, co_framesize);
+	AT(layout.frame_function, _PyInterpreterFrame, f_funcobj);
+#elif SINCE(11)
+	AT(layout.code_frame_words, PyCodeObject, co_stacksize);
+	AT(layout.code_local_words, PyCodeObject, co_nlocalsplus);
+#endif
+}
+
+static void value_stacks(void)
+{
+#if SINCE(14)
+	AT(offsets.frame_values_end, _PyInterpreterFrame, stackpointer);
+#elif SINCE(11)
+	AT(offsets.frame_depth, _PyInterpreterFrame, stacktop);
+#elif SINCE(10)
+	AT(offsets.frame_depth, PyFrameObject, f_stackdepth);
+	AT(offsets.frame_values, PyFrameObject, f_valuestack);
+#else
+	AT(offsets.frame_values_end, PyFrameObject, f_stacktop);
+#endif
+#if SINCE(0) && !SINCE(10)
+	AT(offsets.frame_executing, PyFrameObject, f_executing);
+#endif
+}
+
 static void callables(void)
 {
 	AT(layout.builtin_definition, PyCFunctionObject, m_ml);
@@ -363,6 +404,8 @@ int main(void)
 	thread_states();
 	frames();
 	code_objects();
+	frame_lives();
+	value_stacks();
 	callables();
 	dicts();
 	instances();

@@ -61,8 +61,9 @@ void announce__examined(const struct tracee *tracee)
 
 void announce__lifted(const struct tracee *tracee, const char *cause)
 {
-	mailbox__post(tracee->all->mailbox, (struct message){ MESSAGE_LIFTED, tracee->image,
-							      tracee->python, .cause = cause });
+	mailbox__post(tracee->all->mailbox,
+		      (struct message){ MESSAGE_LIFTED, tracee->image, tracee->python,
+					.cause = cause, .burst = tracee->spending.burst });
 }
 
 void announce__resumed(const struct tracee *tracee)

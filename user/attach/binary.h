@@ -10,7 +10,9 @@
 #include "python/plan/extra_sites.h"
 
 enum probe_purpose {
-	PROBES_CALLS,  /* these are what a budget for overhead lifts */
+	/* These two are what a budget for overhead lifts. */
+	PROBES_CALLS,
+	PROBES_HINTS,  /* that help watchpoints */
 	PROBES_EVENTS, /* any other that must not miss a process's start */
 	/* The only ones without a pid filter. They stay for the whole capture. */
 	PROBES_FORK,

@@ -12,6 +12,10 @@
 /* The most that can be saved up, and so the length of a window of tracing at full rate. */
 #define MAX_CREDIT_NS (100.0 * NS_PER_MS)
 
+/* A program that starts is held at each module that may define a watched function, but only once.
+ */
+#define FREE_HOLDS_NS NS_PER_SEC
+
 #define PERIOD_NS NS_PER_SEC
 
 #define HALF_SPEED 100 /* percent */
@@ -62,6 +66,10 @@ static void pay(struct tracee *tracee, double cost_ns, u64 now)
 	struct spending *spending = &tracee->spending;
 	double earned = (double)(now - spending->settled_ns) * allowed_share(tracee);
 
+	if (spending->credit_ns + earned >= MAX_CREDIT_NS && !spending->resume_ns)
+		spending->burst = (struct burst){ .start_ns = now };
+	else
+		spending->burst.cost_ns += cost_ns;
 	spending->credit_ns = MIN(spending->credit_ns + earned, MAX_CREDIT_NS) - cost_ns;
 	spending->settled_ns = now;
 	if (spending->credit_ns >= 0 && !spending->resume_ns)
@@ -72,20 +80,26 @@ static void pay(struct tracee *tracee, double cost_ns, u64 now)
 		now + (u64)((MAX_CREDIT_NS - spending->credit_ns) / allowed_share(tracee));
 }
 
-void budget__charge(struct tracee *tracee, u32 hits, u32 stepped)
+void budget__charge(struct tracee *tracee, const struct probe_cost *cost)
 {
 	struct tracees *all = tracee->all;
 	struct budget *budget = &all->budget;
+	struct probe_price *price = &budget->price;
 	double cost_ns;
 
-	if (!budget->calibrated && calibrate(all->programs->bpf->progs.on_call_site,
-					     all->binaries.link_closer, &budget->price)) {
+	if (!budget->calibrated &&
+	    calibrate(all->programs->bpf->progs.on_call_site, all->binaries.link_closer, price)) {
 		error__prefix("the cost of the probes is not known, so no budget is kept");
 		announce__note(tracee, error__message());
 	}
 	budget->calibrated = true;
-	cost_ns =
-		hits * budget->price.hit_ns * REAL_TO_CALIBRATED + stepped * budget->price.step_ns;
+	if (cost->watchpoint_hits && !price->watchpoint_ns)
+		price->watchpoint_ns = calibrate__watchpoint() + price->hit_ns;
+	cost_ns = cost->hits * price->hit_ns * REAL_TO_CALIBRATED + cost->stepped * price->step_ns +
+		  cost->watchpoint_hits * price->watchpoint_ns;
+	tracee->spending.held_ns += cost->held_ns;
+	if (tracee->spending.held_ns > FREE_HOLDS_NS)
+		cost_ns += cost->held_ns;
 	estimate(tracee, cost_ns, clock__now());
 	if (all->opts->max_overhead > 0 && !tracee->refused)
 		pay(tracee, cost_ns, clock__now());
@@ -94,6 +108,7 @@ void budget__charge(struct tracee *tracee, u32 hits, u32 stepped)
 void budget__resume(struct tracee *tracee)
 {
 	tracee->spending.resume_ns = 0;
+	tracee->spending.burst = (struct burst){ .start_ns = clock__now() };
 	if (!tracee->suspended)
 		probes__resume(tracee);
 }

@@ -8,8 +8,9 @@
 #pragma once
 
 #include "attach/tracee.h"
+#include "notification.h"
 
-void budget__charge(struct tracee *tracee, u32 hits, u32 stepped);
+void budget__charge(struct tracee *tracee, const struct probe_cost *cost);
 void budget__resume(struct tracee *tracee);
 
 /* May be called from any thread. */

@@ -25,9 +25,11 @@
 /* How often to look for exits whose notification was lost. */
 #define AUDIT_NS NS_PER_SEC
 
+/* From the main thread. They are granted in order. */
 struct request {
-	u32 image;
-	bool call_probes;
+	u32 image;  /* is to have call probes */
+	u32 ticket; /* is to be released */
+	bool ready; /* may be said */
 };
 
 struct follower {
@@ -136,7 +138,7 @@ static void act_on(struct follower *follower, const struct notification *notific
 		probes__lose_thread(tracee, notification->who.tid, notification->ts);
 		break;
 	case NOTIFICATION_COST:
-		budget__charge(tracee, notification->hits, notification->stepped);
+		budget__charge(tracee, &notification->cost);
 		break;
 	default:
 		break;
@@ -265,9 +267,9 @@ static void grant_requests(struct follower *follower)
 		struct tracee *tracee = hashmap__get(&follower->tracees.by_image, request->image);
 
 		if (tracee)
-			probes__set_calls(tracee, request->call_probes);
-		if (!request->image)
-			follower->hushed = false;
+			probes__add_calls(tracee);
+		holds__release(&follower->tracees, request->ticket);
+		follower->hushed &= !request->ready;
 	}
 	vec__free(&requests);
 }
@@ -431,19 +433,28 @@ double follower__overhead(const struct follower *follower)
 	return budget__overhead(&follower->tracees.budget);
 }
 
-void follower__probe_calls(struct follower *follower, u32 image, bool wanted)
+static void ask(struct follower *follower, struct request request)
 {
 	pthread_mutex_lock(&follower->lock);
-	vec__push(&follower->requests, (struct request){ image, wanted });
+	vec__push(&follower->requests, request);
 	pthread_mutex_unlock(&follower->lock);
 	eventfd_write(follower->wake_fd, 1);
 }
 
-/* As a request, so that it comes after the probes that were asked for before it. */
+void follower__probe_calls(struct follower *follower, u32 image)
+{
+	ask(follower, (struct request){ .image = image });
+}
+
+void follower__release(struct follower *follower, u32 ticket)
+{
+	ask(follower, (struct request){ .ticket = ticket });
+}
+
 void follower__say_ready(struct follower *follower, u64 seen_ns)
 {
 	if (follower->adopted_ns && follower->adopted_ns <= seen_ns && !follower->ready_ns)
-		follower__probe_calls(follower, 0, false);
+		ask(follower, (struct request){ .ready = true });
 }
 
 u64 follower__stop(struct follower *follower)

@@ -29,8 +29,11 @@ size_t follower__alive(const struct follower *follower);
 /* As capture__overhead(), for probes. */
 double follower__overhead(const struct follower *follower);
 
-/* Has an image's call probes put in or taken out, soon. */
-void follower__probe_calls(struct follower *follower, u32 image, bool wanted);
+/* Has an image's call probes put in, soon. */
+void follower__probe_calls(struct follower *follower, u32 image);
+
+/* Ends a hold, after the probes that were asked for before. */
+void follower__release(struct follower *follower, u32 ticket);
 
 /* With `watch` the ready line waits until the processes that came up to `seen_ns` are watched. */
 void follower__say_ready(struct follower *follower, u64 seen_ns);

@@ -20,12 +20,19 @@ enum message_kind {
 	MESSAGE_EVENT,
 };
 
+/* The time in which a process last spent more than it earned under a budget. */
+struct burst {
+	u64 start_ns;
+	double cost_ns;
+};
+
 struct message {
 	enum message_kind kind;
 	u32 image;
 	struct py_process python; /* its pid is always set */
 	struct event *event;	  /* or NULL */
 	const char *cause;	  /* of a gap that opens; a constant */
+	struct burst burst;	  /* that led to it */
 	u64 found_ns;		  /* as in struct image */
 	u64 ts;
 };

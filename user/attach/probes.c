@@ -57,13 +57,19 @@ static int refuse(struct tracee *tracee, int err)
 	return err;
 }
 
+static int attach_liftable(const struct binary *binary, struct tracee *tracee)
+{
+	return binary__attach(binary, tracee->probed ? PROBES_CALLS : PROBES_HINTS, tracee->owner,
+			      &tracee->call_links);
+}
+
 static int attach_to(const struct binary *binary, struct tracee *tracee)
 {
 	int err = binary__attach(binary, PROBES_EVENTS, tracee->owner, &tracee->other_links);
 
 	if (err || tracee->state.lifted)
 		return err;
-	return binary__attach(binary, PROBES_CALLS, tracee->owner, &tracee->call_links);
+	return attach_liftable(binary, tracee);
 }
 
 /* Its probes in the binaries from `first` on. */
@@ -164,8 +170,7 @@ static int add_binaries(struct tracee *tracee, const mapping_list *maps)
 		hold_children(tracee, binary, mapping);
 		vec__for_each(&binary->shortfalls, text)
 			announce__note(tracee, *text);
-		if (tracee->all->programs->config.exact &&
-		    file_id__equal(mapping->id, tracee->python.interpreter->id))
+		if (tracee->probed && file_id__equal(mapping->id, tracee->python.interpreter->id))
 			tracee->state.interpreter = binary->number;
 	}
 	tracee->state.wants_libraries = binaries->finder->wants_library(binaries->finder, NULL) ||
@@ -239,11 +244,11 @@ static int arm(struct tracee *tracee, const mapping_list *maps, const struct sta
 	struct tracees *all = tracee->all;
 	int err = describe_image(tracee);
 
-	tracee->probed = all->programs->uprobes ||
+	tracee->probed = all->opts->call_mode == CALLS_EXACT ||
 			 (all->binaries.finder->wants_calls(all->binaries.finder,
 							    tracee->python.interpreter->plan) &&
 			  !check_exact(tracee));
-	if (!err && tracee->probed)
+	if (!err && all->programs->uprobes)
 		err = add_binaries(tracee, maps);
 	err = err ?: attach_first(tracee, proc__live_thread(tracee->python.pid));
 	if (err)
@@ -356,7 +361,8 @@ void probes__shed_child(struct tracee *parent)
 	if (parent->refused || !parent->all->programs->multi_links)
 		return;
 	vec__for_each(&parent->binaries, binary) {
-		binary__attach(*binary, PROBES_CALLS, owner, &links);
+		binary__attach(*binary, parent->probed ? PROBES_CALLS : PROBES_HINTS, owner,
+			       &links);
 		binary__attach(*binary, PROBES_EVENTS, owner, &links);
 	}
 	link_closer__add(parent->all->binaries.link_closer, &links);
@@ -392,6 +398,7 @@ void probes__lift(struct tracee *tracee, const char *cause)
 	}
 	publish(tracee, tracee->suspended ? 0 : tracee->state.generation);
 	announce__lifted(tracee, cause);
+	watchpoints__lift(&tracee->all->programs->watchpoints, tracee->image, true);
 	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
 }
 
@@ -405,9 +412,18 @@ void probes__suspend(struct tracee *tracee, const char *cause)
 	tracee__detach(tracee);
 }
 
-void probes__resume(struct tracee *tracee)
+static int attach_calls(struct tracee *tracee)
 {
 	int err = 0;
+
+	vec__for_each(&tracee->binaries, binary)
+		err = err ?: attach_liftable(*binary, tracee);
+	return err;
+}
+
+void probes__resume(struct tracee *tracee)
+{
+	int err;
 
 	if (tracee->refused || !tracee->state.lifted)
 		return;
@@ -416,10 +432,7 @@ void probes__resume(struct tracee *tracee)
 		tracee->suspended = false;
 		err = attach_anew(tracee, proc__live_thread(tracee->python.pid));
 	} else {
-		vec__for_each(&tracee->binaries, binary)
-			err = err
-				      ?: binary__attach(*binary, PROBES_CALLS, tracee->owner,
-							&tracee->call_links);
+		err = attach_calls(tracee);
 	}
 	if (err) {
 		tracee->state.lifted = true;
@@ -429,25 +442,24 @@ void probes__resume(struct tracee *tracee)
 
 	/* Names that a stack walk learnt meanwhile were not guarded either. */
 	tracee->state.gaps++;
+	watchpoints__lift(&tracee->all->programs->watchpoints, tracee->image, false);
 	announce__resumed(tracee);
 	publish(tracee, tracee->owner.generation);
 }
 
-void probes__set_calls(struct tracee *tracee, bool wanted)
+void probes__add_calls(struct tracee *tracee)
 {
-	scoped(maps__free) mapping_list maps = {};
-	int err = 0;
+	int err;
 
-	if (!tracee->python.interpreter || tracee->refused || tracee->probed == wanted)
+	if (!tracee->python.interpreter || tracee->refused || tracee->probed)
 		return;
-	tracee__drop_binaries(tracee);
-	tracee->probed = wanted;
-	tracee->state.wants_libraries = false;
-	tracee->state.fork_site = 0;
-	tracee->state.interpreter = 0;
+	tracee->probed = true;
+	vec__for_each(&tracee->binaries, binary)
+		if (binary__probe(*binary, PROBES_CALLS))
+			tracee->state.interpreter = (*binary)->number;
 	tracee->state.gaps++;
-	if (wanted)
-		err = check_exact(tracee) ?: maps__read(tracee->python.pid, &maps) ?: add_binaries(tracee, &maps) ?: attach_anew(tracee, proc__live_thread(tracee->python.pid));
+	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
+	err = check_exact(tracee) ?: tracee->state.lifted ? 0 : attach_calls(tracee);
 	if (err)
 		refuse(tracee, err);
 	else

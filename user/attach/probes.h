@@ -30,7 +30,7 @@ void probes__suspend(struct tracee *tracee, const char *cause);
 void probes__resume(struct tracee *tracee);
 
 /* For `watch`, which has call probes only where it needs them. */
-void probes__set_calls(struct tracee *tracee, bool wanted);
+void probes__add_calls(struct tracee *tracee);
 
 /* Does what was put off until `due_ns`. */
 void probes__tend(struct tracee *tracee);

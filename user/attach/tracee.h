@@ -23,6 +23,8 @@ struct spending {
 	double credit_ns;
 	u64 settled_ns;
 	u64 resume_ns; /* 0 unless its probes are lifted */
+	struct burst burst;
+	u64 held_ns;
 
 	/* For the estimate. */
 	u64 period_start_ns;
@@ -47,7 +49,7 @@ struct tracee {
 	struct py_process python; /* the interpreter is NULL until one is found */
 	bool examined, refused;
 	bool gone;   /* refused only since it had ended, which says nothing of its children */
-	bool probed; /* its interpreter has uprobes */
+	bool probed; /* it has call probes */
 	u64 born_ns;
 
 	struct image state; /* as the BPF programs have it */

@@ -104,7 +104,8 @@ static int start(struct capture *capture)
 	const struct target *target = &opts->target;
 	struct early_plan *early_plan;
 	int err = proc__check_namespace()
-			  ?: signals__open(&capture->signals, opts->extra_events & EXTRA_MEMORY);
+			  ?: signals__open(&capture->signals,
+					   opts->extra_events & EXTRA_MEMORY || opts->watch);
 
 	/* The child is forked first, so that it shares none of what follows. */
 	if (!err && target->command)

@@ -6,7 +6,8 @@
 #include "cmd/command.h"
 #include "cmd/run.h"
 
-#define DEFAULT_SLOW_NS (10 * NS_PER_MS)
+#define DEFAULT_SLOW_NS	 (10 * NS_PER_MS)
+#define DEFAULT_OVERHEAD 10 /* percent */
 
 struct watch_args {
 	struct run_opts run;
@@ -39,6 +40,7 @@ static int run_watch(void *data, const char *command_line)
 	args->run.capture.watch = &args->watch;
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
+	args->run.capture.max_overhead = args->run.capture.max_overhead ?: DEFAULT_OVERHEAD;
 	return run__command(&args->run, command_line, watch);
 }
 
@@ -70,8 +72,8 @@ static const struct option options[] = {
 static const struct option_group groups[] = {
 	{ "Calls", options, .required = "filter input" },
 	{ TARGET_GROUP(struct watch_args, run.capture.target), .required = ANY_TARGET " input" },
-	{ CAPTURE_GROUP(struct watch_args, run.capture), .only = "duration buffer-size link",
-	  .needs = ANY_TARGET },
+	{ CAPTURE_GROUP(struct watch_args, run.capture),
+	  .only = "duration max-overhead buffer-size link", .needs = ANY_TARGET },
 	{ RECORDING_GROUP(struct watch_args, run) },
 	{ LIBRARY_GROUP(struct watch_args, run.filter), .only = "own" },
 	{ DISPLAY_GROUP(struct watch_args, run.display), .only = "color" },
@@ -92,9 +94,9 @@ const struct command watch_command = {
 	.usage = "[OPTIONS] (-F PAT TARGET | FILE)",
 	.summary = "Time a few functions, and explain their slow calls",
 	.description =
-		"Times every call of up to four functions with hardware watchpoints, so that "
+		"Times every call of a few functions with hardware watchpoints, so that "
 		"no other call costs anything. Prints the stack of each slow call and where "
-		"its time went, and at the end a histogram and percentiles.",
+		"its time went, and at the end and at each SIGUSR2 a histogram and percentiles.",
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct watch_args),

@@ -142,6 +142,18 @@ struct known_function functions__fetch(struct stream *stream, struct remote *rem
 	return function;
 }
 
+struct frame functions__fetch_frame(struct stream *stream, const struct known_image *image,
+				    struct remote *remote, const struct raw_frame *raw)
+{
+	struct known_function function =
+		functions__fetch(stream, remote, raw->code, raw->globals,
+				 namesakes__self_type(remote, raw->address));
+	struct frame frame = { function.ref, known_function__line(&function, image, raw->offset) };
+
+	free(function.line_table);
+	return frame;
+}
+
 int functions__decode(struct stream *stream, const struct record *record)
 {
 	const struct function_record *sent = (const void *)record;

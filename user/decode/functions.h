@@ -3,6 +3,7 @@
 #pragma once
 
 #include "decode/images.h"
+#include "python/live/frames.h"
 
 struct remote;
 
@@ -11,6 +12,10 @@ int functions__decode(struct stream *stream, const struct record *record);
 /* Reads the strings from the process itself. The caller frees the line table. */
 struct known_function functions__fetch(struct stream *stream, struct remote *remote, u64 code,
 				       u64 globals, u64 self_type);
+
+/* Likewise, with the line that it stands at. */
+struct frame functions__fetch_frame(struct stream *stream, const struct known_image *image,
+				    struct remote *remote, const struct raw_frame *raw);
 
 /* For catalog__rotate(). */
 void functions__keep(struct stream *stream);

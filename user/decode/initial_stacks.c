@@ -7,7 +7,6 @@
 #include "decode/functions.h"
 #include "proc/thread.h"
 #include "python/live/asyncio.h"
-#include "python/live/namesakes.h"
 #include "shadow_state.h"
 
 static stack_ref read_stack(struct stream *stream, struct known_image *image, struct remote *remote,
@@ -23,15 +22,8 @@ static stack_ref read_stack(struct stream *stream, struct known_image *image, st
 	outermost = asyncio__outermost_coroutine(remote, &raw);
 	*coroutine = outermost ? outermost->address : 0;
 	for (size_t i = raw.len; i--;) {
-		struct known_function function =
-			functions__fetch(stream, remote, raw.items[i].code, raw.items[i].globals,
-					 namesakes__self_type(remote, raw.items[i].address));
-
-		vec__push(&frames, (struct frame){ function.ref,
-						   known_function__line(&function, image,
-									raw.items[i].offset) });
-		free(function.line_table);
-		if (!function.ref)
+		vec__push(&frames, functions__fetch_frame(stream, image, remote, &raw.items[i]));
+		if (!vec__last(&frames)->function)
 			return 0;
 	}
 	return catalog__add_stack(stream->catalog, frames.items, frames.len);

@@ -23,6 +23,7 @@ struct lane_process {
 	bool has_gil_track, has_loss_track, has_memory_track;
 	u64 gil_drawn_until;
 	u64 held_bytes;
+	bool exited; /* and is kept for its pages, which go later */
 };
 
 /* A track for slices that may overlap others in any way, and so shares no time with any. */

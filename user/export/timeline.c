@@ -120,6 +120,14 @@ static void draw_other(struct lanes *lanes, struct lane_thread *thread, const st
 		    &mark);
 }
 
+static void forget_if_over(struct lanes *lanes, u32 pid)
+{
+	const struct lane_process *process = lanes__process(lanes, pid);
+
+	if (process->exited && !process->held_bytes)
+		lanes__forget_process(lanes, pid);
+}
+
 static void draw_memory(struct lanes *lanes, const struct event *event)
 {
 	struct lane_process *process = lanes__process(lanes, event->pid);
@@ -128,6 +136,7 @@ static void draw_memory(struct lanes *lanes, const struct event *event)
 	process->held_bytes += event->memory.bytes;
 	mark.args[0] = number_arg("bytes", process->held_bytes);
 	lanes__draw(lanes, lanes__of_memory(lanes, process), &mark);
+	forget_if_over(lanes, event->pid);
 }
 
 static void draw_exit(struct lanes *lanes, struct lane_thread *thread, const struct event *event)
@@ -135,8 +144,8 @@ static void draw_exit(struct lanes *lanes, struct lane_thread *thread, const str
 	draw_mark(lanes, thread->track, event);
 	end_thread(lanes, thread, event->ts);
 	lanes__forget_thread(lanes, thread);
-	if (event->exit.last_thread)
-		lanes__forget_process(lanes, event->pid);
+	lanes__process(lanes, event->pid)->exited = event->exit.last_thread;
+	forget_if_over(lanes, event->pid);
 }
 
 static void draw_name(struct lanes *lanes, struct lane_thread *thread, const struct event *event)
@@ -216,6 +225,7 @@ static int timeline__push(struct sink *sink, const struct event *event)
 		break;
 	case EVENT_REQUEST:
 	case EVENT_EVIDENCE:
+	case EVENT_UNTIMED_CALLS:
 		break;
 	case EVENT_LOST:
 	case EVENT_GAP:

@@ -6,6 +6,7 @@
 #include "arch/arch.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "kernel/watchpoints.h"
 #include "proc/maps.h"
 
 #define ROUNDS 5
@@ -34,6 +35,20 @@ static double time_calls(void (*function)(void))
 		best = MIN(best, took);
 	}
 	return (double)best / CALLS;
+}
+
+static volatile u32 watched;
+
+static void touch_watched(void)
+{
+	watched = 0;
+}
+
+double calibrate__watchpoint(void)
+{
+	cleanup(close) int watchpoint = watchpoint__open_own(&watched);
+
+	return watchpoint < 0 ? 0 : time_calls(touch_watched);
 }
 
 int calibrate(struct bpf_program *program, struct link_closer *link_closer,

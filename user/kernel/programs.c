@@ -103,6 +103,7 @@ int programs__attach(struct programs *programs)
 	struct timers_opts timers = { bpf->progs.on_tick, programs->tick_hz, &bpf->bss->tick_ns,
 				      bpf->bss->counters };
 
+	programs->watchpoints.program = bpf->progs.on_watchpoint;
 	if (tracer_bpf__attach(bpf))
 		return fail_errno("cannot attach to the kernel's tracepoints");
 	if (!programs->tick_hz)
@@ -113,6 +114,7 @@ int programs__attach(struct programs *programs)
 void programs__free(struct programs *programs)
 {
 	timers__free(take(programs->timers));
+	watchpoints__free(&programs->watchpoints);
 	parallel_load__free(take(programs->load));
 	programs->bpf = NULL;
 }

@@ -7,7 +7,7 @@
 
 #include "config.h"
 #include "counter.h"
-#include "kernel/uprobes.h"
+#include "kernel/watchpoints.h"
 #include "state.h"
 
 /* After the types that it refers to. */
@@ -26,6 +26,7 @@ struct programs {
 	struct tracer_bpf *bpf;
 	struct parallel_load *load;
 	struct timers *timers;
+	struct watchpoints watchpoints;
 
 	/* What is needed, besides the programs that were picked. */
 	struct config config;

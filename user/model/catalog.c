@@ -113,3 +113,14 @@ function_ref catalog__outside_mark(struct catalog *catalog)
 {
 	return add_mark(catalog, "<no Python frame>");
 }
+
+size_t catalog__own_depth(const struct catalog *catalog, struct stack stack, function_ref also)
+{
+	for (; stack.len; stack.len--) {
+		function_ref function = stack.frames[stack.len - 1].function;
+
+		if (function == also || catalog__function(catalog, function)->origin == ORIGIN_OWN)
+			break;
+	}
+	return stack.len;
+}

@@ -71,6 +71,9 @@ function_ref catalog__cut_mark(struct catalog *catalog);
 /* The function that stands for an empty stack, where a table or a tree needs a name for it. */
 function_ref catalog__outside_mark(struct catalog *catalog);
 
+/* How many frames there are up to the innermost that is of the user's own code, or of `also`. */
+size_t catalog__own_depth(const struct catalog *catalog, struct stack stack, function_ref also);
+
 /*
  * To rotate, every holder of a number or a string keeps it first. What is kept stays as it is; the
  * rest is freed, and its numbers are used again, so no recorder may be reading the catalog.

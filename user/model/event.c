@@ -8,7 +8,7 @@
 static const char *const call_modes[] = { "exact", "sampled", "none" };
 static const char *const return_hows[] = { "return", "yield", "exception", "unknown" };
 static const char *const name_owners[] = { "process", "thread", "task" };
-static const char *const share_kinds[] = { "running", "waiting", "suspended" };
+static const char *const share_kinds[] = { "running", "waiting", "suspended", "gc" };
 static const char *const stall_causes[] = { "task", "many", "callback", "thread", "gc", "cpu" };
 static const char *const wait_reasons[NR_WAIT_REASONS] = {
 	[WAIT_OTHER] = "other", [WAIT_PREEMPTED] = "preempted", [WAIT_SLEEP] = "sleep",
@@ -128,6 +128,9 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 	[EVENT_EVIDENCE] = { "evidence", TRAIT_META | TRAIT_FILTERED,
 		FIELDS(F(U32, evidence, kind), F(U64, evidence, probe_ns), F(U64, evidence, own_ns),
 		       F(U64, evidence, wait_ns)) },
+	[EVENT_UNTIMED_CALLS] = { "untimed_calls", TRAIT_META,
+		FIELDS(F(FUNCTION, untimed_calls, function), F(U64, untimed_calls, count),
+		       F(BOOL, untimed_calls, withdrawn)) },
 };
 /* clang-format on */
 

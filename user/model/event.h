@@ -41,6 +41,7 @@ enum event_kind {
 	EVENT_MEMORY,
 	EVENT_REQUEST, /* the user asked for the results so far */
 	EVENT_EVIDENCE,
+	EVENT_UNTIMED_CALLS,
 	NR_EVENT_KINDS,
 };
 
@@ -280,9 +281,10 @@ struct call_argument {
 };
 
 enum share_kind {
-	SHARE_RUNNING,	 /* an estimate */
-	SHARE_WAITING,	 /* off the CPU, for a `reason` */
-	SHARE_SUSPENDED, /* a coroutine or a greenlet let others run */
+	SHARE_RUNNING,	  /* an estimate */
+	SHARE_WAITING,	  /* off the CPU, for a `reason` */
+	SHARE_SUSPENDED,  /* a coroutine or a greenlet let others run */
+	SHARE_COLLECTING, /* garbage; an estimate */
 };
 
 /* A part of a call's time. */
@@ -303,6 +305,14 @@ struct timed_call_event {
 	/* Only of a slow call, as are the callers in its stack. */
 	LIST_OF(struct share) breakdown; /* longest first */
 	LIST_OF(struct call_argument) arguments;
+};
+
+/* About so many calls of a watched function have no EVENT_TIMED_CALL with a known end. */
+struct untimed_calls_event {
+	function_ref function;
+	u64 count;
+	bool withdrawn; /* it is watched no longer, since the user turns out to have meant another
+			 */
 };
 
 /* The event's stack holds so many bytes more, or fewer. The thread is the one that caused that. */
@@ -341,6 +351,7 @@ struct event {
 		struct crash_event crash;
 		struct stall_event stall;
 		struct timed_call_event timed_call;
+		struct untimed_calls_event untimed_calls;
 		struct memory_event memory;
 		struct evidence_event evidence;
 	};

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "sources/breakdown.h"
 
-/* Beyond so many places in one call, time in a new one has no stack. */
+/* Beyond so many places in one call, time in a new one goes to its own function, and then to none.
+ */
 #define MAX_SHARES 512
 
 static struct share *find_share(struct open_call *call, struct share like)
@@ -13,11 +14,23 @@ static struct share *find_share(struct open_call *call, struct share like)
 	return NULL;
 }
 
-void breakdown__add(struct open_call *call, struct share share)
+static stack_ref without_libraries(struct catalog *catalog, stack_ref ref, function_ref watched)
+{
+	struct stack stack = catalog__stack(catalog, ref);
+
+	return catalog__add_stack(catalog, stack.frames,
+				  catalog__own_depth(catalog, stack, watched));
+}
+
+void breakdown__add(struct catalog *catalog, struct open_call *call, struct share share)
 {
 	struct share *known = find_share(call, share);
 
 	if (!known && call->shares.len >= MAX_SHARES) {
+		share.stack = without_libraries(catalog, share.stack, call->function);
+		known = find_share(call, share);
+	}
+	if (!known && call->shares.len >= 2 * (size_t)MAX_SHARES) {
 		share.stack = 0;
 		known = find_share(call, share);
 	}
@@ -27,23 +40,51 @@ void breakdown__add(struct open_call *call, struct share share)
 		vec__push(&call->shares, share);
 }
 
+/* Shares the time out among the awaits at which the call was found before its end. */
+static void add_suspended(struct catalog *catalog, struct open_call *call, stack_ref own, u64 ns,
+			  u64 end_ns)
+{
+	struct stack outer = catalog__stack(catalog, own);
+	u64 sum = 0;
+
+	while (call->awaits.len && vec__last(&call->awaits)->read_ns > end_ns)
+		call->awaits.len--;
+	vec__for_each(&call->awaits, sample)
+		sum += sample->weight_ns;
+	if (!sum)
+		return vec__push(&call->shares,
+				 (struct share){ SHARE_SUSPENDED, WAIT_OTHER, own, ns });
+	vec__for_each(&call->awaits, sample) {
+		struct stack inner = catalog__stack(catalog, sample->stack);
+		scoped(vec__release) VEC(struct frame) frames = {};
+
+		for (size_t i = 1; i < outer.len + inner.len; i++)
+			vec__push(&frames, i < outer.len ? outer.frames[i - 1]
+							 : inner.frames[i - outer.len]);
+		breakdown__add(
+			catalog, call,
+			(struct share){ SHARE_SUSPENDED, WAIT_OTHER,
+					catalog__add_stack(catalog, frames.items, frames.len),
+					(unsigned __int128)ns * sample->weight_ns / sum });
+	}
+}
+
 /* Waits are measured, so the samples share out the rest, unless the call may have been suspended.
  */
-static void balance(struct open_call *call, stack_ref own, u64 duration_ns)
+static void balance(struct catalog *catalog, struct open_call *call, stack_ref own, u64 end_ns)
 {
-	u64 waiting = 0, sampled = 0, rest;
+	u64 waiting = 0, sampled = 0, rest = end_ns - call->start_ns;
 
 	vec__for_each(&call->shares, share)
 		*(share->kind == SHARE_WAITING ? &waiting : &sampled) += share->duration_ns;
-	rest = duration_ns - MIN(waiting, duration_ns);
-	if (rest > sampled && (call->may_suspend || !sampled)) {
-		vec__push(&call->shares,
-			  (struct share){ call->may_suspend ? SHARE_SUSPENDED : SHARE_RUNNING,
-					  WAIT_OTHER, own, rest - sampled });
-		return;
-	}
+	rest -= MIN(waiting, rest);
+	if (rest > sampled && call->may_suspend)
+		return add_suspended(catalog, call, own, rest - sampled, end_ns);
+	if (rest && !sampled)
+		return vec__push(&call->shares,
+				 (struct share){ SHARE_RUNNING, WAIT_OTHER, own, rest });
 	vec__for_each(&call->shares, share)
-		if (share->kind == SHARE_RUNNING && sampled)
+		if (share->kind != SHARE_WAITING && sampled)
 			share->duration_ns = (unsigned __int128)share->duration_ns * rest / sampled;
 }
 
@@ -86,11 +127,11 @@ int breakdown__report(struct source_state *self, struct open_call *call, u64 end
 	/* It may be waiting still, as the capture ends. */
 	if (watcher && watcher->waiting_since && watcher->waiting_since == call->seen_ns) {
 		watcher->wait.duration_ns = end_ns - MIN(call->seen_ns, end_ns);
-		breakdown__add(call, watcher->wait);
+		breakdown__add(self->stream->catalog, call, watcher->wait);
 	}
 	vec__sort(&call->shares, compare_shares);
 	event.stack = stack_of(self->stream->catalog, call);
-	balance(call, event.stack, timed->duration_ns);
+	balance(self->stream->catalog, call, event.stack, end_ns);
 	vec__sort(&call->shares, compare_shares);
 	vec__for_each(&call->arguments, argument)
 		vec__push(&arguments, (struct call_argument){ argument->name, argument->value,

@@ -52,6 +52,12 @@ static int examined(struct source_state *self, struct message *message)
 					: sources__call(self->all, found, image, NULL);
 }
 
+static int tell_lifted(struct source_state *self, struct known_image *image,
+		       const struct burst *burst, u64 now)
+{
+	return image ? sources__call(self->all, lifted, image, burst, now) : 0;
+}
+
 int lifecycle__receive(struct source_state *self, struct message *message)
 {
 	struct known_image *image = images__find(self->stream, message->image);
@@ -63,9 +69,11 @@ int lifecycle__receive(struct source_state *self, struct message *message)
 		images__retire(self->stream, message->image, message->ts);
 		break;
 	case MESSAGE_LIFTED:
-		return gaps__open(self->stream, image, message->ts, message->cause);
+		return gaps__open(self->stream, image, message->ts, message->cause)
+			       ?: tell_lifted(self, image, &message->burst, message->ts);
 	case MESSAGE_RESUMED:
-		return gaps__close(self->stream, image, message->ts);
+		return gaps__close(self->stream, image, message->ts)
+			       ?: tell_lifted(self, image, NULL, message->ts);
 	case MESSAGE_EVENT:
 		break;
 	}

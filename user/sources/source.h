@@ -6,6 +6,7 @@
 #pragma once
 
 #include "attach/binary.h"
+#include "attach/mailbox.h"
 #include "attach/options.h"
 #include "decode/images.h"
 #include "kernel/programs.h"
@@ -35,6 +36,9 @@ struct source {
 	int (*thread_began)(struct source_state *self, struct known_image *image);
 	int (*thread_ended)(struct source_state *self, const struct record *record);
 	int (*image_ended)(struct source_state *self, struct known_image *image, u64 now);
+	/* Its probes go off, after that burst; or with NULL they are back. */
+	int (*lifted)(struct source_state *self, struct known_image *image,
+		      const struct burst *burst, u64 now);
 	/* Events of the record's thread are missing before it. */
 	int (*lost)(struct source_state *self, const struct record *record);
 

@@ -1,11 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * Puts the calls of watched functions together.
- *
- * A call probe says which frame begins or ends. A watchpoint says only that a reference to the code
- * was taken or dropped, while the caller's frame is on top. So two hits are a call if they find
- * the same frame there, at the same instruction; of a coroutine, if the frame that made it awaits
- * it.
+ * The calls of watched functions that are under way, each known by its frame, and the account of
+ * those that could not be timed.
  */
 #pragma once
 
@@ -13,24 +9,32 @@
 #include "sources/breakdown.h"
 #include "sources/watchlist.h"
 
-int timed_calls__decode_hit(struct source_state *self, const struct record *record, size_t size);
+/* From call probes. */
 int timed_calls__decode_begin(struct source_state *self, const struct record *record, size_t size);
 int timed_calls__decode_end(struct source_state *self, const struct record *record, size_t size);
 
-/* The call that a frame on the stack belongs to; NULL if it began unseen. */
-struct open_call *timed_calls__find(struct source_state *self,
-				    const struct watch_frame_record *frame);
+/* NULL if the frame's call began unseen, or is over. */
+struct open_call *timed_calls__find(struct source_state *self, u32 image, u64 frame);
+struct open_call *timed_calls__by_key(struct source_state *self, u64 key);
 
-/* For a call that is found to be over: an exception has left it, and its traceback keeps the code.
- */
-int timed_calls__close_late(struct source_state *self, struct open_call *call);
+/* Takes a copy of the call, and gives it its key. */
+int timed_calls__open(struct source_state *self, struct watchlist *list, u64 frame,
+		      const struct open_call *call);
 
-/* For when the ends of calls will not be seen: of one thread, or with `tid` 0 of all watchpoints.
- */
+/* Both free the call. The second is for one whose end was missed, or will be. */
+int timed_calls__close(struct source_state *self, struct open_call *call, u64 end_ns,
+		       enum return_how how);
+int timed_calls__give_up(struct source_state *self, struct open_call *call);
+
+/* Gives up those of one thread, or with `tid` 0 all that watchpoints saw begin. */
 int timed_calls__abandon(struct source_state *self, u32 image, u32 tid);
 
-/* Reports the calls of an image, or of all if that is 0, that have not ended. */
-int timed_calls__finish(struct source_state *self, u32 image, u64 now);
+/* As a source's `lifted`. The calls in a gap are estimated from those just before it. */
+int timed_calls__lifted(struct source_state *self, struct known_image *image,
+			const struct burst *burst, u64 now);
 
-/* The source's own state maps keys to open calls. */
+/* Reports the calls of a process that have not ended. */
+int timed_calls__finish(struct source_state *self, struct watchlist *list, u64 now);
+
+/* Takes the source's own state. */
 void timed_calls__release(void *state);

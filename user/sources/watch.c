@@ -10,7 +10,8 @@
 #include "python/live/remote.h"
 #include "records/sched.h"
 #include "sources/patterns.h"
-#include "sources/timed_calls.h"
+#include "sources/watch_hits.h"
+#include "sources/watch_looks.h"
 
 #define TICKS_A_CALL 2
 
@@ -45,7 +46,7 @@ static int decode_frame(struct source_state *self, const struct record *record, 
 	struct watcher *watcher = source__thread(self, record->who.tid);
 	const struct known_image *image = images__find(self->stream, record->who.image);
 	const struct watch_frame_record *frame = (const void *)record;
-	struct open_call *call = timed_calls__find(self, frame);
+	struct open_call *call = timed_calls__find(self, record->who.image, frame->frame);
 
 	if (call)
 		vec__push(&watcher->arriving, call->key);
@@ -55,7 +56,7 @@ static int decode_frame(struct source_state *self, const struct record *record, 
 		call->has_arguments = true;
 	}
 	watcher->objects.len = 0;
-	return 0;
+	return call ? 0 : watch_hits__check_stray(self, frame);
 }
 
 static void end_wait(struct source_state *self, struct watcher *watcher, u64 now)
@@ -65,60 +66,53 @@ static void end_wait(struct source_state *self, struct watcher *watcher, u64 now
 	watcher->wait.duration_ns = now - MIN(watcher->waiting_since, now);
 	watcher->waiting_since = 0;
 	vec__for_each(&watcher->running, key) {
-		struct open_call *call = hashmap__get(self->own, *key);
+		struct open_call *call = timed_calls__by_key(self, *key);
 
 		if (call && call->seen_ns) {
-			breakdown__add(call, watcher->wait);
+			breakdown__add(self->stream->catalog, call, watcher->wait);
 			call->seen_ns = now;
 		}
 	}
 }
 
-/* A call that has gone from its own stack is over; one on another greenlet's is only suspended. */
-static int miss_calls(struct source_state *self, const struct watcher *watcher,
-		      const struct watch_seen_record *seen)
+/* A call on another greenlet's stack is only suspended. */
+static void miss_calls(struct source_state *self, const struct watcher *watcher,
+		       const struct watch_seen_record *seen)
 {
-	int err = 0;
-
 	vec__for_each(&watcher->running, key) {
-		struct open_call *call = hashmap__get(self->own, *key);
+		struct open_call *call = timed_calls__by_key(self, *key);
 
-		if (err || !call || !call->seen_ns || call->seen_ns == seen->head.ts)
+		if (!call || !call->seen_ns || call->seen_ns == seen->head.ts)
 			continue;
 		if (seen->root && call->root != seen->root)
 			call->may_suspend = true;
-		else if (!call->probed && call->released_ns)
-			err = timed_calls__close_late(self, call);
-		else if (!call->probed && !call->is_coroutine)
-			call->missed_ns = seen->head.ts;
+		call->missed = !call->probed && !call->may_suspend;
 	}
-	return err;
 }
 
 static int decode_seen(struct source_state *self, const struct record *record, size_t size)
 {
 	struct watcher *watcher = source__thread(self, record->who.tid);
 	const struct watch_seen_record *seen = (const void *)record;
-	struct share tick = { SHARE_RUNNING, WAIT_OTHER, stacks__take(self->stream, record),
-			      seen->weight_ns };
+	struct share tick = { seen->collecting ? SHARE_COLLECTING : SHARE_RUNNING, WAIT_OTHER,
+			      stacks__take(self->stream, record), seen->weight_ns };
 	typeof(watcher->running) spare = watcher->running;
-	int err;
 
 	end_wait(self, watcher, record->ts);
 	if (record->detail == AT_SWITCH_IN)
 		return 0;
 	vec__for_each(&watcher->arriving, key) {
-		struct open_call *call = hashmap__get(self->own, *key);
+		struct open_call *call = timed_calls__by_key(self, *key);
 
 		if (!call)
 			continue;
 		call->seen_ns = record->ts;
 		call->root = seen->root;
-		call->released_ns = call->missed_ns = 0;
+		call->missed = false;
 		if (record->detail == AT_TICK)
-			breakdown__add(call, tick);
+			breakdown__add(self->stream->catalog, call, tick);
 	}
-	err = miss_calls(self, watcher, seen);
+	miss_calls(self, watcher, seen);
 	watcher->running = watcher->arriving;
 	watcher->arriving = spare;
 	watcher->arriving.len = 0;
@@ -126,7 +120,7 @@ static int decode_seen(struct source_state *self, const struct record *record, s
 		watcher->wait = (struct share){ SHARE_WAITING, seen->reason, .stack = tick.stack };
 		watcher->waiting_since = record->ts;
 	}
-	return err;
+	return 0;
 }
 
 static int found(struct source_state *self, struct known_image *image,
@@ -141,7 +135,9 @@ static int found(struct source_state *self, struct known_image *image,
 
 static int image_ended(struct source_state *self, struct known_image *image, u64 now)
 {
-	return timed_calls__finish(self, image->number, now);
+	struct watchlist *list = hashmap__get(&self->images, image->number);
+
+	return list ? timed_calls__finish(self, list, now) ?: watchlist__end(self, list) : 0;
 }
 
 static int lost(struct source_state *self, const struct record *record)
@@ -151,7 +147,37 @@ static int lost(struct source_state *self, const struct record *record)
 
 static int finish(struct source_state *self, u64 now)
 {
-	return timed_calls__finish(self, 0, now);
+	int err = 0;
+
+	hashmap__for_each(&self->images, entry)
+		err = err ?: image_ended(self, ((struct watchlist *)entry->pointer)->image, now);
+	return err;
+}
+
+static int tend(struct source_state *self, u64 now)
+{
+	int err = watchlist__tend(self, now);
+
+	hashmap__for_each(&self->images, entry) {
+		struct watchlist *list = entry->pointer;
+
+		if (!err && list->switched)
+			err = timed_calls__abandon(self, list->image->number, 0);
+		list->switched = false;
+	}
+	return err ?: watch_looks__tend(self, now);
+}
+
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
+		       const char *path)
+{
+	if (!plan || watchlist__starts_probed(self, plan))
+		return;
+	binary__add_sites(binary, PROBES_HINTS, programs__get(self->programs, on_module), plan,
+			  SITES_MODULE, "starts of modules");
+	if (!py_version__since(&plan->version, 11))
+		binary__add_sites(binary, PROBES_HINTS, programs__get(self->programs, on_raise),
+				  plan, SITES_RAISE, "exceptions");
 }
 
 static void release_watcher(void *state)
@@ -173,26 +199,33 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	patterns__install(programs, opts->filter);
 	programs__expect(programs, TRAFFIC_BRISK);
 	programs__tick_within(programs, opts->watch->slow_ns, TICKS_A_CALL);
+	programs->uprobes = true;
+	programs__pick(programs, on_module);
+	programs__pick(programs, on_raise);
 	programs__pick(programs, on_watchpoint);
+	programs->watchpoints.follow = !opts->target.no_follow;
 	return true;
 }
 
 const struct source watch_source = {
 	.choose = choose,
-	.decode = { [RECORD_WATCH_HIT] = timed_calls__decode_hit,
+	.decode = { [RECORD_WATCH_MODULE] = watchlist__decode_module,
+		    [RECORD_WATCH_HIT] = watch_hits__decode,
 		    [RECORD_WATCH_BEGIN] = timed_calls__decode_begin,
 		    [RECORD_WATCH_END] = timed_calls__decode_end,
 		    [RECORD_WATCH_OBJECT] = decode_object,
 		    [RECORD_WATCH_FRAME] = decode_frame,
 		    [RECORD_WATCH_SEEN] = decode_seen },
 	.wants_calls = watchlist__starts_probed,
+	.add_probes = add_probes,
 	.found = found,
 	.image_ended = image_ended,
 	.lost = lost,
-	.tend = watchlist__tend,
+	.lifted = timed_calls__lifted,
+	.tend = tend,
 	.detach = watchlist__disarm,
 	.finish = finish,
-	.own = { sizeof(struct hashmap), timed_calls__release },
+	.own = { sizeof(struct watch_state), timed_calls__release },
 	.thread = { sizeof(struct watcher), release_watcher },
 	.image = { sizeof(struct watchlist), watchlist__release },
 };

@@ -305,6 +305,7 @@ static int push(struct sink *sink, const struct event *event)
 	case EVENT_PROCESS:
 	case EVENT_NOTE:
 	case EVENT_EVIDENCE:
+	case EVENT_UNTIMED_CALLS:
 		break;
 	default:
 		call_stacks__end(&tree->call_stacks, event, end_thread, tree);

@@ -19,6 +19,7 @@ struct thread_struct {
 #define PAGE_SIZE	     4096ULL
 #define NR_DEBUG_REGISTERS   4
 #define MAX_INSTRUCTION_SIZE 15
+#define NR_GENERAL_REGISTERS 15 /* the first words of struct pt_regs */
 
 /* The tracepoints of a page fault, which take its address, the registers and an error code. */
 #define USER_FAULT   "tp_btf/page_fault_user"
@@ -65,7 +66,7 @@ static __always_inline __u64 arch__sum_registers(const struct pt_regs *regs)
 	__u64 sum = 0;
 
 #pragma unroll
-	for (__u32 i = 0; i <= offsetof(struct pt_regs, di) / 8; i++)
+	for (__u32 i = 0; i < NR_GENERAL_REGISTERS; i++)
 		sum += ((const volatile __u64 *)regs)[i];
 	return sum;
 }

@@ -119,8 +119,8 @@ const struct option capture_options[] = {
 	  .help = "Merge native and kernel frames into each stack" },
 	{ OPTION("max-overhead", 0, "PCT", overhead, struct capture_opts, max_overhead),
 	  .excludes = WITHOUT_CALL_PROBES,
-	  .help = "Lift call probes for a while when they cost more than this, and mark the gap. "
-		  "The default is 10 with -a and --cgroup, else 0, for no limit" },
+	  .help = "Lift the probes for a while when they cost more than this, and mark the gap. "
+		  "The default is 10 with -a, --cgroup and watch, else 0, for no limit" },
 	{ OPTION("buffer-size", 0, "SIZE", size, struct capture_opts, buffer_size),
 	  .help = "The size of each CPU's event buffer, as in 512K or 64M. Raise it if events are"
 		  " lost" },

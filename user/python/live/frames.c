@@ -4,8 +4,11 @@
 #include "base/hashmap.h"
 #include "python/live/objects.h"
 
-#define CODE_UNIT 2
-#define TAG_BITS  UINT64_C(7)
+#define CODE_UNIT      2
+#define FRAME_RETURNED 1
+#define FRAME_RAISED   3
+#define MAX_AWAITS     256
+#define TAG_BITS       UINT64_C(7)
 
 static u64 current_frame(struct remote *remote, u64 tstate)
 {
@@ -56,6 +59,15 @@ static bool is_incomplete(struct remote *remote, const struct raw_frame *frame)
 	       frame->offset < (s64)remote__u32(remote, frame->code, member) * CODE_UNIT;
 }
 
+static struct raw_frame frame_at(struct remote *remote, u64 address)
+{
+	return (struct raw_frame){
+		.address = address,
+		.code = remote__word(remote, address, remote->layout->frame_code) & ~TAG_BITS,
+		.globals = remote__word(remote, address, remote->layout->frame_globals),
+	};
+}
+
 bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames)
 {
 	const struct py_layout *layout = remote->layout;
@@ -63,11 +75,7 @@ bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames)
 	u64 address = current_frame(remote, tstate);
 
 	while (address) {
-		struct raw_frame frame = {
-			.address = address,
-			.code = remote__word(remote, address, layout->frame_code) & ~TAG_BITS,
-			.globals = remote__word(remote, address, layout->frame_globals),
-		};
+		struct raw_frame frame = frame_at(remote, address);
 
 		if (frames->len >= MAX_FRAMES || hashmap__slot(&seen, address)->value++ ||
 		    !remote__read(remote, address + layout->frame_previous, &address, sizeof(u64)))
@@ -91,4 +99,65 @@ bool frames__walk_thread(struct remote *remote, const py_thread_list *threads, u
 		    !frames__walk(remote, threads->items[i].tstate, frames))
 			return false;
 	return true;
+}
+
+static u64 end_of_values(struct remote *remote, u64 frame)
+{
+	const struct py_offsets *offsets = remote->offsets;
+	u64 base = remote__word(remote, frame, offsets->frame_values);
+
+	if (offsets->frame_values_end != ABSENT)
+		return remote__word(remote, frame, offsets->frame_values_end);
+	return (base ?: frame + remote->layout->frame_locals) +
+	       remote__u32(remote, frame, offsets->frame_depth) * sizeof(u64);
+}
+
+/* What a suspended frame awaits is its last value, or from 3.15 the one before. */
+static u64 awaited_frame(struct remote *remote, u64 frame)
+{
+	u64 end = end_of_values(remote, frame);
+
+	for (size_t i = 1; end && i <= 1U + py_version__since(&remote->plan->version, 15); i++) {
+		u64 value = remote__word(remote, end - i * sizeof(u64), 0) & ~TAG_BITS;
+
+		if (!object__is(remote, value, "coroutine") &&
+		    !object__is(remote, value, "generator"))
+			continue;
+		if (remote->layout->generator_frame != ABSENT)
+			return value + remote->layout->generator_frame;
+		return remote__word(remote, value, remote->offsets->object_size);
+	}
+	return 0;
+}
+
+void frames__walk_awaits(struct remote *remote, u64 address, raw_frame_list *frames)
+{
+	for (int i = 0; address && i < MAX_AWAITS; i++) {
+		struct raw_frame frame = frame_at(remote, address);
+
+		if (remote__word(remote, address, remote->layout->frame_previous) ||
+		    !object__is(remote, frame.code, "code") ||
+		    !(remote__u32(remote, frame.code, remote->layout->code_flags) &
+		      GENERATOR_FLAGS))
+			return;
+		frame.offset = instruction_offset(remote, &frame);
+		/* From 3.13 it points past the instruction that has yielded. */
+		if (py_version__since(&remote->plan->version, 13))
+			frame.offset -= CODE_UNIT;
+		vec__push(frames, frame);
+		address = awaited_frame(remote, address);
+	}
+}
+
+bool frames__outlives_call(struct remote *remote, u64 address)
+{
+	const struct py_layout *layout = remote->layout;
+	int8_t state = (int8_t)remote__u8(remote, address, layout->frame_state);
+
+	if (!remote__word(remote, address, layout->object_type - sizeof(u64)))
+		return false;
+	if (layout->frame_state != ABSENT)
+		return state == FRAME_RETURNED || state >= FRAME_RAISED;
+	return !remote__word(remote, address, layout->frame_stacktop) &&
+	       !remote__u8(remote, address, remote->offsets->frame_executing);
 }

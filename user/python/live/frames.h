@@ -22,3 +22,13 @@ bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames);
 /* The same for all of a thread's states, one inside the other. */
 bool frames__walk_thread(struct remote *remote, const py_thread_list *threads, u32 tid,
 			 raw_frame_list *frames);
+
+/* Appends a suspended frame and those that it awaits, outermost first; nothing for one that runs.
+ */
+void frames__walk_awaits(struct remote *remote, u64 address, raw_frame_list *frames);
+
+/*
+ * Up to 3.10: is the frame's call over, while something still keeps the frame? Python 2 cannot tell
+ * that from running.
+ */
+bool frames__outlives_call(struct remote *remote, u64 address);

@@ -52,6 +52,11 @@ void remote__close(struct remote *remote)
 void remote__refresh(struct remote *remote)
 {
 	memset(remote->pages->sets, 0, sizeof(remote->pages->sets));
+	remote__renew_budget(remote);
+}
+
+void remote__renew_budget(struct remote *remote)
+{
 	remote->budget = BUDGET;
 }
 

@@ -37,6 +37,7 @@ void remote__close(struct remote *remote);
 
 /* Forgets what was read, and renews the budget. */
 void remote__refresh(struct remote *remote);
+void remote__renew_budget(struct remote *remote);
 
 /* 0, or `denied` with a message for the user. */
 int remote__check(const struct remote *remote);

@@ -228,6 +228,29 @@ static int find_exceptions(struct finder *finder)
 		       ?: finder__add(finder, &insn, ROLE_TRACEBACK, operand__constant(0));
 }
 
+/* Where the first two arguments are still in their registers. */
+static int add_entry(struct finder *finder, const char *name)
+{
+	u64 function = elf_file__symbol_address(finder->elf, name);
+	struct insn insn;
+
+	if (!function)
+		return fail(-ENOTSUP, "the build has no symbol %s", name);
+	return elf_file__entry_insn(finder->elf, function,
+				    1U << INSN_REG_ARG1 | 1U << INSN_REG_ARG2, &insn)
+		       ?: finder__add(finder, &insn, 0, operand__constant(0));
+}
+
+static int find_modules(struct finder *finder)
+{
+	return add_entry(finder, "PyEval_EvalCode");
+}
+
+static int find_raises(struct finder *finder)
+{
+	return add_entry(finder, "PyTraceBack_Here");
+}
+
 int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind,
 		      extra_site_list *sites)
 {
@@ -237,6 +260,8 @@ int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind
 		[SITES_COMPILE] = find_compiling,
 		[SITES_EXCEPTION] = find_exceptions,
 		[SITES_BUILTIN] = finder__find_builtins,
+		[SITES_MODULE] = find_modules,
+		[SITES_RAISE] = find_raises,
 	};
 	cleanup(elf_file__free) struct elf_file *elf = NULL;
 	int err = elf_file__open(fd, &elf);

@@ -1,5 +1,6 @@
 /* SPDX-License-Identifier: MIT */
-/* The sites in an interpreter that are not part of its probe plan: those of -e and --builtins. */
+/* The sites in an interpreter that are not part of its probe plan: those of -e, --builtins, watch.
+ */
 #pragma once
 
 #include "python/plan/plan.h"
@@ -10,6 +11,8 @@ enum extra_site_kind {
 	SITES_COMPILE,
 	SITES_EXCEPTION,
 	SITES_BUILTIN,
+	SITES_MODULE, /* the arguments are a module's code, about to run, and its globals */
+	SITES_RAISE,  /* the argument is a frame that an exception has reached */
 };
 
 /* Fills an empty list. Fails with -ENOTSUP, and the reason, if the build has no such sites. */

@@ -6,6 +6,8 @@
 
 #define DEBUG_COOKIE "xdebugpy"
 
+#define FIRST_WITH_ARGUMENT 90 /* of Python 2's opcodes */
+
 struct members {
 	struct py_layout layout;
 	struct py_offsets offsets;
@@ -32,6 +34,7 @@ struct build {
 	const struct setting *changes;	 /* against the base */
 	const struct setting *published; /* each value is a position in _Py_DebugOffsets */
 	const char *const *opcodes;
+	const u8 *units;
 };
 
 #include "python/plan/layouts.inc"
@@ -142,6 +145,15 @@ const char *opcode__name(const struct py_version *version, u8 opcode)
 	const struct build *build = find_build(version);
 
 	return build && build->opcodes ? build->opcodes[opcode] : NULL;
+}
+
+u32 opcode__size(const struct py_version *version, u8 opcode)
+{
+	const struct build *build = find_build(version);
+
+	if (version->major == 2)
+		return opcode < FIRST_WITH_ARGUMENT ? 1 : 3;
+	return 2 * (build && build->units ? build->units[opcode] : 1);
 }
 
 int opcode__number(const struct py_version *version, const char *name)

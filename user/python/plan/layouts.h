@@ -22,5 +22,8 @@ int layouts__fill(struct plan *plan, const void *runtime, size_t size);
 /* From 3.11 on. NULL for a number that the version leaves unused. */
 const char *opcode__name(const struct py_version *version, u8 opcode);
 
+/* In bytes, with its argument and its inline cache. */
+u32 opcode__size(const struct py_version *version, u8 opcode);
+
 /* -1 if the version has no such opcode. */
 int opcode__number(const struct py_version *version, const char *name);

@@ -8,20 +8,22 @@ static const struct setting changes_2_7[] = {
 	SET(layout.code_file, 80), SET(layout.code_first_line, 96), SET(layout.code_flags, 28),
 	SET(layout.code_line_table, 104), SET(layout.code_name, 88),
 	SET(layout.dict_form, DICT_TABLE), SET(layout.dict_keys, 40), SET(layout.dict_mask, 32),
+	SET(layout.frame_block_count, 128), SET(layout.frame_blocks, 132),
 	SET(layout.frame_code, 32), SET(layout.frame_globals, 48), SET(layout.frame_instr, 120),
 	SET(layout.frame_locals, 376), SET(layout.frame_previous, 24),
 	SET(layout.frame_stacktop, 72), SET(layout.instr_form, INSTR_BYTE_INDEX),
 	SET(layout.interp_next, 0), SET(layout.interp_threads, 8),
 	SET(layout.method_definition, 32), SET(layout.method_type, 16), SET(layout.object_type, 8),
-	SET(layout.owner_first_shim, 0), SET(layout.state_suspended, 0),
-	SET(layout.status_active, 0), SET(layout.str_kind_shift, 0),
+	SET(layout.owner_first_shim, 0), SET(layout.state_cleared, 0),
+	SET(layout.state_suspended, 0), SET(layout.status_active, 0), SET(layout.str_kind_shift, 0),
 	SET(layout.tstate_exception, 72), SET(layout.tstate_frame, 16),
 	SET(layout.tstate_interp, 8), SET(layout.tstate_next, 0), SET(layout.tstate_thread_id, 144),
 	SET(layout.tstate_traceback, 88), SET(layout.type_base, 256), SET(layout.type_flags, 168),
 	SET(layout.type_methods, 232), SET(layout.type_name, 24), SET(offsets.code_args, 16),
-	SET(offsets.code_cell_names, 72), SET(offsets.code_constants, 40),
-	SET(offsets.code_local_names, 56), SET(offsets.flag_inline_values, 0),
-	SET(offsets.flag_managed_dict, 0), SET(offsets.float_value, 16),
+	SET(offsets.code_bytes, 32), SET(offsets.code_cell_names, 72),
+	SET(offsets.code_constants, 40), SET(offsets.code_local_names, 56),
+	SET(offsets.flag_inline_values, 0), SET(offsets.flag_managed_dict, 0),
+	SET(offsets.float_value, 16), SET(offsets.frame_values_end, 72),
 	SET(offsets.function_closure, 40), SET(offsets.function_code, 16),
 	SET(offsets.function_globals, 24), SET(offsets.int_digit_bits, 30),
 	SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0), SET(offsets.interp_modules, 16),
@@ -42,16 +44,18 @@ static const struct setting changes_2_7_trace_refs[] = {
 	SET(layout.builtin_self, 40), SET(layout.bytes_data, 52), SET(layout.bytes_size, 32),
 	SET(layout.code_file, 96), SET(layout.code_first_line, 112), SET(layout.code_flags, 44),
 	SET(layout.code_line_table, 120), SET(layout.code_name, 104), SET(layout.dict_keys, 56),
-	SET(layout.dict_mask, 48), SET(layout.frame_code, 48), SET(layout.frame_globals, 64),
+	SET(layout.dict_mask, 48), SET(layout.frame_block_count, 144),
+	SET(layout.frame_blocks, 148), SET(layout.frame_code, 48), SET(layout.frame_globals, 64),
 	SET(layout.frame_instr, 136), SET(layout.frame_locals, 392), SET(layout.frame_previous, 40),
 	SET(layout.frame_stacktop, 88), SET(layout.method_definition, 48),
 	SET(layout.method_type, 32), SET(layout.object_type, 24), SET(layout.type_base, 272),
 	SET(layout.type_flags, 184), SET(layout.type_methods, 248), SET(layout.type_name, 40),
-	SET(offsets.code_args, 32), SET(offsets.code_cell_names, 88),
+	SET(offsets.code_args, 32), SET(offsets.code_bytes, 48), SET(offsets.code_cell_names, 88),
 	SET(offsets.code_constants, 56), SET(offsets.code_local_names, 72),
-	SET(offsets.float_value, 32), SET(offsets.function_closure, 56),
-	SET(offsets.function_code, 32), SET(offsets.function_globals, 40),
-	SET(offsets.int_digits, 40), SET(offsets.object_size, 32), SET(offsets.sequence_length, 32),
+	SET(offsets.float_value, 32), SET(offsets.frame_values_end, 88),
+	SET(offsets.function_closure, 56), SET(offsets.function_code, 32),
+	SET(offsets.function_globals, 40), SET(offsets.int_digits, 40),
+	SET(offsets.object_size, 32), SET(offsets.sequence_length, 32),
 	SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48), SET(offsets.type_call, 144),
 	SET(offsets.type_dict, 280), SET(offsets.type_dict_offset, 304), END,
 };
@@ -66,15 +70,17 @@ static const struct setting changes_3_6[] = {
 	SET(layout.bytes_data, 32), SET(layout.code_file, 96), SET(layout.code_first_line, 36),
 	SET(layout.code_flags, 32), SET(layout.code_line_table, 112), SET(layout.code_name, 104),
 	SET(layout.dict_form, DICT_KEYS_SIZE), SET(layout.dict_keys, 32),
-	SET(layout.dict_mask, ABSENT), SET(layout.keys_count, 32), SET(layout.keys_indices, 40),
-	SET(layout.keys_size, 8), SET(layout.method_definition, 40), SET(layout.str_ascii_data, 48),
-	SET(layout.str_compact_data, 72), SET(layout.str_kind_shift, 2), SET(layout.str_length, 16),
-	SET(layout.str_state, 32), SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
+	SET(layout.dict_mask, ABSENT), SET(layout.frame_blocks, 136), SET(layout.keys_count, 32),
+	SET(layout.keys_indices, 40), SET(layout.keys_size, 8), SET(layout.method_definition, 40),
+	SET(layout.str_ascii_data, 48), SET(layout.str_compact_data, 72),
+	SET(layout.str_kind_shift, 2), SET(layout.str_length, 16), SET(layout.str_state, 32),
+	SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
 	SET(layout.tstate_interp, 16), SET(layout.tstate_next, 8),
 	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 96),
-	SET(offsets.code_cell_names, 80), SET(offsets.code_constants, 48),
-	SET(offsets.code_keyword_args, 20), SET(offsets.code_local_names, 64),
-	SET(offsets.dict_values, 40), SET(offsets.function_closure, 48),
+	SET(offsets.code_bytes, 40), SET(offsets.code_cell_names, 80),
+	SET(offsets.code_constants, 48), SET(offsets.code_keyword_args, 20),
+	SET(offsets.code_local_names, 64), SET(offsets.dict_values, 40),
+	SET(offsets.frame_executing, 132), SET(offsets.function_closure, 48),
 	SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0), END,
 };
 
@@ -87,15 +93,17 @@ static const struct setting changes_3_6_trace_refs[] = {
 	SET(layout.bytes_data, 48), SET(layout.code_file, 112), SET(layout.code_first_line, 52),
 	SET(layout.code_flags, 48), SET(layout.code_line_table, 128), SET(layout.code_name, 120),
 	SET(layout.dict_form, DICT_KEYS_SIZE), SET(layout.dict_keys, 48),
-	SET(layout.dict_mask, ABSENT), SET(layout.keys_count, 32), SET(layout.keys_indices, 40),
-	SET(layout.keys_size, 8), SET(layout.method_definition, 56), SET(layout.str_ascii_data, 64),
-	SET(layout.str_compact_data, 88), SET(layout.str_kind_shift, 2), SET(layout.str_length, 32),
-	SET(layout.str_state, 48), SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
+	SET(layout.dict_mask, ABSENT), SET(layout.frame_blocks, 152), SET(layout.keys_count, 32),
+	SET(layout.keys_indices, 40), SET(layout.keys_size, 8), SET(layout.method_definition, 56),
+	SET(layout.str_ascii_data, 64), SET(layout.str_compact_data, 88),
+	SET(layout.str_kind_shift, 2), SET(layout.str_length, 32), SET(layout.str_state, 48),
+	SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
 	SET(layout.tstate_interp, 16), SET(layout.tstate_next, 8),
 	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 96),
-	SET(offsets.code_cell_names, 96), SET(offsets.code_constants, 64),
-	SET(offsets.code_keyword_args, 36), SET(offsets.code_local_names, 80),
-	SET(offsets.dict_values, 56), SET(offsets.function_closure, 64),
+	SET(offsets.code_bytes, 56), SET(offsets.code_cell_names, 96),
+	SET(offsets.code_constants, 64), SET(offsets.code_keyword_args, 36),
+	SET(offsets.code_local_names, 80), SET(offsets.dict_values, 56),
+	SET(offsets.frame_executing, 148), SET(offsets.function_closure, 64),
 	SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0), END,
 };
 
@@ -106,12 +114,14 @@ static const struct build build_3_6_trace_refs = {
 
 /* From the headers of 3.7.12. */
 static const struct setting changes_3_7[] = {
+	SET(layout.frame_block_count, 112), SET(layout.frame_blocks, 120),
 	SET(layout.frame_instr, 104), SET(layout.frame_locals, 360),
 	SET(layout.tstate_context_version, 264), SET(layout.tstate_exception, 88),
 	SET(layout.tstate_thread_id, 176), SET(layout.tstate_traceback, 104),
-	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
-	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
-	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
+	SET(offsets.frame_executing, 116), SET(offsets.interp_id, 16),
+	SET(offsets.interp_modules, 40), SET(offsets.runtime_collecting, 632),
+	SET(offsets.runtime_interp_head, 24), SET(offsets.runtime_tstate_current, 1480),
+	SET(offsets.tstate_dict, 152), END,
 };
 
 static const struct build build_3_7 = {
@@ -120,12 +130,14 @@ static const struct build build_3_7 = {
 
 /* From the headers of 3.7.12. */
 static const struct setting changes_3_7_trace_refs[] = {
+	SET(layout.frame_block_count, 128), SET(layout.frame_blocks, 136),
 	SET(layout.frame_instr, 120), SET(layout.frame_locals, 376),
 	SET(layout.tstate_context_version, 264), SET(layout.tstate_exception, 88),
 	SET(layout.tstate_thread_id, 176), SET(layout.tstate_traceback, 104),
-	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
-	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
-	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
+	SET(offsets.frame_executing, 132), SET(offsets.interp_id, 16),
+	SET(offsets.interp_modules, 40), SET(offsets.runtime_collecting, 632),
+	SET(offsets.runtime_interp_head, 24), SET(offsets.runtime_tstate_current, 1480),
+	SET(offsets.tstate_dict, 152), END,
 };
 
 static const struct build build_3_7_trace_refs = {
@@ -137,11 +149,12 @@ static const struct build build_3_7_trace_refs = {
 static const struct setting changes_3_8[] = {
 	SET(layout.code_file, 104), SET(layout.code_first_line, 40), SET(layout.code_flags, 36),
 	SET(layout.code_line_table, 120), SET(layout.code_name, 112),
-	SET(layout.tstate_context_version, 248), SET(offsets.code_cell_names, 88),
-	SET(offsets.code_constants, 56), SET(offsets.code_keyword_args, 24),
-	SET(offsets.code_local_names, 72), SET(offsets.interp_modules, 56),
-	SET(offsets.runtime_collecting, 544), SET(offsets.runtime_interp_head, 32),
-	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 120), END,
+	SET(layout.tstate_context_version, 248), SET(offsets.code_bytes, 48),
+	SET(offsets.code_cell_names, 88), SET(offsets.code_constants, 56),
+	SET(offsets.code_keyword_args, 24), SET(offsets.code_local_names, 72),
+	SET(offsets.interp_modules, 56), SET(offsets.runtime_collecting, 544),
+	SET(offsets.runtime_interp_head, 32), SET(offsets.runtime_tstate_current, 1368),
+	SET(offsets.task_name, 120), END,
 };
 
 static const struct build build_3_8 = {
@@ -152,11 +165,12 @@ static const struct build build_3_8 = {
 static const struct setting changes_3_8_trace_refs[] = {
 	SET(layout.code_file, 120), SET(layout.code_first_line, 56), SET(layout.code_flags, 52),
 	SET(layout.code_line_table, 136), SET(layout.code_name, 128),
-	SET(layout.tstate_context_version, 248), SET(offsets.code_cell_names, 104),
-	SET(offsets.code_constants, 72), SET(offsets.code_keyword_args, 40),
-	SET(offsets.code_local_names, 88), SET(offsets.interp_modules, 56),
-	SET(offsets.runtime_collecting, 544), SET(offsets.runtime_interp_head, 32),
-	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 136), END,
+	SET(layout.tstate_context_version, 248), SET(offsets.code_bytes, 64),
+	SET(offsets.code_cell_names, 104), SET(offsets.code_constants, 72),
+	SET(offsets.code_keyword_args, 40), SET(offsets.code_local_names, 88),
+	SET(offsets.interp_modules, 56), SET(offsets.runtime_collecting, 544),
+	SET(offsets.runtime_interp_head, 32), SET(offsets.runtime_tstate_current, 1368),
+	SET(offsets.task_name, 136), END,
 };
 
 static const struct build build_3_8_trace_refs = {
@@ -189,9 +203,12 @@ static const struct build build_3_9_trace_refs = {
 
 /* From the headers of 3.10.22. */
 static const struct setting changes_3_10[] = {
+	SET(layout.frame_block_count, 104), SET(layout.frame_blocks, 112),
 	SET(layout.frame_instr, 96), SET(layout.frame_locals, 352),
 	SET(layout.frame_stacktop, ABSENT), SET(layout.frame_state, 108),
 	SET(layout.instr_form, INSTR_UNIT_INDEX), SET(layout.state_suspended, 255),
+	SET(offsets.frame_depth, 80), SET(offsets.frame_executing, ABSENT),
+	SET(offsets.frame_values, 64), SET(offsets.frame_values_end, ABSENT),
 	SET(offsets.function_closure, 72), SET(offsets.function_code, 48),
 	SET(offsets.function_globals, 16), SET(offsets.task_name, 168), END,
 };
@@ -202,9 +219,12 @@ static const struct build build_3_10 = {
 
 /* From the headers of 3.10.22. */
 static const struct setting changes_3_10_trace_refs[] = {
+	SET(layout.frame_block_count, 120), SET(layout.frame_blocks, 128),
 	SET(layout.frame_instr, 112), SET(layout.frame_locals, 368),
 	SET(layout.frame_stacktop, ABSENT), SET(layout.frame_state, 124),
 	SET(layout.instr_form, INSTR_UNIT_INDEX), SET(layout.state_suspended, 255),
+	SET(offsets.frame_depth, 96), SET(offsets.frame_executing, ABSENT),
+	SET(offsets.frame_values, 80), SET(offsets.frame_values_end, ABSENT),
 	SET(offsets.function_closure, 88), SET(offsets.function_code, 64),
 	SET(offsets.function_globals, 32), SET(offsets.task_name, 184), END,
 };
@@ -218,20 +238,26 @@ static const struct build build_3_10_trace_refs = {
 static const struct setting changes_3_11[] = {
 	SET(layout.cframe_frame, 8), SET(layout.code_bytecode, 184), SET(layout.code_file, 112),
 	SET(layout.code_first_line, 72), SET(layout.code_first_traceable, 168),
-	SET(layout.code_flags, 48), SET(layout.code_line_table, 136), SET(layout.code_name, 128),
-	SET(layout.dict_form, DICT_KEYS_LOG2), SET(layout.frame_globals, 8),
-	SET(layout.frame_instr, 56), SET(layout.frame_is_entry, 68), SET(layout.frame_locals, 72),
-	SET(layout.frame_previous, 48), SET(layout.frame_state, ABSENT),
-	SET(layout.instr_form, INSTR_POINTER), SET(layout.interp_gc, 648),
-	SET(layout.interp_threads, 16), SET(layout.keys_count, 24), SET(layout.keys_indices, 32),
-	SET(layout.keys_kind, 10), SET(layout.keys_size, 9), SET(layout.state_suspended, 0),
+	SET(layout.code_flags, 48), SET(layout.code_frame_words, 68),
+	SET(layout.code_line_table, 136), SET(layout.code_local_words, 76),
+	SET(layout.code_name, 128), SET(layout.dict_form, DICT_KEYS_LOG2),
+	SET(layout.frame_block_count, ABSENT), SET(layout.frame_blocks, ABSENT),
+	SET(layout.frame_globals, 8), SET(layout.frame_instr, 56), SET(layout.frame_is_entry, 68),
+	SET(layout.frame_locals, 72), SET(layout.frame_previous, 48),
+	SET(layout.frame_state, ABSENT), SET(layout.generator_frame, 80),
+	SET(layout.generator_state, 75), SET(layout.instr_form, INSTR_POINTER),
+	SET(layout.interp_gc, 648), SET(layout.interp_threads, 16), SET(layout.keys_count, 24),
+	SET(layout.keys_indices, 32), SET(layout.keys_kind, 10), SET(layout.keys_size, 9),
+	SET(layout.state_cleared, 4), SET(layout.state_suspended, 0),
 	SET(layout.tstate_context_version, 232), SET(layout.tstate_exception, 96),
-	SET(layout.tstate_frame, 56), SET(layout.tstate_thread_id, 152),
-	SET(layout.tstate_traceback, 112), SET(offsets.code_args, 56),
+	SET(layout.tstate_frame, 56), SET(layout.tstate_stack_top, 304),
+	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 112),
+	SET(offsets.code_args, 56), SET(offsets.code_bytes, ABSENT),
 	SET(offsets.code_cell_names, ABSENT), SET(offsets.code_constants, 24),
 	SET(offsets.code_keyword_args, 64), SET(offsets.code_local_kinds, 104),
 	SET(offsets.code_local_names, 96), SET(offsets.flag_managed_dict, 16),
-	SET(offsets.interp_id, 48), SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
+	SET(offsets.frame_depth, 64), SET(offsets.frame_values, ABSENT), SET(offsets.interp_id, 48),
+	SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
 	SET(offsets.object_managed_dict, 24), SET(offsets.runtime_interp_head, 40),
 	SET(offsets.runtime_tstate_current, 576), SET(offsets.task_name, 144),
 	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
@@ -304,9 +330,21 @@ static const char *const opcodes_3_11[NR_OPCODES] = {
 	[180] = "UNPACK_SEQUENCE_TWO_TUPLE", [255] = "DO_TRACING",
 };
 
+static const u8 units_3_11[NR_OPCODES] = {
+	1, 1, 1, 2, 2, 2, 2, 2, 2, 1, 1, 1, 1, 2, 2, 1, 2, 5, 5, 5, 5, 5, 5, 5, 5, 5, 3, 3, 3, 3, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 5, 5, 5, 5, 5, 1, 1, 1, 6, 6, 1, 1, 1, 1, 1, 1, 6, 11, 11, 11, 11,
+	2, 1, 11, 11, 2, 2, 2, 2, 1, 1, 1, 1, 2, 2, 1, 1, 2, 2, 2, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 2, 1, 1, 5, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 5, 3, 1, 1, 1, 1, 1, 2, 1, 1, 6, 1, 1, 1, 1,
+	2, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 2, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 5, 5, 1, 1, 1, 5, 5, 11, 1, 1, 1, 1, 1, 2, 1, 2, 2, 2, 5, 1, 1, 1, 1, 1, 2, 2, 2, 2, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+};
+
 static const struct build build_3_11 = {
 	.major = 3, .minor = 11, .base = &build_3_10, .changes = changes_3_11,
-	.opcodes = opcodes_3_11,
+	.opcodes = opcodes_3_11, .units = units_3_11,
 };
 
 /* From the headers of 3.11.17. */
@@ -315,7 +353,9 @@ static const struct setting changes_3_11_trace_refs[] = {
 	SET(layout.builtin_self, 40), SET(layout.bytes_data, 48), SET(layout.bytes_size, 32),
 	SET(layout.code_bytecode, 200), SET(layout.code_file, 128), SET(layout.code_first_line, 88),
 	SET(layout.code_first_traceable, 184), SET(layout.code_flags, 64),
-	SET(layout.code_line_table, 152), SET(layout.code_name, 144), SET(layout.dict_keys, 48),
+	SET(layout.code_frame_words, 84), SET(layout.code_line_table, 152),
+	SET(layout.code_local_words, 92), SET(layout.code_name, 144), SET(layout.dict_keys, 48),
+	SET(layout.generator_frame, 96), SET(layout.generator_state, 91),
 	SET(layout.method_definition, 56), SET(layout.method_type, 32), SET(layout.object_type, 24),
 	SET(layout.str_ascii_data, 64), SET(layout.str_compact_data, 88),
 	SET(layout.str_length, 32), SET(layout.str_state, 48), SET(layout.type_base, 272),
@@ -333,20 +373,23 @@ static const struct setting changes_3_11_trace_refs[] = {
 
 static const struct build build_3_11_trace_refs = {
 	.major = 3, .minor = 11, .trace_refs = true, .base = &build_3_11,
-	.changes = changes_3_11_trace_refs, .opcodes = opcodes_3_11,
+	.changes = changes_3_11_trace_refs, .opcodes = opcodes_3_11, .units = units_3_11,
 };
 
 /* From the headers of 3.12.15. */
 static const struct setting changes_3_12[] = {
 	SET(layout.cframe_frame, 0), SET(layout.code_bytecode, 192),
 	SET(layout.code_first_line, 68), SET(layout.code_first_traceable, 176),
+	SET(layout.code_frame_words, 76), SET(layout.code_local_words, ABSENT),
 	SET(layout.exception_traceback, 40), SET(layout.frame_code, 0),
-	SET(layout.frame_globals, 24), SET(layout.frame_is_entry, ABSENT),
-	SET(layout.frame_owner, 70), SET(layout.frame_previous, 8), SET(layout.gil_locked, 16),
-	SET(layout.gil_size, 208), SET(layout.interp_gc, 112), SET(layout.interp_gil, 384),
-	SET(layout.interp_threads, 72), SET(layout.owner_first_shim, 3),
-	SET(layout.status_active, 16), SET(layout.str_ascii_data, 40),
-	SET(layout.str_compact_data, 56), SET(layout.tstate_context_version, 216),
+	SET(layout.frame_function, 16), SET(layout.frame_globals, 24),
+	SET(layout.frame_is_entry, ABSENT), SET(layout.frame_owner, 70),
+	SET(layout.frame_previous, 8), SET(layout.generator_frame, 72),
+	SET(layout.generator_state, 67), SET(layout.gil_locked, 16), SET(layout.gil_size, 208),
+	SET(layout.interp_gc, 112), SET(layout.interp_gil, 384), SET(layout.interp_threads, 72),
+	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
+	SET(layout.str_ascii_data, 40), SET(layout.str_compact_data, 56),
+	SET(layout.tstate_context_version, 216), SET(layout.tstate_stack_top, 240),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
 	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 52),
 	SET(offsets.code_keyword_args, 60), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 16),
@@ -426,22 +469,37 @@ static const char *const opcodes_3_12[NR_OPCODES] = {
 	[254] = "INSTRUMENTED_LINE",
 };
 
+static const u8 units_3_12[NR_OPCODES] = {
+	1, 1, 1, 1, 1, 1, 2, 2, 2, 1, 2, 1, 1, 2, 2, 1, 2, 1, 2, 2, 2, 2, 2, 4, 4, 2, 1, 1, 4, 4, 1,
+	1, 1, 1, 4, 1, 1, 1, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 1, 1, 1, 1, 1, 1, 1, 4, 2, 2, 2, 2, 1,
+	2, 2, 2, 2, 2, 2, 1, 1, 10, 1, 10, 10, 1, 1, 10, 10, 10, 10, 10, 10, 10, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 2, 2, 1, 5, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 10, 2, 1, 1, 1, 5, 5, 5, 1, 1, 5, 1, 1,
+	1, 1, 1, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1, 1, 5, 1,
+	1, 1, 1, 5, 1, 1, 1, 1, 1, 2, 2, 2, 1, 1, 1, 1, 2, 2, 2, 1, 1, 4, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 4, 1,
+	1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1, 1, 1,
+};
+
 static const struct build build_3_12 = {
 	.major = 3, .minor = 12, .base = &build_3_11, .changes = changes_3_12,
-	.opcodes = opcodes_3_12,
+	.opcodes = opcodes_3_12, .units = units_3_12,
 };
 
 /* From the headers of 3.12.15. */
 static const struct setting changes_3_12_trace_refs[] = {
 	SET(layout.cframe_frame, 0), SET(layout.code_bytecode, 208),
 	SET(layout.code_first_line, 84), SET(layout.code_first_traceable, 192),
+	SET(layout.code_frame_words, 92), SET(layout.code_local_words, ABSENT),
 	SET(layout.exception_traceback, 56), SET(layout.frame_code, 0),
-	SET(layout.frame_globals, 24), SET(layout.frame_is_entry, ABSENT),
-	SET(layout.frame_owner, 70), SET(layout.frame_previous, 8), SET(layout.gil_locked, 16),
-	SET(layout.gil_size, 208), SET(layout.interp_gc, 112), SET(layout.interp_gil, 384),
-	SET(layout.interp_threads, 72), SET(layout.owner_first_shim, 3),
-	SET(layout.status_active, 16), SET(layout.str_ascii_data, 56),
-	SET(layout.str_compact_data, 72), SET(layout.tstate_context_version, 216),
+	SET(layout.frame_function, 16), SET(layout.frame_globals, 24),
+	SET(layout.frame_is_entry, ABSENT), SET(layout.frame_owner, 70),
+	SET(layout.frame_previous, 8), SET(layout.generator_frame, 88),
+	SET(layout.generator_state, 83), SET(layout.gil_locked, 16), SET(layout.gil_size, 208),
+	SET(layout.interp_gc, 112), SET(layout.interp_gil, 384), SET(layout.interp_threads, 72),
+	SET(layout.owner_first_shim, 3), SET(layout.status_active, 16),
+	SET(layout.str_ascii_data, 56), SET(layout.str_compact_data, 72),
+	SET(layout.tstate_context_version, 216), SET(layout.tstate_stack_top, 240),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
 	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 68),
 	SET(offsets.code_keyword_args, 76), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 32),
@@ -453,7 +511,7 @@ static const struct setting changes_3_12_trace_refs[] = {
 
 static const struct build build_3_12_trace_refs = {
 	.major = 3, .minor = 12, .trace_refs = true, .base = &build_3_11_trace_refs,
-	.changes = changes_3_12_trace_refs, .opcodes = opcodes_3_12,
+	.changes = changes_3_12_trace_refs, .opcodes = opcodes_3_12, .units = units_3_12,
 };
 
 /* From the headers of 3.13.16. */
@@ -565,9 +623,21 @@ static const char *const opcodes_3_13[NR_OPCODES] = {
 	[253] = "INSTRUMENTED_POP_JUMP_IF_NOT_NONE", [254] = "INSTRUMENTED_LINE",
 };
 
+static const u8 units_3_13[NR_OPCODES] = {
+	1, 1, 1, 2, 1, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 2, 4, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1, 1, 1, 4, 1, 1, 1, 1, 2, 2, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 10, 1, 1, 1, 1, 1, 1, 1, 1, 5,
+	1, 2, 1, 1, 1, 2, 2, 2, 2, 1, 1, 1, 2, 1, 1, 1, 5, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 2, 2, 2,
+	2, 2, 2, 2, 2, 2, 2, 2, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 2, 2, 2,
+	2, 2, 2, 2, 2, 2, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 5, 5, 2, 2, 1, 2, 5, 5, 5,
+	2, 2, 4, 4, 4, 4, 4, 4, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2,
+	2, 4, 1, 1, 1, 1, 2, 2, 2, 2, 2, 1, 1,
+};
+
 static const struct build build_3_13 = {
 	.major = 3, .minor = 13, .base = &build_3_12, .changes = changes_3_13,
-	.published = published_3_13, .opcodes = opcodes_3_13,
+	.published = published_3_13, .opcodes = opcodes_3_13, .units = units_3_13,
 };
 
 /* From the headers of 3.13.13. */
@@ -591,18 +661,20 @@ static const struct setting changes_3_13t[] = {
 static const struct build build_3_13t = {
 	.major = 3, .minor = 13, .free_threaded = true, .base = &build_3_12_trace_refs,
 	.changes = changes_3_13t, .published = published_3_13, .opcodes = opcodes_3_13,
+	.units = units_3_13,
 };
 
 /* From the headers of 3.14.8. */
 static const struct setting changes_3_14[] = {
 	SET(layout.code_bytecode, 208), SET(layout.code_first_traceable, 192),
 	SET(layout.frame_locals, 80), SET(layout.frame_owner, 74), SET(layout.gc_collecting, 192),
-	SET(layout.interp_gc, 7408), SET(layout.interp_next, 7272), SET(offsets.interp_id, 7280),
-	SET(offsets.interp_jit, 223184), SET(offsets.interp_modules, 7688),
-	SET(offsets.interp_optimizer, 0), SET(offsets.runtime_interp_head, 808),
-	SET(offsets.task_name, 136), SET(offsets.tstate_running_loop, 864),
-	SET(offsets.tstate_running_task, 872), SET(offsets.tstate_size, 832),
-	SET(offsets.tuple_items, 32), END,
+	SET(layout.interp_gc, 7408), SET(layout.interp_next, 7272),
+	SET(offsets.frame_depth, ABSENT), SET(offsets.frame_values_end, 64),
+	SET(offsets.interp_id, 7280), SET(offsets.interp_jit, 223184),
+	SET(offsets.interp_modules, 7688), SET(offsets.interp_optimizer, 0),
+	SET(offsets.runtime_interp_head, 808), SET(offsets.task_name, 136),
+	SET(offsets.tstate_running_loop, 864), SET(offsets.tstate_running_task, 872),
+	SET(offsets.tstate_size, 832), SET(offsets.tuple_items, 32), END,
 };
 
 static const struct setting published_3_14[] = {
@@ -703,9 +775,21 @@ static const char *const opcodes_3_14[NR_OPCODES] = {
 	[253] = "INSTRUMENTED_JUMP_BACKWARD", [254] = "INSTRUMENTED_LINE", [255] = "ENTER_EXECUTOR",
 };
 
+static const u8 units_3_14[NR_OPCODES] = {
+	1, 1, 1, 6, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 2, 4, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1, 1, 1, 4, 1, 1, 4, 2, 2, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1, 2, 1, 1, 1, 1, 10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	5, 1, 1, 1, 2, 1, 1, 1, 2, 2, 2, 2, 1, 1, 2, 1, 1, 1, 5, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4,
+	4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 10, 10, 10, 10, 10, 10,
+	10, 10, 10, 10, 10, 10, 10, 1, 1, 5, 5, 2, 2, 1, 2, 5, 5, 5, 2, 2, 4, 4, 4, 4, 4, 4, 2, 2,
+	2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 2,
+	2, 2, 2, 1, 1, 1, 1, 2, 4, 4, 1, 2, 1, 1,
+};
+
 static const struct build build_3_14 = {
 	.major = 3, .minor = 14, .base = &build_3_13, .changes = changes_3_14,
-	.published = published_3_14, .opcodes = opcodes_3_14,
+	.published = published_3_14, .opcodes = opcodes_3_14, .units = units_3_14,
 };
 
 /* From the headers of 3.14.7. */
@@ -714,6 +798,7 @@ static const struct setting changes_3_14t[] = {
 	SET(layout.code_first_traceable, 208), SET(layout.frame_copy, 72),
 	SET(layout.frame_locals, 80), SET(layout.frame_owner, 78), SET(layout.gc_collecting, 192),
 	SET(layout.interp_gc, 7408), SET(layout.interp_next, 7272), SET(layout.str_kind_shift, 8),
+	SET(offsets.frame_depth, ABSENT), SET(offsets.frame_values_end, 64),
 	SET(offsets.interp_id, 7280), SET(offsets.interp_jit, 229304),
 	SET(offsets.interp_modules, 7712), SET(offsets.interp_optimizer, 0),
 	SET(offsets.runtime_interp_head, 808), SET(offsets.task_name, 152),
@@ -724,13 +809,15 @@ static const struct setting changes_3_14t[] = {
 static const struct build build_3_14t = {
 	.major = 3, .minor = 14, .free_threaded = true, .base = &build_3_13t,
 	.changes = changes_3_14t, .published = published_3_14, .opcodes = opcodes_3_14,
+	.units = units_3_14,
 };
 
 /* From the headers of 3.15.1. */
 static const struct setting changes_3_15[] = {
 	SET(layout.gc_collecting, 112), SET(layout.interp_gc, 7400), SET(layout.interp_next, 7264),
-	SET(layout.interp_threads, 7336), SET(layout.tstate_context_version, 240),
-	SET(layout.tstate_exception, 136), SET(layout.tstate_thread_id, 176),
+	SET(layout.interp_threads, 7336), SET(layout.state_cleared, 5),
+	SET(layout.tstate_context_version, 240), SET(layout.tstate_exception, 136),
+	SET(layout.tstate_stack_top, 264), SET(layout.tstate_thread_id, 176),
 	SET(offsets.interp_id, 7272), SET(offsets.interp_jit, 223408),
 	SET(offsets.interp_modules, 7592), SET(offsets.runtime_interp_head, 936),
 	SET(offsets.tstate_dict, 152), SET(offsets.tstate_native_id, 184),
@@ -840,9 +927,21 @@ static const char *const opcodes_3_15[NR_OPCODES] = {
 	[255] = "TRACE_RECORD",
 };
 
+static const u8 units_3_15[NR_OPCODES] = {
+	1, 1, 1, 6, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 2, 4, 1, 1, 1, 1, 6, 1, 1, 1, 1, 1, 1, 1, 4, 1, 1, 4, 2, 2, 1, 1, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 1, 2, 1, 2, 1, 1, 1, 2, 1, 1, 1, 1, 10, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 5,
+	1, 1, 1, 2, 1, 1, 1, 2, 2, 2, 2, 1, 1, 2, 1, 1, 1, 5, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 1,
+	1, 1, 1, 1, 1, 2, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 6, 4, 4, 4, 4, 4, 4, 4, 2, 2, 4,
+	4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 4, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 2, 10,
+	10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 10, 5, 5, 2, 2, 2, 2, 2, 2, 2, 5, 5, 5, 2, 2, 4,
+	4, 4, 4, 4, 4, 2, 2, 2, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 1, 2, 1, 1, 1, 2, 2,
+	2, 2, 2, 1, 1, 1, 2, 4, 4, 2, 2, 1, 1, 1,
+};
+
 static const struct build build_3_15 = {
 	.major = 3, .minor = 15, .base = &build_3_14, .changes = changes_3_15,
-	.published = published_3_15, .opcodes = opcodes_3_15,
+	.published = published_3_15, .opcodes = opcodes_3_15, .units = units_3_15,
 };
 
 static const struct build *const builds[] = {

@@ -40,6 +40,25 @@ static int add_code_free_site(struct planner *planner)
 		(struct site_meaning){ ROLE_CODE_FREE, INSN_REG_ARG1, false }, "code_dealloc");
 }
 
+static void note_loop(struct planner *planner)
+{
+	typeof(planner->plan->loop) *loop = &planner->plan->loop;
+
+	listing__for_each(planner->code, insn) {
+		if (!loop->len || vec__last(loop)->end != insn->address)
+			vec__push(loop, (struct code_range){ .start = insn->address });
+		vec__last(loop)->end = insn->next;
+	}
+}
+
+bool plan__in_loop(const struct plan *plan, u64 address)
+{
+	vec__for_each(&plan->loop, range)
+		if (address >= range->start && address < range->end)
+			return true;
+	return false;
+}
+
 /*
  * USDT is tried even if nobody asked for it, so that the plan can say what it lacks. It is never
  * chosen unasked: while its probes are on, the target encodes each file name as UTF-8, and raises
@@ -82,6 +101,8 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 	for (enum probe_source source = SOURCE_USDT; source < NR_SOURCES; source++)
 		if (wish == SOURCE_NONE || wish == source)
 			try_source(&planner, source, wish);
+	if (plan->source == SOURCE_OPCODES)
+		note_loop(&planner);
 	*result = take(plan);
 	return 0;
 }
@@ -93,5 +114,6 @@ void plan__free(struct plan *plan)
 	for (int source = 0; source < NR_SOURCES; source++)
 		free(plan->rejected[source]);
 	vec__free(&plan->sites);
+	vec__free(&plan->loop);
 	free(plan);
 }

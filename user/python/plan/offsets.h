@@ -39,7 +39,14 @@ struct py_offsets {
 	u16 function_globals;
 	u16 function_closure;
 
+	u16 frame_executing; /* a byte, from 3.6 to 3.9 */
+
+	/* Where a suspended frame's values end: a pointer, or else a count of 32 bits. */
+	u16 frame_values_end, frame_depth;
+	u16 frame_values; /* a pointer to where that count starts; ABSENT for the first local */
+
 	u16 code_constants;
+	u16 code_bytes;	       /* the bytecode, where it is an object of its own */
 	u16 code_args;	       /* 32 bits: how many are positional */
 	u16 code_keyword_args; /* 32 bits: how many are keyword-only */
 	u16 code_local_names;

@@ -53,6 +53,10 @@ struct extra_site {
 
 typedef VEC(struct extra_site) extra_site_list;
 
+struct code_range {
+	u64 start, end;
+};
+
 struct plan {
 	struct py_version version;
 	struct py_layout layout;
@@ -62,7 +66,9 @@ struct plan {
 
 	enum probe_source source;
 	VEC(struct probe_site) sites; /* no two at one address */
-	char *rejected[NR_SOURCES];   /* why each source that was tried was not taken, or NULL */
+	VEC(struct code_range)
+	loop; /* all the code of the interpreter's loop, with SOURCE_OPCODES */
+	char *rejected[NR_SOURCES]; /* why each source that was tried was not taken, or NULL */
 };
 
 /* A quick look at the symbols: does the file hold a CPython interpreter, of whatever version? */
@@ -75,6 +81,9 @@ bool plan__is_interpreter(struct elf_file *elf);
 int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **result);
 void plan__free(struct plan *plan);
 DEFINE_CLEANUP(struct plan *, plan__free)
+
+/* Is the instruction at this address of the file one of the loop's? */
+bool plan__in_loop(const struct plan *plan, u64 address);
 
 /* "usdt", "eval-loop", "opcodes" */
 const char *probe_source__name(enum probe_source source);
