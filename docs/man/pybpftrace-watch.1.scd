@@ -11,13 +11,17 @@ pybpftrace-watch - time a few functions, and explain their slow calls
 
 # DESCRIPTION
 
-Times every call of up to four functions with hardware watchpoints, so that no
+Times every call of a few functions with hardware watchpoints, so that no
 other call costs anything. Prints the stack of each slow call and where its time
-went, and at the end a histogram and percentiles.
+went, and at the end, or at SIGUSR2, a histogram and percentiles.
 
 Where a watchpoint cannot serve, it says why and probes every call instead: in
-free-threaded builds, and for immortal code, generators, nested functions,
-coroutines that are tasks, and more than four functions.
+free-threaded builds, for immortal code, for generators up to Python 3.10, and
+when a thread's four watchpoints are too few. From 3.12 a plain function takes
+one; any other takes at least two.
+
+Watching pauses when it costs more than *--max-overhead*. The column SEEN
+estimates the share of calls that were timed.
 
 # OPTIONS
 
