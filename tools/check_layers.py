@@ -34,8 +34,8 @@ MAY_USE["sources"] = {"attach", "decode", *MAY_USE["decode"]}
 MAY_USE["capture"] = {"sources", *MAY_USE["sources"]}
 MAY_USE["cmd"] = {*MAY_USE, "include"}
 
-# How a duration maps to a histogram's bucket must be the same wherever one is filled or read.
-FOR_ALL = {"latency.h"}
+# A histogram's buckets and the evidence for net times mean the same wherever they are made or read.
+FOR_ALL = {"latency.h", "evidence.h"}
 
 # The folders of bpf/, each of which may include those before it.
 BPF_LAYERS = ["arch", "core", "calls", "sources"]

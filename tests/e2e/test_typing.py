@@ -1,6 +1,5 @@
 """What people type: other spellings give the same result, and mistakes get their remedy."""
 
-import os
 import re
 import subprocess
 from pathlib import Path

@@ -24,7 +24,7 @@
 #include <cmocka.h>
 /* clang-format on */
 
-#include "model/filter.h"
+#include "model/filter/filter.h"
 #include "view/output.h"
 
 #define STORY_IDS 64 /* call stacks that call, and threads that wait, are below this */

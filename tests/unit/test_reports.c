@@ -10,7 +10,7 @@
 #include "view/histogram.h"
 #include "view/info.h"
 #include "view/jsonl.h"
-#include "view/report.h"
+#include "view/report/report.h"
 
 #define CALLS \
 	"start ?main( load( 解析( +30 ) out +1200 in ) save( 解析( +5 ) *gen( +2 )y ) #2 load( +7 ) end"

@@ -1,4 +1,4 @@
-"""tasks.py CALLS: one_round() runs twenty tasks, each of which suspends once and makes so many calls."""
+"""tasks.py CALLS: one_round() runs twenty tasks; each suspends once and makes so many calls."""
 
 import asyncio
 import sys

@@ -2,7 +2,7 @@
 /* What a capture is asked for. */
 #pragma once
 
-#include "model/filter.h"
+#include "model/filter/filter.h"
 #include "python/plan/plan.h"
 
 /* Exactly one of pids, command, all and cgroup is given. */

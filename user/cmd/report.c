@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "view/report.h"
+#include "view/report/report.h"
 
 #include "cmd/command.h"
 #include "cmd/first_error.h"

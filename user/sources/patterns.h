@@ -3,7 +3,7 @@
 #pragma once
 
 #include "kernel/programs.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 /* False if they do not fit, or use more than `*` and `?`; then only user space filters by name. */
 bool patterns__install(struct programs *programs, const struct filter *filter);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "model/filter.h"
+#include "model/filter/filter.h"
 #include "tui/scene.h"
 
 struct activity;

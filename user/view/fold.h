@@ -2,7 +2,7 @@
 /* Which frames the text tree shows: library calls, imports and start-up are folded. */
 #pragma once
 
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 /* Where a frame is. Zeroed, it stands for no frame at all. */
 struct fold {

@@ -2,7 +2,7 @@
 /* The merged call tree of each process, as text or as JSON `node` lines. */
 #pragma once
 
-#include "model/filter.h"
+#include "model/filter/filter.h"
 #include "view/output.h"
 
 /* Without a percentage or --nest-libcall, text is cut down to a few screens. */

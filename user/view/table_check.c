@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 #define MAX_ROWS_NAMED 10
 

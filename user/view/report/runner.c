@@ -2,7 +2,7 @@
 /* The tables of who ran the code: by process, by thread and by task. */
 #include "model/flat.h"
 #include "view/net.h"
-#include "view/report.h"
+#include "view/report/report.h"
 
 static const struct column process_columns[] = {
 	{ "total_ns", "TOTAL", COLUMN_TIME, COLUMN_SUM },

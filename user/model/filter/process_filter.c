@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/process_filter.h"
+#include "model/filter/process_filter.h"
 
 #include "base/alloc.h"
 #include "base/error.h"

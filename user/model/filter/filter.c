@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 #include <fnmatch.h>
 #include <string.h>

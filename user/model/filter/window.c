@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/window.h"
+#include "model/filter/window.h"
 
 #include "base/alloc.h"
 #include "model/call_stacks.h"

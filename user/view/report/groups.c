@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "view/groups.h"
+#include "view/report/groups.h"
 
 #include "base/alloc.h"
 #include "view/describe.h"

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/selector.h"
+#include "model/filter/selector.h"
 
 #include "base/alloc.h"
 

@@ -2,10 +2,10 @@
 /* The filter as a stage: the window of -r, then the threshold of -t, then the selection below. */
 #include "base/alloc.h"
 #include "model/call_stacks.h"
-#include "model/filter.h"
-#include "model/selector.h"
-#include "model/threshold.h"
-#include "model/window.h"
+#include "model/filter/filter.h"
+#include "model/filter/selector.h"
+#include "model/filter/threshold.h"
+#include "model/filter/window.h"
 
 struct selected_frame {
 	struct open_frame frame;

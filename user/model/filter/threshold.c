@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "model/threshold.h"
+#include "model/filter/threshold.h"
 
 #include "base/alloc.h"
 #include "model/call_stacks.h"

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The tables that sum events by the function they happened in: syscall, wait, gil and gc. */
 #include "view/describe.h"
-#include "view/groups.h"
-#include "view/report.h"
+#include "view/report/groups.h"
+#include "view/report/report.h"
 
 static const char *name_of(const struct function *function)
 {

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The tree of imports. Each event comes when its import ends, so children come before parents. */
 #include "base/alloc.h"
-#include "view/report.h"
+#include "view/report/report.h"
 
 /* Imports are numbered from 1, in order of arrival. */
 struct module {

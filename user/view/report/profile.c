@@ -5,7 +5,7 @@
 #include "model/flat.h"
 #include "model/work.h"
 #include "view/net.h"
-#include "view/report.h"
+#include "view/report/report.h"
 
 #define PARKED_NAMES	  3
 #define NOTABLY_PARKED_NS (10 * NS_PER_MS)

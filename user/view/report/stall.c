@@ -3,7 +3,7 @@
 #include "base/alloc.h"
 #include "view/describe.h"
 #include "view/jsonl.h"
-#include "view/report.h"
+#include "view/report/report.h"
 
 struct stalls {
 	struct sink sink;

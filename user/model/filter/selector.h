@@ -2,7 +2,7 @@
 /* The one statement of what -F, -N, -H and -D mean, as a step from a caller to its callee. */
 #pragma once
 
-#include "model/filter.h"
+#include "model/filter/filter.h"
 
 /* Fill in the first two, and zero the rest. */
 struct selector {

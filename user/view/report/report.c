@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "view/report.h"
+#include "view/report/report.h"
 
 #include <string.h>
 
