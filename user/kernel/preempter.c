@@ -11,12 +11,15 @@
 #define PATIENCE_NS NS_PER_MS
 #define TURN_NS	    (25 * NS_PER_US)
 
+/* Its priority is above the kernel's own threads, so on a slow machine it rests for longer. */
+#define REST 3
+
 struct preempter {
 	const volatile u32 *spinning;
 	size_t nr_cpus;
 	int timer;
 	pthread_t thread;
-	_Atomic bool ending;
+	_Atomic bool on, ending;
 };
 
 static void visit(size_t cpu)
@@ -28,15 +31,28 @@ static void visit(size_t cpu)
 	sched_setaffinity(0, sizeof(only), &only);
 }
 
+static void make_rounds(struct preempter *preempter)
+{
+	u64 spent = clock__read(CLOCK_THREAD_CPUTIME_ID);
+
+	while (preempter->on && !preempter->ending) {
+		u64 before = spent;
+
+		for (size_t cpu = 0; cpu < preempter->nr_cpus; cpu++)
+			if (preempter->spinning[cpu])
+				visit(cpu);
+		spent = clock__read(CLOCK_THREAD_CPUTIME_ID);
+		usleep(MAX(TURN_NS, REST * (spent - before)) / NS_PER_US);
+	}
+}
+
 static void *work(void *arg)
 {
 	struct preempter *preempter = arg;
 	u64 ticks;
 
 	while (read(preempter->timer, &ticks, sizeof(ticks)) > 0 && !preempter->ending)
-		for (size_t cpu = 0; cpu < preempter->nr_cpus; cpu++)
-			if (preempter->spinning[cpu])
-				visit(cpu);
+		make_rounds(preempter);
 	return NULL;
 }
 
@@ -57,11 +73,12 @@ struct preempter *preempter__new(const volatile u32 *spinning, size_t nr_cpus)
 
 void preempter__switch(struct preempter *preempter, bool on)
 {
-	struct itimerspec times = { .it_value.tv_nsec = on ? PATIENCE_NS : 0,
-				    .it_interval.tv_nsec = TURN_NS };
+	struct itimerspec times = { .it_value.tv_nsec = on ? PATIENCE_NS : 0 };
 
-	if (preempter)
-		timerfd_settime(preempter->timer, 0, &times, NULL);
+	if (!preempter)
+		return;
+	preempter->on = on;
+	timerfd_settime(preempter->timer, 0, &times, NULL);
 }
 
 void preempter__free(struct preempter *preempter)
