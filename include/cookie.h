@@ -25,4 +25,8 @@ union cookie {
 		__u8 : 8;
 		__s32 number;
 	};
+	/* One of the probes of a hold site; see bpf/sources/hold.bpf.c. */
+	struct {
+		__u8 breaks, breaks_left;
+	};
 };

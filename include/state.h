@@ -27,6 +27,7 @@ struct process {
 	__u64 code_pages;   /* its executable memory when user space was last told */
 	__u32 ticket;	    /* that it must wait for as it returns from fork(); 0 for none */
 	__u32 child_ticket; /* that of its last child */
+	__u32 loader_ticket;
 };
 
 /* By image number: what user space found in a Python process. A forked child gets a copy. */

@@ -5,25 +5,37 @@
  *
  * The thread waits inside the probe. Unlike a stop signal or ptrace, that cannot be seen by the
  * process or its parent, and it ends by itself whatever becomes of the tracer.
+ *
+ * Old kernels run every uprobe under a mutex of the CPU. A thread that waits for it keeps its own
+ * site locked, so the tracer cannot attach there, and the hold would wait for itself. There a hold
+ * site has several probes, each of whose cookies says how many follow, and a hold takes a break by
+ * going on to the next.
  */
 #include "sources/hold.h"
 
+#include "cookie.h"
 #include "core/process.h"
 #include "core/thread.h"
 
 #define MAX_SPINS	     (1 << 23) /* bpf_loop() allows no more */
 #define CLOCK_READS_PER_SPIN 64
 #define OFFER_NS	     20000
+#define STUCK_NS	     1000000
+
+/* In contention_begin: a writer at a read-write semaphore. */
+#define LCB_F_WRITE (1U << 2)
 
 volatile __u32 released[NR_TICKETS], given_up[NR_TICKETS];
 __u32 held_on_cpu[MAX_HOLDING_CPUS];
 volatile bool tracer_away;
 __u64 tracer_task;
 static __u32 last_ticket;
+static __u64 stuck_task, stuck_lock, stuck_ns; /* of the tracer, which waits to write */
 
 struct wait {
-	__u64 deadline, readable, offer_ns;
+	__u64 start_ns, deadline, readable, offer_ns;
 	__u32 ticket;
+	bool can_break;
 };
 
 /* By a signal, a debugger or the freezer of either kind of cgroup. */
@@ -41,19 +53,21 @@ static __always_inline bool is_released(__u32 ticket)
 	return (__s32)(released[ticket % NR_TICKETS] - ticket) >= 0;
 }
 
+static __always_inline bool is_over(__u32 ticket)
+{
+	return is_released(ticket) || tracer_away || stopped || tracer_is_stopped();
+}
+
 static long spin(__u32 index, struct wait *wait)
 {
-	__u64 now = 0;
+	__u64 now = bpf_ktime_get_ns();
 	char byte;
 
-	if (is_released(wait->ticket) || tracer_away || stopped || tracer_is_stopped())
+	if (is_over(wait->ticket) || now > wait->deadline)
 		return 1;
-	if (bpf_ktime_get_ns() > wait->deadline) {
-		/* Nobody else waits for the tracer until it shows life. */
-		tracer_away = true;
-		count(COUNT_HOLD_TIMED_OUT);
+	if (wait->can_break && stuck_task && now > stuck_ns + STUCK_NS &&
+	    now > wait->start_ns + STUCK_NS)
 		return 1;
-	}
 
 	for (int i = 0; i < CLOCK_READS_PER_SPIN; i++)
 		now = bpf_ktime_get_ns();
@@ -69,9 +83,12 @@ static long spin(__u32 index, struct wait *wait)
 	return 0;
 }
 
-__noinline int hold__wait(__u64 readable, __u32 ticket)
+__noinline bool hold__wait(__u64 readable, __u32 ticket, __u64 word)
 {
-	struct wait wait = { bpf_ktime_get_ns() + MAX_HOLD_NS, readable, .ticket = ticket };
+	union cookie cookie = { word };
+	__u64 now = bpf_ktime_get_ns();
+	struct wait wait = { now, now + MAX_HOLD_NS / (cookie.breaks + 1), readable,
+			     .ticket = ticket, .can_break = cookie.breaks_left };
 	struct thread *thread = thread__current();
 	__u32 *held = &held_on_cpu[bpf_get_smp_processor_id() % MAX_HOLDING_CPUS];
 
@@ -80,11 +97,18 @@ __noinline int hold__wait(__u64 readable, __u32 ticket)
 	__sync_fetch_and_add(held, 1);
 	repeat(MAX_SPINS, spin, &wait, deadline);
 	__sync_fetch_and_add(held, -1);
+	if (!is_over(ticket)) {
+		if (cookie.breaks_left)
+			return false;
+		/* Nobody else waits for the tracer until it shows life. */
+		tracer_away = true;
+		count(COUNT_HOLD_TIMED_OUT);
+	}
 	if (thread)
 		thread->held = false;
 	if (!is_released(ticket))
 		__sync_lock_test_and_set(&given_up[ticket % NR_TICKETS], ticket);
-	return 0;
+	return true;
 }
 
 __noinline __u32 hold__new_ticket(void)
@@ -108,10 +132,8 @@ int on_libc_fork(struct pt_regs *regs)
 	struct process *process = bpf_map_lookup_elem(&processes, &pid);
 	__u32 ticket = process ? process->ticket : 0;
 
-	if (!ticket)
-		return 0;
-	process->ticket = 0;
-	hold__wait(PT_REGS_SP(regs), ticket);
+	if (ticket && hold__wait(PT_REGS_SP(regs), ticket, bpf_get_attach_cookie(regs)))
+		__sync_val_compare_and_swap(&process->ticket, ticket, 0);
 	return 0;
 }
 
@@ -124,11 +146,35 @@ int on_loader(struct pt_regs *regs)
 	__u64 pages = current->mm->exec_vm;
 	struct image *image;
 
-	if (!process || pages == process->code_pages)
+	if (!process)
 		return 0;
-	process->code_pages = pages;
-	image = bpf_map_lookup_elem(&images, &notification.who.image);
-	if ((!image || image->wants_libraries) && !hold__request(&notification))
-		hold__wait(PT_REGS_SP(regs), notification.ticket);
+	if (pages != process->code_pages && !process->loader_ticket) {
+		process->code_pages = pages;
+		image = bpf_map_lookup_elem(&images, &notification.who.image);
+		if ((!image || image->wants_libraries) && !hold__request(&notification))
+			process->loader_ticket = notification.ticket;
+	}
+	if (process->loader_ticket &&
+	    hold__wait(PT_REGS_SP(regs), process->loader_ticket, bpf_get_attach_cookie(regs)))
+		process->loader_ticket = 0;
+	return 0;
+}
+
+SEC("raw_tp/contention_begin")
+int BPF_PROG(on_lock_wait, void *lock, unsigned int flags)
+{
+	if (flags == LCB_F_WRITE && (__u64)BPF_CORE_READ(current, group_leader) == tracer_task) {
+		stuck_ns = bpf_ktime_get_ns();
+		stuck_lock = (__u64)lock;
+		stuck_task = bpf_get_current_task();
+	}
+	return 0;
+}
+
+SEC("raw_tp/contention_end")
+int BPF_PROG(on_lock_taken, void *lock)
+{
+	if (stuck_task == bpf_get_current_task() && stuck_lock == (__u64)lock)
+		stuck_task = 0;
 	return 0;
 }

@@ -12,4 +12,6 @@ int hold__request(struct notification *notification);
 
 /* For a hold that a record of its own asks user space to end. `readable` is any mapped address. */
 __u32 hold__new_ticket(void);
-int hold__wait(__u64 readable, __u32 ticket);
+
+/* `word` is the probe's cookie. Returns false for a break, which the next probe ends. */
+bool hold__wait(__u64 readable, __u32 ticket, __u64 word);

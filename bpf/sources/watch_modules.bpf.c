@@ -104,7 +104,7 @@ int on_module(struct pt_regs *regs)
 	module.ticket = hold__new_ticket();
 	if (emit__quiet(&module.head, sizeof(module)))
 		return 0;
-	hold__wait(PT_REGS_SP(regs), module.ticket);
+	hold__wait(PT_REGS_SP(regs), module.ticket, 0);
 	cost__add_hold(shadow__of(thread), bpf_ktime_get_ns() - module.head.ts);
 	return 0;
 }

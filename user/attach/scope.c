@@ -42,6 +42,11 @@ static int choose_links(struct programs *programs, const struct capture_opts *op
 		programs__pick(programs, on_loader);
 	if (probes && programs->config.follow)
 		programs__pick(programs, on_libc_fork);
+	/* A kernel without multi links is one where holds need breaks. */
+	if (probes && !programs->multi_links && opts->link != LINK_PERF) {
+		programs__pick(programs, on_lock_wait);
+		programs__pick(programs, on_lock_taken);
+	}
 	return probes ? err : 0;
 }
 

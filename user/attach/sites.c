@@ -6,6 +6,10 @@
 #include "base/text.h"
 #include "python/plan/hold_sites.h"
 
+/* Each is one more link at every site, which is slow to close, and the loader has many sites. */
+#define FORK_BREAKS   7
+#define LOADER_BREAKS 1
+
 static bool is_named(const char *path, const char *prefix)
 {
 	return text__starts_with(basename(path), prefix);
@@ -36,24 +40,31 @@ bool sites__may_come(const struct programs *programs, const binary_list *binarie
 	return programs__get(programs, on_libc_fork);
 }
 
+/* The kernel runs the probe first that was attached last. */
 static void add_hold_sites(struct binary *binary, enum probe_purpose purpose,
-			   struct bpf_program *program, enum hold_site kind)
+			   struct bpf_program *program, enum hold_site kind, u8 breaks)
 {
 	scoped(vec__release) offset_list offsets = {};
 
 	if (program && !hold_sites__find(binary->fd, kind, &offsets))
 		vec__for_each(&offsets, offset)
-			binary__add_probe(binary, purpose, program,
-					  (struct probe){ .offset = *offset });
+			for (u8 left = 0; left <= breaks; left++)
+				binary__add_probe(
+					binary, purpose, program,
+					(struct probe){ *offset,
+							.cookie = { .breaks = breaks,
+								    .breaks_left = left } });
 }
 
 void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter,
 		const char *path)
 {
+	bool breaks = programs__get(programs, on_lock_wait);
+
 	if (is_interpreter || is_libc(path))
 		add_hold_sites(binary, PROBES_FORK, programs__get(programs, on_libc_fork),
-			       HOLD_AT_FORK);
+			       HOLD_AT_FORK, breaks ? FORK_BREAKS : 0);
 	if (sites__is_loader(path))
 		add_hold_sites(binary, PROBES_LOADER, programs__get(programs, on_loader),
-			       HOLD_AT_LOADER);
+			       HOLD_AT_LOADER, breaks ? LOADER_BREAKS : 0);
 }
