@@ -104,6 +104,9 @@ static int take_in_root(struct adoption *adoption, u32 pid)
 	struct tracee *tracee = enrol(adoption, pid);
 	int err = tracee ? take_in(tracee) : 0;
 
+	/* It called exec meanwhile, and the new image comes with a notification of its own. */
+	if (err == -ESRCH && adopt__is_alive(pid))
+		return 0;
 	if (err != -ENOEXEC)
 		return err ? fail_within(err, "cannot trace pid %u", pid) : 0;
 	if (follow)
