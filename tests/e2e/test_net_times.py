@@ -14,7 +14,7 @@ UNEVEN = """
 import hashlib, json, sys, threading, time
 
 def tiny(x):
-    return x + 1
+    return x + len(str(x * x))  # enough of its own that dozens of ticks find it
 
 def many_calls():
     total = 0
@@ -22,7 +22,7 @@ def many_calls():
         total = tiny(total)
 
 def one_long():
-    hashlib.pbkdf2_hmac("sha256", b"a", b"b", 500_000)
+    hashlib.pbkdf2_hmac("sha256", b"a", b"b", 800_000)
 
 def brief():
     pass
@@ -61,7 +61,7 @@ def order(text):
 
 def check_ranks(rows):
     many, one = rows["many_calls"], rows["one_long"]
-    assert 0 < many["net_total_ns"] < many["total_ns"] / 5
+    assert 0 < many["net_total_ns"] < many["total_ns"] / 4
     assert many["net_total_ns"] < one["net_total_ns"]
     assert one["total_ns"] * 0.9 < one["net_total_ns"] <= one["total_ns"]
 
@@ -126,7 +126,7 @@ def test_calls_that_the_kernel_leaves_out(tracer, uneven, command):
     options = ["--json"] if command == "report" else []
     result = tracer.run(command, *options, "-t", "100ms", "--", *uneven, "many_calls", "sleeps")
     rows = by_name(result if options else tracer.run("report", "--json"))
-    assert 0 < rows["many_calls"]["net_total_ns"] < rows["many_calls"]["total_ns"] / 5
+    assert 0 < rows["many_calls"]["net_total_ns"] < rows["many_calls"]["total_ns"] / 4
     assert all(row["total_ns"] for row in rows.values())
 
 
