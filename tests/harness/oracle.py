@@ -10,7 +10,8 @@ ENV = {"PYTHONHASHSEED": 0, "PYTHONDONTWRITEBYTECODE": 1}
 
 
 def _step(event, depth, file, line, name):
-    return event, depth, os.path.basename(file), line, name.rpartition(".")[2]
+    """Without the class of a method or the number of a namesake, which a code object lacks."""
+    return event, depth, os.path.basename(file), line, name.rpartition(".")[2].partition("#")[0]
 
 
 def profiled(spawn, python, programs, output):
