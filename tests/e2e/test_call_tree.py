@@ -98,7 +98,7 @@ def test_a_child_runs_at_its_parents_depth_while_the_parent_waits(tracer, python
 
 
 @pytest.mark.sanitize
-@on(pytest.param("debian", marks=pytest.mark.kernel), "bullseye", "3.10", "3.13", "3.14t")
+@on("debian", "bullseye", "3.10", "3.13", "3.14t", kernel=True)
 def test_attaching_shows_each_threads_stack_and_exact_counts(tracer, spawn, python, script):
     result = job.attach(tracer, spawn(python, script(job.source(FOUR_THREADS))), *python.options)
     job.assert_traced(result, times=100)

@@ -44,7 +44,7 @@ def trace(tracer, python, script):
     )
 
 
-@on(pytest.param("debian", marks=pytest.mark.kernel), "2.7", "3.6", "3.10", "3.13", "3.14t")
+@on("debian", "2.7", "3.6", "3.10", "3.13", "3.14t", kernel=True)
 def test_a_burst_of_forks(trace):
     result = trace("""
         for _ in range(30):
@@ -120,7 +120,7 @@ C_FORKS = {
 
 
 @pytest.mark.parametrize("way", C_FORKS)
-@on(pytest.param("debian", marks=pytest.mark.kernel), "2.7")
+@on("debian", "2.7", kernel=True)
 def test_a_fork_by_the_c_library(trace, way):
     job.assert_traced(trace(f"import ctypes; libc = ctypes.PyDLL(None); {C_FORKS[way]}"))
 

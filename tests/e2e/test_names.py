@@ -46,8 +46,7 @@ def rows(result, figure="calls"):
     return found
 
 
-@pytest.mark.kernel
-@on(*EVERY)
+@on(*EVERY, kernel=True)
 def test_each_function_has_its_own_row(tracer, python, script, request):
     result = tracer.run("report", "--json", "-F", "__main__.main", "--", python, script(NAMESAKES))
     old = request.node.callspec.id in ("2.7", "3.6")
@@ -172,8 +171,7 @@ BUSY = """
 """
 
 
-@pytest.mark.kernel
-@on("3.8", "debian", "3.14")
+@on("3.8", "debian", "3.14", kernel=True)
 def test_samples_and_dumps_have_the_same_names(tracer, spawn, python, script):
     target = spawn(python, script(BUSY))
     target.expect("up")

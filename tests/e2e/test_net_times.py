@@ -66,8 +66,7 @@ def check_ranks(rows):
     assert one["total_ns"] * 0.9 < one["net_total_ns"] <= one["total_ns"]
 
 
-@pytest.mark.kernel
-@on("debian", "3.9")
+@on("debian", "3.9", kernel=True)
 def test_the_slow_function_comes_first(tracer, spawn, uneven):
     untraced = json.loads(spawn(*uneven, *PARTS).wait().stderr)
     assert untraced["one_long"] > 2 * untraced["many_calls"]

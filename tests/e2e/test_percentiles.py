@@ -61,8 +61,7 @@ def percentile(values, percent):
     return sorted(values)[max(math.ceil(len(values) * percent / 100), 1) - 1]
 
 
-@pytest.mark.kernel
-@on("3.9", "debian", "3.14")
+@on("3.9", "debian", "3.14", kernel=True)
 @pytest.mark.parametrize("recorded", [False, True], ids=["live", "recorded"])
 def test_percentiles_are_of_whole_calls(tracer, python, script, tmp_path, recorded):
     source = ("--", python, script(TIMED), tmp_path / "truth")

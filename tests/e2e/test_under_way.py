@@ -94,8 +94,7 @@ def check_syscalls(result, port):
     assert result.of("row", function="reads")[0]["path"].startswith("pipe:")
 
 
-@pytest.mark.kernel
-@on("debian", *OTHERS)
+@on("debian", *OTHERS, kernel=True)
 def test_a_second_counts_throughout(tracer, stuck):
     live = [
         tracer.start("report", "--json", "--by", kind, "-d", "1s", "-p", stuck.pid)

@@ -78,6 +78,11 @@ def find(name):
     return Python(name, path)
 
 
-def on(*names):
-    """Runs a test once for each of these interpreters, as its `python` fixture."""
+def on(*names, kernel=False):
+    """Runs a test once for each of these interpreters, as its `python` fixture.
+
+    `kernel` gives that mark to the run on Debian's alone, since a guest is slow.
+    """
+    if kernel:
+        names = [pytest.param(n, marks=pytest.mark.kernel) if n == "debian" else n for n in names]
     return pytest.mark.parametrize("python", names, indirect=True)
