@@ -22,6 +22,7 @@ SHAPES = {
     "gil": "threads behind the GIL",
     "web": "a web request",
 }
+RUNS = 3
 PAIRS = 100
 
 
@@ -46,30 +47,38 @@ def traced_shares(command, parts):
     ]
 
 
+def medians(runs):
+    return shares({part: statistics.median(run[part] for run in runs) for part in runs[0]})
+
+
 def compare(python, shape):
-    """Prints a row for each part, and returns the greatest error."""
-    command = python, "-B", WORKLOADS / "parts.py", shape, "1"
-    runs = [own_shares(*command)]
-    net, measured = traced_shares(command, runs[0])
-    runs.append(own_shares(*command))
-    profiled = own_shares(*command, "cProfile")
-    runs.append(own_shares(*command))
-    untraced = shares({part: statistics.median(run[part] for run in runs) for part in net})
+    """Prints a row for each part. Returns the greatest error of the medians, and of single runs."""
+    command = python, "-B", WORKLOADS / "parts.py", shape, "3"
+    runs = []
+    for _ in range(RUNS):
+        untraced = own_shares(*command)
+        runs.append((untraced, *traced_shares(command, untraced), own_shares(*command, "cProfile")))
+    columns = untraced, net, *_ = [medians(column) for column in zip(*runs, strict=True)]
     for part in net:
-        cells = " | ".join(f"{of[part]:.0f}%" for of in (untraced, net, measured, profiled))
+        cells = " | ".join(f"{column[part]:.0f}%" for column in columns)
         print(f"| {python.name} | {SHAPES[shape]} | `{part}` | {cells} |", flush=True)
-    return max(abs(net[part] - untraced[part]) for part in net)
+
+    def error(estimate):
+        return max(abs(estimate[part] - untraced[part]) for part in untraced)
+
+    return error(net), max(error(run[1]) for run in runs)
 
 
 def net_shares():
     print("| Python | Workload | Part | Untraced | Net | Measured | cProfile |")
     print("|---|---|---|---|---|---|---|")
     errors = {
-        name: max(compare(find(name), shape) for shape in SHAPES)
-        for name in ("3.9", "3.12", "3.14")
+        name: [compare(find(name), shape) for shape in SHAPES] for name in ("3.9", "3.12", "3.14")
     }
-    for name, error in errors.items():
+    for name, of_shapes in errors.items():
+        error, single = map(max, zip(*of_shapes, strict=True))
         judge(f"the greatest error of a net share on {name}", error, 10, " points")
+        print(f"       in a single run: {single:.1f} points")
 
 
 def cost_ratio(estimated, measured):

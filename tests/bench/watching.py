@@ -23,7 +23,7 @@ def launched(python, workload, pattern):
     prefix = PROGRAM, "watch", "-o", "/dev/null", "-F", pattern, "--", python, "-B"
     with Loop(python, workload, prefix=prefix) as subject:
         tracer = subject.pid
-        child = int(Path(f"/proc/{tracer}/task/{tracer}/children").read_text())
+        child = int(Path(f"/proc/{tracer}/task/{tracer}/children").read_text().split()[0])
         os.sched_setaffinity(child, os.sched_getaffinity(tracer))
         os.sched_setaffinity(tracer, os.sched_getaffinity(0))
 
