@@ -9,6 +9,9 @@
 /* The calibration runs hot, and leaves the probe early; a real one also keeps the shadow stack. */
 #define REAL_TO_CALIBRATED 1.25
 
+/* A watchpoint is calibrated without its program, which takes as long as so many probe hits. */
+#define WATCHPOINT_PROGRAM_HITS 2
+
 /* The most that can be saved up, and so the length of a window of tracing at full rate. */
 #define MAX_CREDIT_NS (100.0 * NS_PER_MS)
 
@@ -94,9 +97,11 @@ void budget__charge(struct tracee *tracee, const struct probe_cost *cost)
 	}
 	budget->calibrated = true;
 	if (cost->watchpoint_hits && !price->watchpoint_ns)
-		price->watchpoint_ns = calibrate__watchpoint() + price->hit_ns;
-	cost_ns = cost->hits * price->hit_ns * REAL_TO_CALIBRATED + cost->stepped * price->step_ns +
-		  cost->watchpoint_hits * price->watchpoint_ns;
+		price->watchpoint_ns =
+			calibrate__watchpoint() + WATCHPOINT_PROGRAM_HITS * price->hit_ns;
+	cost_ns = (cost->hits * price->hit_ns + cost->watchpoint_hits * price->watchpoint_ns) *
+			  REAL_TO_CALIBRATED +
+		  cost->stepped * price->step_ns;
 	tracee->spending.held_ns += cost->held_ns;
 	if (tracee->spending.held_ns > FREE_HOLDS_NS)
 		cost_ns += cost->held_ns;
