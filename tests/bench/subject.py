@@ -9,6 +9,7 @@ import os
 import sys
 import threading
 import time
+import timeit
 
 WORKLOADS = os.path.join(os.path.dirname(os.path.abspath(__file__)), "..", "workloads")
 
@@ -35,13 +36,8 @@ def millisecond(calls):
 
 
 def calls_in_a_millisecond():
-    times = []
-    for _ in range(50):
-        start = time.perf_counter()
-        millisecond(20000)
-        times.append(time.perf_counter() - start)
-    calls = int(20000 * 1e-3 / sorted(times)[25])
-    return calls
+    """At the machine's best speed, since costs are taken from the fastest runs."""
+    return int(20000 * 1e-3 / min(timeit.repeat(lambda: millisecond(20000), number=1, repeat=3000)))
 
 
 def choose(workload):
