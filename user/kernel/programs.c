@@ -43,10 +43,11 @@ int programs__open(struct programs *programs)
 	return err;
 }
 
-void programs__tick_within(struct programs *programs, u64 ns, u32 ticks)
+void programs__tick_within(struct programs *programs, u64 ns, double ticks)
 {
 	if (!programs->tick_hz)
-		programs->tick_hz = MIN(MAX(ticks * NS_PER_SEC / ns, MIN_TICK_HZ), MAX_TICK_HZ);
+		programs->tick_hz =
+			MIN(MAX((u64)(ticks * NS_PER_SEC) / ns, MIN_TICK_HZ), MAX_TICK_HZ);
 }
 
 static void settle_programs(struct programs *programs)

@@ -52,7 +52,7 @@ static inline void programs__expect(struct programs *programs, enum traffic traf
 }
 
 /* Has a few ticks fall into so short a time, unless a rate is set already. */
-void programs__tick_within(struct programs *programs, u64 ns, u32 ticks);
+void programs__tick_within(struct programs *programs, u64 ns, double ticks);
 
 /* A `ring_size` of 0 goes by the traffic. */
 int programs__load(struct programs *programs, u64 ring_size);

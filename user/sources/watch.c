@@ -13,7 +13,8 @@
 #include "sources/watch_hits.h"
 #include "sources/watch_looks.h"
 
-#define TICKS_A_CALL 2
+/* So that the shortest slow call has one for sure. Each takes some 30 us of a deep stack. */
+#define TICKS_A_CALL 1.25
 
 static int decode_object(struct source_state *self, const struct record *record, size_t size)
 {
