@@ -8,6 +8,8 @@
 #include "records/calls.h"
 #include "state.h"
 
+#define MAX_GENERAL_REGISTERS 32
+
 #define MAX_SPILLED	  262144
 #define MAX_NODES	  262144
 #define MAX_LATENCY_PARTS (2 * MAX_NODES)
@@ -124,7 +126,7 @@ struct shadow {
 	bool in_watched_call, watched_off_cpu, arguments_due;
 
 	/* For evidence: the last trap, and the last time that the thread left its CPU. */
-	__u64 trap_address, trap_registers;
+	__u16 trap_registers[MAX_GENERAL_REGISTERS];
 	struct ticks all_ticks_then, image_ticks_then;
 	__u32 waker_image; /* 0 unless a traced thread ended that wait */
 

@@ -66,10 +66,26 @@ static __always_inline void add(struct shadow *shadow, __u32 kind, struct eviden
 		bpf_ringbuf_output(busy_ring(), &record, sizeof(record), BPF_RB_NO_WAKEUP);
 }
 
+/* Without a branch, each of which would double the verifier's work. */
+static __always_inline __u32 changes_since_trap(const struct shadow *shadow,
+						const struct pt_regs *regs)
+{
+	__u32 count = 0;
+
+#pragma unroll
+	for (__u32 i = 0; i < NR_GENERAL_REGISTERS; i++) {
+		__u32 bits = shadow->trap_registers[i] ^ arch__general_register(regs, i);
+
+		barrier_var(bits);
+		count += (bits + 0xffff) >> 16;
+	}
+	return count;
+}
+
 /*
  * Interrupts are masked while a trap returns, so the ticks of that time come at the first
- * instruction after it: the registers are still those that the probe saw, or, if the kernel had to
- * step over the site, the address is nearly the same.
+ * instruction after it, and that one is slow to fetch. Until the second has run, the registers are
+ * those that the probe saw, but for one.
  */
 static __always_inline bool is_in_probe(const struct shadow *shadow, bool in_kernel)
 {
@@ -79,9 +95,8 @@ static __always_inline bool is_in_probe(const struct shadow *shadow, bool in_ker
 		return true;
 	if (arch__syscall(saved) >= 0)
 		return false;
-	return arch__sum_registers(saved) == shadow->trap_registers ||
-	       PT_REGS_IP(saved) - shadow->trap_address <= MAX_INSTRUCTION_SIZE ||
-	       arch__is_stepping(saved) || (in_kernel && arch__hit_breakpoint(saved));
+	return changes_since_trap(shadow, saved) <= 1 || arch__is_stepping(saved) ||
+	       (in_kernel && arch__hit_breakpoint(saved));
 }
 
 __noinline int overhead__tick(struct shadow *shadow, __u64 period_ns, bool in_kernel)

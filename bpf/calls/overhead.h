@@ -12,8 +12,9 @@ static __always_inline void overhead__note_trap(struct shadow *shadow, const str
 {
 	if (!config.estimates)
 		return;
-	shadow->trap_address = PT_REGS_IP(regs);
-	shadow->trap_registers = arch__sum_registers(regs);
+#pragma unroll
+	for (__u32 i = 0; i < NR_GENERAL_REGISTERS; i++)
+		shadow->trap_registers[i] = arch__general_register(regs, i);
 }
 
 int overhead__tick(struct shadow *shadow, __u64 period_ns, bool in_kernel);

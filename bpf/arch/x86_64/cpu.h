@@ -18,7 +18,6 @@ struct thread_struct {
 
 #define PAGE_SIZE	     4096ULL
 #define NR_DEBUG_REGISTERS   4
-#define MAX_INSTRUCTION_SIZE 15
 #define NR_GENERAL_REGISTERS 15 /* the first words of struct pt_regs */
 
 /* The tracepoints of a page fault, which take its address, the registers and an error code. */
@@ -60,15 +59,10 @@ static __always_inline __u64 arch__register(const struct pt_regs *regs, __u8 ind
 #undef WORD
 }
 
-/* Of those that no emulated instruction changes: it differs as soon as a thread does any work. */
-static __always_inline __u64 arch__sum_registers(const struct pt_regs *regs)
+/* The low bits of a register that no emulated instruction changes. `index` is a constant. */
+static __always_inline __u16 arch__general_register(const struct pt_regs *regs, __u32 index)
 {
-	__u64 sum = 0;
-
-#pragma unroll
-	for (__u32 i = 0; i < NR_GENERAL_REGISTERS; i++)
-		sum += ((const volatile __u64 *)regs)[i];
-	return sum;
+	return (__u16)((const volatile __u64 *)regs)[index];
 }
 
 static __always_inline bool arch__in_kernel(const struct pt_regs *regs)
