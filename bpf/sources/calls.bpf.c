@@ -17,7 +17,8 @@ int on_call_site(struct pt_regs *regs)
 
 	if (!thread || cookie.detail != thread->image.interpreter)
 		return 0;
-	overhead__note_trap(shadow, regs);
+	if (config.estimates)
+		overhead__note_trap(shadow);
 	cost__count(shadow, cookie);
 	if (thread->image.lifted)
 		return 0;

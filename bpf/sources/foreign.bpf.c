@@ -63,7 +63,8 @@ int on_foreign_site(struct pt_regs *regs)
 
 	if (!thread)
 		return 0;
-	overhead__note_trap(shadow__of(thread), regs);
+	if (config.estimates)
+		overhead__note_trap(shadow__of(thread));
 	cost__count(shadow__of(thread), cookie);
 	if (thread->image.lifted)
 		return 0;
