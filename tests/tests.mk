@@ -23,6 +23,8 @@ SUBMAKE  = $(MAKE) --no-print-directory
 
 .PHONY: demo test test-long test-sid test-unit test-programs test-setup
 
+$(UNIT_TESTS:=.o) $(UNIT_HELPERS): $(GENERATED)
+
 $(UNIT_TESTS): %: %.o $(UNIT_HELPERS) $(ARCHIVE)
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -o $@ $^ $(LDLIBS) -lcmocka
