@@ -364,10 +364,14 @@ def test_functions_that_are_defined_later_and_workers_that_are_forked_later(
 
 @on("3.9", "debian", "3.14")
 def test_a_launched_program_loses_no_call_and_gets_no_call_probes(tracer, python, script):
+    """On one CPU, where the kernel switches straight between a parent and its child."""
     source = """
-        import multiprocessing
+        import multiprocessing, os, subprocess
         def tick(_): pass
         if __name__ == "__main__":
+            os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])
+            for _ in range(20):
+                subprocess.run("true", preexec_fn=os.sched_yield)
             tick(0)
             for way in "spawn", "fork":
                 with multiprocessing.get_context(way).Pool(2) as pool:
@@ -396,11 +400,11 @@ def test_a_hot_function_is_watched_within_the_budget(tracer, spawn, python, scri
     watcher = tracer.start("watch", "--json", *options, "-p", target.pid)
     target.send()
 
-    def has_a_gap():
+    def has_missed_most():
         watcher.send_signal(signal.SIGUSR2)
-        return re.search(r'"seen_percent": ?(?!100)', watcher.stdout)
+        return re.search(r'"seen_percent": ?[1-3]?\d[.,]', watcher.stdout)
 
-    watcher.wait_for(has_a_gap, "the probes to be lifted")
+    watcher.wait_for(has_missed_most, "the probes to be lifted")
     target.send()
     calls = int(target.readline())
     result = watcher.wait()

@@ -24,6 +24,7 @@ struct watchpoint_set {
 	u32 family;
 	bool off;
 	VEC(struct perf_watch) events;
+	VEC(int) anchors;
 };
 
 static struct perf_event_attr attr_of(const struct watchpoint *point, bool follow, bool off)
@@ -50,6 +51,25 @@ static int open_in(u32 tid, const struct watchpoint *point, bool follow)
 	int fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? fail_errno("cannot set a hardware watchpoint") : fd;
+}
+
+/*
+ * At a switch between a task and a child that inherited all of its events, the kernel swaps their
+ * events. The child's exec would then remove the parent's. One that is not inherited prevents that.
+ */
+static int anchor_in(u32 tid, struct watchpoint_set *set)
+{
+	struct perf_event_attr attr = { .size = sizeof(attr),
+					.type = PERF_TYPE_SOFTWARE,
+					.config = PERF_COUNT_SW_DUMMY,
+					.disabled = true,
+					.exclude_kernel = true };
+	int fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+
+	if (fd < 0)
+		return errno == ESRCH ? 0 : fail_errno("cannot set a hardware watchpoint");
+	vec__push(&set->anchors, fd);
+	return 0;
 }
 
 /* The first goes on last: a call whose start was seen must not end unseen. */
@@ -88,7 +108,7 @@ static int set_in_all(const struct watchpoints *all, u32 pid, const struct watch
 		err = proc__threads(pid, &tids);
 		vec__for_each(&tids, tid) {
 			if (!err && !hashmap__slot(&done, *tid)->value++)
-				err = set_in(all, *tid, points, count, set);
+				err = anchor_in(*tid, set) ?: set_in(all, *tid, points, count, set);
 			if (round && err == -ENOSPC)
 				err = 0;
 		}
@@ -179,6 +199,9 @@ void watchpoints__remove(struct watchpoints *all, struct watchpoint_set *set)
 			*each = all->sets.items[--all->sets.len];
 	pthread_mutex_unlock(&all->lock);
 	trim(set, 0);
+	vec__for_each(&set->anchors, fd)
+		close(*fd);
+	vec__free(&set->anchors);
 	vec__free(&set->events);
 	free(set);
 }
