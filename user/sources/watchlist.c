@@ -395,6 +395,21 @@ int watchlist__decode_module(struct source_state *self, const struct record *rec
 	return err;
 }
 
+/* The process runs on during a search. As it ends it clears its modules, which renames them all. */
+static void drop_watched(const struct watchlist *list, struct remote *remote,
+			 definition_list *found)
+{
+	size_t kept = 0;
+
+	vec__for_each(found, definition) {
+		const struct watched *old = watchlist__find(list, definition->code);
+
+		if (!old || !code_shape__still_holds(remote, &old->armed->shape))
+			found->items[kept++] = *definition;
+	}
+	found->len = kept;
+}
+
 static int look(struct source_state *self, struct watchlist *list)
 {
 	scoped(remote__close) struct remote remote = remote__open(&list->image->python);
@@ -406,6 +421,7 @@ static int look(struct source_state *self, struct watchlist *list)
 	    !remote.denied && !list->partial_searches++)
 		notify("pid %u: not all of it could be searched for functions; --exact finds all",
 		       remote.pid);
+	drop_watched(list, &remote, &found);
 	fresh = take_in(self, list, &remote, &found);
 	if (fresh <= 0 || (!list->looked_ns && list->image->number >= FIRST_ADOPTED_IMAGE))
 		return MIN(fresh, 0);
