@@ -66,18 +66,6 @@ static __always_inline void add(struct shadow *shadow, __u32 kind, struct eviden
 		bpf_ringbuf_output(busy_ring(), &record, sizeof(record), BPF_RB_NO_WAKEUP);
 }
 
-__noinline int overhead__note_trap(struct shadow *shadow)
-{
-	const struct pt_regs *regs = arch__user_registers();
-
-	if (!shadow)
-		return 0;
-#pragma unroll
-	for (__u32 i = 0; i < NR_GENERAL_REGISTERS; i++)
-		shadow->trap_registers[i] = arch__general_register(regs, i);
-	return 0;
-}
-
 /* Without a branch, each of which would double the verifier's work. */
 static __always_inline __u32 changes_since_trap(const struct shadow *shadow,
 						const struct pt_regs *regs)

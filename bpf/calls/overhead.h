@@ -8,7 +8,14 @@
 #include "calls/call_stack.h"
 
 /* For a probe: notes how a tick can tell that the thread has not yet moved on from this trap. */
-int overhead__note_trap(struct shadow *shadow);
+static __always_inline void overhead__note_trap(struct shadow *shadow, const struct pt_regs *regs)
+{
+	if (!config.estimates)
+		return;
+#pragma unroll
+	for (__u32 i = 0; i < NR_GENERAL_REGISTERS; i++)
+		shadow->trap_registers[i] = arch__general_register(regs, i);
+}
 
 int overhead__tick(struct shadow *shadow, __u64 period_ns, bool in_kernel);
 

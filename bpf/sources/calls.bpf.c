@@ -17,8 +17,7 @@ int on_call_site(struct pt_regs *regs)
 
 	if (!thread || cookie.detail != thread->image.interpreter)
 		return 0;
-	if (config.estimates)
-		overhead__note_trap(shadow);
+	overhead__note_trap(shadow, regs);
 	cost__count(shadow, cookie);
 	if (thread->image.lifted)
 		return 0;

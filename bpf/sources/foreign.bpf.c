@@ -54,6 +54,14 @@ static __always_inline void enter_or_leave(struct shadow *shadow, __u8 role, __u
 	}
 }
 
+/* Inlined, it takes Linux 6.1's verifier four times as many steps through this program. */
+__noinline int foreign__note_trap(struct shadow *shadow)
+{
+	if (shadow)
+		overhead__note_trap(shadow, arch__user_registers());
+	return 0;
+}
+
 SEC("uprobe.s")
 int on_foreign_site(struct pt_regs *regs)
 {
@@ -64,7 +72,7 @@ int on_foreign_site(struct pt_regs *regs)
 	if (!thread)
 		return 0;
 	if (config.estimates)
-		overhead__note_trap(shadow__of(thread));
+		foreign__note_trap(shadow__of(thread));
 	cost__count(shadow__of(thread), cookie);
 	if (thread->image.lifted)
 		return 0;
