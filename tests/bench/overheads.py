@@ -15,7 +15,7 @@ from .verdicts import judge
 GROUPS, PAIRS = 5, 8
 
 
-def slowdown(subject, tracer):
+def slowdown(subject, tracer, groups=GROUPS):
     """Percentages. Noise only ever adds time, so the fastest pieces of a group are compared."""
 
     def fastest(context):
@@ -27,7 +27,7 @@ def slowdown(subject, tracer):
         traced, untraced = map(min, zip(*pairs, strict=True))
         return 100 * (traced / untraced - 1)
 
-    return [group() for _ in range(GROUPS)]
+    return [group() for _ in range(groups)]
 
 
 def sampling():

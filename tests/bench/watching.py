@@ -14,6 +14,7 @@ from .subjects import Loop
 from .tracers import ours
 from .verdicts import judge
 
+GROUPS = 15  # those of a coroutine scatter over two points
 HANDLERS = {"def": ("millisecond", "millisecond"), "async def": ("tasks", "handler")}
 
 
@@ -47,11 +48,14 @@ def watch():
     python = find("3.12")
     for kind, (workload, pattern) in HANDLERS.items():
         with Loop(python, workload) as subject:
-            cost = slowdown(subject, ours("watch", "-F", pattern))
+            cost = slowdown(subject, ours("watch", "-F", pattern), GROUPS)
             judge(f"watch of a handler of 1 ms, {kind}, attached", cost, 2, "%")
         with launched(python, workload, pattern) as (subject, watching):
             judge(
-                f"watch of a handler of 1 ms, {kind}, launched", slowdown(subject, watching), 2, "%"
+                f"watch of a handler of 1 ms, {kind}, launched",
+                slowdown(subject, watching, GROUPS),
+                2,
+                "%",
             )
 
 
