@@ -45,9 +45,8 @@ static struct perf_event_attr attr_of(const struct watchpoint *point, bool follo
 	};
 }
 
-static int open_in(u32 tid, const struct watchpoint *point, bool follow)
+static int open_in(u32 tid, struct perf_event_attr attr)
 {
-	struct perf_event_attr attr = attr_of(point, follow, true);
 	int fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 
 	return fd < 0 ? fail_errno("cannot set a hardware watchpoint") : fd;
@@ -64,10 +63,10 @@ static int anchor_in(u32 tid, struct watchpoint_set *set)
 					.config = PERF_COUNT_SW_DUMMY,
 					.disabled = true,
 					.exclude_kernel = true };
-	int fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd = open_in(tid, attr);
 
 	if (fd < 0)
-		return errno == ESRCH ? 0 : fail_errno("cannot set a hardware watchpoint");
+		return fd == -ESRCH ? 0 : fd;
 	vec__push(&set->anchors, fd);
 	return 0;
 }
@@ -77,7 +76,7 @@ static int set_in(const struct watchpoints *all, u32 tid, const struct watchpoin
 		  size_t count, struct watchpoint_set *set)
 {
 	for (size_t i = count; i--;) {
-		cleanup(close) int fd = open_in(tid, &points[i], all->follow);
+		cleanup(close) int fd = open_in(tid, attr_of(&points[i], all->follow, true));
 		struct bpf_link *link;
 
 		if (fd < 0)
@@ -242,8 +241,8 @@ void watchpoints__free(struct watchpoints *all)
 
 int watchpoint__open_own(const volatile u32 *word)
 {
-	cleanup(close) int fd =
-		open_in(0, &(struct watchpoint){ (uintptr_t)word, .size = sizeof(*word) }, false);
+	struct watchpoint point = { (uintptr_t)word, .size = sizeof(*word) };
+	cleanup(close) int fd = open_in(0, attr_of(&point, false, true));
 
 	if (fd >= 0)
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
