@@ -61,7 +61,7 @@ def order(text):
 
 def check_ranks(rows):
     many, one = rows["many_calls"], rows["one_long"]
-    assert 0 < many["net_total_ns"] < many["total_ns"] / 4
+    assert 0 < many["net_total_ns"] < many["total_ns"] / 5
     assert many["net_total_ns"] < one["net_total_ns"]
     assert one["total_ns"] * 0.9 < one["net_total_ns"] <= one["total_ns"]
 
@@ -125,7 +125,7 @@ def test_calls_that_the_kernel_leaves_out(tracer, uneven, command):
     options = ["--json"] if command == "report" else []
     result = tracer.run(command, *options, "-t", "100ms", "--", *uneven, "many_calls", "sleeps")
     rows = by_name(result if options else tracer.run("report", "--json"))
-    assert 0 < rows["many_calls"]["net_total_ns"] < rows["many_calls"]["total_ns"] / 4
+    assert 0 < rows["many_calls"]["net_total_ns"] < rows["many_calls"]["total_ns"] / 5
     assert all(row["total_ns"] for row in rows.values())
 
 
