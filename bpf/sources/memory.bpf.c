@@ -81,6 +81,9 @@ struct last_block {
 
 TASK_STATE(last_block);
 
+/* The tasks that are migrating pages now, anyone's: for compaction, NUMA or a user who asked. */
+HASH_MAP(migrators, __u32, bool, 1024);
+
 static const struct page_group no_runs;
 static __u32 last_run;
 static __u64 sent_signatures[NR_SIGNATURES]; /* of the stacks that user space has */
@@ -351,6 +354,32 @@ int BPF_PROG(on_file_page, void *page)
 	return 0;
 }
 
+SEC("raw_tp/mm_migrate_pages_start")
+int BPF_PROG(on_migration)
+{
+	__u32 id = current->pid;
+	bool yes = true;
+
+	bpf_map_update_elem(&migrators, &id, &yes, BPF_ANY);
+	return 0;
+}
+
+SEC("raw_tp/mm_migrate_pages")
+int BPF_PROG(on_migration_end)
+{
+	__u32 id = current->pid;
+
+	bpf_map_delete_elem(&migrators, &id);
+	return 0;
+}
+
+static __always_inline bool may_be_moving(void)
+{
+	__u32 id = current->pid;
+
+	return current->flags & (PF_KTHREAD | PF_MEMALLOC) || bpf_map_lookup_elem(&migrators, &id);
+}
+
 SEC("raw_tp/mm_page_free")
 int BPF_PROG(on_page_free, void *page, unsigned int order)
 {
@@ -361,7 +390,7 @@ int BPF_PROG(on_page_free, void *page, unsigned int order)
 	if (!cpu)
 		return 0;
 	job.batch = &cpu->freed;
-	job.detail = current->flags & (PF_KTHREAD | PF_MEMALLOC) ? PAGES_MAYBE_MOVED : 0;
+	job.detail = may_be_moving() ? PAGES_MAYBE_MOVED : 0;
 	hand_over(&job, page, order);
 	batch__send_if_full(job.batch);
 	check_preemption(switches);

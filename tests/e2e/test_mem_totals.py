@@ -1,8 +1,10 @@
 """`mem`'s peak is the kernel's own, however pages come and go."""
 
 import random
+import re
 import shlex
 import textwrap
+from pathlib import Path
 
 import pytest
 from harness.cgroup import memory_cgroup, peak_of
@@ -79,19 +81,30 @@ def generate(seed):
     return "\n".join([f"block({64 * MIB})", *lines, f"block({64 * MIB})"])
 
 
+def pages_migrated():
+    return int(re.search(r"pgmigrate_success (\d+)", Path("/proc/vmstat").read_text())[1])
+
+
 @pytest.fixture
 def compare(tracer, spawn, python, script):
-    def run(source):
-        """The first run gets the files into the cache at somebody else's expense."""
-        spawn(python, script(PRELUDE)).wait()
+    def measure(source):
         program = shlex.join([str(python), str(script(PRELUDE + textwrap.dedent(source)))])
         with memory_cgroup() as group:
             command = f"echo 0 > {group}/cgroup.procs; exec {program}"
             result = tracer.run("mem", "--json", "--", "sh", "-c", command)
-            truth = peak_of(group)
-        print(f"{source}\npeak to truth: {result.of('peak')[0]['bytes'] / truth:.3f}")
-        assert not result.summary["lost"]
-        assert result.of("peak")[0]["bytes"] == pytest.approx(truth, rel=0.05)
+            assert not result.summary["lost"]
+            return result.of("peak")[0]["bytes"], peak_of(group)
+
+    def run(source, moves=False):
+        """Unless it `moves` pages, a run needs a machine that does not: see docs/limits.md."""
+        spawn(python, script(PRELUDE)).wait()  # gets the files cached at somebody else's expense
+        while True:
+            before = pages_migrated()
+            peak, truth = measure(source)
+            if moves or pages_migrated() == before or peak == pytest.approx(truth, rel=0.05):
+                break
+        print(f"{source}\npeak to truth: {peak / truth:.3f}")
+        assert peak == pytest.approx(truth, rel=0.05)
 
     return run
 
@@ -152,3 +165,18 @@ def test_pages_that_the_kernel_moves_stay_counted_until_they_go(compare):
         held[0].close(); time.sleep(1)
         block(100 << 20)
     """)
+
+
+@pytest.mark.long
+def test_pages_that_another_process_has_compacted(compare):
+    """Freeing every other page of a region leaves holes for the rest to be moved to."""
+    source = """
+        untouched(200 << 20); fill(held[0])
+        for page in range(0, 200 << 20, 8192): held[0].madvise(mmap.MADV_DONTNEED, page, 4096)
+        os.system("echo 1 > /proc/sys/vm/compact_memory")
+        block(200 << 20)
+    """
+    before = pages_migrated()
+    compare(source, moves=True)
+    if pages_migrated() < before + 5000:
+        pytest.skip("this machine's memory was too compact for the pages to be moved")

@@ -25,17 +25,28 @@ static bool capable(unsigned int capability)
 	return data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
 }
 
-/* `return 0;` as a uprobe program. */
+static const struct bpf_insn return_zero[] = {
+	{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+	{ .code = BPF_JMP | BPF_EXIT },
+};
+
+/* For uprobes. */
 static int load_empty_program(u32 attach_type, u32 flags)
 {
-	static const struct bpf_insn code[] = {
-		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
-		{ .code = BPF_JMP | BPF_EXIT },
-	};
 	LIBBPF_OPTS(bpf_prog_load_opts, opts, .expected_attach_type = attach_type,
 		    .prog_flags = flags);
 
-	return bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code, ARRAY_SIZE(code), &opts);
+	return bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", return_zero,
+			     ARRAY_SIZE(return_zero), &opts);
+}
+
+bool features__has_tracepoint(const char *name)
+{
+	cleanup(close) int program = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL",
+						   return_zero, ARRAY_SIZE(return_zero), NULL);
+	cleanup(close) int link = program < 0 ? program : bpf_raw_tracepoint_open(name, program);
+
+	return link >= 0;
 }
 
 int features__btf(void)

@@ -17,3 +17,5 @@ int features__other_users(void);
 int features__replaced_files(void);
 int features__priority(void);
 int features__kernel_symbols(void);
+
+bool features__has_tracepoint(const char *name);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* Charges the pages that exist to the stacks that got them. */
 #include "decode/stacks.h"
+#include "kernel/features.h"
 #include "sources/memory/runs.h"
 #include "sources/source.h"
 
@@ -73,6 +74,10 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs__pick(programs, on_page_alloc);
 	programs__pick(programs, on_file_page);
 	programs__pick(programs, on_page_free);
+	if (features__has_tracepoint("mm_migrate_pages_start")) {
+		programs__pick(programs, on_migration);
+		programs__pick(programs, on_migration_end);
+	}
 
 	/* Twice the machine's, since a container may be told less, and memory can be added. */
 	bpf_map__set_max_entries(programs->bpf->maps.page_groups,

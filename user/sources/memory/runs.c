@@ -8,7 +8,7 @@
 #define SWEEP_NS NS_PER_SEC
 
 /* Moved pages are looked for at most this often, and for a twentieth of the time. */
-#define CHECK_NS     (50 * NS_PER_MS)
+#define CHECK_NS     (10 * NS_PER_MS)
 #define CHECK_PAUSES 20
 
 static struct page_run *run_of(struct runs *runs, u32 number)
@@ -102,10 +102,9 @@ static void find_excess(struct runs *runs, struct hashmap *excess)
 }
 
 /* Compaction and khugepaged copy a page and free the old one. So does swapping, without a copy. */
-static int check_moved(struct runs *runs, u64 now)
+static void check_moved(struct runs *runs)
 {
 	scoped(hashmap__drop) struct hashmap excess = {};
-	int err = 0;
 
 	find_excess(runs, &excess);
 	runs->any_moved = false;
@@ -114,7 +113,7 @@ static int check_moved(struct runs *runs, u64 now)
 		struct hashmap_entry *window = hashmap__find(&excess, place_of(run));
 		s32 gone = 0;
 
-		if (err || !run->moved)
+		if (!run->moved)
 			continue;
 		if (has_ended(runs, run)) {
 			gone = run->moved;
@@ -124,31 +123,43 @@ static int check_moved(struct runs *runs, u64 now)
 		}
 		run->moved -= gone;
 		runs->any_moved |= run->moved;
-		err = gone ? change(runs, entry->key, -gone, now) : 0;
+		if (gone)
+			vec__push(&runs->gone, (struct gone_pages){ entry->key, gone });
 	}
+}
+
+/* A check sees the present, which the stream reaches a little later. */
+static int tend_moved(struct runs *runs, u64 now)
+{
+	u64 start = clock__now();
+	int err = 0;
+
+	if (now < runs->checked_ns)
+		return 0;
+	vec__for_each(&runs->gone, gone)
+		err = err ?: change(runs, gone->run, -gone->pages, now);
+	runs->gone.len = 0;
+	if (!runs->any_moved || now < runs->check_ns)
+		return err;
+	check_moved(runs);
+	runs->checked_ns = clock__now();
+	runs->check_ns = now + MAX(CHECK_NS, CHECK_PAUSES * (runs->checked_ns - start));
 	return err;
 }
 
 int runs__tend(struct runs *runs, u64 now)
 {
-	u64 start;
-	int err;
-
 	if (now >= runs->sweep_ns) {
 		sweep(runs);
 		runs->sweep_ns = now + SWEEP_NS;
 	}
-	if (!runs->any_moved || now < runs->check_ns)
-		return 0;
-	start = clock__now();
-	err = check_moved(runs, now);
-	runs->check_ns = now + MAX(CHECK_NS, CHECK_PAUSES * (clock__now() - start));
-	return err;
+	return tend_moved(runs, now);
 }
 
 void runs__free(struct runs *runs)
 {
 	hashmap__free_all(&runs->by_number);
+	vec__free(&runs->gone);
 	vec__free(&runs->emptied);
 	vec__free(&runs->long_empty);
 }

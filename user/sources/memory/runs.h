@@ -16,12 +16,18 @@ struct page_run {
 	s32 moved; /* those of them that the kernel has moved, and whose end it will not report */
 };
 
+struct gone_pages {
+	u32 run;
+	s32 pages;
+};
+
 /* Zeroed but for `stream`, it is empty. */
 struct runs {
 	struct stream *stream;
 	struct hashmap by_number;
 	VEC(u32) emptied, long_empty; /* numbers, by the last sweep and by the one before */
-	u64 sweep_ns, check_ns;
+	VEC(struct gone_pages) gone;  /* moved ones, as of `checked_ns` */
+	u64 sweep_ns, check_ns, checked_ns;
 	bool any_moved;
 };
 
