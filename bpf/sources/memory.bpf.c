@@ -7,12 +7,8 @@
  * Getting a page takes about a microsecond, which leaves no time for a stack or a record. So pages
  * are counted in runs that share a stack, and the counts are sent in batches.
  */
-#include "core/frame.h"
-#include "core/stack.h"
+#include "core/signature.h"
 #include "core/thread.h"
-#include "core/tstate.h"
-
-#include "records/memory.h"
 
 #define GFP_MOVABLE 0x8 /* set for the pages of processes and of files */
 
@@ -28,9 +24,8 @@ struct task_struct___counted {
 
 #define preemptions() (((struct task_struct___counted *)current)->nivcsw)
 
-#define BATCH_PAGES   16
-#define NR_OPEN_RUNS  32
-#define NR_SIGNATURES 1024
+#define BATCH_PAGES  16
+#define NR_OPEN_RUNS 32
 
 /* A run's stack is recognised by so many frames, and in one sweep only at every so many pages. */
 #define KEY_FRAMES 3
@@ -86,19 +81,12 @@ HASH_MAP(migrators, __u32, bool, 1024);
 
 static const struct page_group no_runs;
 static __u32 last_run;
-static __u64 sent_signatures[NR_SIGNATURES]; /* of the stacks that user space has */
 
 static __always_inline struct paging *this_cpu(void)
 {
 	__u32 zero = 0;
 
 	return bpf_map_lookup_elem(&paging, &zero);
-}
-
-static __always_inline __u64 mix(__u64 hash, __u64 value)
-{
-	hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 32;
 }
 
 __noinline int batch__send(struct batch *batch)
@@ -178,55 +166,13 @@ static __always_inline void hand_over(struct handover *job, const void *page, __
 		repeat(job->count / GROUP_PAGES, hand_over_group, job, first);
 }
 
-struct signing {
-	struct thread *thread;
-	struct frame frame;
-	__u64 hash;
-};
-
-/* Modules' code is freed once it has run, and its address is used again. Their globals differ. */
-static long sign_frame(__u32 index, struct signing *job)
-{
-	struct thread *thread = job->thread;
-	__u64 hash;
-
-	if (!job->frame.previous || frame__read(thread, job->frame.previous, &job->frame))
-		return 1;
-	hash = peek_word(thread, job->frame.address + thread->image.layout.frame_globals);
-	hash = (hash * 31 + job->frame.code) * 31 + frame__offset(thread, &job->frame);
-	job->hash = mix(job->hash, hash);
-	return 0;
-}
-
-/* Far cheaper than sending the stack, since no name is checked. So it holds only for a while. */
-__noinline __u64 stack__sign(struct thread *thread, __u32 depth, __u32 period)
-{
-	struct signing job = { thread };
-
-	if (!thread)
-		return 0;
-	job.hash = mix(0, (__u64)period << 32 | thread->who.image);
-	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
-	repeat(depth, sign_frame, &job, frame);
-	return job.hash;
-}
-
 static __always_inline __u32 begin_run(struct thread *thread, __u64 address)
 {
-	struct page_run_record record = { record__head(RECORD_PAGE_RUN, &thread->who), address };
-	__u64 *known;
+	struct page_run_record record = { { record__head(RECORD_PAGE_RUN, &thread->who) },
+					  address };
 
 	record.run = next_number(&last_run) ?: next_number(&last_run);
-	record.signature = stack__sign(thread, MAX_STACK_DEPTH, record.head.ts / SIGNATURE_LIFE_NS);
-	known = &sent_signatures[record.signature % NR_SIGNATURES];
-	if (*known == record.signature) {
-		record.head.ts = bpf_ktime_get_ns(); /* after the record that brought the stack */
-		emit__event(thread, &record.head, sizeof(record));
-		return record.run;
-	}
-	stack__emit_with(thread, STACK_IN_TASK, &record.head, sizeof(record));
-	if (!thread->lost)
-		*known = record.signature;
+	signature__emit_with(thread, STACK_IN_TASK, &record.where, sizeof(record));
 	return record.run;
 }
 
@@ -239,7 +185,7 @@ static __always_inline const struct open_run *run_for(struct paging *cpu, struct
 
 	if (cpu->key_thread != thread->who.tid || cpu->key_jiffies != jiffies ||
 	    cpu->key_address + PAGE_SIZE != address || !(page % KEY_PAGES))
-		cpu->key = stack__sign(thread, KEY_FRAMES, jiffies / 16);
+		cpu->key = signature__of(thread, KEY_FRAMES, jiffies / 16);
 	cpu->key_thread = thread->who.tid;
 	cpu->key_jiffies = jiffies;
 	cpu->key_address = address;

@@ -305,6 +305,8 @@ static void instances(void)
 	AT(layout.type_name, PyTypeObject, tp_name);
 	AT(layout.type_flags, PyTypeObject, tp_flags);
 	AT(offsets.type_basic_size, PyTypeObject, tp_basicsize);
+	AT(offsets.type_item_size, PyTypeObject, tp_itemsize);
+	AT(offsets.type_members, PyTypeObject, tp_members);
 	AT(offsets.type_dict_offset, PyTypeObject, tp_dictoffset);
 #if SINCE(11)
 	AT(offsets.type_shared_keys, PyHeapTypeObject, ht_cached_keys);
@@ -332,6 +334,28 @@ static void instances(void)
 #ifdef MEASURED_TASK_NAME
 	SET(offsets.task_name, sizeof(PyObject) + MEASURED_TASK_NAME);
 #endif
+}
+
+static void containers(void)
+{
+#ifdef Py_GIL_DISABLED
+	SET(offsets.gc_head_size, 0);
+#elif SINCE(8)
+	SET(offsets.gc_head_size, 2 * sizeof(void *));
+#else
+	SET(offsets.gc_head_size, sizeof(PyGC_Head));
+#endif
+#if SINCE(0)
+	AT(offsets.keys_room, PyDictKeysObject, dk_usable);
+#endif
+#if !SINCE(15) /* where it keeps a bytes object */
+	AT(offsets.bytearray_data, PyByteArrayObject, ob_bytes);
+	AT(offsets.bytearray_capacity, PyByteArrayObject, ob_alloc);
+#endif
+	AT(offsets.list_items, PyListObject, ob_item);
+	AT(offsets.list_capacity, PyListObject, allocated);
+	AT(offsets.set_table, PySetObject, table);
+	AT(offsets.set_mask, PySetObject, mask);
 }
 
 static void values(void)
@@ -409,6 +433,7 @@ int main(void)
 	callables();
 	dicts();
 	instances();
+	containers();
 	values();
 	published();
 	return 0;

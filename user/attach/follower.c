@@ -409,7 +409,7 @@ int follower__start(const struct capture_opts *opts, struct programs *programs,
 	};
 	new->adoption.tracees = &new->tracees;
 	new->alive = 1;
-	new->hushed = opts->watch && !launch;
+	new->hushed = (opts->watch || opts->extra_events & EXTRA_GROWTH) && !launch;
 	pthread_mutex_init(&new->lock, NULL);
 	err = start(new, launch);
 	if (err)

@@ -35,7 +35,7 @@ void follower__probe_calls(struct follower *follower, u32 image);
 /* Ends a hold, after the probes that were asked for before. */
 void follower__release(struct follower *follower, u32 ticket);
 
-/* With `watch` the ready line waits until the processes that came up to `seen_ns` are watched. */
+/* With `watch` and --growth the ready line waits until a source has seen every first process. */
 void follower__say_ready(struct follower *follower, u64 seen_ns);
 
 /* Ends the thread. No message is posted after this. Returns when tracing stopped. */

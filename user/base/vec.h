@@ -48,6 +48,21 @@ void *vec__grow(void *items, size_t *cap, size_t needed, size_t item_size);
 	for (typeof(&*(vec)->items) item = (vec)->items; item && item < (vec)->items + (vec)->len; \
 	     item++)
 
+/* How many items meet a condition that only some first ones do. It declares `item` for that. */
+#define vec__count_while(vec, item, condition)                                \
+	({                                                                    \
+		size_t low_ = 0, high_ = (vec)->len;                          \
+		while (low_ < high_) {                                        \
+			size_t middle_ = (low_ + high_) / 2;                  \
+			typeof(&*(vec)->items) item = &(vec)->items[middle_]; \
+			if (condition)                                        \
+				low_ = middle_ + 1;                           \
+			else                                                  \
+				high_ = middle_;                              \
+		}                                                             \
+		low_;                                                         \
+	})
+
 #define vec__free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->len = (vec)->cap = 0)
 
 /* Frees a local vector at the end of its scope: `scoped(vec__release) VEC(int) pids = {};` */

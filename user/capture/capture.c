@@ -229,7 +229,9 @@ static int pass_request(struct capture *capture)
 	if (result <= 0)
 		return result;
 	capture->signals.requested = false;
-	return stream__push(&capture->stream, &(struct event){ EVENT_REQUEST, .ts = now });
+	return sources__call(&capture->dispatch.sources, requested, now)
+		       ?: stream__push(&capture->stream,
+				       &(struct event){ EVENT_REQUEST, .ts = now });
 }
 
 int capture__poll(struct capture *capture)

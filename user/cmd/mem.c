@@ -17,7 +17,8 @@ static int draw(struct run *run, const struct mem_args *args, struct results *pi
 {
 	cleanup(profile__free) struct profile *profile =
 		ledger__profile(&args->ledger, run->catalog, false);
-	struct flame_opts opts = { FLAME_BYTES, "Memory at the peak" };
+	struct flame_opts opts = { FLAME_BYTES,
+				   args->ledger.of_growth ? "Growth" : "Memory at the peak" };
 
 	return flamegraph__write(profile, &opts, picture->out.file);
 }
@@ -39,7 +40,8 @@ static int measure(struct run *run)
 					       &run->results.out))
 		      ?: run__drain(run);
 	first_error__keep(&first, err ?: picture.out.file ? draw(run, args, &picture) : 0);
-	first_error__keep(&first, results__commit(&picture, args->ledger.peak_bytes));
+	first_error__keep(&first, results__commit(&picture, args->ledger.peak_bytes ||
+								    args->ledger.growth.len));
 	first_error__keep(&first, results__close(&picture));
 	return first_error__restore(&first);
 }
@@ -49,7 +51,7 @@ static int run_mem(void *data, const char *command_line)
 	struct mem_args *args = data;
 	int status;
 
-	args->run.capture.extra_events = EXTRA_MEMORY;
+	args->run.capture.extra_events = EXTRA_MEMORY | (args->ledger.of_growth ? EXTRA_GROWTH : 0);
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
 	status = run__command(&args->run, command_line, measure);
@@ -58,6 +60,9 @@ static int run_mem(void *data, const char *command_line)
 }
 
 static const struct option options[] = {
+	{ OPTION("growth", 0, NULL, flag, struct mem_args, ledger.of_growth),
+	  .help = "Not the peak, but what was allocated during the trace and is still held at its "
+		  "end; for Python objects, with their types and what keeps them" },
 	{ OPTION("limit", 'n', "N", count, struct mem_args, limit),
 	  .help = "Only the N biggest stacks; in text the default is 20" },
 	{ OPTION("flamegraph", 0, "FILE", path, struct mem_args, flamegraph.path),
@@ -79,18 +84,18 @@ static const struct option_group groups[] = {
 
 static const struct example examples[] = {
 	{ "sudo pybpftrace mem -- python3 job.py", "What holds a job's memory at its peak" },
-	{ "sudo pybpftrace mem -p 4120 -d 10m --flamegraph growth.svg",
-	  "What a server and its workers grow by" },
+	{ "sudo pybpftrace mem --growth -p 4120 -d 1m",
+	  "What a server and its workers leak, and where it is kept" },
 	{},
 };
 
 const struct command mem_command = {
 	.name = "mem",
 	.usage = "[OPTIONS] (TARGET | FILE)",
-	.summary = "Show which call stacks hold the memory at its peak",
+	.summary = "Show which call stacks hold the memory at its peak, or leak it",
 	.description =
-		"Charges each page to the Python stack that got it, from the "
-		"kernel's own events, so it works with any allocator. Prints what was held "
+		"Counts pages by the kernel's own events, and estimates which Python stack "
+		"allocated what is in them, under any allocator. Prints what was held "
 		"when the sum over all targets was highest: at the end, and at each SIGUSR2.",
 	.groups = groups,
 	.examples = examples,

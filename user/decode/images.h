@@ -66,6 +66,15 @@ static inline function_ref image__function_ref(struct stream *stream,
 	return function ? function->ref : 0;
 }
 
+/* As stream__note(), of the whole process. */
+static inline int image__note(struct stream *stream, const struct known_image *image,
+			      const char *cause)
+{
+	u32 pid = image->python.pid;
+
+	return stream__note(stream, &(struct who){ pid, pid, image->number }, cause);
+}
+
 /* No more records of it will come. It is kept until the next sweep. */
 void images__retire(struct stream *stream, u32 number, u64 when);
 

@@ -43,8 +43,7 @@ static int aggregator__push(struct sink *sink, const struct event *event)
 
 	if (!err && event->kind == EVENT_START && !aggregate.in_bytes)
 		return aggregate__check_mode(&event->start);
-	if (event->kind == EVENT_MEMORY)
-		ledger__change(&aggregator->ledger, event->stack, event->memory.bytes, event->ts);
+	ledger__add(&aggregator->ledger, aggregator->profile->catalog, event);
 	if (err || event->kind != EVENT_END)
 		return err;
 	if (aggregate.in_bytes)

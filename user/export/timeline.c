@@ -226,6 +226,8 @@ static int timeline__push(struct sink *sink, const struct event *event)
 	case EVENT_REQUEST:
 	case EVENT_EVIDENCE:
 	case EVENT_UNTIMED_CALLS:
+	case EVENT_REUSE:
+	case EVENT_GROWTH:
 		break;
 	case EVENT_LOST:
 	case EVENT_GAP:

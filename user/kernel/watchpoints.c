@@ -38,7 +38,7 @@ static struct perf_event_attr attr_of(const struct watchpoint *point, bool follo
 		.sig_data = point->cookie,
 		.sample_period = 1,
 		.disabled = off,
-		.exclude_kernel = true,
+		.exclude_kernel = !point->by_kernel,
 		.inherit = true,
 		.inherit_thread = !follow,
 		.remove_on_exec = true,

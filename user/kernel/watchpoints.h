@@ -15,6 +15,7 @@ struct watchpoint {
 	u8 size;
 	bool reads; /* and not only writes */
 	u64 cookie;
+	bool by_kernel; /* too, as in read() */
 };
 
 struct watchpoint_set;

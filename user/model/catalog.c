@@ -114,6 +114,12 @@ function_ref catalog__outside_mark(struct catalog *catalog)
 	return add_mark(catalog, "<no Python frame>");
 }
 
+stack_ref catalog__unknown_owner(struct catalog *catalog)
+{
+	return catalog__add_stack(catalog,
+				  &(struct frame){ add_mark(catalog, "<owner unknown>"), 0 }, 1);
+}
+
 size_t catalog__own_depth(const struct catalog *catalog, struct stack stack, function_ref also)
 {
 	for (; stack.len; stack.len--) {

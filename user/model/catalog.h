@@ -71,6 +71,9 @@ function_ref catalog__cut_mark(struct catalog *catalog);
 /* The function that stands for an empty stack, where a table or a tree needs a name for it. */
 function_ref catalog__outside_mark(struct catalog *catalog);
 
+/* The stack that is charged with memory whose owner cannot be told. */
+stack_ref catalog__unknown_owner(struct catalog *catalog);
+
 /* How many frames there are up to the innermost that is of the user's own code, or of `also`. */
 size_t catalog__own_depth(const struct catalog *catalog, struct stack stack, function_ref also);
 

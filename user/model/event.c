@@ -131,6 +131,11 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 	[EVENT_UNTIMED_CALLS] = { "untimed_calls", TRAIT_META,
 		FIELDS(F(FUNCTION, untimed_calls, function), F(U64, untimed_calls, count),
 		       F(BOOL, untimed_calls, withdrawn)) },
+	[EVENT_REUSE] = { "reuse", TRAIT_META | TRAIT_LOCATED,
+		FIELDS(F(U64, reuse, bytes), F(STACK, reuse, from), F(U64, reuse, since_ns)) },
+	[EVENT_GROWTH] = { "growth", TRAIT_META | TRAIT_LOCATED,
+		FIELDS(F(U64, growth, bytes), F(U64, growth, count), F(TEXT_OR_NULL, growth, type),
+		       F(TEXT_OR_NULL, growth, holder)) },
 };
 /* clang-format on */
 

@@ -42,6 +42,8 @@ enum event_kind {
 	EVENT_REQUEST, /* the user asked for the results so far */
 	EVENT_EVIDENCE,
 	EVENT_UNTIMED_CALLS,
+	EVENT_REUSE,
+	EVENT_GROWTH,
 	NR_EVENT_KINDS,
 };
 
@@ -62,6 +64,7 @@ enum extra_events {
 	EXTRA_STALL = 1 << 5,
 	EXTRA_TIMED_CALL = 1 << 6,
 	EXTRA_MEMORY = 1 << 7,
+	EXTRA_GROWTH = 1 << 8,
 };
 
 /* A word of -e. The list ends with an empty one. */
@@ -320,6 +323,24 @@ struct memory_event {
 	s64 bytes;
 };
 
+/* Memory that was charged to another stack turns out to be the event's. */
+struct reuse_event {
+	u64 bytes;
+	stack_ref from;
+	u64 since_ns;
+};
+
+/*
+ * The event's stack allocated this during the trace, and it is still held. A whole list of these
+ * comes ahead of each EVENT_REQUEST, and of EVENT_END.
+ */
+struct growth_event {
+	u64 bytes;
+	/* Of Python objects only. */
+	const char *type, *holder;
+	u64 count;
+};
+
 /* About the call that the thread is in; include/evidence.h explains it. */
 struct evidence_event {
 	u32 kind;
@@ -353,6 +374,8 @@ struct event {
 		struct timed_call_event timed_call;
 		struct untimed_calls_event untimed_calls;
 		struct memory_event memory;
+		struct reuse_event reuse;
+		struct growth_event growth;
 		struct evidence_event evidence;
 	};
 };

@@ -1,22 +1,18 @@
 // SPDX-License-Identifier: MIT
 #include "proc/pages.h"
 
-#include <fcntl.h>
-
 #include "proc/proc.h"
 
 #define PAGE_PRESENT (UINT64_C(1) << 63)
 
 static void open_for(struct page_table *table, u32 pid)
 {
-	char path[32];
-
 	page_table__close(table);
-	snprintf(path, sizeof(path), "/proc/%u/pagemap", proc__live_thread(pid));
-	*table = (struct page_table){ pid, open(path, O_RDONLY | O_CLOEXEC) };
+	*table = (struct page_table){ pid, proc__open(proc__live_thread(pid), "pagemap") };
 }
 
-u64 page_table__count(struct page_table *table, u32 pid, u64 first, u64 count)
+/* Counts the pages that are present; with `in_a_row`, up to the first that is not. */
+static u64 scan(struct page_table *table, u32 pid, u64 first, u64 count, bool in_a_row)
 {
 	u64 entries[512], present = 0;
 
@@ -29,10 +25,24 @@ u64 page_table__count(struct page_table *table, u32 pid, u64 first, u64 count)
 
 		if (size <= 0)
 			break;
-		for (size_t i = 0; i < size / sizeof(u64); i++)
-			present += !!(entries[i] & PAGE_PRESENT);
+		for (size_t i = 0; i < size / sizeof(u64); i++) {
+			if (entries[i] & PAGE_PRESENT)
+				present++;
+			else if (in_a_row)
+				return present;
+		}
 	}
 	return present;
+}
+
+u64 page_table__count(struct page_table *table, u32 pid, u64 first, u64 count)
+{
+	return scan(table, pid, first, count, false);
+}
+
+u64 page_table__count_in_a_row(struct page_table *table, u32 pid, u64 first, u64 count)
+{
+	return scan(table, pid, first, count, true);
 }
 
 void page_table__close(struct page_table *table)

@@ -12,5 +12,6 @@ struct page_table {
 
 /* Of `count` pages from number `first` on. A process that cannot be read has none. */
 u64 page_table__count(struct page_table *table, u32 pid, u64 first, u64 count);
+u64 page_table__count_in_a_row(struct page_table *table, u32 pid, u64 first, u64 count);
 
 void page_table__close(struct page_table *table);

@@ -45,6 +45,14 @@ static int fail_reading(u32 pid, const char *path)
 	return err;
 }
 
+int proc__open(u32 pid, const char *name)
+{
+	cleanup(free) char *path = xasprintf("/proc/%u/%s", pid, name);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
+
+	return fd < 0 ? fail_errno("cannot open %s", path) : fd;
+}
+
 int proc__read(u32 pid, const char *name, struct strbuf *content)
 {
 	cleanup(free) char *path = xasprintf("/proc/%u/%s", pid, name);

@@ -23,6 +23,7 @@ int proc__executable(u32 pid, struct strbuf *path);
 int proc__cgroup(u32 pid, struct strbuf *path); /* in the v2 hierarchy */
 
 int proc__read(u32 pid, const char *name, struct strbuf *content); /* any file of /proc/PID */
+int proc__open(u32 pid, const char *name);
 
 /*
  * The pid itself, or one of its other threads once the main thread has exited: from then on the

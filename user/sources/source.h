@@ -44,6 +44,8 @@ struct source {
 
 	/* After each poll, when the stream has come up to `now`. */
 	int (*tend)(struct source_state *self, u64 now);
+	/* Ahead of an EVENT_REQUEST. */
+	int (*requested)(struct source_state *self, u64 now);
 	/* Before the images that are gone are freed, and before a snapshot. */
 	int (*sweep)(struct source_state *self, u64 now);
 	/* Takes out what it has put into the targets. After that come the last records, and

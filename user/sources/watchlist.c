@@ -228,7 +228,7 @@ static int place(struct source_state *self, const struct watchlist *list, struct
 		const struct code_site *site = &armed->sites.items[i];
 
 		points[i] = (struct watchpoint){ site->address, site->size, site->reads,
-						 armed->shape.code | site->role };
+						 .cookie = armed->shape.code | site->role };
 	}
 	err = armed->set ? watchpoints__move(all, armed->set, points, armed->sites.len)
 			 : watchpoints__set(all, list->image->python.pid, list->family, points,
@@ -449,9 +449,7 @@ static int look_if_due(struct source_state *self, struct watchlist *list)
 
 static int note_waiting(struct source_state *self, const struct watchlist *list)
 {
-	u32 pid = list->image->python.pid;
-
-	return stream__note(self->stream, &(struct who){ .pid = pid, .tid = pid }, LEFT_OUT);
+	return image__note(self->stream, list->image, LEFT_OUT);
 }
 
 int watchlist__tend(struct source_state *self, u64 now)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "view/memory.h"
 
+#include <string.h>
+
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/units.h"
@@ -8,56 +10,113 @@
 #include "view/jsonl.h"
 #include "view/table.h"
 
-#define DEFAULT_ROWS 20
-#define OUTSIDE	     "<outside Python>"
+#define DEFAULT_ROWS  20
+#define TYPES_IN_TEXT 3
+#define OUTSIDE	      "<outside Python>"
 
 struct memory_view {
 	struct sink sink;
-	const struct catalog *catalog;
+	struct catalog *catalog;
 	struct ledger *ledger;
 	size_t limit;
 	struct output *out;
 	u64 start_ts;
 };
 
-struct holding {
-	stack_ref stack;
+/* The holdings of one stack and holder: one for each type, the biggest first. */
+struct row {
+	struct holding *parts;
+	size_t nr_parts;
 	u64 bytes;
 };
 
-typedef VEC(struct holding) holding_list;
+typedef VEC(struct row) row_list;
 
-static int compare_holdings(const void *left, const void *right)
+static int compare_rows_of(const struct holding *a, const struct holding *b)
+{
+	return COMPARE(a->stack, b->stack) ?: strcmp(a->what.holder ?: "", b->what.holder ?: "");
+}
+
+static int compare_names(const void *left, const void *right)
 {
 	const struct holding *a = left, *b = right;
 
-	return COMPARE(b->bytes, a->bytes) ?: COMPARE(a->stack, b->stack);
+	return compare_rows_of(a, b) ?: strcmp(a->what.type ?: "", b->what.type ?: "");
 }
 
-static void list_holdings(const struct ledger *ledger, holding_list *holdings)
+static int compare_parts(const void *left, const void *right)
 {
-	for (stack_ref stack = 0; stack < ledger->by_stack.len; stack++)
-		if (ledger__at_peak(ledger, stack))
-			vec__push(holdings,
-				  (struct holding){ stack, ledger__at_peak(ledger, stack) });
-	vec__sort(holdings, compare_holdings);
+	const struct holding *a = left, *b = right;
+
+	return COMPARE(b->what.bytes, a->what.bytes) ?: compare_names(a, b);
 }
 
-static int print_json(const struct ledger *ledger, const struct catalog *catalog,
-		      const holding_list *holdings, struct output *out)
+static int compare_rows(const void *left, const void *right)
 {
-	struct json json = json__open_line(&out->buf, "peak");
+	const struct row *a = left, *b = right;
 
-	json__uint(&json, "ts_ns", ledger->peak_ts);
-	json__uint(&json, "bytes", ledger->peak_bytes);
+	return COMPARE(b->bytes, a->bytes) ?: compare_rows_of(a->parts, b->parts);
+}
+
+/* Sums up the holdings of all processes, in place. Returns the total. */
+static u64 make_rows(holding_list *holdings, row_list *rows)
+{
+	struct holding *part = NULL;
+	u64 total = 0;
+
+	vec__sort(holdings, compare_names);
+	vec__for_each(holdings, each) {
+		if (!part || compare_rows_of(part, each))
+			vec__push(rows, (struct row){ .parts = part ? part + 1 : each });
+		vec__last(rows)->bytes += each->what.bytes;
+		total += each->what.bytes;
+		if (part && !compare_names(part, each)) {
+			part->what.bytes += each->what.bytes;
+			part->what.count += each->what.count;
+		} else {
+			part = &vec__last(rows)->parts[vec__last(rows)->nr_parts++];
+			*part = *each;
+		}
+	}
+	vec__for_each(rows, row)
+		qsort(row->parts, row->nr_parts, sizeof(*row->parts), compare_parts);
+	vec__sort(rows, compare_rows);
+	return total;
+}
+
+static void put_types_json(struct json *json, const struct row *row)
+{
+	json__open_array(json, "types");
+	for (size_t i = 0; i < row->nr_parts && row->parts[i].what.type; i++) {
+		json__open_object(json, NULL);
+		json__string(json, "name", row->parts[i].what.type);
+		json__uint(json, "count", row->parts[i].what.count);
+		json__uint(json, "bytes", row->parts[i].what.bytes);
+		json__close_object(json);
+	}
+	json__close_array(json);
+}
+
+static int print_json(const struct memory_view *view, const row_list *rows, u64 total, u64 ts)
+{
+	struct output *out = view->out;
+	struct json json = json__open_line(&out->buf, view->ledger->of_growth ? "growth" : "peak");
+
+	json__uint(&json, "ts_ns", ts);
+	json__uint(&json, "bytes", total);
 	json__close_line(&json);
-	vec__for_each(holdings, holding) {
-		const struct function *culprit = describe__culprit(catalog, holding->stack);
+	vec__for_each(rows, row) {
+		const struct function *culprit =
+			describe__culprit(view->catalog, row->parts->stack);
 
 		json = json__open_line(&out->buf, "allocation");
-		json__uint(&json, "bytes", holding->bytes);
+		json__uint(&json, "bytes", row->bytes);
 		json__string(&json, "function", culprit ? culprit->name : OUTSIDE);
-		jsonl__put_stack(&json, "stack", catalog, holding->stack);
+		jsonl__put_stack(&json, "stack", view->catalog, row->parts->stack);
+		if (view->ledger->of_growth) {
+			json__string(&json, "holder", row->parts->what.holder);
+			put_types_json(&json, row);
+		}
 		json__close_line(&json);
 		output__commit(out);
 	}
@@ -65,78 +124,110 @@ static int print_json(const struct ledger *ledger, const struct catalog *catalog
 }
 
 static const struct column columns[] = {
-	{ "bytes", "HELD", COLUMN_SIZE, 0 },	    { "percent", "SHARE", COLUMN_PERCENT, 0 },
-	{ "function", "FUNCTION", COLUMN_TEXT, 0 }, { "line", "LINE", COLUMN_ID, 0 },
+	{ "bytes", "HELD", COLUMN_SIZE, 0 },
+	{ "percent", "SHARE", COLUMN_PERCENT, 0 },
+	{ "function", "FUNCTION", COLUMN_TEXT, 0 },
+	{ "line", "LINE", COLUMN_ID, 0 },
+	{ "holder", "KEPT BY", COLUMN_TEXT, COLUMN_OPTIONAL },
+	{ "types", "OBJECTS", COLUMN_TEXT, COLUMN_OPTIONAL },
 	{ "path", "STACK", COLUMN_TEXT, 0 },
 };
 
-static void add_row(struct table *table, const struct catalog *catalog, struct holding holding,
-		    u64 peak)
+static void put_types(struct strbuf *out, const struct row *row)
 {
-	const struct function *culprit = describe__culprit(catalog, holding.stack);
-	struct stack stack = catalog__stack(catalog, holding.stack);
+	for (size_t i = 0; i < MIN(row->nr_parts, TYPES_IN_TEXT) && row->parts[i].what.type; i++) {
+		const struct growth_event *what = &row->parts[i].what;
+
+		strbuf__printf(out, "%s%s %s", i ? ", " : "",
+			       what->count ? units__count(what->count).text : "a grown",
+			       what->type);
+	}
+	if (row->nr_parts > TYPES_IN_TEXT)
+		strbuf__puts(out, ", ...");
+}
+
+static void add_row(struct table *table, const struct catalog *catalog, const struct row *row,
+		    u64 total)
+{
+	const struct function *culprit = describe__culprit(catalog, row->parts->stack);
+	struct stack stack = catalog__stack(catalog, row->parts->stack);
 	scoped(strbuf__free) struct strbuf path = {};
+	scoped(strbuf__free) struct strbuf types = {};
 	u64 line = CELL_UNKNOWN;
 
 	for (size_t i = 0; i < stack.len; i++)
 		if (catalog__function(catalog, stack.frames[i].function) == culprit)
-			line = stack.frames[i].line;
-	describe__path(&path, catalog, holding.stack, 0);
+			line = stack.frames[i].line ?: CELL_UNKNOWN;
+	describe__path(&path, catalog, row->parts->stack, 0);
+	put_types(&types, row);
 	table__add(table, (const union cell[ARRAY_SIZE(columns)]){
-				  { holding.bytes },
-				  cell__percent(holding.bytes, peak),
+				  { row->bytes },
+				  cell__percent(row->bytes, total),
 				  { .text = culprit ? culprit->name : OUTSIDE },
 				  { line },
+				  { .text = row->parts->what.holder },
+				  { .text = types.data },
 				  { .text = path.data },
 			  });
 }
 
-static int print(const struct ledger *ledger, const struct catalog *catalog, u64 start_ts,
-		 size_t limit, struct output *out)
+static int print(const struct memory_view *view, u64 now)
 {
 	cleanup(table__free) struct table *table = table__new(columns, ARRAY_SIZE(columns));
 	scoped(vec__release) holding_list holdings = {};
-	u64 rest = ledger->peak_bytes;
-	size_t stacks;
+	scoped(vec__release) row_list rows = {};
+	const struct ledger *ledger = view->ledger;
+	u64 total, rest, ts = ledger->of_growth ? now : ledger->peak_ts;
+	struct output *out = view->out;
+	size_t all;
 	int err;
 
-	list_holdings(ledger, &holdings);
-	stacks = holdings.len;
-	holdings.len = MIN(stacks, limit ?: out->json ? SIZE_MAX : DEFAULT_ROWS);
+	ledger__list(ledger, &holdings);
+	rest = total = make_rows(&holdings, &rows);
+	all = rows.len;
+	rows.len = MIN(all, view->limit ?: out->json ? SIZE_MAX : DEFAULT_ROWS);
 	if (out->json)
-		return print_json(ledger, catalog, &holdings, out);
-	strbuf__printf(&out->buf, "# peak: %s, after %s\n", units__size(ledger->peak_bytes).text,
-		       units__short_time(ledger->peak_ts - MIN(start_ts, ledger->peak_ts)).text);
-	vec__for_each(&holdings, holding) {
-		add_row(table, catalog, *holding, ledger->peak_bytes);
-		rest -= holding->bytes;
+		return print_json(view, &rows, total, ts);
+	strbuf__printf(&out->buf, "# %s: %s, after %s; each stack's share is an estimate\n",
+		       ledger->of_growth ? "growth" : "peak", units__size(total).text,
+		       units__short_time(ts - MIN(view->start_ts, ts)).text);
+	vec__for_each(&rows, row) {
+		add_row(table, view->catalog, row, total);
+		rest -= row->bytes;
 	}
 	err = table__print(table, out);
 	if (!err && rest)
 		strbuf__printf(&out->buf, "# and %s in %s more stacks\n", units__size(rest).text,
-			       units__count(stacks - holdings.len).text);
+			       units__count(all - rows.len).text);
 	return err ?: output__flush(out);
+}
+
+static int begin(struct memory_view *view, const struct event *event)
+{
+	u32 extras = event->start.extra_events;
+	int err = start_event__check_reader(&event->start, "mem");
+
+	view->start_ts = event->ts;
+	if (err)
+		return err;
+	if (view->ledger->of_growth && !(extras & EXTRA_GROWTH))
+		return fail(-EINVAL, "the recording was made without --growth");
+	if (event->start.attached && !(extras & EXTRA_GROWTH))
+		notify("memory that was written before now is not counted");
+	return 0;
 }
 
 static int push(struct sink *sink, const struct event *event)
 {
 	struct memory_view *view = container_of(sink, struct memory_view, sink);
+	int err = 0;
 
-	switch (event->kind) {
-	case EVENT_START:
-		view->start_ts = event->ts;
-		if (event->start.attached && event->start.extra_events & EXTRA_MEMORY)
-			notify("memory that was written before now is not counted");
-		return start_event__check_reader(&event->start, "mem");
-	case EVENT_MEMORY:
-		ledger__change(view->ledger, event->stack, event->memory.bytes, event->ts);
-		return 0;
-	case EVENT_REQUEST:
-	case EVENT_END:
-		return print(view->ledger, view->catalog, view->start_ts, view->limit, view->out);
-	default:
-		return 0;
-	}
+	if (event->kind == EVENT_START)
+		err = begin(view, event);
+	if (event->kind == EVENT_REQUEST || event->kind == EVENT_END)
+		err = print(view, event->ts);
+	ledger__add(view->ledger, view->catalog, event);
+	return err;
 }
 
 static void release(struct sink *sink)
@@ -144,7 +235,7 @@ static void release(struct sink *sink)
 	free(container_of(sink, struct memory_view, sink));
 }
 
-struct sink *memory_view__new(const struct catalog *catalog, struct ledger *ledger, size_t limit,
+struct sink *memory_view__new(struct catalog *catalog, struct ledger *ledger, size_t limit,
 			      struct output *out)
 {
 	static const struct sink_ops ops = { .push = push, .free = release };

@@ -10,5 +10,5 @@
  * Keeps `ledger`, and prints it at each request and at the end. Text has at most `limit` rows; JSON
  * has all unless it is given.
  */
-struct sink *memory_view__new(const struct catalog *catalog, struct ledger *ledger, size_t limit,
+struct sink *memory_view__new(struct catalog *catalog, struct ledger *ledger, size_t limit,
 			      struct output *out);

@@ -7,13 +7,10 @@
 /* CO_VARARGS and CO_VARKEYWORDS: each adds one argument. */
 #define CODE_STARRED 0xc
 
-/* From 3.14 the low bits of a slot say whether it owns its reference. */
-#define TAG_BITS UINT64_C(3)
-
 static u64 local_at(struct remote *remote, const struct raw_frame *frame, u64 index)
 {
 	return remote__item(remote, frame->address, remote->layout->frame_locals, index) &
-	       ~TAG_BITS;
+	       ~SLOT_TAG_BITS;
 }
 
 /* The cell that has taken in the argument because an inner function uses it, or 0. */

@@ -1,15 +1,10 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/heap.h"
 
-#include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-
 #include "arch/arch.h"
 #include "base/alloc.h"
-#include "base/error.h"
 #include "proc/proc.h"
+#include "proc/regions.h"
 
 #define BATCH_PAGES  512
 #define PAGE_PRESENT (UINT64_C(1) << 63)
@@ -50,37 +45,24 @@ static void scan_batch(struct scan *scan, u64 address, size_t count)
 	}
 }
 
-static void scan_mapping(struct scan *scan, const char *line)
+static void scan_region(struct scan *scan, const struct region *region)
 {
-	u64 start, end, inode;
-
-	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
-	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " rw-p %*x %*s %" SCNu64, &start, &end, &inode) !=
-		    3 ||
-	    inode || end - start > MAX_MAPPING)
+	if (!region->anonymous || region->end - region->start > MAX_MAPPING)
 		return;
-	for (; start < end; start += (u64)BATCH_PAGES * ARCH_PAGE_SIZE)
-		scan_batch(scan, start, MIN((end - start) / ARCH_PAGE_SIZE, BATCH_PAGES));
-}
-
-static int open_file(u32 tid, const char *name)
-{
-	cleanup(free) char *path = xasprintf("/proc/%u/%s", tid, name);
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-
-	return fd < 0 ? fail_errno("cannot open %s", path) : fd;
+	for (u64 at = region->start; at < region->end; at += (u64)BATCH_PAGES * ARCH_PAGE_SIZE)
+		scan_batch(scan, at, MIN((region->end - at) / ARCH_PAGE_SIZE, BATCH_PAGES));
 }
 
 int heap__find(const struct remote *remote, u64 type, object_list *found)
 {
-	cleanup(close) int pagemap = open_file(remote->tid, "pagemap");
-	cleanup(close) int memory = open_file(remote->tid, "mem");
+	cleanup(close) int pagemap = proc__open(remote->tid, "pagemap");
+	cleanup(close) int memory = proc__open(remote->tid, "mem");
 	cleanup(free) u64 *words = xreallocarray(NULL, BATCH_PAGES, ARCH_PAGE_SIZE);
 	struct scan scan = { type, remote->layout->object_type, pagemap, memory, words, found };
-	scoped(strbuf__free) struct strbuf maps = {};
-	int err = MIN(MIN(pagemap, memory), 0) ?: proc__read(remote->tid, "maps", &maps);
+	scoped(vec__release) region_list regions = {};
+	int err = MIN(MIN(pagemap, memory), 0) ?: regions__read(remote->tid, &regions);
 
-	for (char *rest = maps.data; !err && rest;)
-		scan_mapping(&scan, strsep(&rest, "\n"));
+	vec__for_each(&regions, region)
+		scan_region(&scan, region);
 	return err;
 }

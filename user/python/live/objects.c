@@ -28,9 +28,8 @@ u32 object__type_flags(struct remote *remote, u64 object)
 	return remote__u32(remote, object__type(remote, object), remote->layout->type_flags);
 }
 
-static size_t read_type_name(struct remote *remote, u64 type, char name[MAX_TYPE_NAME])
+static size_t read_text(struct remote *remote, u64 text, char name[MAX_TYPE_NAME])
 {
-	u64 text = remote__word(remote, type, remote->layout->type_name);
 	size_t len = 0;
 
 	for (u8 byte; len < MAX_TYPE_NAME - 1 && (byte = remote__u8(remote, text, len));)
@@ -39,13 +38,18 @@ static size_t read_type_name(struct remote *remote, u64 type, char name[MAX_TYPE
 	return len;
 }
 
-bool type__put_name(struct remote *remote, u64 type, struct strbuf *out)
+bool c_name__put(struct remote *remote, u64 text, struct strbuf *out)
 {
 	char name[MAX_TYPE_NAME];
-	size_t len = read_type_name(remote, type, name);
+	size_t len = read_text(remote, text, name);
 
 	text__put_bytes(out, name, len);
 	return len;
+}
+
+bool type__put_name(struct remote *remote, u64 type, struct strbuf *out)
+{
+	return c_name__put(remote, remote__word(remote, type, remote->layout->type_name), out);
 }
 
 bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out)
@@ -55,10 +59,10 @@ bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out
 
 bool object__is(struct remote *remote, u64 object, const char *type_name)
 {
+	u64 text = remote__word(remote, object__type(remote, object), remote->layout->type_name);
 	char name[MAX_TYPE_NAME];
 
-	return !(object__type_flags(remote, object) & TYPE_HEAP) &&
-	       read_type_name(remote, object__type(remote, object), name) &&
+	return !(object__type_flags(remote, object) & TYPE_HEAP) && read_text(remote, text, name) &&
 	       strcmp(name, type_name) == 0;
 }
 
@@ -131,7 +135,7 @@ bool string__equals(struct remote *remote, u64 object, const char *ascii)
 	return true;
 }
 
-static u64 count_digits(struct remote *remote, u64 object, bool *negative)
+u64 int__count_digits(struct remote *remote, u64 object, bool *negative)
 {
 	const struct py_offsets *offsets = remote->offsets;
 	u64 word;
@@ -160,7 +164,7 @@ bool int__value(struct remote *remote, u64 object, __int128 *value)
 	}
 	if (!plain && !object__is(remote, object, "long"))
 		return false;
-	digits = count_digits(remote, object, &negative);
+	digits = int__count_digits(remote, object, &negative);
 	if (digits > MAX_INT_BITS / offsets->int_digit_bits)
 		return false;
 	for (*value = 0; digits--;)
@@ -280,23 +284,32 @@ static u64 bare_values(struct remote *remote, u64 object)
 	}
 }
 
-u64 object__attribute(struct remote *remote, u64 object, const char *name)
+struct dict_cursor object__attributes(struct remote *remote, u64 object, u64 *dict)
 {
 	const struct py_offsets *offsets = remote->offsets;
 	u64 type = object__type(remote, object);
 	s64 dict_offset = (s64)remote__word(remote, type, offsets->type_dict_offset);
 
+	*dict = 0;
 	if (object__type_flags(remote, object) & offsets->flag_managed_dict) {
 		u64 keys = remote__word(remote, type, offsets->type_shared_keys);
 		u64 values = bare_values(remote, object);
 
 		if (values)
-			return find_key(remote, open_keys(remote, keys, values), name);
+			return open_keys(remote, keys, values);
 		dict_offset = -(s64)offsets->object_managed_dict;
 	} else if (dict_offset <= 0) {
-		return 0;
+		return (struct dict_cursor){};
 	}
-	return dict__get(remote, remote__word(remote, object + dict_offset, 0), name);
+	*dict = remote__word(remote, object + dict_offset, 0);
+	return dict__open(remote, *dict);
+}
+
+u64 object__attribute(struct remote *remote, u64 object, const char *name)
+{
+	u64 dict;
+
+	return find_key(remote, object__attributes(remote, object, &dict), name);
 }
 
 u64 interp__module_global(struct remote *remote, u64 interp, const char *module, const char *name)

@@ -13,10 +13,19 @@
 
 /* Bits of tp_flags, which the stable ABI fixes. */
 #define TYPE_HEAP  (1U << 9)
+#define TYPE_GC	   (1U << 14)
+#define TYPE_INT   (1U << 24)
 #define TYPE_TUPLE (1U << 26)
 #define TYPE_BYTES (1U << 27)
 #define TYPE_STR   (1U << 28)
 #define TYPE_DICT  (1U << 29)
+#define TYPE_TYPE  (1U << 31)
+
+/* From 3.14 the low bits of a frame's slot say whether it owns its reference. */
+#define SLOT_TAG_BITS UINT64_C(3)
+
+/* Appends a short C string, such as the name of a type. */
+bool c_name__put(struct remote *remote, u64 text, struct strbuf *out);
 
 u64 object__type(struct remote *remote, u64 object);
 u32 object__type_flags(struct remote *remote, u64 object);
@@ -43,6 +52,7 @@ bool string__equals(struct remote *remote, u64 object, const char *ascii);
 
 /* For int and bool. False also if the value needs more than 120 bits. */
 bool int__value(struct remote *remote, u64 object, __int128 *value);
+u64 int__count_digits(struct remote *remote, u64 object, bool *negative);
 
 u64 tuple__length(struct remote *remote, u64 tuple);
 u64 tuple__item(struct remote *remote, u64 tuple, u64 index);
@@ -62,6 +72,9 @@ u64 dict__get(struct remote *remote, u64 dict, const char *key);
 
 /* An attribute of the instance itself, not of its class, and not in a slot. */
 u64 object__attribute(struct remote *remote, u64 object, const char *name);
+
+/* All of those. `dict` is set to the dict that they are in, or 0. */
+struct dict_cursor object__attributes(struct remote *remote, u64 object, u64 *dict);
 
 /* sys.modules[module].name */
 u64 interp__module_global(struct remote *remote, u64 interp, const char *module, const char *name);

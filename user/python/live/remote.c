@@ -10,8 +10,9 @@
 #include "proc/proc.h"
 
 /* Each frame of a walk needs the same few pages, and they must not push one another out. */
-#define NR_SETS 13
-#define NR_WAYS 8
+#define NR_SETS	       13
+#define NR_SETS_OF_ALL 509
+#define NR_WAYS	       8
 
 /* In reads of a page that is at hand. All of it takes a few tenths of a second. */
 #define BUDGET	   16000000
@@ -20,14 +21,10 @@
 struct page_set {
 	u64 numbers[NR_WAYS]; /* 0 for none, as that page is never mapped */
 	u32 fetches;
+	u8 data[NR_WAYS][ARCH_PAGE_SIZE];
 };
 
-struct remote_pages {
-	struct page_set sets[NR_SETS];
-	u8 data[NR_SETS][NR_WAYS][ARCH_PAGE_SIZE];
-};
-
-struct remote remote__open(const struct py_process *process)
+static struct remote open_with(const struct py_process *process, u32 nr_sets)
 {
 	const struct plan *plan = process->interpreter->plan;
 	struct remote remote = {
@@ -37,21 +34,41 @@ struct remote remote__open(const struct py_process *process)
 		.plan = plan,
 		.layout = &plan->layout,
 		.offsets = &plan->offsets,
-		.pages = xreallocarray(NULL, 1, sizeof(struct remote_pages)),
+		.memory = -1,
+		.sets = xreallocarray(NULL, nr_sets, sizeof(struct page_set)),
+		.nr_sets = nr_sets,
 	};
 
 	remote__refresh(&remote);
 	return remote;
 }
 
+struct remote remote__open(const struct py_process *process)
+{
+	return open_with(process, NR_SETS);
+}
+
+struct remote remote__open_for_all(const struct py_process *process)
+{
+	struct remote remote = open_with(process, NR_SETS_OF_ALL);
+
+	remote.tid = proc__live_thread(remote.pid);
+	remote.memory = proc__open(remote.tid, "mem");
+	if (remote.memory < 0)
+		remote.denied = remote.memory == -EACCES ? -EPERM : -ESRCH;
+	return remote;
+}
+
 void remote__close(struct remote *remote)
 {
-	free(remote->pages);
+	close_guard(&remote->memory);
+	free(remote->sets);
 }
 
 void remote__refresh(struct remote *remote)
 {
-	memset(remote->pages->sets, 0, sizeof(remote->pages->sets));
+	for (u32 i = 0; i < remote->nr_sets; i++)
+		memset(&remote->sets[i], 0, offsetof(struct page_set, data));
 	remote__renew_budget(remote);
 }
 
@@ -89,10 +106,20 @@ static bool fetch(struct remote *remote, u64 number, void *page)
 	return size == ARCH_PAGE_SIZE;
 }
 
+static bool fetch_from_file(struct remote *remote, u64 number, void *page)
+{
+	ssize_t size =
+		pread(remote->memory, page, ARCH_PAGE_SIZE, (off_t)(number * ARCH_PAGE_SIZE));
+
+	if (!size)
+		remote->denied = -ESRCH;
+	return size == ARCH_PAGE_SIZE;
+}
+
 static const u8 *page_at(struct remote *remote, u64 number)
 {
-	struct page_set *set = &remote->pages->sets[number % NR_SETS];
-	u8(*data)[ARCH_PAGE_SIZE] = remote->pages->data[number % NR_SETS];
+	struct page_set *set = &remote->sets[(u32)number % remote->nr_sets];
+	u8(*data)[ARCH_PAGE_SIZE] = set->data;
 	u32 way;
 
 	if (!number || remote->denied || --remote->budget < 0)
@@ -101,7 +128,9 @@ static const u8 *page_at(struct remote *remote, u64 number)
 		if (set->numbers[way] == number)
 			return data[way];
 	way = set->fetches++ % NR_WAYS;
-	set->numbers[way] = fetch(remote, number, data[way]) ? number : 0;
+	set->numbers[way] =
+		(remote->memory < 0 ? fetch : fetch_from_file)(remote, number, data[way]) ? number
+											  : 0;
 	return set->numbers[way] ? data[way] : NULL;
 }
 

@@ -27,12 +27,17 @@ struct remote {
 
 	int denied; /* -ESRCH or -EPERM once the process as a whole could not be read */
 	s64 budget;
-	struct remote_pages *pages;
+	int memory; /* its file in /proc, or -1 */
+	struct page_set *sets;
+	u32 nr_sets;
 	const struct remote_copy *copies; /* read in place of the process, where they can be */
 	size_t nr_copies;
 };
 
 struct remote remote__open(const struct py_process *process);
+
+/* For going through the whole heap. It keeps more pages, and leaves shared those that are. */
+struct remote remote__open_for_all(const struct py_process *process);
 void remote__close(struct remote *remote);
 
 /* Forgets what was read, and renews the budget. */

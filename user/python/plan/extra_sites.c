@@ -251,6 +251,12 @@ static int find_raises(struct finder *finder)
 	return add_entry(finder, "PyTraceBack_Here");
 }
 
+static int find_finalize(struct finder *finder)
+{
+	return add_entry(finder,
+			 finder->plan->version.major == 2 ? "Py_Finalize" : "Py_FinalizeEx");
+}
+
 int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind,
 		      extra_site_list *sites)
 {
@@ -262,6 +268,7 @@ int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind
 		[SITES_BUILTIN] = finder__find_builtins,
 		[SITES_MODULE] = find_modules,
 		[SITES_RAISE] = find_raises,
+		[SITES_FINALIZE] = find_finalize,
 	};
 	cleanup(elf_file__free) struct elf_file *elf = NULL;
 	int err = elf_file__open(fd, &elf);

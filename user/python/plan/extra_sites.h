@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The sites in an interpreter that are not part of its probe plan: those of -e, --builtins, watch.
+/* The sites in an interpreter that are not part of its probe plan: those of -e and the like.
  */
 #pragma once
 
@@ -13,6 +13,7 @@ enum extra_site_kind {
 	SITES_BUILTIN,
 	SITES_MODULE, /* the arguments are a module's code, about to run, and its globals */
 	SITES_RAISE,  /* the argument is a frame that an exception has reached */
+	SITES_FINALIZE,
 };
 
 /* Fills an empty list. Fails with -ENOTSUP, and the reason, if the build has no such sites. */

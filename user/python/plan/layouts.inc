@@ -19,19 +19,22 @@ static const struct setting changes_2_7[] = {
 	SET(layout.tstate_exception, 72), SET(layout.tstate_frame, 16),
 	SET(layout.tstate_interp, 8), SET(layout.tstate_next, 0), SET(layout.tstate_thread_id, 144),
 	SET(layout.tstate_traceback, 88), SET(layout.type_base, 256), SET(layout.type_flags, 168),
-	SET(layout.type_methods, 232), SET(layout.type_name, 24), SET(offsets.code_args, 16),
-	SET(offsets.code_bytes, 32), SET(offsets.code_cell_names, 72),
+	SET(layout.type_methods, 232), SET(layout.type_name, 24),
+	SET(offsets.bytearray_capacity, 32), SET(offsets.bytearray_data, 40),
+	SET(offsets.code_args, 16), SET(offsets.code_bytes, 32), SET(offsets.code_cell_names, 72),
 	SET(offsets.code_constants, 40), SET(offsets.code_local_names, 56),
 	SET(offsets.flag_inline_values, 0), SET(offsets.flag_managed_dict, 0),
 	SET(offsets.float_value, 16), SET(offsets.frame_values_end, 72),
 	SET(offsets.function_closure, 40), SET(offsets.function_code, 16),
-	SET(offsets.function_globals, 24), SET(offsets.int_digit_bits, 30),
-	SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0), SET(offsets.interp_modules, 16),
-	SET(offsets.interp_optimizer, 0), SET(offsets.kind_cell, 0), SET(offsets.object_size, 16),
-	SET(offsets.sequence_length, 16), SET(offsets.tstate_dict, 120),
-	SET(offsets.tuple_items, 24), SET(offsets.type_basic_size, 32), SET(offsets.type_call, 128),
-	SET(offsets.type_dict, 264), SET(offsets.type_dict_offset, 288),
-	SET(offsets.values_form, VALUES_NONE), END,
+	SET(offsets.function_globals, 24), SET(offsets.gc_head_size, 32),
+	SET(offsets.int_digit_bits, 30), SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0),
+	SET(offsets.interp_modules, 16), SET(offsets.interp_optimizer, 0),
+	SET(offsets.kind_cell, 0), SET(offsets.list_capacity, 32), SET(offsets.list_items, 24),
+	SET(offsets.object_size, 16), SET(offsets.sequence_length, 16), SET(offsets.set_mask, 32),
+	SET(offsets.set_table, 40), SET(offsets.tstate_dict, 120), SET(offsets.tuple_items, 24),
+	SET(offsets.type_basic_size, 32), SET(offsets.type_call, 128), SET(offsets.type_dict, 264),
+	SET(offsets.type_dict_offset, 288), SET(offsets.type_item_size, 40),
+	SET(offsets.type_members, 240), SET(offsets.values_form, VALUES_NONE), END,
 };
 
 static const struct build build_2_7 = {
@@ -50,14 +53,17 @@ static const struct setting changes_2_7_trace_refs[] = {
 	SET(layout.frame_stacktop, 88), SET(layout.method_definition, 48),
 	SET(layout.method_type, 32), SET(layout.object_type, 24), SET(layout.type_base, 272),
 	SET(layout.type_flags, 184), SET(layout.type_methods, 248), SET(layout.type_name, 40),
+	SET(offsets.bytearray_capacity, 48), SET(offsets.bytearray_data, 56),
 	SET(offsets.code_args, 32), SET(offsets.code_bytes, 48), SET(offsets.code_cell_names, 88),
 	SET(offsets.code_constants, 56), SET(offsets.code_local_names, 72),
 	SET(offsets.float_value, 32), SET(offsets.frame_values_end, 88),
 	SET(offsets.function_closure, 56), SET(offsets.function_code, 32),
 	SET(offsets.function_globals, 40), SET(offsets.int_digits, 40),
-	SET(offsets.object_size, 32), SET(offsets.sequence_length, 32),
+	SET(offsets.list_capacity, 48), SET(offsets.list_items, 40), SET(offsets.object_size, 32),
+	SET(offsets.sequence_length, 32), SET(offsets.set_mask, 48), SET(offsets.set_table, 56),
 	SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48), SET(offsets.type_call, 144),
-	SET(offsets.type_dict, 280), SET(offsets.type_dict_offset, 304), END,
+	SET(offsets.type_dict, 280), SET(offsets.type_dict_offset, 304),
+	SET(offsets.type_item_size, 56), SET(offsets.type_members, 256), END,
 };
 
 static const struct build build_2_7_trace_refs = {
@@ -77,11 +83,13 @@ static const struct setting changes_3_6[] = {
 	SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
 	SET(layout.tstate_interp, 16), SET(layout.tstate_next, 8),
 	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 96),
+	SET(offsets.bytearray_capacity, 24), SET(offsets.bytearray_data, 32),
 	SET(offsets.code_bytes, 40), SET(offsets.code_cell_names, 80),
 	SET(offsets.code_constants, 48), SET(offsets.code_keyword_args, 20),
 	SET(offsets.code_local_names, 64), SET(offsets.dict_values, 40),
 	SET(offsets.frame_executing, 132), SET(offsets.function_closure, 48),
-	SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0), END,
+	SET(offsets.gc_head_size, 24), SET(offsets.keys_room, 24), SET(offsets.tstate_dict, 128),
+	SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6 = {
@@ -100,11 +108,13 @@ static const struct setting changes_3_6_trace_refs[] = {
 	SET(layout.tstate_exception, 80), SET(layout.tstate_frame, 24),
 	SET(layout.tstate_interp, 16), SET(layout.tstate_next, 8),
 	SET(layout.tstate_thread_id, 152), SET(layout.tstate_traceback, 96),
+	SET(offsets.bytearray_capacity, 40), SET(offsets.bytearray_data, 48),
 	SET(offsets.code_bytes, 56), SET(offsets.code_cell_names, 96),
 	SET(offsets.code_constants, 64), SET(offsets.code_keyword_args, 36),
 	SET(offsets.code_local_names, 80), SET(offsets.dict_values, 56),
 	SET(offsets.frame_executing, 148), SET(offsets.function_closure, 64),
-	SET(offsets.tstate_dict, 128), SET(offsets.values_items, 0), END,
+	SET(offsets.gc_head_size, 24), SET(offsets.keys_room, 24), SET(offsets.tstate_dict, 128),
+	SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6_trace_refs = {
@@ -118,10 +128,10 @@ static const struct setting changes_3_7[] = {
 	SET(layout.frame_instr, 104), SET(layout.frame_locals, 360),
 	SET(layout.tstate_context_version, 264), SET(layout.tstate_exception, 88),
 	SET(layout.tstate_thread_id, 176), SET(layout.tstate_traceback, 104),
-	SET(offsets.frame_executing, 116), SET(offsets.interp_id, 16),
-	SET(offsets.interp_modules, 40), SET(offsets.runtime_collecting, 632),
-	SET(offsets.runtime_interp_head, 24), SET(offsets.runtime_tstate_current, 1480),
-	SET(offsets.tstate_dict, 152), END,
+	SET(offsets.frame_executing, 116), SET(offsets.gc_head_size, 32),
+	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
+	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
+	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
 };
 
 static const struct build build_3_7 = {
@@ -134,10 +144,10 @@ static const struct setting changes_3_7_trace_refs[] = {
 	SET(layout.frame_instr, 120), SET(layout.frame_locals, 376),
 	SET(layout.tstate_context_version, 264), SET(layout.tstate_exception, 88),
 	SET(layout.tstate_thread_id, 176), SET(layout.tstate_traceback, 104),
-	SET(offsets.frame_executing, 132), SET(offsets.interp_id, 16),
-	SET(offsets.interp_modules, 40), SET(offsets.runtime_collecting, 632),
-	SET(offsets.runtime_interp_head, 24), SET(offsets.runtime_tstate_current, 1480),
-	SET(offsets.tstate_dict, 152), END,
+	SET(offsets.frame_executing, 132), SET(offsets.gc_head_size, 32),
+	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
+	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
+	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
 };
 
 static const struct build build_3_7_trace_refs = {
@@ -152,9 +162,9 @@ static const struct setting changes_3_8[] = {
 	SET(layout.tstate_context_version, 248), SET(offsets.code_bytes, 48),
 	SET(offsets.code_cell_names, 88), SET(offsets.code_constants, 56),
 	SET(offsets.code_keyword_args, 24), SET(offsets.code_local_names, 72),
-	SET(offsets.interp_modules, 56), SET(offsets.runtime_collecting, 544),
-	SET(offsets.runtime_interp_head, 32), SET(offsets.runtime_tstate_current, 1368),
-	SET(offsets.task_name, 120), END,
+	SET(offsets.gc_head_size, 16), SET(offsets.interp_modules, 56),
+	SET(offsets.runtime_collecting, 544), SET(offsets.runtime_interp_head, 32),
+	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 120), END,
 };
 
 static const struct build build_3_8 = {
@@ -168,9 +178,9 @@ static const struct setting changes_3_8_trace_refs[] = {
 	SET(layout.tstate_context_version, 248), SET(offsets.code_bytes, 64),
 	SET(offsets.code_cell_names, 104), SET(offsets.code_constants, 72),
 	SET(offsets.code_keyword_args, 40), SET(offsets.code_local_names, 88),
-	SET(offsets.interp_modules, 56), SET(offsets.runtime_collecting, 544),
-	SET(offsets.runtime_interp_head, 32), SET(offsets.runtime_tstate_current, 1368),
-	SET(offsets.task_name, 136), END,
+	SET(offsets.gc_head_size, 16), SET(offsets.interp_modules, 56),
+	SET(offsets.runtime_collecting, 544), SET(offsets.runtime_interp_head, 32),
+	SET(offsets.runtime_tstate_current, 1368), SET(offsets.task_name, 136), END,
 };
 
 static const struct build build_3_8_trace_refs = {
@@ -257,7 +267,7 @@ static const struct setting changes_3_11[] = {
 	SET(offsets.code_keyword_args, 64), SET(offsets.code_local_kinds, 104),
 	SET(offsets.code_local_names, 96), SET(offsets.flag_managed_dict, 16),
 	SET(offsets.frame_depth, 64), SET(offsets.frame_values, ABSENT), SET(offsets.interp_id, 48),
-	SET(offsets.interp_modules, 888), SET(offsets.kind_cell, 64),
+	SET(offsets.interp_modules, 888), SET(offsets.keys_room, 16), SET(offsets.kind_cell, 64),
 	SET(offsets.object_managed_dict, 24), SET(offsets.runtime_interp_head, 40),
 	SET(offsets.runtime_tstate_current, 576), SET(offsets.task_name, 144),
 	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
@@ -360,15 +370,18 @@ static const struct setting changes_3_11_trace_refs[] = {
 	SET(layout.str_ascii_data, 64), SET(layout.str_compact_data, 88),
 	SET(layout.str_length, 32), SET(layout.str_state, 48), SET(layout.type_base, 272),
 	SET(layout.type_flags, 184), SET(layout.type_methods, 248), SET(layout.type_name, 40),
+	SET(offsets.bytearray_capacity, 40), SET(offsets.bytearray_data, 48),
 	SET(offsets.code_args, 72), SET(offsets.code_constants, 40),
 	SET(offsets.code_keyword_args, 80), SET(offsets.code_local_kinds, 120),
 	SET(offsets.code_local_names, 112), SET(offsets.dict_values, 56),
 	SET(offsets.float_value, 32), SET(offsets.function_closure, 88),
 	SET(offsets.function_code, 64), SET(offsets.function_globals, 32),
-	SET(offsets.int_digits, 40), SET(offsets.object_size, 32), SET(offsets.sequence_length, 32),
-	SET(offsets.task_name, 160), SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48),
-	SET(offsets.type_call, 144), SET(offsets.type_dict, 280),
-	SET(offsets.type_dict_offset, 304), SET(offsets.type_shared_keys, 888), END,
+	SET(offsets.int_digits, 40), SET(offsets.list_capacity, 48), SET(offsets.list_items, 40),
+	SET(offsets.object_size, 32), SET(offsets.sequence_length, 32), SET(offsets.set_mask, 48),
+	SET(offsets.set_table, 56), SET(offsets.task_name, 160), SET(offsets.tuple_items, 40),
+	SET(offsets.type_basic_size, 48), SET(offsets.type_call, 144), SET(offsets.type_dict, 280),
+	SET(offsets.type_dict_offset, 304), SET(offsets.type_item_size, 56),
+	SET(offsets.type_members, 256), SET(offsets.type_shared_keys, 888), END,
 };
 
 static const struct build build_3_11_trace_refs = {
@@ -648,14 +661,14 @@ static const struct setting changes_3_13t[] = {
 	SET(layout.interp_next, 7264), SET(layout.interp_threads, 7344),
 	SET(layout.tstate_exception, 112), SET(layout.tstate_frame, 72),
 	SET(layout.tstate_status, 32), SET(layout.tstate_thread_id, 152),
-	SET(offsets.flag_inline_values, 4), SET(offsets.gil_holder, 16),
-	SET(offsets.interp_id, 7272), SET(offsets.interp_modules, 7664),
-	SET(offsets.interp_optimizer, 196192), SET(offsets.object_managed_dict, 8),
-	SET(offsets.runtime_interp_head, 632), SET(offsets.task_name, 144),
-	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
-	SET(offsets.tstate_running_loop, 312), SET(offsets.tstate_size, 312),
-	SET(offsets.values_form, VALUES_INLINE), SET(offsets.values_items, 8),
-	SET(offsets.values_valid, 3), END,
+	SET(offsets.flag_inline_values, 4), SET(offsets.gc_head_size, 0),
+	SET(offsets.gil_holder, 16), SET(offsets.interp_id, 7272),
+	SET(offsets.interp_modules, 7664), SET(offsets.interp_optimizer, 196192),
+	SET(offsets.object_managed_dict, 8), SET(offsets.runtime_interp_head, 632),
+	SET(offsets.task_name, 144), SET(offsets.tstate_dict, 128),
+	SET(offsets.tstate_native_id, 160), SET(offsets.tstate_running_loop, 312),
+	SET(offsets.tstate_size, 312), SET(offsets.values_form, VALUES_INLINE),
+	SET(offsets.values_items, 8), SET(offsets.values_valid, 3), END,
 };
 
 static const struct build build_3_13t = {
@@ -818,6 +831,7 @@ static const struct setting changes_3_15[] = {
 	SET(layout.interp_threads, 7336), SET(layout.state_cleared, 5),
 	SET(layout.tstate_context_version, 240), SET(layout.tstate_exception, 136),
 	SET(layout.tstate_stack_top, 264), SET(layout.tstate_thread_id, 176),
+	SET(offsets.bytearray_capacity, ABSENT), SET(offsets.bytearray_data, ABSENT),
 	SET(offsets.interp_id, 7272), SET(offsets.interp_jit, 223408),
 	SET(offsets.interp_modules, 7592), SET(offsets.runtime_interp_head, 936),
 	SET(offsets.tstate_dict, 152), SET(offsets.tstate_native_id, 184),

@@ -63,7 +63,14 @@ struct py_offsets {
 	u16 int_digits;
 	u8 int_digit_bits;
 
+	u16 gc_head_size;
+	u16 list_items, list_capacity;
+	u16 set_table, set_mask;
+	u16 bytearray_data, bytearray_capacity;
+
 	u16 type_basic_size;
+	u16 type_item_size;
+	u16 type_members;
 	u16 type_call;
 	u16 type_dict;
 	u16 type_dict_offset;
@@ -72,6 +79,7 @@ struct py_offsets {
 	u32 flag_inline_values;
 
 	u16 dict_values;
+	u16 keys_room; /* for how many more entries */
 	u16 values_items;
 	u16 values_valid; /* a byte, or ABSENT */
 	u8 values_form;

@@ -22,19 +22,26 @@ void runs__begin(struct runs *runs, const struct page_run_record *record, stack_
 
 	/* Only after four billion others can it have pages already. Those stay whose they are. */
 	if (run->pages <= 0)
-		*run = (struct page_run){ record->address / WINDOW_SIZE, record->head.who, stack,
-					  .pages = run->pages };
+		*run = (struct page_run){
+			record->address, record->where.head.ts, record->where.head.who, stack,
+			stack,		 .pages = run->pages
+		};
 	vec__push(&runs->emptied, record->run);
 }
 
 static int change(struct runs *runs, u32 number, s32 pages, u64 now)
 {
 	struct page_run *run = run_of(runs, number);
-	struct event event = { EVENT_MEMORY, run->who.pid, run->who.tid, run->stack, .ts = now };
+	struct event event = { EVENT_MEMORY, run->who.pid, run->who.tid, run->owner, .ts = now };
+	struct page_total *total = hashmap__get(&runs->totals, run->who.image);
 
 	event.memory.bytes =
 		(s64)(MAX(run->pages + pages, 0) - MAX(run->pages, 0)) * ARCH_PAGE_SIZE;
 	run->pages += pages;
+	if (total) {
+		total->now += event.memory.bytes / ARCH_PAGE_SIZE;
+		total->lowest = MIN(total->lowest, total->now);
+	}
 	if (!run->pages)
 		vec__push(&runs->emptied, number);
 	return event.memory.bytes ? stream__push(runs->stream, &event) : 0;
@@ -47,6 +54,16 @@ int runs__count(struct runs *runs, const struct page_count_record *record)
 	run_of(runs, record->run)->moved -= record->pages;
 	runs->any_moved = true;
 	return 0;
+}
+
+int runs__hand_over(struct runs *runs, struct page_run *run, stack_ref owner, u64 since_ns)
+{
+	struct event event = { EVENT_REUSE, run->who.pid, run->who.tid, .stack = owner };
+
+	event.reuse =
+		(struct reuse_event){ (u64)run->pages * ARCH_PAGE_SIZE, run->owner, since_ns };
+	run->owner = owner;
+	return owner == event.reuse.from ? 0 : stream__push(runs->stream, &event);
 }
 
 static void sweep(struct runs *runs)
@@ -64,7 +81,7 @@ static void sweep(struct runs *runs)
 
 static u64 place_of(const struct page_run *run)
 {
-	return run->window << 23 | run->who.pid;
+	return run->address / WINDOW_SIZE << 23 | run->who.pid;
 }
 
 /* A huge page reaches over several, of which the one with its address stands for all. */
@@ -88,9 +105,10 @@ static void find_excess(struct runs *runs, struct hashmap *excess)
 	hashmap__for_each(&runs->by_number, entry) {
 		const struct page_run *run = entry->pointer;
 
-		if (run->moved && run->window && !hashmap__find(excess, place_of(run)))
+		if (run->moved && run->address && !hashmap__find(excess, place_of(run)))
 			hashmap__slot(excess, place_of(run))->value = -(u64)page_table__count(
-				&table, run->who.pid, run->window * WINDOW_PAGES, WINDOW_PAGES);
+				&table, run->who.pid, run->address / WINDOW_SIZE * WINDOW_PAGES,
+				WINDOW_PAGES);
 	}
 	hashmap__for_each(&runs->by_number, entry) {
 		const struct page_run *run = entry->pointer;
@@ -159,6 +177,7 @@ int runs__tend(struct runs *runs, u64 now)
 void runs__free(struct runs *runs)
 {
 	hashmap__free_all(&runs->by_number);
+	hashmap__drop(&runs->totals);
 	vec__free(&runs->gone);
 	vec__free(&runs->emptied);
 	vec__free(&runs->long_empty);

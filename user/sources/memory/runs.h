@@ -8,12 +8,22 @@
 
 #define WINDOW_SIZE ((u64)WINDOW_PAGES * ARCH_PAGE_SIZE)
 
+/* A run of no more pages came from many small allocations, whose stacks took turns. */
+#define FEW_PAGES 8
+
 struct page_run {
-	u64 window; /* its address over WINDOW_SIZE; 0 if not known */
+	u64 address; /* of its first page; 0 if not known */
+	u64 begun_ns;
 	struct who who;
-	stack_ref stack;
+	stack_ref first, owner; /* the stack that got the pages, and the one that is charged */
+	bool reused;
 	s32 pages; /* below 0 while one CPU has reported their end, and another not their start */
 	s32 moved; /* those of them that the kernel has moved, and whose end it will not report */
+};
+
+/* The pages of one image's runs. */
+struct page_total {
+	s64 now, lowest; /* since its reader last reset that */
 };
 
 struct gone_pages {
@@ -25,6 +35,7 @@ struct gone_pages {
 struct runs {
 	struct stream *stream;
 	struct hashmap by_number;
+	struct hashmap totals; /* by image: the caller adds and removes them, and owns them */
 	VEC(u32) emptied, long_empty; /* numbers, by the last sweep and by the one before */
 	VEC(struct gone_pages) gone;  /* moved ones, as of `checked_ns` */
 	u64 sweep_ns, check_ns, checked_ns;
@@ -33,6 +44,9 @@ struct runs {
 
 void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack);
 int runs__count(struct runs *runs, const struct page_count_record *record);
+
+/* Charges the run to another stack, whose it has been since then. */
+int runs__hand_over(struct runs *runs, struct page_run *run, stack_ref owner, u64 since_ns);
 
 /* Now and then: forgets empty runs, and looks whether moved pages are still there. */
 int runs__tend(struct runs *runs, u64 now);

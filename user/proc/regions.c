@@ -1,0 +1,50 @@
+// SPDX-License-Identifier: MIT
+#include "proc/regions.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "proc/proc.h"
+
+static void add(region_list *regions, const char *line)
+{
+	struct region *last = regions->len ? vec__last(regions) : NULL;
+	u64 start, end, inode;
+
+	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
+	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " rw-p %*x %*s %" SCNu64, &start, &end, &inode) !=
+	    3)
+		return;
+	if (last && last->end == start && last->anonymous == !inode)
+		last->end = end;
+	else
+		vec__push(regions, (struct region){ start, end, !inode });
+}
+
+int regions__read(u32 tid, region_list *regions)
+{
+	scoped(strbuf__free) struct strbuf maps = {};
+	int err = proc__read(tid, "maps", &maps);
+
+	for (char *rest = maps.data; !err && rest;)
+		add(regions, strsep(&rest, "\n"));
+	return err;
+}
+
+static int compare(const void *key, const void *item)
+{
+	const struct region *region = item;
+	u64 address = *(const u64 *)key;
+
+	return address < region->start ? -1 : address >= region->end;
+}
+
+const struct region *regions__find(const region_list *regions, u64 address, u64 size)
+{
+	const struct region *region = regions->len ? bsearch(&address, regions->items, regions->len,
+							     sizeof(*region), compare)
+						   : NULL;
+
+	return region && size <= region->end - address ? region : NULL;
+}

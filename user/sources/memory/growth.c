@@ -1,0 +1,218 @@
+// SPDX-License-Identifier: MIT
+#include "sources/memory/growth.h"
+
+#include "base/alloc.h"
+
+/* Objects and pages are compared within stretches of the size of a huge page. */
+#define STRETCH (UINT64_C(2) << 20)
+
+/* Weights by stack. */
+struct votes {
+	struct hashmap by_stack;
+	u64 total;
+};
+
+struct group_evidence {
+	struct votes fresh; /* bytes, in pages that nobody had before */
+	struct votes spots;
+	bool reused; /* at one of those */
+};
+
+struct survey {
+	struct novelties novelties;
+	struct catalog *catalog;
+	u32 pid;
+	const run_list *runs;
+	const spot_list *spots;
+	event_list *events;
+
+	VEC(struct group_evidence) groups;
+	struct hashmap holders;	       /* struct votes: the spots of all of a holder's groups */
+	struct hashmap object_bytes;   /* by stretch */
+	struct hashmap object_writers; /* the stacks of those spots */
+};
+
+static void vote(struct votes *votes, stack_ref stack, u64 weight)
+{
+	hashmap__slot(&votes->by_stack, stack)->value += weight;
+	votes->total += weight;
+}
+
+static int compare_runs(const void *left, const void *right)
+{
+	return COMPARE((*(struct page_run *const *)left)->address,
+		       (*(struct page_run *const *)right)->address);
+}
+
+static int compare_spots(const void *left, const void *right)
+{
+	return COMPARE(((const struct spot *)left)->address, ((const struct spot *)right)->address);
+}
+
+static const struct page_run *run_at(const run_list *runs, u64 address)
+{
+	size_t index = vec__count_while(runs, run, (*run)->address <= address);
+	const struct page_run *run = index ? runs->items[index - 1] : NULL;
+
+	return run && address - run->address < (u64)MAX(run->pages, FEW_PAGES) * ARCH_PAGE_SIZE
+		       ? run
+		       : NULL;
+}
+
+static void count_spots(struct survey *survey, const struct new_block *block)
+{
+	const spot_list *spots = survey->spots;
+	struct group_evidence *group = &survey->groups.items[block->group];
+	u32 holder = survey->novelties.groups.items[block->group].holder_id;
+	size_t index = vec__count_while(spots, spot, spot->address < block->content);
+
+	for (; index < spots->len && spots->items[index].address < block->end; index++) {
+		const struct spot *spot = &spots->items[index];
+		stack_ref stack = spot->reused ? spot->last : spot->first;
+
+		if (!spot->settled && !spot->watched)
+			continue;
+		group->reused |= spot->reused;
+		vote(&group->spots, stack, 1);
+		vote(hashmap__object(&survey->holders, holder, sizeof(struct votes)), stack, 1);
+		hashmap__slot(&survey->object_writers, stack);
+	}
+}
+
+static void on_block(struct novelties *novelties, const struct new_block *block)
+{
+	struct survey *survey = container_of(novelties, struct survey, novelties);
+	struct group_evidence *group = vec__slot(&survey->groups, block->group);
+	const struct page_run *run = run_at(survey->runs, (block->start + block->end) / 2);
+
+	if (run && !run->reused)
+		vote(&group->fresh, run->first, block->end - block->start);
+	for (u64 at = block->start, end; at < block->end; at = end) {
+		end = MIN((at / STRETCH + 1) * STRETCH, block->end);
+		hashmap__slot(&survey->object_bytes, at / STRETCH)->value += end - at;
+	}
+	count_spots(survey, block);
+}
+
+static void add_event(struct survey *survey, stack_ref stack, struct growth_event what)
+{
+	struct event event = { EVENT_GROWTH, survey->pid, survey->pid, stack, .growth = what };
+
+	if (what.bytes)
+		vec__push(survey->events, event__copy(&event));
+}
+
+static u64 part_of(u64 whole, u64 part, u64 total)
+{
+	return (unsigned __int128)whole * part / total;
+}
+
+/* Shares out all of `what`, with nothing lost to rounding. */
+static void share(struct survey *survey, struct growth_event what, const struct votes *votes)
+{
+	u64 left = votes->total;
+
+	if (!left)
+		add_event(survey, catalog__unknown_owner(survey->catalog), what);
+	hashmap__for_each(&votes->by_stack, entry) {
+		struct growth_event part = what;
+
+		part.bytes = part_of(what.bytes, entry->value, left);
+		part.count = part_of(what.count, entry->value, left);
+		add_event(survey, entry->key, part);
+		what.bytes -= part.bytes;
+		what.count -= part.count;
+		left -= entry->value;
+	}
+}
+
+/* Where pages are reused, who got them says nothing, unless few of these objects lie there. */
+static void add_group(struct survey *survey, size_t index)
+{
+	const struct census_group *group = &survey->novelties.groups.items[index];
+	const struct group_evidence *evidence = &survey->groups.items[index];
+	const struct votes *votes = hashmap__get(&survey->holders, group->holder_id);
+
+	if (evidence->reused)
+		votes = &evidence->spots;
+	else if (evidence->fresh.total > group->bytes / 2)
+		votes = &evidence->fresh;
+	share(survey,
+	      (struct growth_event){ group->bytes, group->type, group->holder, group->count },
+	      votes ?: &(struct votes){});
+}
+
+static u64 value_of(const struct hashmap *map, u64 key)
+{
+	const struct hashmap_entry *entry = hashmap__find(map, key);
+
+	return entry ? entry->value : 0;
+}
+
+/* Among objects, what they leave over is the allocator's; so are pages that await the next ones. */
+static void add_other_pages(struct survey *survey, u64 object_bytes)
+{
+	scoped(hashmap__drop) struct hashmap page_bytes = {};
+	stack_ref unknown = catalog__unknown_owner(survey->catalog);
+	struct votes votes = {};
+	u64 total = 0;
+
+	vec__for_each(survey->runs, run)
+		hashmap__slot(&page_bytes, (*run)->address / STRETCH)->value +=
+			(u64)(*run)->pages * ARCH_PAGE_SIZE;
+	vec__for_each(survey->runs, each) {
+		const struct page_run *run = *each;
+		u64 pages = value_of(&page_bytes, run->address / STRETCH);
+		u64 objects = MIN(value_of(&survey->object_bytes, run->address / STRETCH), pages);
+		u64 bytes = (u64)run->pages * ARCH_PAGE_SIZE;
+		bool spare = objects > pages / 2 ||
+			     (run->reused && hashmap__find(&survey->object_writers, run->owner));
+
+		total += bytes;
+		bytes = part_of(bytes, pages - objects, pages);
+		if (bytes)
+			vote(&votes, spare ? unknown : run->owner, bytes);
+	}
+	share(survey,
+	      (struct growth_event){ .bytes = MIN(votes.total, total - MIN(object_bytes, total)) },
+	      &votes);
+	hashmap__drop(&votes.by_stack);
+}
+
+static void survey__free(struct survey *survey)
+{
+	vec__for_each(&survey->groups, group) {
+		hashmap__drop(&group->fresh.by_stack);
+		hashmap__drop(&group->spots.by_stack);
+	}
+	hashmap__for_each(&survey->holders, entry)
+		hashmap__drop(&((struct votes *)entry->pointer)->by_stack);
+	vec__free(&survey->groups);
+	hashmap__free_all(&survey->holders);
+	hashmap__drop(&survey->object_bytes);
+	hashmap__drop(&survey->object_writers);
+	novelties__free(&survey->novelties);
+}
+
+int growth__measure(struct catalog *catalog, const struct py_process *process,
+		    const struct census *before, run_list *runs, spot_list *spots,
+		    event_list *events)
+{
+	scoped(survey__free) struct survey survey = {
+		{ .found = on_block }, catalog, process->pid, runs, spots, .events = events
+	};
+	u64 object_bytes = 0;
+	int err;
+
+	vec__sort(runs, compare_runs);
+	vec__sort(spots, compare_spots);
+	err = census__compare(process, before, &survey.novelties);
+	if (err)
+		return err;
+	for (size_t i = 0; i < survey.groups.len; i++) {
+		add_group(&survey, i);
+		object_bytes += survey.novelties.groups.items[i].bytes;
+	}
+	add_other_pages(&survey, object_bytes);
+	return 0;
+}
