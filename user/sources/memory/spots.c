@@ -206,6 +206,22 @@ static int place(struct spots *spots, u64 now)
 	return watch(spots, oldest);
 }
 
+/* Temporaries raise the total and let it fall again. Only a new high of what stays is a gain. */
+static void measure_gain(struct spots *spots, u64 now)
+{
+	s64 kept = spots->total.lowest;
+
+	if (now / NS_PER_SEC != spots->period_ns / NS_PER_SEC) {
+		spots->high = spots->high_this_second;
+		spots->high_this_second = 0;
+	}
+	spots->gained += MAX(kept - spots->high, 0);
+	spots->high = MAX(spots->high, kept);
+	spots->high_this_second = MAX(spots->high_this_second, kept);
+	spots->total.lowest = spots->total.now;
+	spots->period_ns = now;
+}
+
 int spots__tend(struct spots *spots, u64 now)
 {
 	u64 age = now - MIN(spots->begun_ns, now);
@@ -216,10 +232,7 @@ int spots__tend(struct spots *spots, u64 now)
 		spots->watched[i].recent_writes = 0;
 	if (now < spots->period_ns + PERIOD_NS)
 		return 0;
-	spots->gained += MAX(spots->total.lowest - spots->floor, 0);
-	spots->floor = spots->total.lowest;
-	spots->total.lowest = spots->total.now;
-	spots->period_ns = now;
+	measure_gain(spots, now);
 	if (spots->gained < spots->placed.pages + PAGES_APART ||
 	    now < spots->placed.ns + age / SPOTS_A_DOUBLING ||
 	    spots->spent_ns > now + CREDIT_NS / 2)
@@ -227,35 +240,37 @@ int spots__tend(struct spots *spots, u64 now)
 	return place(spots, now);
 }
 
-/* What has changed since its watchpoint moved on had not settled after all, or has been freed. */
-static void drop_changed(struct spots *spots)
+/* What was written may be gone since, or have changed once it was no longer watched. */
+static bool still_holds(struct spots *spots, struct page_table *table, int memory,
+			const struct spot *spot)
 {
-	cleanup(close) int memory = proc__open(proc__live_thread(spots->image->python.pid), "mem");
-	size_t kept = 0;
+	u64 value;
 
-	vec__for_each(&spots->past, spot) {
-		u64 value;
-
-		if (!spot->settled ||
-		    pread(memory, &value, sizeof(value), (off_t)spot->address) <= 0 ||
-		    value == spot->value)
-			spots->past.items[kept++] = *spot;
-	}
-	spots->past.len = kept;
+	if (!spot->settled || spots->image->exited)
+		return true;
+	return page_table__count(table, spots->image->python.pid, spot->address / ARCH_PAGE_SIZE,
+				 1) &&
+	       pread(memory, &value, sizeof(value), (off_t)spot->address) > 0 &&
+	       value == spot->value;
 }
 
 void spots__list(struct spots *spots, u64 now, spot_list *list)
 {
-	if (spots->past.len && !spots->image->exited)
-		drop_changed(spots);
+	u32 tid = spots->placed.ns ? proc__live_thread(spots->image->python.pid) : 0;
+	cleanup(close) int memory = tid ? proc__open(tid, "mem") : -1;
+	scoped(page_table__close) struct page_table table = {};
+	size_t kept = 0;
+
 	vec__for_each(&spots->past, spot)
-		vec__push(list, *spot);
+		if (still_holds(spots, &table, memory, spot))
+			vec__push(list, spots->past.items[kept++] = *spot);
+	spots->past.len = kept;
 	for (size_t i = 0; i < NR_WATCHED_SPOTS; i++) {
 		struct spot spot = spots->watched[i].spot;
 
 		spot.settled = has_settled(spots, &spot, now);
 		spot.watched = true;
-		if (spot.writes)
+		if (spot.writes && still_holds(spots, &table, memory, &spot))
 			vec__push(list, spot);
 	}
 }

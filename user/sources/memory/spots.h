@@ -52,8 +52,8 @@ struct spots {
 	spot_list past;
 
 	struct page_total total;
-	s64 floor;  /* what it kept throughout the last period */
-	u64 gained; /* the sum of the rises of that */
+	s64 high, high_this_second; /* of what it kept throughout a period */
+	u64 gained;
 	u64 begun_ns, period_ns;
 	struct moment placed;
 	u32 recent_runs[NR_RECENT_RUNS], nr_runs;
