@@ -12,7 +12,7 @@
 
 static inline u64 clock__read(clockid_t clock)
 {
-	struct timespec now;
+	struct timespec now = {};
 
 	clock_gettime(clock, &now);
 	return now.tv_sec * NS_PER_SEC + now.tv_nsec;

@@ -28,6 +28,7 @@ struct row {
 	struct holding *parts;
 	size_t nr_parts;
 	u64 bytes;
+	bool nameless; /* of growth that has neither an owner nor a holder */
 };
 
 typedef VEC(struct row) row_list;
@@ -55,12 +56,13 @@ static int compare_rows(const void *left, const void *right)
 {
 	const struct row *a = left, *b = right;
 
-	return COMPARE(b->bytes, a->bytes) ?: compare_rows_of(a->parts, b->parts);
+	return COMPARE(a->nameless, b->nameless) ?: COMPARE(b->bytes, a->bytes) ?: compare_rows_of(a->parts, b->parts);
 }
 
 /* Sums up the holdings of all processes, in place. Returns the total. */
-static u64 make_rows(holding_list *holdings, row_list *rows)
+static u64 make_rows(const struct memory_view *view, holding_list *holdings, row_list *rows)
 {
+	stack_ref unknown = catalog__unknown_owner(view->catalog);
 	struct holding *part = NULL;
 	u64 total = 0;
 
@@ -78,8 +80,11 @@ static u64 make_rows(holding_list *holdings, row_list *rows)
 			*part = *each;
 		}
 	}
-	vec__for_each(rows, row)
+	vec__for_each(rows, row) {
 		qsort(row->parts, row->nr_parts, sizeof(*row->parts), compare_parts);
+		row->nameless = view->ledger->of_growth && row->parts->stack == unknown &&
+				!row->parts->what.holder;
+	}
 	vec__sort(rows, compare_rows);
 	return total;
 }
@@ -183,7 +188,7 @@ static int print(const struct memory_view *view, u64 now)
 	int err;
 
 	ledger__list(ledger, &holdings);
-	rest = total = make_rows(&holdings, &rows);
+	rest = total = make_rows(view, &holdings, &rows);
 	all = rows.len;
 	rows.len = MIN(all, view->limit ?: out->json ? SIZE_MAX : DEFAULT_ROWS);
 	if (out->json)

@@ -4,8 +4,10 @@ An order is a dict. Its "plant" names a function of this module to run as well: 
 puts a slow function, a stall or a leak into any of the applications.
 """
 
+import gc
 import logging
 import time
+import tracemalloc
 
 import truth
 
@@ -43,3 +45,44 @@ def slow_discount(order):
 @truth.timed
 def blocking_lookup(order):
     time.sleep(0.08)
+
+
+KEPT = []
+
+
+def make_rows(order):
+    return [f"row {number} of order {order['id']}" * 4 for number in range(30)]
+
+
+def make_bytes(order):
+    return b"x" * (40_000 + order["id"] % 2)
+
+
+def make_array(order):
+    import numpy
+
+    return numpy.ones(5_000 + order["id"] % 2)
+
+
+def leak(order):
+    """Keeps one of what the order's "maker" makes, among a hundred that it does not keep."""
+    make = globals()[order["maker"]]
+    render(make, order)
+    KEPT.append(make(order))
+    render(make, order)
+
+
+def render(make, order):
+    return len([make(order) for _ in range(50)])
+
+
+def start_tracemalloc(order):
+    tracemalloc.start(2)
+
+
+def note_traced(order):
+    """What the makers have allocated since then, and still hold."""
+    gc.collect()
+    traces = tracemalloc.take_snapshot().traces
+    own = [trace for trace in traces if any(frame.filename == __file__ for frame in trace.traceback)]
+    truth.note("traced", bytes=sum(trace.size for trace in own))

@@ -153,10 +153,14 @@ static u64 value_of(const struct hashmap *map, u64 key)
 static void add_other_pages(struct survey *survey, u64 object_bytes)
 {
 	scoped(hashmap__drop) struct hashmap page_bytes = {};
+	scoped(hashmap__drop) struct hashmap passing = {}; /* stacks that make temporaries */
 	stack_ref unknown = catalog__unknown_owner(survey->catalog);
 	struct votes votes = {};
 	u64 total = 0;
 
+	vec__for_each(survey->spots, spot)
+		if (spot->reused && (!spot->settled || spot->last != spot->first))
+			hashmap__slot(&passing, spot->first);
 	vec__for_each(survey->runs, run)
 		hashmap__slot(&page_bytes, (*run)->address / STRETCH)->value +=
 			(u64)(*run)->pages * ARCH_PAGE_SIZE;
@@ -166,7 +170,8 @@ static void add_other_pages(struct survey *survey, u64 object_bytes)
 		u64 objects = MIN(value_of(&survey->object_bytes, run->address / STRETCH), pages);
 		u64 bytes = (u64)run->pages * ARCH_PAGE_SIZE;
 		bool spare = objects > pages / 2 ||
-			     (run->reused && hashmap__find(&survey->object_writers, run->owner));
+			     (run->reused ? hashmap__find(&survey->object_writers, run->owner)
+					  : hashmap__find(&passing, run->first));
 
 		total += bytes;
 		bytes = part_of(bytes, pages - objects, pages);

@@ -18,7 +18,6 @@
 
 struct memory {
 	struct runs runs;
-	struct hashmap allocating_lines;
 	u64 charge_ns;
 
 	/* Stacks by signature. */
@@ -65,13 +64,10 @@ static int decode_run(struct source_state *self, const struct record *record, si
 {
 	const struct page_run_record *run = (const void *)record;
 	struct heap *heap = hashmap__get(&self->images, record->who.image);
-	stack_ref stack = stack_of(self, &run->where);
-	struct memory *memory = self->own;
 
-	runs__begin(&memory->runs, run, stack);
-	hashmap__slot(&memory->allocating_lines, owners__line_of(self->stream->catalog, stack));
+	runs__begin(&((struct memory *)self->own)->runs, run, stack_of(self, &run->where));
 	if (heap)
-		spots__note_run(&heap->spots, run->run);
+		heap->spots.last_run = run->run;
 	return 0;
 }
 
@@ -85,12 +81,9 @@ static int decode_spot(struct source_state *self, const struct record *record, s
 	const struct spot_record *spot = (const void *)record;
 	struct heap *heap = hashmap__get(&self->images, record->who.image);
 	stack_ref stack = stack_of(self, &spot->where);
-	u64 line = owners__line_of(self->stream->catalog, stack);
 
 	if (heap)
-		spots__note_write(
-			&heap->spots, spot, stack,
-			hashmap__find(&((struct memory *)self->own)->allocating_lines, line));
+		spots__note_write(&heap->spots, spot, stack);
 	return 0;
 }
 
@@ -114,6 +107,7 @@ static int charge(struct source_state *self, struct heap *heap, u64 now, event_l
 	scoped(vec__release) spot_list spots = {};
 	int err;
 
+	spots__note_runs(&heap->spots, &heap->runs, now);
 	spots__list(&heap->spots, now, &spots);
 	err = owners__charge(heap->spots.runs, &heap->runs, &spots, now);
 	if (err || !growth || heap->surveyed ||
@@ -287,7 +281,6 @@ static void release(void *own)
 	struct memory *memory = own;
 
 	runs__free(&memory->runs);
-	hashmap__drop(&memory->allocating_lines);
 	hashmap__drop(&memory->recent);
 	hashmap__drop(&memory->older);
 	free_events(&memory->at_exits);

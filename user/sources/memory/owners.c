@@ -13,48 +13,38 @@
 #define MIN_WITNESSES 2
 
 struct testimony {
-	struct catalog *catalog;
+	struct runs *runs;
 	const spot_list *spots;
 	struct hashmap witnesses; /* by the line that was last to write */
 };
 
-u64 owners__line_of(const struct catalog *catalog, stack_ref ref)
-{
-	struct stack stack = catalog__stack(catalog, ref);
-	const struct frame *frame = stack.len ? &stack.frames[stack.len - 1] : NULL;
-
-	return frame ? hashmap__pair(frame->function, frame->line) : 0;
-}
-
 static int compare_times(const void *left, const void *right)
 {
-	return COMPARE(((const struct spot *)left)->first_ns,
-		       ((const struct spot *)right)->first_ns);
+	return COMPARE(((const struct spot *)left)->page_ns, ((const struct spot *)right)->page_ns);
 }
 
-static bool speaks_for(const struct catalog *catalog, const struct spot *spot,
-		       const struct page_run *run)
+static bool speaks_for(const struct runs *all, const struct spot *spot, const struct page_run *run)
 {
 	if (!spot->settled && (!spot->reused || run->begun_ns < spot->reused_ns))
 		return false;
 	return (spot->piecemeal && run->pages <= FEW_PAGES) ||
-	       owners__line_of(catalog, spot->first) == owners__line_of(catalog, run->first);
+	       runs__line_of(all, spot->first) == runs__line_of(all, run->first);
 }
 
 /* One that is still being reused gives way to one that tells how that ends. */
 static const struct spot *nearest(const struct testimony *testimony, const struct page_run *run)
 {
 	const struct spot *all = testimony->spots->items, *unsettled = NULL;
-	size_t after = vec__count_while(testimony->spots, spot, spot->first_ns < run->begun_ns);
+	size_t after = vec__count_while(testimony->spots, spot, spot->page_ns < run->begun_ns);
 	size_t before = after;
 
 	for (size_t i = 0; i < MIN(testimony->spots->len, MAX_NEIGHBOURS); i++) {
 		bool later = !before || (after < testimony->spots->len &&
-					 all[after].first_ns - run->begun_ns <
-						 run->begun_ns - all[before - 1].first_ns);
+					 all[after].page_ns - run->begun_ns <
+						 run->begun_ns - all[before - 1].page_ns);
 		const struct spot *spot = later ? &all[after++] : &all[--before];
 
-		if (!speaks_for(testimony->catalog, spot, run))
+		if (!speaks_for(testimony->runs, spot, run))
 			continue;
 		if (spot->settled && (spot->reused || !unsettled))
 			return spot;
@@ -66,14 +56,14 @@ static const struct spot *nearest(const struct testimony *testimony, const struc
 
 static stack_ref owner_by(struct testimony *testimony, const struct spot *spot)
 {
-	u64 line = owners__line_of(testimony->catalog, spot->last);
+	u64 line = runs__line_of(testimony->runs, spot->last);
 
 	if (spot->settled && hashmap__slot(&testimony->witnesses, line)->value >= MIN_WITNESSES)
 		return spot->last;
-	return catalog__unknown_owner(testimony->catalog);
+	return catalog__unknown_owner(testimony->runs->stream->catalog);
 }
 
-static int charge(struct runs *all, struct testimony *testimony, struct page_run *run, u64 now)
+static int charge(struct testimony *testimony, struct page_run *run, u64 now)
 {
 	const struct spot *spot = run->address ? nearest(testimony, run) : NULL;
 
@@ -81,24 +71,24 @@ static int charge(struct runs *all, struct testimony *testimony, struct page_run
 		return 0;
 	run->reused = spot->reused;
 	if (!spot->reused)
-		return runs__hand_over(all, run, run->first, run->begun_ns);
-	return runs__hand_over(all, run, owner_by(testimony, spot),
+		return runs__hand_over(testimony->runs, run, run->first, run->begun_ns);
+	return runs__hand_over(testimony->runs, run, owner_by(testimony, spot),
 			       MAX(run->begun_ns, spot->settled ? spot->written.ns : 0));
 }
 
 int owners__charge(struct runs *all, const run_list *runs, spot_list *spots, u64 now)
 {
-	struct testimony testimony = { all->stream->catalog, .spots = spots };
+	struct testimony testimony = { all, .spots = spots };
 	int err = 0;
 
 	vec__sort(spots, compare_times);
 	vec__for_each(spots, spot)
 		if (spot->settled && spot->reused)
 			hashmap__slot(&testimony.witnesses,
-				      owners__line_of(testimony.catalog, spot->last))
+				      runs__line_of(testimony.runs, spot->last))
 				->value++;
 	vec__for_each(runs, run)
-		err = err ?: charge(all, &testimony, *run, now);
+		err = err ?: charge(&testimony, *run, now);
 	hashmap__drop(&testimony.witnesses);
 	return err;
 }

@@ -7,10 +7,5 @@
 
 #include "sources/memory/spots.h"
 
-typedef VEC(struct page_run *) run_list;
-
-/* The innermost function of a stack and its line, as one number. */
-u64 owners__line_of(const struct catalog *catalog, stack_ref stack);
-
 /* For runs and spots of one image. Sorts the spots. */
 int owners__charge(struct runs *all, const run_list *runs, spot_list *spots, u64 now);

@@ -16,17 +16,29 @@ static struct page_run *run_of(struct runs *runs, u32 number)
 	return hashmap__object(&runs->by_number, number, sizeof(struct page_run));
 }
 
+u64 runs__line_of(const struct runs *runs, stack_ref ref)
+{
+	struct stack stack = catalog__stack(runs->stream->catalog, ref);
+	const struct frame *frame = stack.len ? &stack.frames[stack.len - 1] : NULL;
+
+	return frame ? hashmap__pair(frame->function, frame->line) : 0;
+}
+
 void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack)
 {
 	struct page_run *run = run_of(runs, record->run);
 
 	/* Only after four billion others can it have pages already. Those stay whose they are. */
 	if (run->pages <= 0)
-		*run = (struct page_run){
-			record->address, record->where.head.ts, record->where.head.who, stack,
-			stack,		 .pages = run->pages
-		};
+		*run = (struct page_run){ record->address,
+					  record->where.head.ts,
+					  record->run,
+					  record->where.head.who,
+					  stack,
+					  stack,
+					  .pages = run->pages };
 	vec__push(&runs->emptied, record->run);
+	hashmap__slot(&runs->lines, runs__line_of(runs, stack));
 }
 
 static int change(struct runs *runs, u32 number, s32 pages, u64 now)
@@ -177,6 +189,7 @@ int runs__tend(struct runs *runs, u64 now)
 void runs__free(struct runs *runs)
 {
 	hashmap__free_all(&runs->by_number);
+	hashmap__drop(&runs->lines);
 	hashmap__drop(&runs->totals);
 	vec__free(&runs->gone);
 	vec__free(&runs->emptied);

@@ -14,12 +14,15 @@
 struct page_run {
 	u64 address; /* of its first page; 0 if not known */
 	u64 begun_ns;
+	u32 number;
 	struct who who;
 	stack_ref first, owner; /* the stack that got the pages, and the one that is charged */
 	bool reused;
 	s32 pages; /* below 0 while one CPU has reported their end, and another not their start */
 	s32 moved; /* those of them that the kernel has moved, and whose end it will not report */
 };
+
+typedef VEC(struct page_run *) run_list;
 
 /* The pages of one image's runs. */
 struct page_total {
@@ -35,12 +38,22 @@ struct gone_pages {
 struct runs {
 	struct stream *stream;
 	struct hashmap by_number;
+	struct hashmap lines;  /* that have ever got pages */
 	struct hashmap totals; /* by image: the caller adds and removes them, and owns them */
 	VEC(u32) emptied, long_empty; /* numbers, by the last sweep and by the one before */
 	VEC(struct gone_pages) gone;  /* moved ones, as of `checked_ns` */
 	u64 sweep_ns, check_ns, checked_ns;
 	bool any_moved;
 };
+
+/* The innermost function of a stack and its line, as one number. */
+u64 runs__line_of(const struct runs *runs, stack_ref stack);
+
+/* Whether that line is known to allocate. One that only changes data in place never gets a page. */
+static inline bool runs__allocates(const struct runs *runs, stack_ref stack)
+{
+	return hashmap__find(&runs->lines, runs__line_of(runs, stack));
+}
 
 void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack);
 int runs__count(struct runs *runs, const struct page_count_record *record);

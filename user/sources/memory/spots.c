@@ -9,21 +9,30 @@
 
 /* Spots are so far apart at least, and in a long trace at a share of its time so far. */
 #define PERIOD_NS	 (20 * NS_PER_MS)
-#define PAGES_APART	 16
 #define SPOTS_A_DOUBLING 128
 
+/* A process counts as growing for this long after a gain, and for a share of its time so far. */
+#define GROWING_NS    (5 * NS_PER_SEC)
+#define GROWING_SHARE 4
+
+#define MIN_PAGES_GAINED 8
 #define MAX_PAGES_TO_FRONT 4096
 #define MAX_PAGES_BEYOND   64
 
 /* A spot has settled after so long without a write, and so many of its longest pauses. */
-#define QUIET_NS     (100 * NS_PER_MS)
-#define QUIET_PAGES  32
+#define QUIET_NS (100 * NS_PER_MS)
+#define QUIET_CPU_NS (25 * NS_PER_MS)
 #define QUIET_PAUSES 3
 
-#define UNWRITTEN_PAGES 256
-
-/* The first watchpoint waits so long for its spot to settle, and each other eight times longer. */
-#define PATIENCE_NS (4 * NS_PER_SEC)
+/*
+ * One watchpoint goes beyond the last run, to see a page from its start. It does not wait long, as
+ * the far end of a heap is the last to be kept. The others go to the oldest pages that may still be
+ * in flux, and each waits longer than the one before: the last, as long as the trace has run.
+ */
+#define AT_THE_FRONT 0
+#define PATIENCE_NS  (500 * NS_PER_MS)
+#define LASTING_NS   (100 * NS_PER_MS)
+#define DRAWS	     4
 
 /* A write costs a few microseconds, so one in this time keeps a process within about 1%. */
 #define WRITE_NS  (500 * NS_PER_US)
@@ -36,37 +45,55 @@ void spots__init(struct spots *spots, struct known_image *image, struct watchpoi
 		 struct runs *runs)
 {
 	*spots = (struct spots){ image, watchpoints, runs, .begun_ns = runs->stream->now };
+	clock_getcpuclockid((pid_t)image->python.pid, &spots->cpu_clock);
 	hashmap__slot(&runs->totals, image->number)->pointer = &spots->total;
 	watchpoints__join(watchpoints, image->number, image->number);
 }
 
-void spots__note_run(struct spots *spots, u32 number)
+static int compare_beginnings(const void *left, const void *right)
 {
-	spots->recent_runs[spots->nr_runs++ % NR_RECENT_RUNS] = number;
+	return COMPARE((*(struct page_run *const *)left)->begun_ns,
+		       (*(struct page_run *const *)right)->begun_ns);
 }
 
-static void note_write(struct spot *spot, stack_ref stack, bool allocates, struct moment now)
+void spots__note_runs(struct spots *spots, run_list *runs, u64 now)
 {
-	if (!spot->writes++) {
+	vec__sort(runs, compare_beginnings);
+	spots->lasting_runs.len = 0;
+	vec__for_each(runs, run)
+		if ((*run)->address && (*run)->begun_ns + LASTING_NS < now &&
+		    (*run)->begun_ns > spots->passed_ns)
+			vec__push(&spots->lasting_runs, (*run)->number);
+}
+
+static void judge(const struct spots *spots, struct spot *spot)
+{
+	if (spot->reused || !runs__allocates(spots->runs, spot->last))
+		return;
+	spot->reused = spot->last != spot->first || spot->writes > WRITES_OF_ONE;
+	spot->reused_ns = spot->written.ns;
+}
+
+static void note_write(const struct spots *spots, struct spot *spot, stack_ref stack,
+		       struct moment now)
+{
+	if (!spot->page_ns) {
+		spot->page_ns = now.ns;
 		spot->first = stack;
-		spot->first_ns = now.ns;
+	}
+	if (!spot->writes++)
 		spot->written = now;
-	}
-	if (!spot->reused && allocates && (stack != spot->first || spot->writes > WRITES_OF_ONE)) {
-		spot->reused = true;
-		spot->reused_ns = now.ns;
-	}
 	spot->longest_pause.ns =
 		MAX(spot->longest_pause.ns, now.ns - MIN(spot->written.ns, now.ns));
-	spot->longest_pause.pages = MAX(spot->longest_pause.pages, now.pages - spot->written.pages);
+	spot->longest_pause.cpu_ns = MAX(spot->longest_pause.cpu_ns, now.cpu_ns - spot->written.cpu_ns);
 	spot->last = stack;
 	spot->written = now;
+	judge(spots, spot);
 }
 
-void spots__note_write(struct spots *spots, const struct spot_record *record, stack_ref stack,
-		       bool allocates)
+void spots__note_write(struct spots *spots, const struct spot_record *record, stack_ref stack)
 {
-	struct moment now = { record->where.head.ts, spots->gained };
+	struct moment now = { record->where.head.ts, spots->cpu_ns };
 
 	spots->spent_ns = MAX(spots->spent_ns, now.ns) + WRITE_NS;
 	for (size_t i = 0; i < NR_WATCHED_SPOTS; i++) {
@@ -77,20 +104,28 @@ void spots__note_write(struct spots *spots, const struct spot_record *record, st
 		watched->recent_writes++;
 		watched->spot.value = record->value;
 		if (record->where.head.detail != SPOT_COLLECTED)
-			note_write(&watched->spot, stack, allocates, now);
+			note_write(spots, &watched->spot, stack, now);
 	}
+}
+
+static bool is_quiet(const struct spots *spots, const struct spot *spot, u64 now)
+{
+	return now >= spot->written.ns + QUIET_NS &&
+	       spots->cpu_ns - spot->written.cpu_ns >=
+		       MAX(QUIET_CPU_NS, QUIET_PAUSES * spot->longest_pause.cpu_ns);
 }
 
 static bool has_settled(const struct spots *spots, const struct spot *spot, u64 now)
 {
-	return spot->writes && now >= spot->written.ns + QUIET_NS &&
-	       spots->gained - spot->written.pages >=
-		       MAX(QUIET_PAGES, QUIET_PAUSES * spot->longest_pause.pages);
+	return spot->writes && is_quiet(spots, spot, now);
 }
 
 static void retire(struct spots *spots, struct watched_spot *watched, u64 now)
 {
 	watched->spot.settled = has_settled(spots, &watched->spot, now);
+	if (watched != &spots->watched[AT_THE_FRONT] &&
+	    (watched->spot.settled || !watched->spot.writes))
+		spots->passed_ns = MAX(spots->passed_ns, watched->spot.page_ns);
 	if (watched->spot.writes)
 		vec__push(&spots->past, watched->spot);
 	watched->spot = (struct spot){};
@@ -115,59 +150,58 @@ static void drop_busiest(struct spots *spots, u64 now)
 	retire(spots, busiest, now);
 }
 
-static bool is_done(const struct spots *spots, size_t index, u64 now)
+/* Blocks are aligned to two words. The first may be a reference count, which anyone writes. */
+static u64 pick_word(u64 page)
 {
-	const struct watched_spot *watched = &spots->watched[index];
-
-	if (!watched->spot.address || now >= watched->since.ns + (PATIENCE_NS << 3 * index))
-		return true;
-	if (watched->spot.writes)
-		return has_settled(spots, &watched->spot, now);
-	return now >= watched->since.ns + QUIET_NS &&
-	       spots->gained >= watched->since.pages + UNWRITTEN_PAGES;
+	return page * ARCH_PAGE_SIZE + arc4random_uniform(ARCH_PAGE_SIZE / 16) * UINT64_C(16) + 8;
 }
 
-/* One of the last runs, by the pages that each still has. */
-static const struct page_run *pick_run(const struct spots *spots)
+static struct spot pick_at_the_front(const struct spots *spots, struct page_table *table)
 {
-	const struct page_run *picked = NULL;
-	u32 pages = 0;
-
-	for (size_t i = 0; i < NR_RECENT_RUNS; i++) {
-		const struct page_run *run =
-			hashmap__get(&spots->runs->by_number, spots->recent_runs[i]);
-
-		if (!run || run->pages <= 0 || !run->address)
-			continue;
-		pages += run->pages;
-		if (arc4random_uniform(pages) < (u32)run->pages)
-			picked = run;
-	}
-	return picked;
-}
-
-/*
- * The watchpoint must be there before the page is. Blocks are aligned to two words, and the first
- * word of an object is its reference count, which anyone writes. So a spot is a second word.
- */
-static struct spot pick_spot(const struct spots *spots)
-{
-	scoped(page_table__close) struct page_table table = {};
-	const struct page_run *run = pick_run(spots);
-	u32 beyond = MIN((spots->gained - spots->placed.pages) / 8, MAX_PAGES_BEYOND);
+	const struct page_run *run = hashmap__get(&spots->runs->by_number, spots->last_run);
+	u32 beyond = MIN(spots->gained / 8, MAX_PAGES_BEYOND);
 	u32 pid = spots->image->python.pid;
 	u64 page;
 
-	if (!run)
+	if (!run || !run->address || spots->gained < MIN_PAGES_GAINED)
 		return (struct spot){};
 	page = run->address / ARCH_PAGE_SIZE;
-	page += page_table__count_in_a_row(&table, pid, page, MAX_PAGES_TO_FRONT);
+	page += page_table__count_in_a_row(table, pid, page, MAX_PAGES_TO_FRONT);
 	page += arc4random_uniform(beyond);
-	if (page_table__count(&table, pid, page, 1))
+	if (page_table__count(table, pid, page, 1))
 		return (struct spot){};
-	return (struct spot){ page * ARCH_PAGE_SIZE +
-				      arc4random_uniform(ARCH_PAGE_SIZE / 16) * UINT64_C(16) + 8,
-			      .piecemeal = run->pages <= FEW_PAGES };
+	return (struct spot){ pick_word(page), .piecemeal = run->pages <= FEW_PAGES };
+}
+
+/* By pages, and the oldest of a few draws. */
+static struct spot pick_lasting(const struct spots *spots)
+{
+	scoped(vec__release) run_list runs = {};
+	u32 pages = 0, index = UINT32_MAX;
+
+	vec__for_each(&spots->lasting_runs, number) {
+		struct page_run *run = hashmap__get(&spots->runs->by_number, *number);
+
+		if (run && run->pages > 0 && run->begun_ns > spots->passed_ns) {
+			vec__push(&runs, run);
+			pages += run->pages;
+		}
+	}
+	for (int i = 0; i < DRAWS; i++) {
+		u32 draw = arc4random_uniform(pages);
+
+		index = MIN(index, draw);
+	}
+	vec__for_each(&runs, each) {
+		const struct page_run *run = *each;
+
+		if (index < (u32)run->pages)
+			return (struct spot){ pick_word(run->address / ARCH_PAGE_SIZE + index),
+					      .page_ns = run->begun_ns, .first = run->first,
+					      .piecemeal = run->pages <= FEW_PAGES };
+		index -= run->pages;
+	}
+	return (struct spot){};
 }
 
 static int watch(struct spots *spots, struct watched_spot *watched)
@@ -188,22 +222,38 @@ static int watch(struct spots *spots, struct watched_spot *watched)
 			   "no hardware watchpoint could be set, to see who uses a page again");
 }
 
-static int place(struct spots *spots, u64 now)
+static u64 patience(const struct spots *spots, size_t index)
 {
-	struct watched_spot *oldest = NULL;
-	struct spot spot;
+	u64 age = spots->watched[index].since_ns - MIN(spots->begun_ns, spots->watched[index].since_ns);
 
-	for (size_t i = 0; i < NR_WATCHED_SPOTS; i++)
-		if (is_done(spots, i, now) &&
-		    (!oldest || spots->watched[i].since.ns < oldest->since.ns))
-			oldest = &spots->watched[i];
-	spot = oldest ? pick_spot(spots) : (struct spot){};
-	if (!spot.address)
+	return MAX(PATIENCE_NS << index, age >> 2 * (NR_WATCHED_SPOTS - 1 - index));
+}
+
+/* A quiet spot is watched until there is a better place, since a later phase may reuse it. */
+static int place(struct spots *spots, size_t index, bool growing, u64 now)
+{
+	scoped(page_table__close) struct page_table table = {};
+	struct watched_spot *watched = &spots->watched[index];
+	bool quiet = !watched->spot.address || is_quiet(spots, &watched->spot, now);
+	struct spot spot = {};
+
+	if (!quiet && now < watched->since_ns + patience(spots, index))
 		return 0;
-	retire(spots, oldest, now);
-	oldest->spot = spot;
-	oldest->since = spots->placed = (struct moment){ now, spots->gained };
-	return watch(spots, oldest);
+	if (growing)
+		spot = index == AT_THE_FRONT ? pick_at_the_front(spots, &table) : pick_lasting(spots);
+	if (!spot.address && quiet)
+		return 0;
+	retire(spots, watched, now);
+	if (!spot.address) {
+		unwatch(spots, watched);
+		return 0;
+	}
+	if (index == AT_THE_FRONT)
+		spots->gained = 0;
+	watched->spot = spot;
+	watched->spot.written = (struct moment){ now, spots->cpu_ns };
+	watched->since_ns = spots->placed_ns = now;
+	return watch(spots, watched);
 }
 
 /* Temporaries raise the total and let it fall again. Only a new high of what stays is a gain. */
@@ -215,7 +265,10 @@ static void measure_gain(struct spots *spots, u64 now)
 		spots->high = spots->high_this_second;
 		spots->high_this_second = 0;
 	}
-	spots->gained += MAX(kept - spots->high, 0);
+	if (kept > spots->high) {
+		spots->gained += kept - spots->high;
+		spots->gained_ns = now;
+	}
 	spots->high = MAX(spots->high, kept);
 	spots->high_this_second = MAX(spots->high_this_second, kept);
 	spots->total.lowest = spots->total.now;
@@ -225,6 +278,8 @@ static void measure_gain(struct spots *spots, u64 now)
 int spots__tend(struct spots *spots, u64 now)
 {
 	u64 age = now - MIN(spots->begun_ns, now);
+	bool growing;
+	int err = 0;
 
 	if (spots->spent_ns > now + CREDIT_NS)
 		drop_busiest(spots, now);
@@ -233,11 +288,14 @@ int spots__tend(struct spots *spots, u64 now)
 	if (now < spots->period_ns + PERIOD_NS)
 		return 0;
 	measure_gain(spots, now);
-	if (spots->gained < spots->placed.pages + PAGES_APART ||
-	    now < spots->placed.ns + age / SPOTS_A_DOUBLING ||
-	    spots->spent_ns > now + CREDIT_NS / 2)
+	growing = now < spots->gained_ns + MAX(GROWING_NS, age / GROWING_SHARE);
+	if (spots->gained_ns)
+		spots->cpu_ns = MAX(spots->cpu_ns, clock__read(spots->cpu_clock));
+	if (now < spots->placed_ns + age / SPOTS_A_DOUBLING || spots->spent_ns > now + CREDIT_NS / 2)
 		return 0;
-	return place(spots, now);
+	for (size_t i = 0; i < NR_WATCHED_SPOTS && spots->placed_ns != now; i++)
+		err = place(spots, spots->turn++ % NR_WATCHED_SPOTS, growing, now);
+	return err;
 }
 
 /* What was written may be gone since, or have changed once it was no longer watched. */
@@ -256,7 +314,7 @@ static bool still_holds(struct spots *spots, struct page_table *table, int memor
 
 void spots__list(struct spots *spots, u64 now, spot_list *list)
 {
-	u32 tid = spots->placed.ns ? proc__live_thread(spots->image->python.pid) : 0;
+	u32 tid = spots->placed_ns ? proc__live_thread(spots->image->python.pid) : 0;
 	cleanup(close) int memory = tid ? proc__open(tid, "mem") : -1;
 	scoped(page_table__close) struct page_table table = {};
 	size_t kept = 0;
@@ -268,6 +326,8 @@ void spots__list(struct spots *spots, u64 now, spot_list *list)
 	for (size_t i = 0; i < NR_WATCHED_SPOTS; i++) {
 		struct spot spot = spots->watched[i].spot;
 
+		if (spot.writes)
+			judge(spots, &spot);
 		spot.settled = has_settled(spots, &spot, now);
 		spot.watched = true;
 		if (spot.writes && still_holds(spots, &table, memory, &spot))
@@ -291,4 +351,5 @@ void spots__end(struct spots *spots)
 void spots__free(struct spots *spots)
 {
 	vec__free(&spots->past);
+	vec__free(&spots->lasting_runs);
 }

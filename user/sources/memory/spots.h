@@ -1,9 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * Allocators use pages again, so the stack that got a page need not be the one whose data is in it.
- * A spot is a sample of that: a word just beyond where a heap is growing, with a hardware
- * watchpoint on it. Temporaries come and go there, until something stays; its maker is the last to
- * write.
+ * A spot is a sample of that: a word of a growing heap with a hardware watchpoint on it.
+ * Temporaries come and go there, until something stays; its maker is the last to write.
  *
  * That needs no knowledge of the allocator, and a process that does not grow has no spots.
  */
@@ -13,30 +12,29 @@
 #include "sources/memory/runs.h"
 
 #define NR_WATCHED_SPOTS 4
-#define NR_RECENT_RUNS	 32
 
-/* Waiting is measured by the pages that the process has gained, so that idling counts for nothing.
- */
+/* Waiting is measured also by the process's CPU time, so that idling counts for nothing. */
 struct moment {
-	u64 ns, pages;
+	u64 ns, cpu_ns;
 };
 
 struct spot {
 	u64 address, value;
-	bool piecemeal; /* it lies beyond a run of few pages */
+	u64 page_ns;	/* when its page came */
+	bool piecemeal; /* in or beyond a run of few pages */
 
 	stack_ref first, last; /* to write */
 	u32 writes;
 	bool reused; /* by an allocator; else it may only have been changed in place */
 	bool settled, watched;
-	u64 first_ns, reused_ns;
+	u64 reused_ns;
 	struct moment written, longest_pause;
 };
 
 struct watched_spot {
 	struct spot spot;
 	struct watchpoint_set *set; /* NULL if there is none */
-	struct moment since;
+	u64 since_ns;
 	u32 recent_writes;
 };
 
@@ -53,22 +51,24 @@ struct spots {
 
 	struct page_total total;
 	s64 high, high_this_second; /* of what it kept throughout a period */
-	u64 gained;
-	u64 begun_ns, period_ns;
-	struct moment placed;
-	u32 recent_runs[NR_RECENT_RUNS], nr_runs;
-	u64 spent_ns; /* the writes so far are paid for at this time */
+	u64 gained;		    /* pages, since the last spot at the front */
+	u64 begun_ns, period_ns, gained_ns, placed_ns;
+	clockid_t cpu_clock;
+	u64 cpu_ns; /* as of `period_ns` */
+	u32 turn, last_run;
+	VEC(u32) lasting_runs; /* in which spots may go, oldest first */
+	u64 passed_ns;	       /* runs that began before this have filled up */
+	u64 spent_ns;	       /* the writes so far are paid for at this time */
 	bool refused;
 };
 
 void spots__init(struct spots *spots, struct known_image *image, struct watchpoints *watchpoints,
 		 struct runs *runs);
 
-void spots__note_run(struct spots *spots, u32 number);
+/* All that the image has now. */
+void spots__note_runs(struct spots *spots, run_list *runs, u64 now);
 
-/* `allocates` if the stack's line is one that has got pages. */
-void spots__note_write(struct spots *spots, const struct spot_record *record, stack_ref stack,
-		       bool allocates);
+void spots__note_write(struct spots *spots, const struct spot_record *record, stack_ref stack);
 
 int spots__tend(struct spots *spots, u64 now);
 

@@ -1,0 +1,52 @@
+"""A leak among a hundred times as much churn is named, with the size that tracemalloc gives."""
+
+import pytest
+from applications import APPLICATIONS, in_apps, is_own, orders
+
+ORDERS = 1500
+SAMPLE = 100
+
+
+def leak(count, maker):
+    return orders(count, plant="leak", maker=maker)
+
+
+@pytest.fixture
+def traced_bytes(spawn, find_python, tmp_path):
+    """For each order, in a run of its own: tracemalloc changes the heap, and is slow."""
+
+    def measure(maker):
+        (directory := tmp_path / "traced").mkdir()
+        app = APPLICATIONS["fastapi"](spawn, find_python("apps"), directory).start().warm_up()
+        app.drive(leak(1, maker))
+        app.drive(orders(1, plant="start_tracemalloc"))
+        app.drive(leak(SAMPLE, maker))
+        app.drive(orders(1, plant="note_traced"))
+        app.stop()
+        return app.truth.of("traced")[0]["bytes"] / SAMPLE
+
+    return measure
+
+
+def is_the_leak(row, maker):
+    own = [frame for frame in row["stack"] if frame["function"].startswith("shop.")]
+    return len(own) > 1 and is_own(own[-1], maker) and is_own(own[-2], "leak")
+
+
+@pytest.mark.timeout(300)
+@pytest.mark.parametrize("mode", ["--growth", "--peak"])
+@pytest.mark.parametrize("maker", ["make_rows", "make_bytes", "make_array"])
+@in_apps("fastapi", "django")
+def test_the_leaking_line_comes_first(tracer, app, traced_bytes, maker, mode):
+    truth = traced_bytes(maker) * ORDERS
+    app.start().warm_up().drive(leak(100, maker))
+    tracing = tracer.start("mem", "--json", *{mode} - {"--peak"}, "-p", app.pid)
+    app.drive(leak(ORDERS, maker))
+    rows = tracing.stop().of("allocation")
+    for row in rows[:5]:
+        print("ROW", f"{row['bytes'] / truth:.2f}", row.get("holder"), [f"{f['function']}:{f['line']}" for f in row["stack"][-3:]])
+
+    assert is_the_leak(rows[0], maker)
+    assert rows[0]["bytes"] == pytest.approx(truth, rel=0.15)
+    if mode == "--growth":
+        assert rows[0]["holder"] == "shop.KEPT"
