@@ -44,7 +44,12 @@ def test_the_leaking_line_comes_first(tracer, app, traced_bytes, maker, mode):
     app.drive(leak(ORDERS, maker))
     rows = tracing.stop().of("allocation")
     for row in rows[:5]:
-        print("ROW", f"{row['bytes'] / truth:.2f}", row.get("holder"), [f"{f['function']}:{f['line']}" for f in row["stack"][-3:]])
+        print(
+            "ROW",
+            f"{row['bytes'] / truth:.2f}",
+            row.get("holder"),
+            [f"{f['function']}:{f['line']}" for f in row["stack"][-3:]],
+        )
 
     assert is_the_leak(rows[0], maker)
     assert rows[0]["bytes"] == pytest.approx(truth, rel=0.15)

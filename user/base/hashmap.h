@@ -48,6 +48,14 @@ static inline void *hashmap__get(const struct hashmap *map, u64 key)
 	return entry ? entry->pointer : NULL;
 }
 
+/* The number stored under the key, or 0. */
+static inline u64 hashmap__value(const struct hashmap *map, u64 key)
+{
+	struct hashmap_entry *entry = hashmap__find(map, key);
+
+	return entry ? entry->value : 0;
+}
+
 /* The key's entry, added with a zero value if it was missing. */
 struct hashmap_entry *hashmap__slot(struct hashmap *map, u64 key);
 

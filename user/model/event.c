@@ -135,7 +135,7 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		FIELDS(F(U64, reuse, bytes), F(STACK, reuse, from), F(U64, reuse, since_ns)) },
 	[EVENT_GROWTH] = { "growth", TRAIT_META | TRAIT_LOCATED,
 		FIELDS(F(U64, growth, bytes), F(U64, growth, count), F(TEXT_OR_NULL, growth, type),
-		       F(TEXT_OR_NULL, growth, holder)) },
+		       F(TEXT_OR_NULL, growth, holder), F(BOOL, growth, stored)) },
 };
 /* clang-format on */
 

@@ -339,6 +339,7 @@ struct growth_event {
 	/* Of Python objects only. */
 	const char *type, *holder;
 	u64 count;
+	bool stored; /* the stack only added them to the holder, as far as is known */
 };
 
 /* About the call that the thread is in; include/evidence.h explains it. */

@@ -35,7 +35,7 @@ typedef VEC(struct row) row_list;
 
 static int compare_rows_of(const struct holding *a, const struct holding *b)
 {
-	return COMPARE(a->stack, b->stack) ?: strcmp(a->what.holder ?: "", b->what.holder ?: "");
+	return COMPARE(a->stack, b->stack) ?: COMPARE(a->what.stored, b->what.stored) ?: strcmp(a->what.holder ?: "", b->what.holder ?: "");
 }
 
 static int compare_names(const void *left, const void *right)
@@ -120,6 +120,7 @@ static int print_json(const struct memory_view *view, const row_list *rows, u64 
 		jsonl__put_stack(&json, "stack", view->catalog, row->parts->stack);
 		if (view->ledger->of_growth) {
 			json__string(&json, "holder", row->parts->what.holder);
+			json__bool(&json, "stored", row->parts->what.stored);
 			put_types_json(&json, row);
 		}
 		json__close_line(&json);
@@ -163,6 +164,8 @@ static void add_row(struct table *table, const struct catalog *catalog, const st
 	for (size_t i = 0; i < stack.len; i++)
 		if (catalog__function(catalog, stack.frames[i].function) == culprit)
 			line = stack.frames[i].line ?: CELL_UNKNOWN;
+	if (row->parts->what.stored)
+		strbuf__puts(&path, "stored by ");
 	describe__path(&path, catalog, row->parts->stack, 0);
 	put_types(&types, row);
 	table__add(table, (const union cell[ARRAY_SIZE(columns)]){

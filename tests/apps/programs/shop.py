@@ -84,5 +84,7 @@ def note_traced(order):
     """What the makers have allocated since then, and still hold."""
     gc.collect()
     traces = tracemalloc.take_snapshot().traces
-    own = [trace for trace in traces if any(frame.filename == __file__ for frame in trace.traceback)]
+    own = [
+        trace for trace in traces if any(frame.filename == __file__ for frame in trace.traceback)
+    ]
     truth.note("traced", bytes=sum(trace.size for trace in own))

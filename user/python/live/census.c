@@ -12,6 +12,7 @@
 struct visit {
 	u64 object;
 	const struct py_type *type;
+	u64 container; /* whose item it is, or is part of */
 	u32 holder;
 	bool settled; /* what lies beyond it has the same holder */
 };
@@ -86,7 +87,7 @@ static void on_block(struct anatomist *anatomist, u64 address, u32 size_before, 
 	struct new_block block = { address - size_before, address + size, .content = address };
 	const struct region *region = regions__find(&anatomist->types.regions, address, 0);
 	bool is_object = address == walk->at.object, was_there = is_old(walk, address);
-	const struct hashmap_entry *old_size;
+	struct remote *remote = anatomist->types.remote;
 	struct census_group *group;
 
 	mark(walk, address);
@@ -95,19 +96,21 @@ static void on_block(struct anatomist *anatomist, u64 address, u32 size_before, 
 	if (!walk->before || !region->anonymous)
 		return;
 	if (was_there) {
-		old_size =
-			size >= LARGE_BLOCK ? hashmap__find(&walk->before->sizes, address) : NULL;
-		if (size < LARGE_BLOCK || (old_size && old_size->value >= size))
+		block.start = block.content =
+			address + hashmap__value(&walk->before->sizes, address);
+		if (size < LARGE_BLOCK || block.start >= block.end)
 			return;
-		block.start = block.content = address + (old_size ? old_size->value : 0);
 	} else if (is_object && walk->at.type->flags & TYPE_GC) {
 		/* Its neighbours write to its links, and a free list keeps its type. */
-		block.content += anatomist->types.remote->offsets->object_size;
+		block.content += remote->offsets->object_size;
 	}
 	group = group_of(walk, &block.group);
 	group->bytes += block.end - block.start;
 	group->count += is_object && !was_there;
-	walk->novelties->found(walk->novelties, &block);
+	if (walk->at.container)
+		group->length_at = walk->at.container + remote->offsets->object_size;
+	if (walk->novelties->found)
+		walk->novelties->found(walk->novelties, remote, &block);
 }
 
 static bool claim(struct anatomist *anatomist, u64 address)
@@ -147,12 +150,16 @@ static const struct py_type *if_unvisited(struct walk *walk, u64 object)
 static void on_reference(struct anatomist *anatomist, u64 to, struct step step)
 {
 	struct walk *walk = container_of(anatomist, struct walk, anatomist);
-	struct visit next = { to, if_unvisited(walk, to), walk->at.holder, walk->at.settled };
+	struct visit next = walk->at;
 
+	next.object = to;
+	next.type = if_unvisited(walk, to);
 	if (!next.type)
 		return;
-	if (!next.settled && !is_old(walk, to))
+	if (!next.settled && !is_old(walk, to)) {
 		next.settled = step.kind == STEP_ITEM || next.type == walk->at.type;
+		next.container = step.kind == STEP_ITEM ? walk->at.object : 0;
+	}
 	if (walk->before && !next.settled)
 		next.holder = holders__extend(&walk->holders, next.holder, step);
 	reach(walk, next);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "base/hashmap.h"
-#include "python/live/process.h"
+#include "python/live/remote.h"
 
 /* Zeroed, it has no objects. */
 struct census {
@@ -19,6 +19,7 @@ struct census {
 struct census_group {
 	u32 holder_id; /* the same for groups with the same holder */
 	char *holder, *type;
+	u64 length_at; /* the address of the length of a container that has them as items, or 0 */
 	u64 count, bytes; /* a block of an old object adds only to the bytes */
 };
 
@@ -29,7 +30,8 @@ struct new_block {
 };
 
 struct novelties {
-	void (*found)(struct novelties *self, const struct new_block *block);
+	void (*found)(struct novelties *self, struct remote *remote,
+		      const struct new_block *block); /* or NULL */
 	VEC(struct census_group) groups;
 };
 

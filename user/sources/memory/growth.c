@@ -6,11 +6,8 @@
 /* Objects and pages are compared within stretches of the size of a huge page. */
 #define STRETCH (UINT64_C(2) << 20)
 
-/* Weights by stack. */
-struct votes {
-	struct hashmap by_stack;
-	u64 total;
-};
+/* Fewer say less of a group than all of its holder's do, or the stores into that. */
+#define MIN_SPOTS 3
 
 struct group_evidence {
 	struct votes fresh; /* bytes, in pages that nobody had before */
@@ -24,6 +21,7 @@ struct survey {
 	u32 pid;
 	const run_list *runs;
 	const spot_list *spots;
+	const struct stores *stores;
 	event_list *events;
 
 	VEC(struct group_evidence) groups;
@@ -31,12 +29,6 @@ struct survey {
 	struct hashmap object_bytes;   /* by stretch */
 	struct hashmap object_writers; /* the stacks of those spots */
 };
-
-static void vote(struct votes *votes, stack_ref stack, u64 weight)
-{
-	hashmap__slot(&votes->by_stack, stack)->value += weight;
-	votes->total += weight;
-}
 
 static int compare_runs(const void *left, const void *right)
 {
@@ -59,7 +51,7 @@ static const struct page_run *run_at(const run_list *runs, u64 address)
 		       : NULL;
 }
 
-static void count_spots(struct survey *survey, const struct new_block *block)
+static void count_spots(struct survey *survey, struct remote *remote, const struct new_block *block)
 {
 	const spot_list *spots = survey->spots;
 	struct group_evidence *group = &survey->groups.items[block->group];
@@ -70,28 +62,31 @@ static void count_spots(struct survey *survey, const struct new_block *block)
 		const struct spot *spot = &spots->items[index];
 		stack_ref stack = spot->reused ? spot->last : spot->first;
 
-		if (!spot->settled && !spot->watched)
+		if ((!spot->settled && !spot->watched) ||
+		    remote__word(remote, spot->address, 0) != spot->value)
 			continue;
 		group->reused |= spot->reused;
-		vote(&group->spots, stack, 1);
-		vote(hashmap__object(&survey->holders, holder, sizeof(struct votes)), stack, 1);
+		votes__add(&group->spots, stack, 1);
+		votes__add(hashmap__object(&survey->holders, holder, sizeof(struct votes)), stack,
+			   1);
 		hashmap__slot(&survey->object_writers, stack);
 	}
 }
 
-static void on_block(struct novelties *novelties, const struct new_block *block)
+static void on_block(struct novelties *novelties, struct remote *remote,
+		     const struct new_block *block)
 {
 	struct survey *survey = container_of(novelties, struct survey, novelties);
 	struct group_evidence *group = vec__slot(&survey->groups, block->group);
 	const struct page_run *run = run_at(survey->runs, (block->start + block->end) / 2);
 
 	if (run && !run->reused)
-		vote(&group->fresh, run->first, block->end - block->start);
+		votes__add(&group->fresh, run->first, block->end - block->start);
 	for (u64 at = block->start, end; at < block->end; at = end) {
 		end = MIN((at / STRETCH + 1) * STRETCH, block->end);
 		hashmap__slot(&survey->object_bytes, at / STRETCH)->value += end - at;
 	}
-	count_spots(survey, block);
+	count_spots(survey, remote, block);
 }
 
 static void add_event(struct survey *survey, stack_ref stack, struct growth_event what)
@@ -132,21 +127,16 @@ static void add_group(struct survey *survey, size_t index)
 	const struct census_group *group = &survey->novelties.groups.items[index];
 	const struct group_evidence *evidence = &survey->groups.items[index];
 	const struct votes *votes = hashmap__get(&survey->holders, group->holder_id);
+	const struct votes *stores = stores__of(survey->stores, group->holder);
+	struct growth_event what = { group->bytes, group->type, group->holder,
+				     .count = group->count };
 
-	if (evidence->reused)
+	if (evidence->reused && evidence->spots.total >= MIN_SPOTS)
 		votes = &evidence->spots;
-	else if (evidence->fresh.total > group->bytes / 2)
+	else if (!evidence->reused && evidence->fresh.total > group->bytes / 2)
 		votes = &evidence->fresh;
-	share(survey,
-	      (struct growth_event){ group->bytes, group->type, group->holder, group->count },
-	      votes ?: &(struct votes){});
-}
-
-static u64 value_of(const struct hashmap *map, u64 key)
-{
-	const struct hashmap_entry *entry = hashmap__find(map, key);
-
-	return entry ? entry->value : 0;
+	what.stored = stores && (!votes || votes->total < MIN_SPOTS);
+	share(survey, what, what.stored ? stores : votes ?: &(struct votes){});
 }
 
 /* Among objects, what they leave over is the allocator's; so are pages that await the next ones. */
@@ -166,8 +156,9 @@ static void add_other_pages(struct survey *survey, u64 object_bytes)
 			(u64)(*run)->pages * ARCH_PAGE_SIZE;
 	vec__for_each(survey->runs, each) {
 		const struct page_run *run = *each;
-		u64 pages = value_of(&page_bytes, run->address / STRETCH);
-		u64 objects = MIN(value_of(&survey->object_bytes, run->address / STRETCH), pages);
+		u64 pages = hashmap__value(&page_bytes, run->address / STRETCH);
+		u64 objects =
+			MIN(hashmap__value(&survey->object_bytes, run->address / STRETCH), pages);
 		u64 bytes = (u64)run->pages * ARCH_PAGE_SIZE;
 		bool spare = objects > pages / 2 ||
 			     (run->reused ? hashmap__find(&survey->object_writers, run->owner)
@@ -176,22 +167,22 @@ static void add_other_pages(struct survey *survey, u64 object_bytes)
 		total += bytes;
 		bytes = part_of(bytes, pages - objects, pages);
 		if (bytes)
-			vote(&votes, spare ? unknown : run->owner, bytes);
+			votes__add(&votes, spare ? unknown : run->owner, bytes);
 	}
 	share(survey,
 	      (struct growth_event){ .bytes = MIN(votes.total, total - MIN(object_bytes, total)) },
 	      &votes);
-	hashmap__drop(&votes.by_stack);
+	votes__free(&votes);
 }
 
 static void survey__free(struct survey *survey)
 {
 	vec__for_each(&survey->groups, group) {
-		hashmap__drop(&group->fresh.by_stack);
-		hashmap__drop(&group->spots.by_stack);
+		votes__free(&group->fresh);
+		votes__free(&group->spots);
 	}
 	hashmap__for_each(&survey->holders, entry)
-		hashmap__drop(&((struct votes *)entry->pointer)->by_stack);
+		votes__free(entry->pointer);
 	vec__free(&survey->groups);
 	hashmap__free_all(&survey->holders);
 	hashmap__drop(&survey->object_bytes);
@@ -199,19 +190,22 @@ static void survey__free(struct survey *survey)
 	novelties__free(&survey->novelties);
 }
 
-int growth__measure(struct catalog *catalog, const struct py_process *process,
-		    const struct census *before, run_list *runs, spot_list *spots,
-		    event_list *events)
+int growth__measure(struct heap *heap, spot_list *spots, event_list *events)
 {
-	scoped(survey__free) struct survey survey = {
-		{ .found = on_block }, catalog, process->pid, runs, spots, .events = events
-	};
+	const struct py_process *process = &heap->watching.image->python;
+	scoped(survey__free) struct survey survey = { { .found = on_block },
+						      heap->watching.stream->catalog,
+						      process->pid,
+						      &heap->runs,
+						      spots,
+						      &heap->stores,
+						      .events = events };
 	u64 object_bytes = 0;
 	int err;
 
-	vec__sort(runs, compare_runs);
+	vec__sort(&heap->runs, compare_runs);
 	vec__sort(spots, compare_spots);
-	err = census__compare(process, before, &survey.novelties);
+	err = census__compare(process, &heap->before, &survey.novelties);
 	if (err)
 		return err;
 	for (size_t i = 0; i < survey.groups.len; i++) {

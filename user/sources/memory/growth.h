@@ -6,12 +6,9 @@
  */
 #pragma once
 
-#include "python/live/census.h"
-#include "sources/memory/owners.h"
+#include "sources/memory/heap.h"
 
 typedef VEC(struct event *) event_list;
 
-/* Appends copies of EVENT_GROWTH. Sorts the runs and the spots. */
-int growth__measure(struct catalog *catalog, const struct py_process *process,
-		    const struct census *before, run_list *runs, spot_list *spots,
-		    event_list *events);
+/* Appends copies of EVENT_GROWTH. Sorts the heap's runs, and the spots. */
+int growth__measure(struct heap *heap, spot_list *spots, event_list *events);

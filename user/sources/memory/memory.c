@@ -7,31 +7,28 @@
 #include "kernel/features.h"
 #include "notification.h"
 #include "sources/memory/growth.h"
+#include "sources/memory/owners.h"
 #include "sources/source.h"
 
 /* Owners are worked out at most this often, and for a twentieth of the time. */
 #define CHARGE_NS     (250 * NS_PER_MS)
 #define CHARGE_PAUSES 20
 
+#define FIRST_CENSUS_NS (500 * NS_PER_MS)
+#define CENSUS_PAUSES	8
+
 /* A program's processes end one after the other. Those that do so within this time all count. */
 #define ENDING_NS (3 * NS_PER_SEC)
 
 struct memory {
 	struct runs runs;
-	u64 charge_ns;
+	u64 charge_ns, census_ns; /* the earliest for the next */
 
 	/* Stacks by signature. */
 	struct hashmap recent, older;
 	u64 recent_ns; /* when those began */
 
 	event_list at_exits; /* the growth of processes that have ended, stamped with when */
-};
-
-struct heap {
-	struct spots spots;
-	run_list runs; /* those with pages, as of list_runs() */
-	struct census before;
-	bool surveyed; /* for the last time, or it cannot be */
 };
 
 static bool of_growth(const struct source_state *self)
@@ -82,8 +79,10 @@ static int decode_spot(struct source_state *self, const struct record *record, s
 	struct heap *heap = hashmap__get(&self->images, record->who.image);
 	stack_ref stack = stack_of(self, &spot->where);
 
-	if (heap)
-		spots__note_write(&heap->spots, spot, stack);
+	if (!heap)
+		return 0;
+	spots__note_write(&heap->spots, spot, stack);
+	stores__note_write(&heap->stores, spot, stack);
 	return 0;
 }
 
@@ -103,18 +102,15 @@ static void list_runs(struct source_state *self)
 /* With `growth`, also appends that there. */
 static int charge(struct source_state *self, struct heap *heap, u64 now, event_list *growth)
 {
-	const struct py_process *process = &heap->spots.image->python;
 	scoped(vec__release) spot_list spots = {};
 	int err;
 
 	spots__note_runs(&heap->spots, &heap->runs, now);
 	spots__list(&heap->spots, now, &spots);
 	err = owners__charge(heap->spots.runs, &heap->runs, &spots, now);
-	if (err || !growth || heap->surveyed ||
-	    !growth__measure(self->stream->catalog, process, &heap->before, &heap->runs, &spots,
-			     growth))
+	if (err || !growth || heap->surveyed || !growth__measure(heap, &spots, growth))
 		return err;
-	return image__note(self->stream, heap->spots.image, error__message());
+	return image__note(self->stream, heap->watching.image, error__message());
 }
 
 static int charge_all(struct source_state *self, u64 now, event_list *growth)
@@ -193,6 +189,28 @@ static int report(struct source_state *self, u64 now)
 	return charge_all(self, now, of_growth(self) ? &growth : NULL) ?: push_all(self->stream, &growth, now) ?: push_all(self->stream, &memory->at_exits, now);
 }
 
+/* Each time that its age has doubled, a census shows which of a heap's containers grow. */
+static void look_for_containers(struct memory *memory, struct heap *heap, u64 now)
+{
+	scoped(novelties__free) struct novelties novelties = {};
+	u64 start = clock__now();
+
+	if (!census__compare(&heap->watching.image->python, &heap->before, &novelties))
+		stores__choose(&heap->stores, &novelties);
+	heap->next_census_ns = now + MAX(FIRST_CENSUS_NS, now - MIN(heap->spots.begun_ns, now));
+	memory->census_ns = now + CENSUS_PAUSES * (clock__now() - start);
+}
+
+static int tend_heap(struct source_state *self, struct heap *heap, u64 now)
+{
+	struct memory *memory = self->own;
+
+	if (of_growth(self) && !heap->surveyed &&
+	    now >= MAX(heap->next_census_ns, memory->census_ns))
+		look_for_containers(memory, heap, now);
+	return spots__tend(&heap->spots, now) ?: stores__tend(&heap->stores, &heap->watching, now);
+}
+
 static int tend(struct source_state *self, u64 now)
 {
 	struct memory *memory = self->own;
@@ -201,7 +219,7 @@ static int tend(struct source_state *self, u64 now)
 
 	follower__say_ready(self->all->follower, now);
 	hashmap__for_each(&self->images, entry)
-		err = err ?: spots__tend(&((struct heap *)entry->pointer)->spots, now);
+		err = err ?: tend_heap(self, entry->pointer, now);
 	if (err || now < memory->charge_ns)
 		return err;
 	start = clock__now();
@@ -214,28 +232,40 @@ static int tend(struct source_state *self, u64 now)
 static int take_census(struct source_state *self, struct heap *heap,
 		       const struct known_image *parent)
 {
-	const struct py_process *process = &heap->spots.image->python;
+	const struct py_process *process = &heap->watching.image->python;
 
 	if (parent && !census__take(&parent->python, &heap->before))
 		return 0;
 	if ((!parent && self->opts->target.command) || !census__take(process, &heap->before))
 		return 0;
 	heap->surveyed = true;
-	return image__note(self->stream, heap->spots.image, error__message());
+	return image__note(self->stream, heap->watching.image, error__message());
 }
 
 static int found(struct source_state *self, struct known_image *image,
 		 const struct known_image *parent)
 {
+	struct runs *runs = &((struct memory *)self->own)->runs;
 	struct heap *heap;
 
 	if (hashmap__find(&self->images, image->number))
 		return 0;
 	heap = source__image(self, image->number);
 	self->programs->watchpoints.program = programs__get(self->programs, on_spot_written);
-	spots__init(&heap->spots, image, &self->programs->watchpoints,
-		    &((struct memory *)self->own)->runs);
+	heap->watching =
+		(struct watching){ self->stream, image, .all = &self->programs->watchpoints };
+	watchpoints__join(heap->watching.all, image->number, image->number);
+	spots__init(&heap->spots, &heap->watching, runs);
+	heap->spots.leaves_one = of_growth(self);
+	hashmap__slot(&runs->totals, image->number)->pointer = &heap->spots.total;
+	heap->next_census_ns = clock__now() + FIRST_CENSUS_NS;
 	return of_growth(self) ? take_census(self, heap, parent) : 0;
+}
+
+static void stop_watching(struct heap *heap)
+{
+	spots__stop_watching(&heap->spots);
+	watching__remove(&heap->watching, &heap->stores.set);
 }
 
 static int image_ended(struct source_state *self, struct known_image *image, u64 now)
@@ -244,7 +274,9 @@ static int image_ended(struct source_state *self, struct known_image *image, u64
 
 	if (!heap)
 		return 0;
-	spots__end(&heap->spots);
+	stop_watching(heap);
+	watchpoints__leave(heap->watching.all, image->number);
+	hashmap__remove(&heap->spots.runs->totals, image->number);
 	if (!of_growth(self) || heap->surveyed)
 		return 0;
 	return image__note(
@@ -255,7 +287,7 @@ static int image_ended(struct source_state *self, struct known_image *image, u64
 static int detach(struct source_state *self)
 {
 	hashmap__for_each(&self->images, entry)
-		spots__stop_watching(&((struct heap *)entry->pointer)->spots);
+		stop_watching(entry->pointer);
 	return 0;
 }
 
@@ -274,6 +306,7 @@ static void release_heap(void *state)
 	spots__free(&heap->spots);
 	vec__free(&heap->runs);
 	census__free(&heap->before);
+	stores__free(&heap->stores);
 }
 
 static void release(void *own)

@@ -15,7 +15,7 @@
 struct testimony {
 	struct runs *runs;
 	const spot_list *spots;
-	struct hashmap witnesses; /* by the line that was last to write */
+	struct hashmap kept, passed_on; /* by line: spots where it was last, and only first */
 };
 
 static int compare_times(const void *left, const void *right)
@@ -54,11 +54,18 @@ static const struct spot *nearest(const struct testimony *testimony, const struc
 	return unsettled;
 }
 
-static stack_ref owner_by(struct testimony *testimony, const struct spot *spot)
+static bool is_witnessed(const struct testimony *testimony, const struct hashmap *counts,
+			 stack_ref stack)
 {
-	u64 line = runs__line_of(testimony->runs, spot->last);
+	return hashmap__value(counts, runs__line_of(testimony->runs, stack)) >= MIN_WITNESSES;
+}
 
-	if (spot->settled && hashmap__slot(&testimony->witnesses, line)->value >= MIN_WITNESSES)
+/* Where a maker of temporaries was last, the memory is free. */
+static stack_ref owner_by(const struct testimony *testimony, const struct spot *spot)
+{
+	if (spot->settled && is_witnessed(testimony, &testimony->kept, spot->last) &&
+	    !(spot->last == spot->first &&
+	      is_witnessed(testimony, &testimony->passed_on, spot->last)))
 		return spot->last;
 	return catalog__unknown_owner(testimony->runs->stream->catalog);
 }
@@ -82,13 +89,17 @@ int owners__charge(struct runs *all, const run_list *runs, spot_list *spots, u64
 	int err = 0;
 
 	vec__sort(spots, compare_times);
-	vec__for_each(spots, spot)
-		if (spot->settled && spot->reused)
-			hashmap__slot(&testimony.witnesses,
-				      runs__line_of(testimony.runs, spot->last))
-				->value++;
+	vec__for_each(spots, spot) {
+		u64 first = runs__line_of(all, spot->first), last = runs__line_of(all, spot->last);
+
+		if (!spot->settled || !spot->reused)
+			continue;
+		hashmap__slot(&testimony.kept, last)->value++;
+		hashmap__slot(&testimony.passed_on, first)->value += first != last;
+	}
 	vec__for_each(runs, run)
 		err = err ?: charge(&testimony, *run, now);
-	hashmap__drop(&testimony.witnesses);
+	hashmap__drop(&testimony.kept);
+	hashmap__drop(&testimony.passed_on);
 	return err;
 }

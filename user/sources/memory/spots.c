@@ -15,12 +15,12 @@
 #define GROWING_NS    (5 * NS_PER_SEC)
 #define GROWING_SHARE 4
 
-#define MIN_PAGES_GAINED 8
+#define MIN_PAGES_GAINED   8
 #define MAX_PAGES_TO_FRONT 4096
 #define MAX_PAGES_BEYOND   64
 
 /* A spot has settled after so long without a write, and so many of its longest pauses. */
-#define QUIET_NS (100 * NS_PER_MS)
+#define QUIET_NS     (100 * NS_PER_MS)
 #define QUIET_CPU_NS (25 * NS_PER_MS)
 #define QUIET_PAUSES 3
 
@@ -29,10 +29,11 @@
  * the far end of a heap is the last to be kept. The others go to the oldest pages that may still be
  * in flux, and each waits longer than the one before: the last, as long as the trace has run.
  */
-#define AT_THE_FRONT 0
-#define PATIENCE_NS  (500 * NS_PER_MS)
-#define LASTING_NS   (100 * NS_PER_MS)
-#define DRAWS	     4
+#define AT_THE_FRONT   0
+#define LEFT_TO_OTHERS 2
+#define PATIENCE_NS    (500 * NS_PER_MS)
+#define LASTING_NS     (100 * NS_PER_MS)
+#define DRAWS	       4
 
 /* A write costs a few microseconds, so one in this time keeps a process within about 1%. */
 #define WRITE_NS  (500 * NS_PER_US)
@@ -41,13 +42,11 @@
 /* Writes of one allocation come in a row: it may clear its block, and then fill it. */
 #define WRITES_OF_ONE 3
 
-void spots__init(struct spots *spots, struct known_image *image, struct watchpoints *watchpoints,
-		 struct runs *runs)
+void spots__init(struct spots *spots, struct watching *watching, struct runs *runs)
 {
-	*spots = (struct spots){ image, watchpoints, runs, .begun_ns = runs->stream->now };
-	clock_getcpuclockid((pid_t)image->python.pid, &spots->cpu_clock);
-	hashmap__slot(&runs->totals, image->number)->pointer = &spots->total;
-	watchpoints__join(watchpoints, image->number, image->number);
+	*spots = (struct spots){ watching, runs, watching->image->python.pid,
+				 .begun_ns = runs->stream->now };
+	clock_getcpuclockid((pid_t)spots->pid, &spots->cpu_clock);
 }
 
 static int compare_beginnings(const void *left, const void *right)
@@ -85,7 +84,8 @@ static void note_write(const struct spots *spots, struct spot *spot, stack_ref s
 		spot->written = now;
 	spot->longest_pause.ns =
 		MAX(spot->longest_pause.ns, now.ns - MIN(spot->written.ns, now.ns));
-	spot->longest_pause.cpu_ns = MAX(spot->longest_pause.cpu_ns, now.cpu_ns - spot->written.cpu_ns);
+	spot->longest_pause.cpu_ns =
+		MAX(spot->longest_pause.cpu_ns, now.cpu_ns - spot->written.cpu_ns);
 	spot->last = stack;
 	spot->written = now;
 	judge(spots, spot);
@@ -131,12 +131,6 @@ static void retire(struct spots *spots, struct watched_spot *watched, u64 now)
 	watched->spot = (struct spot){};
 }
 
-static void unwatch(struct spots *spots, struct watched_spot *watched)
-{
-	if (watched->set)
-		watchpoints__remove(spots->watchpoints, take(watched->set));
-}
-
 static void drop_busiest(struct spots *spots, u64 now)
 {
 	struct watched_spot *busiest = spots->watched;
@@ -146,7 +140,7 @@ static void drop_busiest(struct spots *spots, u64 now)
 			busiest = &spots->watched[i];
 	if (!busiest->recent_writes)
 		return;
-	unwatch(spots, busiest);
+	watching__remove(spots->watching, &busiest->set);
 	retire(spots, busiest, now);
 }
 
@@ -160,7 +154,7 @@ static struct spot pick_at_the_front(const struct spots *spots, struct page_tabl
 {
 	const struct page_run *run = hashmap__get(&spots->runs->by_number, spots->last_run);
 	u32 beyond = MIN(spots->gained / 8, MAX_PAGES_BEYOND);
-	u32 pid = spots->image->python.pid;
+	u32 pid = spots->pid;
 	u64 page;
 
 	if (!run || !run->address || spots->gained < MIN_PAGES_GAINED)
@@ -204,27 +198,10 @@ static struct spot pick_lasting(const struct spots *spots)
 	return (struct spot){};
 }
 
-static int watch(struct spots *spots, struct watched_spot *watched)
-{
-	struct watchpoint point = { watched->spot.address, sizeof(u64), .by_kernel = true };
-	int err = watched->set ? watchpoints__move(spots->watchpoints, watched->set, &point, 1)
-			       : watchpoints__set(spots->watchpoints, spots->image->python.pid,
-						  spots->image->number, &point, 1, &watched->set);
-
-	if (!err)
-		return 0;
-	unwatch(spots, watched);
-	watched->spot = (struct spot){};
-	if (err == -ESRCH || spots->refused)
-		return 0;
-	spots->refused = true;
-	return image__note(spots->runs->stream, spots->image,
-			   "no hardware watchpoint could be set, to see who uses a page again");
-}
-
 static u64 patience(const struct spots *spots, size_t index)
 {
-	u64 age = spots->watched[index].since_ns - MIN(spots->begun_ns, spots->watched[index].since_ns);
+	u64 age = spots->watched[index].since_ns -
+		  MIN(spots->begun_ns, spots->watched[index].since_ns);
 
 	return MAX(PATIENCE_NS << index, age >> 2 * (NR_WATCHED_SPOTS - 1 - index));
 }
@@ -237,15 +214,18 @@ static int place(struct spots *spots, size_t index, bool growing, u64 now)
 	bool quiet = !watched->spot.address || is_quiet(spots, &watched->spot, now);
 	struct spot spot = {};
 
+	if (index == LEFT_TO_OTHERS && spots->leaves_one)
+		return 0;
 	if (!quiet && now < watched->since_ns + patience(spots, index))
 		return 0;
 	if (growing)
-		spot = index == AT_THE_FRONT ? pick_at_the_front(spots, &table) : pick_lasting(spots);
+		spot = index == AT_THE_FRONT ? pick_at_the_front(spots, &table)
+					     : pick_lasting(spots);
 	if (!spot.address && quiet)
 		return 0;
 	retire(spots, watched, now);
 	if (!spot.address) {
-		unwatch(spots, watched);
+		watching__remove(spots->watching, &watched->set);
 		return 0;
 	}
 	if (index == AT_THE_FRONT)
@@ -253,7 +233,7 @@ static int place(struct spots *spots, size_t index, bool growing, u64 now)
 	watched->spot = spot;
 	watched->spot.written = (struct moment){ now, spots->cpu_ns };
 	watched->since_ns = spots->placed_ns = now;
-	return watch(spots, watched);
+	return watching__set(spots->watching, &watched->set, spot.address);
 }
 
 /* Temporaries raise the total and let it fall again. Only a new high of what stays is a gain. */
@@ -291,7 +271,8 @@ int spots__tend(struct spots *spots, u64 now)
 	growing = now < spots->gained_ns + MAX(GROWING_NS, age / GROWING_SHARE);
 	if (spots->gained_ns)
 		spots->cpu_ns = MAX(spots->cpu_ns, clock__read(spots->cpu_clock));
-	if (now < spots->placed_ns + age / SPOTS_A_DOUBLING || spots->spent_ns > now + CREDIT_NS / 2)
+	if (now < spots->placed_ns + age / SPOTS_A_DOUBLING ||
+	    spots->spent_ns > now + CREDIT_NS / 2)
 		return 0;
 	for (size_t i = 0; i < NR_WATCHED_SPOTS && spots->placed_ns != now; i++)
 		err = place(spots, spots->turn++ % NR_WATCHED_SPOTS, growing, now);
@@ -304,17 +285,16 @@ static bool still_holds(struct spots *spots, struct page_table *table, int memor
 {
 	u64 value;
 
-	if (!spot->settled || spots->image->exited)
+	if (!spot->settled || spots->watching->image->exited)
 		return true;
-	return page_table__count(table, spots->image->python.pid, spot->address / ARCH_PAGE_SIZE,
-				 1) &&
+	return page_table__count(table, spots->pid, spot->address / ARCH_PAGE_SIZE, 1) &&
 	       pread(memory, &value, sizeof(value), (off_t)spot->address) > 0 &&
 	       value == spot->value;
 }
 
 void spots__list(struct spots *spots, u64 now, spot_list *list)
 {
-	u32 tid = spots->placed_ns ? proc__live_thread(spots->image->python.pid) : 0;
+	u32 tid = spots->placed_ns ? proc__live_thread(spots->pid) : 0;
 	cleanup(close) int memory = tid ? proc__open(tid, "mem") : -1;
 	scoped(page_table__close) struct page_table table = {};
 	size_t kept = 0;
@@ -338,14 +318,7 @@ void spots__list(struct spots *spots, u64 now, spot_list *list)
 void spots__stop_watching(struct spots *spots)
 {
 	for (size_t i = 0; i < NR_WATCHED_SPOTS; i++)
-		unwatch(spots, &spots->watched[i]);
-}
-
-void spots__end(struct spots *spots)
-{
-	spots__stop_watching(spots);
-	watchpoints__leave(spots->watchpoints, spots->image->number);
-	hashmap__remove(&spots->runs->totals, spots->image->number);
+		watching__remove(spots->watching, &spots->watched[i].set);
 }
 
 void spots__free(struct spots *spots)

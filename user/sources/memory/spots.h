@@ -8,8 +8,8 @@
  */
 #pragma once
 
-#include "kernel/watchpoints.h"
 #include "sources/memory/runs.h"
+#include "sources/memory/watching.h"
 
 #define NR_WATCHED_SPOTS 4
 
@@ -42,9 +42,10 @@ typedef VEC(struct spot) spot_list;
 
 /* Those of one image. */
 struct spots {
-	struct known_image *image;
-	struct watchpoints *watchpoints;
+	struct watching *watching;
 	struct runs *runs;
+	u32 pid;
+	bool leaves_one; /* of the watchpoints to others */
 
 	struct watched_spot watched[NR_WATCHED_SPOTS];
 	spot_list past;
@@ -59,11 +60,9 @@ struct spots {
 	VEC(u32) lasting_runs; /* in which spots may go, oldest first */
 	u64 passed_ns;	       /* runs that began before this have filled up */
 	u64 spent_ns;	       /* the writes so far are paid for at this time */
-	bool refused;
 };
 
-void spots__init(struct spots *spots, struct known_image *image, struct watchpoints *watchpoints,
-		 struct runs *runs);
+void spots__init(struct spots *spots, struct watching *watching, struct runs *runs);
 
 /* All that the image has now. */
 void spots__note_runs(struct spots *spots, run_list *runs, u64 now);
@@ -76,5 +75,4 @@ int spots__tend(struct spots *spots, u64 now);
 void spots__list(struct spots *spots, u64 now, spot_list *list);
 
 void spots__stop_watching(struct spots *spots);
-void spots__end(struct spots *spots); /* with its image */
 void spots__free(struct spots *spots);
