@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import sandbox
 
-from . import forks, net_times, overheads, resources, table, verdicts, watching
+from . import forks, memory, net_times, overheads, resources, table, verdicts, watching
 
 PARTS = {
     part.__name__: part
@@ -22,7 +22,7 @@ PARTS = {
         overheads.floors,
         overheads.sampling,
         overheads.events,
-        overheads.mem,
+        memory.mem,
         watching.watch,
         watching.watch_too_much,
         overheads.bystander,

@@ -48,11 +48,6 @@ def events():
         judge("--no-calls -e syscall,gil", cost, 2, "%")
 
 
-def mem():
-    with Loop(find("bench"), "stdlib_mix") as subject:
-        judge("mem", slowdown(subject, ours("mem")), 5, "%")
-
-
 def bystander():
     """The target is idle, since a busy one would take a share of the machine."""
     python = find("bench")

@@ -40,7 +40,27 @@ def calls_in_a_millisecond():
     return int(20000 * 1e-3 / min(timeit.repeat(lambda: millisecond(20000), number=1, repeat=3000)))
 
 
+def parse_json():
+    """Some 10 MB of objects, which go back to the kernel each time."""
+    json = __import__("json")
+    rows = [{"id": n, "name": "user %d" % n, "tags": ["a", "b%d" % n]} for n in range(20000)]
+    text = json.dumps(rows)
+    return lambda: json.loads(text)
+
+
+def numpy_temporaries():
+    """Sixty frames deep. Each is of 2 MB, and is faulted in anew in small pages."""
+    a = __import__("numpy").ones(250000)
+
+    def descend(depth):
+        return descend(depth - 1) if depth else [((a * 2) * (a + 1)).sum() for _ in range(10)]
+
+    return lambda: descend(60)
+
+
 def choose(workload):
+    if workload in ("parse_json", "numpy_temporaries"):
+        return globals()[workload]()
     if workload == "fib":
         fib = load("fib", "1")["fib"]
         return lambda: fib(22)
@@ -56,7 +76,7 @@ def choose(workload):
 
 
 class InProcess:
-    """Switches cProfile or viztracer on and off in this thread."""
+    """Switches a tracer on and off in this thread."""
 
     stop = None
 
@@ -70,6 +90,15 @@ class InProcess:
             tracer = __import__("viztracer").VizTracer(verbose=0, ignore_c_function=True)
             cls.stop = tracer.stop
             tracer.start()
+        elif name == "tracemalloc":
+            tracemalloc = __import__("tracemalloc")
+            cls.stop = tracemalloc.stop
+            tracemalloc.start()
+        elif name == "memray":
+            memray = __import__("memray")
+            tracker = memray.Tracker(destination=memray.FileDestination("/dev/null", True, False))
+            cls.stop = lambda: tracker.__exit__(None, None, None)
+            tracker.__enter__()
         else:
             cls.stop()
 

@@ -89,7 +89,7 @@ def test_holders_types_and_sizes(growth, spawn, python, script):
 
 
 @on("3.8", "debian", "3.12", "3.14", "3.14t")
-def test_the_way_to_what_is_kept(growth):
+def test_the_way_to_what_is_kept(growth, python):
     before = """
         import functools
         class Registry: seen = []
@@ -133,7 +133,7 @@ def test_the_way_to_what_is_kept(growth):
         "__main__.app.chain",
         "__main__.record.__closure__[...]",
         "__main__.lookup",
-        "__main__.collector",
+        "__main__.collector" + (".gi_frame" if python.version < (3, 11) else ""),
         "worker.<locals>.mine",
     }
 

@@ -58,6 +58,7 @@ def sid(destination, version):
     launcher.chmod(0o755)
 
 
+PEERS = "memray py-spy viztracer".split()
 LIBRARIES = "greenlet gevent gunicorn flask numpy sqlalchemy coverage pyinstaller".split()
 APPLICATIONS = """
     django gunicorn fastapi-core sqlalchemy uvicorn uvloop celery pandas pytest pytest-xdist
@@ -84,7 +85,7 @@ FOR_TESTS = {
 RECIPES = {
     **FOR_TESTS,
     **{name: (sid, name.removeprefix("sid-")) for name in TAIL_CALLING},
-    "bench": (conda, "python=3.11", "flask", "gunicorn", "py-spy", "viztracer"),
+    "bench": (conda, "python=3.11", "flask", "gunicorn", "numpy", *PEERS),
     "ruff": (conda, "ruff"),
     "linux-6.1": (kernel.prepare, "linux-image-amd64"),
     "linux-6.12": (kernel.prepare, "linux-image-6.12-amd64"),

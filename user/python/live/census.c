@@ -157,7 +157,8 @@ static void on_reference(struct anatomist *anatomist, u64 to, struct step step)
 	if (!next.type)
 		return;
 	if (!next.settled && !is_old(walk, to)) {
-		next.settled = step.kind == STEP_ITEM || next.type == walk->at.type;
+		next.settled = step.kind == STEP_ITEM ||
+			       (next.type == walk->at.type && !is_old(walk, walk->at.object));
 		next.container = step.kind == STEP_ITEM ? walk->at.object : 0;
 	}
 	if (walk->before && !next.settled)

@@ -25,9 +25,12 @@ static int compare_times(const void *left, const void *right)
 
 static bool speaks_for(const struct runs *all, const struct spot *spot, const struct page_run *run)
 {
+	/* Such reuse is by the same piece of work, as when a module is imported. */
+	bool is_brief = spot->reused && spot->written.ns < spot->page_ns + MIN_AGE_NS;
+
 	if (!spot->settled && (!spot->reused || run->begun_ns < spot->reused_ns))
 		return false;
-	return (spot->piecemeal && run->pages <= FEW_PAGES) ||
+	return (spot->piecemeal && run->pages <= FEW_PAGES && !is_brief) ||
 	       runs__line_of(all, spot->first) == runs__line_of(all, run->first);
 }
 

@@ -49,6 +49,8 @@ static int change(struct runs *runs, u32 number, s32 pages, u64 now)
 
 	event.memory.bytes =
 		(s64)(MAX(run->pages + pages, 0) - MAX(run->pages, 0)) * ARCH_PAGE_SIZE;
+	if (run->pages <= FEW_PAGES && run->pages + pages > FEW_PAGES)
+		hashmap__slot(&runs->lines, runs__line_of(runs, run->first))->value = true;
 	run->pages += pages;
 	if (total) {
 		total->now += event.memory.bytes / ARCH_PAGE_SIZE;

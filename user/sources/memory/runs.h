@@ -38,7 +38,7 @@ struct gone_pages {
 struct runs {
 	struct stream *stream;
 	struct hashmap by_number;
-	struct hashmap lines;  /* that have ever got pages */
+	struct hashmap lines;  /* that have got pages: whether ever more than a few in a run */
 	struct hashmap totals; /* by image: the caller adds and removes them, and owns them */
 	VEC(u32) emptied, long_empty; /* numbers, by the last sweep and by the one before */
 	VEC(struct gone_pages) gone;  /* moved ones, as of `checked_ns` */
@@ -49,10 +49,12 @@ struct runs {
 /* The innermost function of a stack and its line, as one number. */
 u64 runs__line_of(const struct runs *runs, stack_ref stack);
 
-/* Whether that line is known to allocate. One that only changes data in place never gets a page. */
-static inline bool runs__allocates(const struct runs *runs, stack_ref stack)
+/* Whether that line is known to allocate such blocks, and not only to change data in place. */
+static inline bool runs__allocates(const struct runs *runs, stack_ref stack, bool small)
 {
-	return hashmap__find(&runs->lines, runs__line_of(runs, stack));
+	const struct hashmap_entry *large = hashmap__find(&runs->lines, runs__line_of(runs, stack));
+
+	return large && (small || large->value);
 }
 
 void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack);

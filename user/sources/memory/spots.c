@@ -67,7 +67,7 @@ void spots__note_runs(struct spots *spots, run_list *runs, u64 now)
 
 static void judge(const struct spots *spots, struct spot *spot)
 {
-	if (spot->reused || !runs__allocates(spots->runs, spot->last))
+	if (spot->reused || !runs__allocates(spots->runs, spot->last, spot->piecemeal))
 		return;
 	spot->reused = spot->last != spot->first || spot->writes > WRITES_OF_ONE;
 	spot->reused_ns = spot->written.ns;

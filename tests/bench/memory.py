@@ -1,0 +1,40 @@
+"""`mem` on the programs that need it, beside the tools that live inside them."""
+
+import contextlib
+import statistics
+
+from harness.interpreters import find
+
+from .overheads import slowdown
+from .subjects import Loop
+from .table import start
+from .tracers import in_process, ours
+from .verdicts import alternate, judge
+
+PAIRS = 9
+PEERS = ("memray", "tracemalloc")
+
+
+def ratios(subject, tracer):
+    def under(context):
+        with context(subject) as traced:
+            return traced.measure(0.7)
+
+    return alternate(under, tracer, contextlib.nullcontext, PAIRS)
+
+
+def mem():
+    with Loop(find("bench"), "stdlib_mix") as subject:
+        judge("mem on stdlib_mix", slowdown(subject, ours("mem")), 5, "%")
+    for workload in ("parse_json", "numpy_temporaries", "gunicorn"):
+        with start(find("bench"), workload) as subject:
+            found = ratios(subject, ours("mem"))
+            judge(f"mem on {workload}", found, 1.15, "×")
+            judge(
+                f"mem --growth on {workload}", ratios(subject, ours("mem", "--growth")), 1.15, "×"
+            )
+            for peer in PEERS:
+                theirs = ratios(subject, in_process(peer))
+                judge(
+                    f"{peer} on {workload}", theirs, round(statistics.median(found), 3), "×", True
+                )
