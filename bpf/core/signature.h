@@ -21,14 +21,15 @@ static __always_inline __u64 mix(__u64 hash, __u64 value)
 /* Of the innermost `depth` frames. It changes with `period`. */
 __u64 signature__of(struct thread *thread, __u32 depth, __u32 period);
 
-/* Writes an event with its signature, and at the first use of that with its stack. */
+/* Writes an event with its signature, unless it has one, and at its first use with the stack. */
 static __always_inline void signature__emit_with(struct thread *thread, enum stack_level level,
 						 struct signed_record *record, __u64 size)
 {
 	__u64 *known;
 
-	record->signature =
-		signature__of(thread, MAX_STACK_DEPTH, record->head.ts / SIGNATURE_LIFE_NS);
+	record->signature = record->signature
+				    ?: signature__of(thread, MAX_STACK_DEPTH,
+						     record->head.ts / SIGNATURE_LIFE_NS);
 	known = &sent_signatures[record->signature % NR_SIGNATURES];
 	if (*known == record->signature) {
 		record->head.ts = bpf_ktime_get_ns(); /* after the record that brought the stack */

@@ -24,12 +24,14 @@ struct task_struct___counted {
 
 #define preemptions() (((struct task_struct___counted *)current)->nivcsw)
 
-#define BATCH_PAGES  16
+#define BATCH_PAGES  64
 #define NR_OPEN_RUNS 32
 
-/* A run's stack is recognised by so many frames, and in one sweep only at every so many pages. */
+/* A run's stack is recognised by so many frames. */
 #define KEY_FRAMES 3
-#define KEY_PAGES  8
+
+/* While that stays the same, a share of the pages so far is taken on trust before the next look. */
+#define TRUSTED_SHARE 4
 
 struct page_group {
 	__u32 runs[GROUP_PAGES]; /* 0 for a page that is not counted */
@@ -55,9 +57,15 @@ struct paging {
 	 */
 	struct batch added, freed;
 
-	__u32 fault_thread, key_thread;
+	__u32 fault_thread;
 	__u64 fault_address;
-	__u64 key, key_address, key_jiffies; /* of the last page */
+
+	/* Pages in a row that one thread has got with one key. */
+	struct streak {
+		__u32 thread, pages, trusted;
+		__u64 key, jiffies;
+		__u64 signature; /* of the whole stack, once a run has begun */
+	} streak;
 	struct open_run open[NR_OPEN_RUNS];
 };
 
@@ -166,41 +174,57 @@ static __always_inline void hand_over(struct handover *job, const void *page, __
 		repeat(job->count / GROUP_PAGES, hand_over_group, job, first);
 }
 
-static __always_inline __u32 begin_run(struct thread *thread, __u64 address)
+static __always_inline __u32 begin_run(struct streak *streak, __u64 address)
 {
-	struct page_run_record record = { { record__head(RECORD_PAGE_RUN, &thread->who) },
-					  address };
+	struct page_run_record record = { .where.signature = streak->signature,
+					  .address = address };
+	struct thread *thread = thread__current();
 
+	if (!thread)
+		return 0;
+	record.where.head = record__head(RECORD_PAGE_RUN, &thread->who);
 	record.run = next_number(&last_run) ?: next_number(&last_run);
 	signature__emit_with(thread, STACK_IN_TASK, &record.where, sizeof(record));
+	streak->signature = record.where.signature;
 	return record.run;
 }
 
-/* A page that comes for the second time has been given back meanwhile, and begins a new run. */
-static __always_inline const struct open_run *run_for(struct paging *cpu, struct thread *thread,
-						      __u64 address)
+/* Returns whether the streak's key has to be read anew. */
+static __always_inline bool needs_a_look(struct streak *streak, __u64 address)
 {
-	__u64 jiffies = bpf_jiffies64(), page = address / PAGE_SIZE, key, bit;
-	struct open_run *open;
+	if (!address || !streak->trusted || streak->thread != (__u32)current->pid ||
+	    streak->jiffies != bpf_jiffies64())
+		return true;
+	streak->trusted--;
+	return false;
+}
 
-	if (cpu->key_thread != thread->who.tid || cpu->key_jiffies != jiffies ||
-	    cpu->key_address + PAGE_SIZE != address || !(page % KEY_PAGES))
-		cpu->key = signature__of(thread, KEY_FRAMES, jiffies / 16);
-	cpu->key_thread = thread->who.tid;
-	cpu->key_jiffies = jiffies;
-	cpu->key_address = address;
+static __always_inline void look(struct streak *streak, struct thread *thread)
+{
+	__u64 jiffies = bpf_jiffies64(), key = signature__of(thread, KEY_FRAMES, jiffies / 16);
 
-	key = mix(cpu->key, page / WINDOW_PAGES);
-	open = &cpu->open[key % NR_OPEN_RUNS];
-	bit = address ? 1ULL << page % WINDOW_PAGES : open->taken + 1;
+	if (key != streak->key || streak->thread != (__u32)current->pid)
+		*streak = (struct streak){ current->pid, .key = key };
+	streak->jiffies = jiffies;
+	streak->trusted = MIN(streak->pages / TRUSTED_SHARE, WINDOW_PAGES);
+}
+
+/* A page that comes for the second time has been given back meanwhile, and begins a new run. */
+static __always_inline __u32 run_for(struct paging *cpu, __u64 address)
+{
+	__u64 page = address / PAGE_SIZE, key = mix(cpu->streak.key, page / WINDOW_PAGES);
+	struct open_run *open = &cpu->open[key % NR_OPEN_RUNS];
+	__u64 bit = address ? 1ULL << page % WINDOW_PAGES : open->taken + 1;
+
+	cpu->streak.pages++;
 	if (open->key == key && bit & ~open->taken) {
 		open->taken |= bit;
 	} else {
 		open->key = key;
 		open->taken = address ? bit : 1;
-		open->run = begin_run(thread, address);
+		open->run = begin_run(&cpu->streak, address);
 	}
-	return open;
+	return open->run;
 }
 
 static __always_inline int on_fault(__u64 address, __u64 error_code)
@@ -249,27 +273,30 @@ SEC("raw_tp/mm_page_alloc")
 int BPF_PROG(on_page_alloc, void *page, unsigned int order, unsigned int flags)
 {
 	__u64 switches = preemptions();
-	struct thread *thread = page && flags & GFP_MOVABLE ? thread__current() : NULL;
-	struct paging *cpu = thread ? this_cpu() : NULL;
-	const struct open_run *open;
+	struct paging *cpu = page && flags & GFP_MOVABLE && !stopped ? this_cpu() : NULL;
 	struct handover job = {};
 	__u64 address;
 
 	if (!cpu)
 		return 0;
-	if (order)
-		note_block(thread, page, order);
 	address = cpu->fault_thread == (__u32)current->pid ? cpu->fault_address : 0;
 	cpu->fault_thread = 0;
+	if (order || needs_a_look(&cpu->streak, address)) {
+		struct thread *thread = thread__current();
+
+		if (!thread)
+			return 0;
+		if (order)
+			note_block(thread, page, order);
+		look(&cpu->streak, thread);
+	}
 	job.batch = &cpu->added;
-	open = run_for(cpu, thread, address);
-	job.run = open->run;
+	job.run = run_for(cpu, address);
 	batch__send_if_full(job.batch);
 	hand_over(&job, page, order);
 
-	/* A run's first page may be the last for long. One that no write asked for may be a file's.
-	 */
-	if (address && (order || !(open->taken & (open->taken - 1))))
+	/* A first page may be the last for long. One that no write asked for may be a file's. */
+	if (address && (order || cpu->streak.pages == 1))
 		batch__send(job.batch);
 	check_preemption(switches);
 	return 0;

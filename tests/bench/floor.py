@@ -11,8 +11,8 @@ from pathlib import Path
 
 from harness import PROGRAM
 
-SYS_BPF, PROG_LOAD, LINK_CREATE = 321, 5, 28
-TYPE_KPROBE, ATTACH_UPROBE_MULTI = 2, 48
+SYS_BPF, PROG_LOAD, LINK_CREATE, RAW_TRACEPOINT_OPEN = 321, 5, 28, 17
+TYPE_KPROBE, TYPE_RAW_TRACEPOINT, ATTACH_UPROBE_MULTI = 2, 17, 48
 RETURN_0 = struct.pack("BxxxxxxxBxxxxxxx", 0xB7, 0x95)
 READ_CLOCK = struct.pack("BxxxI", 0x85, 5)  # call bpf_ktime_get_ns
 
@@ -55,6 +55,17 @@ def floor(subject, *options, roles=None, clock=False):
         bpf(LINK_CREATE, "IIIIQQQQIII", program, 0, ATTACH_UPROBE_MULTI, 0, *where, pid)
         for pid in subject.pids
     ]
+    yield subject
+    for fd in *links, program:
+        os.close(fd)
+
+
+@contextlib.contextmanager
+def page_floor(subject):
+    """The same on the tracepoints that `mem` runs at for each page."""
+    program = bpf(PROG_LOAD, "IIQQ", TYPE_RAW_TRACEPOINT, len(RETURN_0) // 8, RETURN_0, b"GPL")
+    names = b"page_fault_user", b"mm_page_alloc", b"mm_page_free"
+    links = [bpf(RAW_TRACEPOINT_OPEN, "QI", name, program) for name in names]
     yield subject
     for fd in *links, program:
         os.close(fd)

@@ -5,20 +5,22 @@ import statistics
 
 from harness.interpreters import find
 
+from .floor import page_floor
 from .overheads import slowdown
 from .subjects import Loop
 from .table import start
 from .tracers import in_process, ours
 from .verdicts import alternate, judge
 
-PAIRS = 9
-PEERS = ("memray", "tracemalloc")
+PAIRS = 7
+PEERS = ("memray", "memray --trace-python-allocators", "tracemalloc")
+WORKLOADS = ("json.loads", "numpy_32_KiB", "numpy_2048_KiB", "numpy_16384_KiB", "gunicorn")
 
 
 def ratios(subject, tracer):
     def under(context):
         with context(subject) as traced:
-            return traced.measure(0.7)
+            return traced.measure(0.5)
 
     return alternate(under, tracer, contextlib.nullcontext, PAIRS)
 
@@ -26,8 +28,10 @@ def ratios(subject, tracer):
 def mem():
     with Loop(find("bench"), "stdlib_mix") as subject:
         judge("mem on stdlib_mix", slowdown(subject, ours("mem")), 5, "%")
-    for workload in ("parse_json", "numpy_temporaries", "gunicorn"):
+    for workload in WORKLOADS:
         with start(find("bench"), workload) as subject:
+            floor = statistics.median(ratios(subject, page_floor))
+            print(f"       empty programs on {workload}: {floor:.3g}×")
             found = ratios(subject, ours("mem"))
             judge(f"mem on {workload}", found, 1.15, "×")
             judge(

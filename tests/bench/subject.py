@@ -48,19 +48,24 @@ def parse_json():
     return lambda: json.loads(text)
 
 
-def numpy_temporaries():
-    """Sixty frames deep. Each is of 2 MB, and is faulted in anew in small pages."""
-    a = __import__("numpy").ones(250000)
+def numpy_temporaries(kib):
+    """Sixty frames deep. Those of 2 MiB are faulted in anew each time, and in small pages."""
+    a = __import__("numpy").ones(kib * 128)
+
+    def compute():
+        return [((a * 2) * (a + 1)).sum() for _ in range(20480 // kib or 1)]
 
     def descend(depth):
-        return descend(depth - 1) if depth else [((a * 2) * (a + 1)).sum() for _ in range(10)]
+        return descend(depth - 1) if depth else compute()
 
     return lambda: descend(60)
 
 
 def choose(workload):
-    if workload in ("parse_json", "numpy_temporaries"):
-        return globals()[workload]()
+    if workload == "json.loads":
+        return parse_json()
+    if workload.startswith("numpy_"):
+        return numpy_temporaries(int(workload.split("_")[1]))
     if workload == "fib":
         fib = load("fib", "1")["fib"]
         return lambda: fib(22)
@@ -94,9 +99,10 @@ class InProcess:
             tracemalloc = __import__("tracemalloc")
             cls.stop = tracemalloc.stop
             tracemalloc.start()
-        elif name == "memray":
+        elif name.startswith("memray"):
             memray = __import__("memray")
-            tracker = memray.Tracker(destination=memray.FileDestination("/dev/null", True, False))
+            nowhere = memray.FileDestination("/dev/null", True, False)
+            tracker = memray.Tracker(destination=nowhere, trace_python_allocators=name != "memray")
             cls.stop = lambda: tracker.__exit__(None, None, None)
             tracker.__enter__()
         else:

@@ -15,6 +15,9 @@
 #define GROWING_NS    (5 * NS_PER_SEC)
 #define GROWING_SHARE 4
 
+/* The first gains of any program are the temporaries that it had given back at the start. */
+#define FIRST_GAINS 3
+
 #define MIN_PAGES_GAINED   8
 #define MAX_PAGES_TO_FRONT 4096
 #define MAX_PAGES_BEYOND   64
@@ -37,7 +40,7 @@
 
 /* A write costs a few microseconds, so one in this time keeps a process within about 1%. */
 #define WRITE_NS  (500 * NS_PER_US)
-#define CREDIT_NS NS_PER_SEC
+#define CREDIT_NS (250 * NS_PER_MS)
 
 /* Writes of one allocation come in a row: it may clear its block, and then fill it. */
 #define WRITES_OF_ONE 3
@@ -247,7 +250,7 @@ static void measure_gain(struct spots *spots, u64 now)
 	}
 	if (kept > spots->high) {
 		spots->gained += kept - spots->high;
-		spots->gained_ns = now;
+		spots->gained_ns = ++spots->gains > FIRST_GAINS ? now : 0;
 	}
 	spots->high = MAX(spots->high, kept);
 	spots->high_this_second = MAX(spots->high_this_second, kept);
@@ -268,7 +271,7 @@ int spots__tend(struct spots *spots, u64 now)
 	if (now < spots->period_ns + PERIOD_NS)
 		return 0;
 	measure_gain(spots, now);
-	growing = now < spots->gained_ns + MAX(GROWING_NS, age / GROWING_SHARE);
+	growing = spots->gained_ns && now < spots->gained_ns + MAX(GROWING_NS, age / GROWING_SHARE);
 	if (spots->gained_ns)
 		spots->cpu_ns = MAX(spots->cpu_ns, clock__read(spots->cpu_clock));
 	if (now < spots->placed_ns + age / SPOTS_A_DOUBLING ||

@@ -56,7 +56,7 @@ struct spots {
 	u64 begun_ns, period_ns, gained_ns, placed_ns;
 	clockid_t cpu_clock;
 	u64 cpu_ns; /* as of `period_ns` */
-	u32 turn, last_run;
+	u32 gains, turn, last_run;
 	VEC(u32) lasting_runs; /* in which spots may go, oldest first */
 	u64 passed_ns;	       /* runs that began before this have filled up */
 	u64 spent_ns;	       /* the writes so far are paid for at this time */
