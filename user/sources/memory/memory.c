@@ -64,7 +64,7 @@ static int decode_run(struct source_state *self, const struct record *record, si
 
 	runs__begin(&((struct memory *)self->own)->runs, run, stack_of(self, &run->where));
 	if (heap)
-		heap->spots.last_run = run->run;
+		spots__note_run(&heap->spots, run);
 	return 0;
 }
 
@@ -257,7 +257,7 @@ static int found(struct source_state *self, struct known_image *image,
 	watchpoints__join(heap->watching.all, image->number, image->number);
 	spots__init(&heap->spots, &heap->watching, runs);
 	heap->spots.leaves_one = of_growth(self);
-	hashmap__slot(&runs->totals, image->number)->pointer = &heap->spots.total;
+	hashmap__slot(&runs->totals, image->number)->pointer = &heap->spots.trend.total;
 	heap->next_census_ns = clock__now() + FIRST_CENSUS_NS;
 	return of_growth(self) ? take_census(self, heap, parent) : 0;
 }

@@ -66,9 +66,9 @@ static bool is_witnessed(const struct testimony *testimony, const struct hashmap
 /* Where a maker of temporaries was last, the memory is free. */
 static stack_ref owner_by(const struct testimony *testimony, const struct spot *spot)
 {
-	if (spot->settled && is_witnessed(testimony, &testimony->kept, spot->last) &&
-	    !(spot->last == spot->first &&
-	      is_witnessed(testimony, &testimony->passed_on, spot->last)))
+	if (spot->settled &&
+	    (spot->last == spot->first ? !is_witnessed(testimony, &testimony->passed_on, spot->last)
+				       : is_witnessed(testimony, &testimony->kept, spot->last)))
 		return spot->last;
 	return catalog__unknown_owner(testimony->runs->stream->catalog);
 }

@@ -11,13 +11,6 @@
 #define PERIOD_NS	 (20 * NS_PER_MS)
 #define SPOTS_A_DOUBLING 128
 
-/* A process counts as growing for this long after a gain, and for a share of its time so far. */
-#define GROWING_NS    (5 * NS_PER_SEC)
-#define GROWING_SHARE 4
-
-/* The first gains of any program are the temporaries that it had given back at the start. */
-#define FIRST_GAINS 3
-
 #define MIN_PAGES_GAINED   8
 #define MAX_PAGES_TO_FRONT 4096
 #define MAX_PAGES_BEYOND   64
@@ -42,14 +35,28 @@
 #define WRITE_NS  (500 * NS_PER_US)
 #define CREDIT_NS (250 * NS_PER_MS)
 
-/* Writes of one allocation come in a row: it may clear its block, and then fill it. */
+/* One allocation may clear its block and then fill it, and do either byte by byte. */
 #define WRITES_OF_ONE 3
+#define ONE_WRITE_NS  (100 * NS_PER_US)
 
 void spots__init(struct spots *spots, struct watching *watching, struct runs *runs)
 {
 	*spots = (struct spots){ watching, runs, watching->image->python.pid,
 				 .begun_ns = runs->stream->now };
 	clock_getcpuclockid((pid_t)spots->pid, &spots->cpu_clock);
+}
+
+/* A large block that the kernel has had back is not reused, though the next has its address. */
+void spots__note_run(struct spots *spots, const struct page_run_record *run)
+{
+	spots->last_run = run->run;
+	for (size_t i = 0; i < NR_WATCHED_SPOTS; i++) {
+		struct spot *spot = &spots->watched[i].spot;
+
+		if (!spot->piecemeal && spot->page_ns && run->address <= spot->address &&
+		    run->address / WINDOW_SIZE == spot->address / WINDOW_SIZE)
+			*spot = (struct spot){ spot->address, .written = spot->written };
+	}
 }
 
 static int compare_beginnings(const void *left, const void *right)
@@ -83,6 +90,8 @@ static void note_write(const struct spots *spots, struct spot *spot, stack_ref s
 		spot->page_ns = now.ns;
 		spot->first = stack;
 	}
+	if (spot->writes && stack == spot->last && now.ns < spot->written.ns + ONE_WRITE_NS)
+		return;
 	if (!spot->writes++)
 		spot->written = now;
 	spot->longest_pause.ns =
@@ -156,11 +165,11 @@ static u64 pick_word(u64 page)
 static struct spot pick_at_the_front(const struct spots *spots, struct page_table *table)
 {
 	const struct page_run *run = hashmap__get(&spots->runs->by_number, spots->last_run);
-	u32 beyond = MIN(spots->gained / 8, MAX_PAGES_BEYOND);
+	u32 beyond = MIN(spots->trend.gained / 8, MAX_PAGES_BEYOND);
 	u32 pid = spots->pid;
 	u64 page;
 
-	if (!run || !run->address || spots->gained < MIN_PAGES_GAINED)
+	if (!run || !run->address || spots->trend.gained < MIN_PAGES_GAINED)
 		return (struct spot){};
 	page = run->address / ARCH_PAGE_SIZE;
 	page += page_table__count_in_a_row(table, pid, page, MAX_PAGES_TO_FRONT);
@@ -232,30 +241,11 @@ static int place(struct spots *spots, size_t index, bool growing, u64 now)
 		return 0;
 	}
 	if (index == AT_THE_FRONT)
-		spots->gained = 0;
+		spots->trend.gained = 0;
 	watched->spot = spot;
 	watched->spot.written = (struct moment){ now, spots->cpu_ns };
 	watched->since_ns = spots->placed_ns = now;
 	return watching__set(spots->watching, &watched->set, spot.address);
-}
-
-/* Temporaries raise the total and let it fall again. Only a new high of what stays is a gain. */
-static void measure_gain(struct spots *spots, u64 now)
-{
-	s64 kept = spots->total.lowest;
-
-	if (now / NS_PER_SEC != spots->period_ns / NS_PER_SEC) {
-		spots->high = spots->high_this_second;
-		spots->high_this_second = 0;
-	}
-	if (kept > spots->high) {
-		spots->gained += kept - spots->high;
-		spots->gained_ns = ++spots->gains > FIRST_GAINS ? now : 0;
-	}
-	spots->high = MAX(spots->high, kept);
-	spots->high_this_second = MAX(spots->high_this_second, kept);
-	spots->total.lowest = spots->total.now;
-	spots->period_ns = now;
 }
 
 int spots__tend(struct spots *spots, u64 now)
@@ -270,9 +260,10 @@ int spots__tend(struct spots *spots, u64 now)
 		spots->watched[i].recent_writes = 0;
 	if (now < spots->period_ns + PERIOD_NS)
 		return 0;
-	measure_gain(spots, now);
-	growing = spots->gained_ns && now < spots->gained_ns + MAX(GROWING_NS, age / GROWING_SHARE);
-	if (spots->gained_ns)
+	spots->period_ns = now;
+	trend__end_period(&spots->trend, now);
+	growing = trend__is_rising(&spots->trend, age, now);
+	if (growing || spots->placed_ns)
 		spots->cpu_ns = MAX(spots->cpu_ns, clock__read(spots->cpu_clock));
 	if (now < spots->placed_ns + age / SPOTS_A_DOUBLING ||
 	    spots->spent_ns > now + CREDIT_NS / 2)

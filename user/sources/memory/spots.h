@@ -8,7 +8,7 @@
  */
 #pragma once
 
-#include "sources/memory/runs.h"
+#include "sources/memory/trend.h"
 #include "sources/memory/watching.h"
 
 #define NR_WATCHED_SPOTS 4
@@ -50,19 +50,19 @@ struct spots {
 	struct watched_spot watched[NR_WATCHED_SPOTS];
 	spot_list past;
 
-	struct page_total total;
-	s64 high, high_this_second; /* of what it kept throughout a period */
-	u64 gained;		    /* pages, since the last spot at the front */
-	u64 begun_ns, period_ns, gained_ns, placed_ns;
+	struct trend trend;
+	u64 begun_ns, period_ns, placed_ns;
 	clockid_t cpu_clock;
 	u64 cpu_ns; /* as of `period_ns` */
-	u32 gains, turn, last_run;
+	u32 turn, last_run;
 	VEC(u32) lasting_runs; /* in which spots may go, oldest first */
 	u64 passed_ns;	       /* runs that began before this have filled up */
 	u64 spent_ns;	       /* the writes so far are paid for at this time */
 };
 
 void spots__init(struct spots *spots, struct watching *watching, struct runs *runs);
+
+void spots__note_run(struct spots *spots, const struct page_run_record *run);
 
 /* All that the image has now. */
 void spots__note_runs(struct spots *spots, run_list *runs, u64 now);
