@@ -5,6 +5,7 @@ from applications import APPLICATIONS, in_apps, is_own, orders
 
 ORDERS = 1500
 SAMPLE = 100
+SHORT = ("make_bytes", "--growth")
 
 
 def leak(count, maker):
@@ -34,24 +35,23 @@ def is_the_leak(row, maker):
 
 
 @pytest.mark.timeout(300)
-@pytest.mark.parametrize("mode", ["--growth", "--peak"])
-@pytest.mark.parametrize("maker", ["make_rows", "make_bytes", "make_array"])
-@in_apps("fastapi", "django")
-def test_the_leaking_line_comes_first(tracer, app, traced_bytes, maker, mode):
+@pytest.mark.parametrize(
+    ("maker", "options"),
+    [
+        pytest.param(maker, options, marks=() if (maker, options) == SHORT else pytest.mark.long)
+        for maker in ("make_rows", "make_bytes", "make_array")
+        for options in ("--growth", "")
+    ],
+)
+@in_apps("fastapi", "django", short=["fastapi"])
+def test_the_leaking_line_comes_first(tracer, app, traced_bytes, maker, options):
     truth = traced_bytes(maker) * ORDERS
     app.start().warm_up().drive(leak(100, maker))
-    tracing = tracer.start("mem", "--json", *{mode} - {"--peak"}, "-p", app.pid)
+    tracing = tracer.start("mem", "--json", *options.split(), "-p", app.pid)
     app.drive(leak(ORDERS, maker))
     rows = tracing.stop().of("allocation")
-    for row in rows[:5]:
-        print(
-            "ROW",
-            f"{row['bytes'] / truth:.2f}",
-            row.get("holder"),
-            [f"{f['function']}:{f['line']}" for f in row["stack"][-3:]],
-        )
 
     assert is_the_leak(rows[0], maker)
     assert rows[0]["bytes"] == pytest.approx(truth, rel=0.15)
-    if mode == "--growth":
+    if options:
         assert rows[0]["holder"] == "shop.KEPT"

@@ -17,10 +17,10 @@ PEERS = ("memray", "memray --trace-python-allocators", "tracemalloc")
 WORKLOADS = ("json.loads", "numpy_32_KiB", "numpy_2048_KiB", "numpy_16384_KiB", "gunicorn")
 
 
-def ratios(subject, tracer):
+def ratios(subject, tracer, seconds=0.5):
     def under(context):
         with context(subject) as traced:
-            return traced.measure(0.5)
+            return traced.measure(seconds)
 
     return alternate(under, tracer, contextlib.nullcontext, PAIRS)
 
@@ -28,6 +28,10 @@ def ratios(subject, tracer):
 def mem():
     with Loop(find("bench"), "stdlib_mix") as subject:
         judge("mem on stdlib_mix", slowdown(subject, ours("mem")), 5, "%")
+    with Loop(find("bench"), "leaking_json.loads") as subject:
+        for options in (), ("--growth",):
+            found = ratios(subject, ours("mem", *options), seconds=3)
+            judge(" ".join(["mem", *options, "on json.loads with a leak"]), found, 1.15, "×")
     for workload in WORKLOADS:
         with start(find("bench"), workload) as subject:
             floor = statistics.median(ratios(subject, page_floor))

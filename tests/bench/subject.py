@@ -40,12 +40,14 @@ def calls_in_a_millisecond():
     return int(20000 * 1e-3 / min(timeit.repeat(lambda: millisecond(20000), number=1, repeat=3000)))
 
 
-def parse_json():
+def parse_json(kept=None):
     """Some 10 MB of objects, which go back to the kernel each time."""
     json = __import__("json")
     rows = [{"id": n, "name": "user %d" % n, "tags": ["a", "b%d" % n]} for n in range(20000)]
     text = json.dumps(rows)
-    return lambda: json.loads(text)
+    if kept is None:
+        return lambda: json.loads(text)
+    return lambda: kept.extend(json.loads(text)[:20])
 
 
 def numpy_temporaries(kib):
@@ -64,6 +66,8 @@ def numpy_temporaries(kib):
 def choose(workload):
     if workload == "json.loads":
         return parse_json()
+    if workload == "leaking_json.loads":
+        return parse_json([])
     if workload.startswith("numpy_"):
         return numpy_temporaries(int(workload.split("_")[1]))
     if workload == "fib":

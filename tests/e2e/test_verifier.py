@@ -30,7 +30,7 @@ MODES = {
     "report --builtins": "row",
     "trace --sample -e all,stall --native-stacks --idle": "sample",
     "watch -F work --args": "row",
-    "mem": "allocation",
+    "mem --growth": "allocation",
 }
 
 

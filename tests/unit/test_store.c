@@ -425,6 +425,9 @@ static void lists_come_back(void **state)
 		  .timed_call = { 2, HOW_YIELD, true, 7, 999, { shares, 3 }, { arguments, 2 } } },
 		{ AT(2, TIMED_CALL), .timed_call = { 1, .arguments = { arguments, 1 } } },
 		{ AT(3, MEMORY), .stack = 2, .memory = { -4096 } },
+		{ AT(3, REUSE), .stack = 2, .reuse = { 8192, 1, 77 } },
+		{ AT(3, GROWTH), .stack = 1, .growth = { 90, "str", text, 3, true } },
+		{ AT(3, GROWTH), .growth.bytes = 4096 },
 		{ AT(4, REQUEST) },
 		{ AT(5, END) },
 	};

@@ -133,7 +133,7 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		       F(BOOL, untimed_calls, withdrawn)) },
 	[EVENT_REUSE] = { "reuse", TRAIT_META | TRAIT_LOCATED,
 		FIELDS(F(U64, reuse, bytes), F(STACK, reuse, from), F(U64, reuse, since_ns)) },
-	[EVENT_GROWTH] = { "growth", TRAIT_META | TRAIT_LOCATED,
+	[EVENT_GROWTH] = { "holding", TRAIT_META | TRAIT_LOCATED,
 		FIELDS(F(U64, growth, bytes), F(U64, growth, count), F(TEXT_OR_NULL, growth, type),
 		       F(TEXT_OR_NULL, growth, holder), F(BOOL, growth, stored)) },
 };

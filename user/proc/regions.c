@@ -9,15 +9,15 @@
 
 static void add(region_list *regions, const char *line)
 {
-	struct region *last = regions->len ? vec__last(regions) : NULL;
 	u64 start, end, inode;
 
 	/* NOLINTNEXTLINE(cert-err34-c): the kernel wrote these numbers */
 	if (sscanf(line, "%" SCNx64 "-%" SCNx64 " rw-p %*x %*s %" SCNu64, &start, &end, &inode) !=
 	    3)
 		return;
-	if (last && last->end == start && last->anonymous == !inode)
-		last->end = end;
+	if (regions->len && vec__last(regions)->end == start &&
+	    vec__last(regions)->anonymous == !inode)
+		vec__last(regions)->end = end;
 	else
 		vec__push(regions, (struct region){ start, end, !inode });
 }

@@ -251,7 +251,7 @@ void anatomist__dissect(struct anatomist *self, u64 object, const struct py_type
 	if (body.size < head || !regions__find(&self->types.regions, object, body.size))
 		return;
 	self->block(self, object, type->size_before, body.size);
-	if (!type->is_leaf) {
+	if (!type->is_leaf && !type->has_only_items) {
 		dissect_attributes(&body);
 		vec__for_each(&type->members, member)
 			if (member->offset < body.size)
@@ -259,10 +259,9 @@ void anatomist__dissect(struct anatomist *self, u64 object, const struct py_type
 				      (struct step){ STEP_MEMBER, member->name });
 	}
 	dissect_shape(&body, type->shape);
-	if (type->is_leaf || type->shape == SHAPE_WEAK)
+	if (type->is_leaf || type->has_only_items || type->shape == SHAPE_WEAK)
 		return;
-	if (type->shape != SHAPE_DICT || type->flags & TYPE_HEAP)
-		scan(&body, object + head, (scanned - head) / WORD,
-		     type->flags & TYPE_TUPLE ? STEP_ITEM : STEP_UNNAMED);
+	scan(&body, object + head, (scanned - head) / WORD,
+	     type->flags & TYPE_TUPLE ? STEP_ITEM : STEP_UNNAMED);
 	refer(&body, type->address, (struct step){ STEP_UNNAMED, 0 });
 }

@@ -162,9 +162,18 @@ bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
 
 u64 remote__uint(struct remote *remote, u64 base, u32 offset, size_t size)
 {
-	u64 value = 0;
+	u64 value = 0, address = base + offset, start = address % ARCH_PAGE_SIZE;
+	const u8 *page;
 
-	if (base && offset != ABSENT)
-		remote__read(remote, base + offset, &value, size);
-	return value;
+	if (!base || offset == ABSENT)
+		return 0;
+	if (remote->nr_copies || start + sizeof(value) > ARCH_PAGE_SIZE) {
+		remote__read(remote, address, &value, size);
+		return value;
+	}
+	/* A copy of a fixed size is a single load, and a census does tens for each object. */
+	page = page_at(remote, address / ARCH_PAGE_SIZE);
+	if (page)
+		memcpy(&value, page + start, sizeof(value));
+	return value & UINT64_MAX >> 8 * (sizeof(value) - size);
 }

@@ -90,6 +90,8 @@ static void inherit_shape(struct remote *remote, struct py_type *type, u64 base)
 			continue;
 		type->shape = known[i].shape;
 		type->is_leaf = known[i].is_leaf && base == type->address;
+		type->has_only_items = (type->shape == SHAPE_DICT || type->shape == SHAPE_LIST) &&
+				       base == type->address;
 	}
 }
 

@@ -36,6 +36,7 @@ struct py_type {
 	u64 size, item_size;
 	u32 size_before; /* of what CPython puts ahead of the object */
 	bool is_leaf;	 /* it refers to no other object */
+	bool has_only_items;
 	VEC(struct member) members;
 };
 

@@ -99,7 +99,7 @@ static void add_event(struct survey *survey, stack_ref stack, struct growth_even
 
 static u64 part_of(u64 whole, u64 part, u64 total)
 {
-	return (unsigned __int128)whole * part / total;
+	return (unsigned __int128)whole * part / MAX(total, 1);
 }
 
 /* Shares out all of `what`, with nothing lost to rounding. */

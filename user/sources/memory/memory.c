@@ -232,14 +232,15 @@ static int tend(struct source_state *self, u64 now)
 static int take_census(struct source_state *self, struct heap *heap,
 		       const struct known_image *parent)
 {
-	const struct py_process *process = &heap->watching.image->python;
+	u64 start = clock__now(), end;
+	int err = parent ? census__take(&parent->python, &heap->before) : 0;
 
-	if (parent && !census__take(&parent->python, &heap->before))
-		return 0;
-	if ((!parent && self->opts->target.command) || !census__take(process, &heap->before))
-		return 0;
-	heap->surveyed = true;
-	return image__note(self->stream, heap->watching.image, error__message());
+	if (err || (!parent && !self->opts->target.command))
+		err = census__take(&heap->watching.image->python, &heap->before);
+	end = clock__now();
+	heap->next_census_ns = end + MAX(FIRST_CENSUS_NS, end - start);
+	heap->surveyed = err;
+	return err ? image__note(self->stream, heap->watching.image, error__message()) : 0;
 }
 
 static int found(struct source_state *self, struct known_image *image,
@@ -258,7 +259,6 @@ static int found(struct source_state *self, struct known_image *image,
 	spots__init(&heap->spots, &heap->watching, runs);
 	heap->spots.leaves_one = of_growth(self);
 	hashmap__slot(&runs->totals, image->number)->pointer = &heap->spots.trend.total;
-	heap->next_census_ns = clock__now() + FIRST_CENSUS_NS;
 	return of_growth(self) ? take_census(self, heap, parent) : 0;
 }
 

@@ -47,7 +47,7 @@ struct runs {
 };
 
 /* The innermost function of a stack and its line, as one number. */
-u64 runs__line_of(const struct runs *runs, stack_ref stack);
+u64 runs__line_of(const struct runs *runs, stack_ref ref);
 
 /* Whether that line is known to allocate such blocks, and not only to change data in place. */
 static inline bool runs__allocates(const struct runs *runs, stack_ref stack, bool small)
