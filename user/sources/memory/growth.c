@@ -60,12 +60,14 @@ static void count_spots(struct survey *survey, struct remote *remote, const stru
 
 	for (; index < spots->len && spots->items[index].address < block->end; index++) {
 		const struct spot *spot = &spots->items[index];
-		stack_ref stack = spot->reused ? spot->last : spot->first;
+		bool reused = spot->reused >=
+			      block_size__of((s64)(block->end - block->start) / ARCH_PAGE_SIZE);
+		stack_ref stack = reused ? spot->last : spot->first;
 
 		if ((!spot->settled && !spot->watched) ||
 		    remote__word(remote, spot->address, 0) != spot->value)
 			continue;
-		group->reused |= spot->reused;
+		group->reused |= reused;
 		votes__add(&group->spots, stack, 1);
 		votes__add(hashmap__object(&survey->holders, holder, sizeof(struct votes)), stack,
 			   1);

@@ -28,6 +28,8 @@ static bool speaks_for(const struct runs *all, const struct spot *spot, const st
 	/* Such reuse is by the same piece of work, as when a module is imported. */
 	bool is_brief = spot->reused && spot->written.ns < spot->page_ns + MIN_AGE_NS;
 
+	if (spot->reused && spot->reused < block_size__of(run->pages))
+		return false;
 	if (!spot->settled && (!spot->reused || run->begun_ns < spot->reused_ns))
 		return false;
 	return (spot->piecemeal && run->pages <= FEW_PAGES && !is_brief) ||

@@ -38,7 +38,8 @@ void runs__begin(struct runs *runs, const struct page_run_record *record, stack_
 					  stack,
 					  .pages = run->pages };
 	vec__push(&runs->emptied, record->run);
-	hashmap__slot(&runs->lines, runs__line_of(runs, stack));
+	if (!runs__allocated_by(runs, stack))
+		hashmap__slot(&runs->lines, runs__line_of(runs, stack))->value = BLOCK_SMALL;
 }
 
 static int change(struct runs *runs, u32 number, s32 pages, u64 now)
@@ -50,7 +51,7 @@ static int change(struct runs *runs, u32 number, s32 pages, u64 now)
 	event.memory.bytes =
 		(s64)(MAX(run->pages + pages, 0) - MAX(run->pages, 0)) * ARCH_PAGE_SIZE;
 	if (run->pages <= FEW_PAGES && run->pages + pages > FEW_PAGES)
-		hashmap__slot(&runs->lines, runs__line_of(runs, run->first))->value = true;
+		hashmap__slot(&runs->lines, runs__line_of(runs, run->first))->value = BLOCK_LARGE;
 	run->pages += pages;
 	if (total) {
 		total->now += event.memory.bytes / ARCH_PAGE_SIZE;

@@ -11,6 +11,17 @@
 /* A run of no more pages came from many small allocations, whose stacks took turns. */
 #define FEW_PAGES 8
 
+enum block_size {
+	BLOCK_NONE,
+	BLOCK_SMALL,
+	BLOCK_LARGE
+};
+
+static inline enum block_size block_size__of(s64 pages)
+{
+	return pages > FEW_PAGES ? BLOCK_LARGE : BLOCK_SMALL;
+}
+
 struct page_run {
 	u64 address; /* of its first page; 0 if not known */
 	u64 begun_ns;
@@ -38,7 +49,7 @@ struct gone_pages {
 struct runs {
 	struct stream *stream;
 	struct hashmap by_number;
-	struct hashmap lines;  /* that have got pages: whether ever more than a few in a run */
+	struct hashmap lines;  /* each with an enum block_size */
 	struct hashmap totals; /* by image: the caller adds and removes them, and owns them */
 	VEC(u32) emptied, long_empty; /* numbers, by the last sweep and by the one before */
 	VEC(struct gone_pages) gone;  /* moved ones, as of `checked_ns` */
@@ -49,12 +60,10 @@ struct runs {
 /* The innermost function of a stack and its line, as one number. */
 u64 runs__line_of(const struct runs *runs, stack_ref ref);
 
-/* Whether that line is known to allocate such blocks, and not only to change data in place. */
-static inline bool runs__allocates(const struct runs *runs, stack_ref stack, bool small)
+/* The largest blocks that this line is known to allocate, and not only to change in place. */
+static inline enum block_size runs__allocated_by(const struct runs *runs, stack_ref stack)
 {
-	const struct hashmap_entry *large = hashmap__find(&runs->lines, runs__line_of(runs, stack));
-
-	return large && (small || large->value);
+	return hashmap__value(&runs->lines, runs__line_of(runs, stack));
 }
 
 void runs__begin(struct runs *runs, const struct page_run_record *record, stack_ref stack);

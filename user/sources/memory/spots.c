@@ -77,10 +77,11 @@ void spots__note_runs(struct spots *spots, run_list *runs, u64 now)
 
 static void judge(const struct spots *spots, struct spot *spot)
 {
-	if (spot->reused || !runs__allocates(spots->runs, spot->last, spot->piecemeal))
+	if (spot->last == spot->first && spot->writes <= WRITES_OF_ONE)
 		return;
-	spot->reused = spot->last != spot->first || spot->writes > WRITES_OF_ONE;
-	spot->reused_ns = spot->written.ns;
+	if (!spot->reused)
+		spot->reused_ns = spot->written.ns;
+	spot->reused = MAX(spot->reused, runs__allocated_by(spots->runs, spot->last));
 }
 
 static void note_write(const struct spots *spots, struct spot *spot, stack_ref stack,

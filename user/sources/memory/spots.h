@@ -25,7 +25,8 @@ struct spot {
 
 	stack_ref first, last; /* to write */
 	u32 writes;
-	bool reused; /* by an allocator; else it may only have been changed in place */
+	enum block_size
+		reused; /* by one who allocates such; a larger one may have been changed in place */
 	bool settled, watched;
 	u64 reused_ns;
 	struct moment written, longest_pause;
