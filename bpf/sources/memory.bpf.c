@@ -174,57 +174,68 @@ static __always_inline void hand_over(struct handover *job, const void *page, __
 		repeat(job->count / GROUP_PAGES, hand_over_group, job, first);
 }
 
-static __always_inline __u32 begin_run(struct streak *streak, __u64 address)
+static __always_inline __u32 begin_run(struct streak *streak, struct thread *thread, __u64 address)
 {
-	struct page_run_record record = { .where.signature = streak->signature,
-					  .address = address };
-	struct thread *thread = thread__current();
+	struct page_run_record record = {
+		{ record__head(RECORD_PAGE_RUN, &thread->who), streak->signature }, address
+	};
 
-	if (!thread)
-		return 0;
-	record.where.head = record__head(RECORD_PAGE_RUN, &thread->who);
 	record.run = next_number(&last_run) ?: next_number(&last_run);
 	signature__emit_with(thread, STACK_IN_TASK, &record.where, sizeof(record));
 	streak->signature = record.where.signature;
 	return record.run;
 }
 
-/* Returns whether the streak's key has to be read anew. */
-static __always_inline bool needs_a_look(struct streak *streak, __u64 address)
+static __always_inline __u64 run_key(const struct streak *streak, __u64 address)
 {
-	if (!address || !streak->trusted || streak->thread != (__u32)current->pid ||
-	    streak->jiffies != bpf_jiffies64())
-		return true;
-	streak->trusted--;
-	return false;
+	return mix(streak->key, address / PAGE_SIZE / WINDOW_PAGES);
 }
 
-static __always_inline void look(struct streak *streak, struct thread *thread)
+/*
+ * Adds the page to the streak's open run in its window, and returns that or 0. A page that comes
+ * for the second time has been given back meanwhile, and needs a new run.
+ */
+static __always_inline __u32 join_run(struct paging *cpu, __u64 address)
+{
+	__u64 key = run_key(&cpu->streak, address);
+	struct open_run *open = &cpu->open[key % NR_OPEN_RUNS];
+	__u64 bit = address ? 1ULL << address / PAGE_SIZE % WINDOW_PAGES : open->taken + 1;
+
+	if (open->key != key || !(bit & ~open->taken))
+		return 0;
+	open->taken |= bit;
+	return open->run;
+}
+
+static __always_inline __u32 run_on_trust(struct paging *cpu, __u64 address)
+{
+	struct streak *streak = &cpu->streak;
+
+	if (!address || !streak->trusted || streak->thread != (__u32)current->pid ||
+	    streak->jiffies != bpf_jiffies64())
+		return 0;
+	streak->trusted--;
+	return join_run(cpu, address);
+}
+
+static __always_inline __u32 run_by_stack(struct paging *cpu, struct thread *thread, __u64 address)
 {
 	__u64 jiffies = bpf_jiffies64(), key = signature__of(thread, KEY_FRAMES, jiffies / 16);
+	struct streak *streak = &cpu->streak;
+	__u32 run;
 
 	if (key != streak->key || streak->thread != (__u32)current->pid)
 		*streak = (struct streak){ current->pid, .key = key };
 	streak->jiffies = jiffies;
 	streak->trusted = MIN(streak->pages / TRUSTED_SHARE, WINDOW_PAGES);
-}
-
-/* A page that comes for the second time has been given back meanwhile, and begins a new run. */
-static __always_inline __u32 run_for(struct paging *cpu, __u64 address)
-{
-	__u64 page = address / PAGE_SIZE, key = mix(cpu->streak.key, page / WINDOW_PAGES);
-	struct open_run *open = &cpu->open[key % NR_OPEN_RUNS];
-	__u64 bit = address ? 1ULL << page % WINDOW_PAGES : open->taken + 1;
-
-	cpu->streak.pages++;
-	if (open->key == key && bit & ~open->taken) {
-		open->taken |= bit;
-	} else {
-		open->key = key;
-		open->taken = address ? bit : 1;
-		open->run = begin_run(&cpu->streak, address);
-	}
-	return open->run;
+	run = join_run(cpu, address);
+	if (run)
+		return run;
+	run = begin_run(streak, thread, address);
+	key = run_key(streak, address);
+	cpu->open[key % NR_OPEN_RUNS] =
+		(struct open_run){ key, 1ULL << address / PAGE_SIZE % WINDOW_PAGES, run };
+	return run;
 }
 
 static __always_inline int on_fault(__u64 address, __u64 error_code)
@@ -281,17 +292,18 @@ int BPF_PROG(on_page_alloc, void *page, unsigned int order, unsigned int flags)
 		return 0;
 	address = cpu->fault_thread == (__u32)current->pid ? cpu->fault_address : 0;
 	cpu->fault_thread = 0;
-	if (order || needs_a_look(&cpu->streak, address)) {
+	job.run = order ? 0 : run_on_trust(cpu, address);
+	if (!job.run) {
 		struct thread *thread = thread__current();
 
 		if (!thread)
 			return 0;
 		if (order)
 			note_block(thread, page, order);
-		look(&cpu->streak, thread);
+		job.run = run_by_stack(cpu, thread, address);
 	}
 	job.batch = &cpu->added;
-	job.run = run_for(cpu, address);
+	cpu->streak.pages++;
 	batch__send_if_full(job.batch);
 	hand_over(&job, page, order);
 

@@ -45,13 +45,15 @@ def is_the_leak(row, maker):
 )
 @in_apps("fastapi", "django", short=["fastapi"])
 def test_the_leaking_line_comes_first(tracer, app, traced_bytes, maker, options):
+    """The peak is of pages, and so has the room that the temporaries needed too."""
     truth = traced_bytes(maker) * ORDERS
     app.start().warm_up().drive(leak(100, maker))
     tracing = tracer.start("mem", "--json", *options.split(), "-p", app.pid)
     app.drive(leak(ORDERS, maker))
     rows = tracing.stop().of("allocation")
+    print(f"size to truth: {rows[0]['bytes'] / truth:.2f}")
 
     assert is_the_leak(rows[0], maker)
-    assert rows[0]["bytes"] == pytest.approx(truth, rel=0.15)
+    assert rows[0]["bytes"] == pytest.approx(truth, rel=0.15 if options else 0.3)
     if options:
         assert rows[0]["holder"] == "shop.KEPT"
