@@ -1,9 +1,11 @@
 """A leak among a hundred times as much churn is named, with the size that tracemalloc gives."""
 
+import linecache
+
 import pytest
 from applications import APPLICATIONS, in_apps, is_own, orders
 
-ORDERS = 1500
+ORDERS = 2500
 SAMPLE = 100
 SHORT = ("make_bytes", "--growth")
 
@@ -29,9 +31,10 @@ def traced_bytes(spawn, find_python, tmp_path):
     return measure
 
 
-def is_the_leak(row, maker):
-    own = [frame for frame in row["stack"] if frame["function"].startswith("shop.")]
-    return len(own) > 1 and is_own(own[-1], maker) and is_own(own[-2], "leak")
+def line_of(row):
+    """The text of its line in shop.leak."""
+    frame = next(frame for frame in row["stack"] if is_own(frame, "leak"))
+    return linecache.getline(frame["file"], frame["line"]).strip()
 
 
 @pytest.mark.timeout(300)
@@ -53,7 +56,7 @@ def test_the_leaking_line_comes_first(tracer, app, traced_bytes, maker, options)
     rows = tracing.stop().of("allocation")
     print(f"size to truth: {rows[0]['bytes'] / truth:.2f}")
 
-    assert is_the_leak(rows[0], maker)
+    assert line_of(rows[0]) == "KEPT.append(make(order))"
     assert rows[0]["bytes"] == pytest.approx(truth, rel=0.15 if options else 0.3)
     if options:
         assert rows[0]["holder"] == "shop.KEPT"

@@ -23,11 +23,12 @@
 /*
  * One watchpoint goes beyond the last run, to see a page from its start. It does not wait long, as
  * the far end of a heap is the last to be kept. The others go to the oldest pages that may still be
- * in flux, and each waits longer than the one before: the last, as long as the trace has run.
+ * in flux, and each waits longer than the one before: the last, as long as the trace has run. One
+ * that finds its page at rest may try the front next.
  */
 #define AT_THE_FRONT   0
 #define LEFT_TO_OTHERS 2
-#define PATIENCE_NS    (500 * NS_PER_MS)
+#define PATIENCE_NS    NS_PER_SEC
 #define LASTING_NS     (100 * NS_PER_MS)
 #define DRAWS	       4
 
@@ -136,8 +137,7 @@ static bool has_settled(const struct spots *spots, const struct spot *spot, u64 
 static void retire(struct spots *spots, struct watched_spot *watched, u64 now)
 {
 	watched->spot.settled = has_settled(spots, &watched->spot, now);
-	if (watched != &spots->watched[AT_THE_FRONT] &&
-	    (watched->spot.settled || !watched->spot.writes))
+	if (!watched->at_the_front && (watched->spot.settled || !watched->spot.writes))
 		spots->passed_ns = MAX(spots->passed_ns, watched->spot.page_ns);
 	if (watched->spot.writes)
 		vec__push(&spots->past, watched->spot);
@@ -216,7 +216,9 @@ static u64 patience(const struct spots *spots, size_t index)
 	u64 age = spots->watched[index].since_ns -
 		  MIN(spots->begun_ns, spots->watched[index].since_ns);
 
-	return MAX(PATIENCE_NS << index, age >> 2 * (NR_WATCHED_SPOTS - 1 - index));
+	if (spots->watched[index].at_the_front)
+		index = AT_THE_FRONT;
+	return MAX(PATIENCE_NS * (index + 1), age >> 2 * (NR_WATCHED_SPOTS - 1 - index));
 }
 
 /* A quiet spot is watched until there is a better place, since a later phase may reuse it. */
@@ -225,6 +227,8 @@ static int place(struct spots *spots, size_t index, bool growing, u64 now)
 	scoped(page_table__close) struct page_table table = {};
 	struct watched_spot *watched = &spots->watched[index];
 	bool quiet = !watched->spot.address || is_quiet(spots, &watched->spot, now);
+	bool to_the_front =
+		index == AT_THE_FRONT || (!watched->spot.writes && arc4random_uniform(2));
 	struct spot spot = {};
 
 	if (index == LEFT_TO_OTHERS && spots->leaves_one)
@@ -232,8 +236,7 @@ static int place(struct spots *spots, size_t index, bool growing, u64 now)
 	if (!quiet && now < watched->since_ns + patience(spots, index))
 		return 0;
 	if (growing)
-		spot = index == AT_THE_FRONT ? pick_at_the_front(spots, &table)
-					     : pick_lasting(spots);
+		spot = to_the_front ? pick_at_the_front(spots, &table) : pick_lasting(spots);
 	if (!spot.address && quiet)
 		return 0;
 	retire(spots, watched, now);
@@ -241,7 +244,8 @@ static int place(struct spots *spots, size_t index, bool growing, u64 now)
 		watching__remove(spots->watching, &watched->set);
 		return 0;
 	}
-	if (index == AT_THE_FRONT)
+	watched->at_the_front = to_the_front;
+	if (to_the_front)
 		spots->trend.gained = 0;
 	watched->spot = spot;
 	watched->spot.written = (struct moment){ now, spots->cpu_ns };

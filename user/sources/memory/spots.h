@@ -37,6 +37,7 @@ struct watched_spot {
 	struct watchpoint_set *set; /* NULL if there is none */
 	u64 since_ns;
 	u32 recent_writes;
+	bool at_the_front;
 };
 
 typedef VEC(struct spot) spot_list;
