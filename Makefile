@@ -30,7 +30,7 @@ say    = @mkdir -p $(@D); $(if $(SILENT),,$(if $(Q),printf '  %-8s %s\n' $(1) $@
 
 SOURCES     := $(filter-out user/arch/%,$(wildcard user/*/*.c user/*/*/*.c)) \
 	       $(wildcard user/arch/$(ARCH)/*.c)
-OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o)
+OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/user/arch/$(ARCH)/stubs.S.o
 BPF_SOURCES := $(wildcard bpf/*/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
 GENERATED   := $(BUILD)/skeleton/tracer.skel.h $(BUILD)/skeleton/syscall_names.inc
@@ -54,6 +54,10 @@ $(ARCHIVE): $(filter-out %/cmd/main.o,$(OBJECTS))
 $(BUILD)/%.o: %.c
 	$(call say,CC)
 	$(Q)$(CC) $(ALL_CPPFLAGS) $(ALL_CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/%.S.o: %.S
+	$(call say,AS)
+	$(Q)$(CC) $(ALL_CPPFLAGS) -MMD -MP -c -o $@ $<
 
 $(BUILD)/%.bpf.o: %.bpf.c
 	$(call say,BPF)

@@ -26,6 +26,7 @@ struct config {
 
 	bool exact; /* there is a shadow stack, for one of the next three */
 	bool emits_calls, aggregate, watch;
+	bool patch, batches; /* with the first alone, the shadow stack has only watched frames */
 	bool per_thread, arguments;
 	bool estimates; /* evidence is gathered beside the calls */
 	bool samples, stalls;

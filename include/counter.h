@@ -24,6 +24,7 @@
 	X(CPUS_CHANGED, "a CPU came or went; a new one is sampled within half a second")     \
 	X(RATE_LIMITED, "kernel.perf_event_max_sample_rate lowered the rate of samples")     \
 	X(NOTIFICATION_LOST, "processes came faster than they could be followed")            \
+	X(BATCH_LOST, "a batch of calls could not be read, and its stack was read anew")     \
 	X(HOLD_TIMED_OUT, "a starting process did not wait any longer for the tracer")
 
 #define COUNTER_ENUM(name, text) COUNT_##name,

@@ -12,6 +12,14 @@ enum notification_kind {
 	NOTIFICATION_THREAD_EXITED, /* the main thread, or another after it; the process goes on */
 	NOTIFICATION_EXITED,
 	NOTIFICATION_COST,
+
+	/* Of --patch. */
+	NOTIFICATION_PATCH_NOW,
+	NOTIFICATION_PATCH_ASKS,   /* `address` is the frame, if the stub has found the right one */
+	NOTIFICATION_PATCH_MAPPED, /* `address` is the area, or an error */
+	NOTIFICATION_PATCH_MARK,   /* `address` is code that is watched */
+	NOTIFICATION_PATCH_FORGET, /* the stubs know code that the kernel has had to forget */
+	NOTIFICATION_PATCH_UNSAFE, /* a thread is about to give up the cycle counter */
 };
 
 /* A notification with a ticket holds its process, for this long at most. */
@@ -30,7 +38,8 @@ enum notification_kind {
 struct probe_cost {
 	__u32 hits, stepped; /* uprobes, and those of them that took a second trap */
 	__u32 watchpoint_hits;
-	__u32 held_ns; /* at a module, for `watch` */
+	__u32 batched; /* events */
+	__u32 held_ns; /* at a module for `watch`, or until a ring had room */
 };
 
 struct notification {
@@ -40,4 +49,5 @@ struct notification {
 	__u32 ticket;
 	__u32 related;
 	struct probe_cost cost;
+	__u64 address;
 };

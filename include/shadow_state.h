@@ -8,7 +8,7 @@
 #include "records/calls.h"
 #include "state.h"
 
-#define MAX_GENERAL_REGISTERS 32
+#define MAX_GENERAL_REGISTERS 16
 
 #define MAX_SPILLED	  262144
 #define MAX_NODES	  262144
@@ -106,11 +106,23 @@ struct recent_call {
 
 #define NR_RECENT_CALLS 32
 
+/* How far the entries of a thread's stubs have been taken in. */
+struct batch_cursor {
+	__u64 slot; /* 0 until the stubs have reported an event at once */
+	__u64 root; /* of the call stack that the next entry goes on */
+	__u64 ns;   /* no later entry is older */
+	__u32 count, gaps;
+	__u32 ticks_ns; /* that fell into the taking */
+	__u16 hits;	/* of probes, since the thread last asked for stubs */
+	bool taking, missed_a_name;
+};
+
 /* A thread's entry where calls are probed. Elsewhere user space cuts it short after `thread`. */
 struct shadow {
 	struct thread thread;
 
 	struct call_stack call_stack;
+	struct batch_cursor batch;
 	struct probe_cost cost;
 	__u64 now;	 /* the time of the next pushes and pops; 0 to have the clock read */
 	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
@@ -135,4 +147,5 @@ struct shadow {
 	struct shadow_frame window[SHADOW_WINDOW];
 };
 
-_Static_assert(sizeof(struct shadow) <= 4000, "a hash map allocates a page for an entry at most");
+_Static_assert(sizeof(struct shadow) <= 4096 - 80,
+	       "an entry of a hash map has a page at most, with its head");

@@ -30,17 +30,27 @@ struct process {
 	__u32 loader_ticket;
 };
 
+/* How far --patch has got with an image. */
+enum patch_stage {
+	PATCH_NONE,
+	PATCH_WANTED,  /* the next call probe is to hold its thread, and so the GIL */
+	PATCH_BOOTING, /* the table leads to the stubs that map the area */
+	PATCH_IN,      /* the stubs report calls, and the probes on opcodes count no more */
+};
+
 /* By image number: what user space found in a Python process. A forked child gets a copy. */
 struct image {
 	struct py_globals globals; /* as addresses in the process */
 	__u64 bias;		   /* added to an address in the interpreter's file */
 	__u64 fork_site;	   /* the address at which its children are held; 0 for none */
+	__u64 area;		   /* of --patch, once it is mapped */
 	__u64 found_ns; /* when its probes went live, if it was running before the capture */
 	__u64 gap_start_ns;
 	__u32 gaps; /* how often calls went unseen; what was learnt before the last is stale */
 	__u32 interpreter; /* whose call probes count; 0 for none */
 	struct py_layout layout;
 	__u8 generation; /* of the probes that count; 0 for none */
+	__u8 patch;
 	bool forked;
 	bool wants_libraries; /* hold it when it maps more of them */
 	bool lifted;	      /* its call probes are off, or going */

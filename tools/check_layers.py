@@ -35,7 +35,8 @@ MAY_USE["capture"] = {"sources", *MAY_USE["sources"]}
 MAY_USE["cmd"] = {*MAY_USE, "include"}
 
 # A histogram's buckets and the evidence for net times mean the same wherever they are made or read.
-FOR_ALL = {"latency.h", "evidence.h"}
+# So does the area of --patch.
+FOR_ALL = {"latency.h", "evidence.h", "stub_area.h"}
 
 # The folders of bpf/, each of which may include those before it.
 BPF_LAYERS = ["arch", "core", "calls", "sources"]

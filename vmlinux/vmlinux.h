@@ -56,6 +56,10 @@ enum {
 	BPF_F_NO_PREALLOC = 1
 };
 enum {
+	BPF_RB_AVAIL_DATA,
+	BPF_RB_RING_SIZE
+};
+enum {
 	BPF_RB_NO_WAKEUP = 1,
 	BPF_RB_FORCE_WAKEUP = 2
 };

@@ -24,6 +24,15 @@ static __always_inline bool shadow__is_stale(const struct shadow *shadow)
 	return shadow->call_stack.gaps != shadow->thread.image.gaps;
 }
 
+/*
+ * Then only watched frames are seen to come and go. The stack has those, and the outermost frame
+ * for the chain to lead to; that one may have ended unseen.
+ */
+static __always_inline bool shadow__is_sparse(void)
+{
+	return config.patch && !config.batches;
+}
+
 static __always_inline struct shadow_frame *call_stack__slot(struct shadow *shadow, __u32 depth)
 {
 	return &shadow->window[depth % SHADOW_WINDOW];

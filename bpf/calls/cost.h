@@ -9,6 +9,8 @@
 #define FEW_HITS  256  /* fewer are not worth a notification when the thread exits */
 
 #define MANY_WATCHPOINT_HITS 1024
+#define MANY_BATCHED	     (1 << 18)
+#define LONG_HELD_NS	     10000000
 
 static __always_inline void cost__report(struct shadow *shadow)
 {
@@ -37,4 +39,10 @@ static __always_inline void cost__add_hold(struct shadow *shadow, __u64 ns)
 {
 	shadow->cost.held_ns += ns;
 	cost__report(shadow);
+}
+
+static __always_inline void cost__check_batches(struct shadow *shadow)
+{
+	if (shadow->cost.batched >= MANY_BATCHED || shadow->cost.held_ns >= LONG_HELD_NS)
+		cost__report(shadow);
 }

@@ -32,10 +32,11 @@ static long emit_next(__u32 index, struct emitting *job)
 
 __noinline int emit__calls_up_to(struct shadow *shadow, __u32 depth)
 {
-	struct emitting job = { shadow, NULL, bpf_ktime_get_ns() };
+	struct emitting job = { shadow };
 
 	if (!shadow)
 		return -EINVAL;
+	job.now = config.batches && shadow->batch.taking ? shadow->now : bpf_ktime_get_ns();
 	repeat(depth - shadow->call_stack.emitted, emit_next, &job, now);
 	return shadow->call_stack.emitted == depth ? 0 : -ENOSPC;
 }

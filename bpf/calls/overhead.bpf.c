@@ -93,6 +93,8 @@ static __always_inline bool is_in_probe(const struct shadow *shadow, bool in_ker
 
 	if (shadow->thread.busy || shadow->thread.held)
 		return true;
+	if (config.patch && PT_REGS_IP(saved) - shadow->thread.image.area < PAGE_SIZE)
+		return true;
 	if (arch__syscall(saved) >= 0)
 		return false;
 	return changes_since_trap(shadow, saved) <= 1 || arch__is_stepping(saved) ||
@@ -112,12 +114,28 @@ __noinline int overhead__tick(struct shadow *shadow, __u64 period_ns, bool in_ke
 	ticks__add(&all_ticks, tick);
 	ticks__add(ticks_of_image(shadow), tick);
 
+	/* The time of taking in a batch is the call's that is on top after it. */
+	if (config.batches && shadow->batch.taking) {
+		shadow->batch.ticks_ns += period_ns;
+		return 0;
+	}
+
 	/* Ticks must find the calls that -t holds back. In the kernel, another program may be at
 	 * it. */
 	if (config.min_duration_ns && !in_kernel)
 		emit__pending_calls(&shadow->thread);
 	add(shadow, shadow->thread.held ? EVIDENCE_HELD : EVIDENCE_RUNNING,
 	    (struct evidence){ tick });
+	return 0;
+}
+
+__noinline int overhead__end_batch(struct shadow *shadow)
+{
+	if (!shadow)
+		return 0;
+	add(shadow, EVIDENCE_RUNNING,
+	    (struct evidence){ .ticks.probe_ns = shadow->batch.ticks_ns });
+	shadow->batch.ticks_ns = 0;
 	return 0;
 }
 

@@ -19,6 +19,8 @@ static __always_inline void overhead__note_trap(struct shadow *shadow, const str
 
 int overhead__tick(struct shadow *shadow, __u64 period_ns, bool in_kernel);
 
+int overhead__end_batch(struct shadow *shadow);
+
 /* The thread has left its CPU, and is back after `ns`. */
 int overhead__begin_wait(struct shadow *shadow);
 int overhead__end_wait(struct shadow *shadow, __u64 ns);

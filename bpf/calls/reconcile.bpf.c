@@ -107,6 +107,7 @@ __noinline int reconcile__across_call_stacks(struct shadow *shadow, const struct
 		return (int)outermost;
 
 	root = (__u64)outermost ?: seen->entering ? seen->frame : seen->gone;
+	shadow__drop_anchor(shadow);
 	/* Foreign calls that no Python code has made are a call stack without a root. */
 	if (root && !outermost && shadow->call_stack.depth && !call_stack__top(shadow, 0))
 		shadow->call_stack.root = root;

@@ -5,21 +5,6 @@
 #include "calls/shadow_steps.h"
 #include "core/names.h"
 
-/* The slot for a new frame, or NULL if the stack is too deep. */
-static __always_inline struct shadow_frame *make_room(struct shadow *shadow)
-{
-	__u32 depth = shadow->call_stack.depth;
-
-	if (depth >= MAX_DEPTH) {
-		shadow->too_deep = true;
-		count(COUNT_TOO_DEEP);
-		return NULL;
-	}
-	if (depth - shadow->call_stack.spilled >= SHADOW_WINDOW)
-		call_stack__spill(shadow);
-	return call_stack__slot(shadow, depth);
-}
-
 __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __u32 flags)
 {
 	static const struct code nameless = { .verdict = IN_DOUBT };
@@ -28,7 +13,7 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 
 	if (!shadow || !frame)
 		return -EINVAL;
-	top = make_room(shadow);
+	top = shadow__make_room(shadow);
 	if (!top)
 		return 0;
 	code = names__lookup(&shadow->thread, frame->code);
@@ -39,6 +24,8 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 		count(COUNT_UNNAMED);
 		code = &nameless;
 	}
+	if (shadow__is_sparse() && shadow->call_stack.depth && !watch__wants(code->verdict))
+		return 0;
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
 		int more = shadow__generator_flags(frame__offset(&shadow->thread, frame),
 						   code->first_offset);
@@ -61,7 +48,7 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 
 __noinline int shadow__push_foreign(struct shadow *shadow, __u32 function, __u64 stack_pointer)
 {
-	struct shadow_frame *top = shadow ? make_room(shadow) : NULL;
+	struct shadow_frame *top = shadow ? shadow__make_room(shadow) : NULL;
 
 	if (!top)
 		return -E2BIG;

@@ -27,6 +27,21 @@ static __always_inline int shadow__generator_flags(int offset, int first_offset)
 	return progress > 0 ? FRAME_RESUMED : 0;
 }
 
+/* The slot for a new frame, or NULL if the stack is too deep. */
+static __always_inline struct shadow_frame *shadow__make_room(struct shadow *shadow)
+{
+	__u32 depth = shadow->call_stack.depth;
+
+	if (depth >= MAX_DEPTH) {
+		shadow->too_deep = true;
+		count(COUNT_TOO_DEEP);
+		return NULL;
+	}
+	if (depth - shadow->call_stack.spilled >= SHADOW_WINDOW)
+		call_stack__spill(shadow);
+	return call_stack__slot(shadow, depth);
+}
+
 /* Applies the filters to a frame that is being pushed. */
 static __always_inline void shadow__apply_filters(struct shadow_frame *frame,
 						  const struct shadow_frame *parent, __u8 verdict)
@@ -67,6 +82,16 @@ static __always_inline void shadow__begin(struct shadow *shadow, struct shadow_f
 		watch__enter(shadow, top, verdict);
 }
 
+static __always_inline void shadow__shrink(struct shadow *shadow, const struct shadow_frame *top)
+{
+	__u32 depth = --shadow->call_stack.depth;
+
+	shadow->last_left = top->stack_pointer ? 0 : top->address;
+	shadow->too_deep = false;
+	if (shadow->call_stack.spilled && depth - shadow->call_stack.spilled < 2)
+		call_stack__fill(shadow);
+}
+
 static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 now)
 {
 	__u32 depth = shadow->call_stack.depth - 1;
@@ -81,9 +106,5 @@ static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 
 	else if (top->wanted && how != END_YIELD)
 		watch__emit(shadow, top, RECORD_WATCH_END, how);
 
-	shadow->last_left = top->stack_pointer ? 0 : top->address;
-	shadow->too_deep = false;
-	shadow->call_stack.depth = depth;
-	if (shadow->call_stack.spilled && depth - shadow->call_stack.spilled < 2)
-		call_stack__fill(shadow);
+	shadow__shrink(shadow, top);
 }

@@ -129,6 +129,8 @@ __noinline int slow_path__apply(struct shadow *shadow, const struct site_hit *hi
 
 	switch (meaning.role) {
 	case ROLE_ENTER:
+		if (seen.frame == known_top(shadow))
+			shadow__drop_anchor(shadow);
 		seen.entering = true;
 		return enter(shadow, &seen, hit);
 	case ROLE_RAISE:

@@ -3,6 +3,7 @@
 
 static const struct tree_node blank;
 static __u32 last_node;
+__u32 tree_entries;
 
 __noinline __u32 tree__add_node(const struct shadow_frame *frame)
 {
@@ -13,6 +14,7 @@ __noinline __u32 tree__add_node(const struct shadow_frame *frame)
 		return NO_NODE;
 	key = frame->key;
 	if (key.parent != NO_NODE) {
+		next_number(&tree_entries);
 		bpf_map_update_elem(&nodes, &key, &blank, BPF_NOEXIST);
 		node = bpf_map_lookup_elem(&nodes, &key);
 	}
@@ -26,20 +28,20 @@ __noinline __u32 tree__add_node(const struct shadow_frame *frame)
 	return node->id;
 }
 
-__noinline int tree__count_latency(__u32 node, __u64 ns)
+__noinline int tree__count_latency(__u32 node, __u64 bucket, __u32 calls)
 {
 	static const struct latency_part empty;
-	__u64 bucket = latency__bucket(ns, LATENCY_BITS);
 	struct latency_key key = { node, bucket / LATENCY_PART * LATENCY_PART };
 	struct latency_part *part = bpf_map_lookup_elem(&latencies, &key);
 
 	if (!part) {
+		next_number(&tree_entries);
 		bpf_map_update_elem(&latencies, &key, &empty, BPF_NOEXIST);
 		part = bpf_map_lookup_elem(&latencies, &key);
 	}
 	barrier_var(bucket);
 	if (part)
-		__sync_fetch_and_add(&part->counts[bucket % LATENCY_PART], 1);
+		__sync_fetch_and_add(&part->counts[bucket % LATENCY_PART], calls);
 	else
 		count(COUNT_UNTIMED);
 	return 0;

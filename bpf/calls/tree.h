@@ -8,11 +8,21 @@
 HASH_MAP(nodes, struct node_key, struct tree_node, MAX_NODES);
 HASH_MAP(latencies, struct latency_key, struct latency_part, MAX_LATENCY_PARTS);
 
+extern __u32 tree_entries; /* that have been asked of those two maps */
+
 /* Returns the node's id, or NO_NODE. */
 __u32 tree__add_node(const struct shadow_frame *frame);
 
-/* Adds a whole call to its node's histogram. */
-int tree__count_latency(__u32 node, __u64 ns);
+/* Adds whole calls to their node's histogram. */
+int tree__count_latency(__u32 node, __u64 bucket, __u32 calls);
+
+static __always_inline void tree__note_extremes(struct tree_node *node, __u64 min_ns, __u64 max_ns)
+{
+	if (max_ns > node->max_ns)
+		node->max_ns = max_ns;
+	if (min_ns < node->min_ns || !node->min_ns)
+		node->min_ns = min_ns;
+}
 
 static __always_inline void tree__enter(const struct thread *thread, struct shadow_frame *frame,
 					const struct shadow_frame *parent)
@@ -63,9 +73,6 @@ static __always_inline void tree__leave(const struct shadow *shadow,
 	if (how == END_UNKNOWN || how == END_YIELD || !duration)
 		return;
 
-	tree__count_latency(frame->node, duration);
-	if (duration > node->max_ns)
-		node->max_ns = duration;
-	if (duration < node->min_ns || !node->min_ns)
-		node->min_ns = duration;
+	tree__count_latency(frame->node, latency__bucket(duration, LATENCY_BITS), 1);
+	tree__note_extremes(node, duration, duration);
 }

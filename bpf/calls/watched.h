@@ -17,11 +17,16 @@ static __always_inline void watch__emit(struct shadow *shadow, const struct shad
 	emit__event(&shadow->thread, &record.head, sizeof(record));
 }
 
+static __always_inline bool watch__wants(__u8 verdict)
+{
+	return !config.has_patterns || verdict & MATCHES_ONLY;
+}
+
 /* For a frame that a call probe has pushed. */
 static __always_inline void watch__enter(struct shadow *shadow, struct shadow_frame *frame,
 					 __u8 verdict)
 {
-	frame->wanted = !config.has_patterns || verdict & MATCHES_ONLY;
+	frame->wanted = watch__wants(verdict);
 	if (!frame->wanted || frame->flags & (FRAME_RESUMED | FRAME_CONTEXT))
 		return;
 	shadow->arguments_due = true;

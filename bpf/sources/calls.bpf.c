@@ -1,11 +1,19 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Exact calls: the one program behind every site of a probe plan. */
+#include "calls/batch.h"
 #include "calls/cost.h"
 #include "calls/fast_path.h"
 #include "calls/overhead.h"
 #include "calls/slow_path.h"
 #include "core/names.h"
 #include "core/thread.h"
+#include "sources/gate.h"
+
+static __always_inline bool is_at_opcode(struct site_meaning meaning)
+{
+	return meaning.role == ROLE_ENTER || meaning.role == ROLE_RETURN ||
+	       meaning.role == ROLE_YIELD;
+}
 
 SEC("uprobe.s")
 int on_call_site(struct pt_regs *regs)
@@ -22,8 +30,15 @@ int on_call_site(struct pt_regs *regs)
 	if (thread->image.lifted)
 		return 0;
 
+	if (config.patch && thread->image.patch == PATCH_IN && is_at_opcode(hit.meaning))
+		return 0;
+	if (config.batches)
+		batch__drain_or_lose(shadow);
+
 	hit.frame = arch__register(regs, cookie.meaning.reg);
 	if (cookie.meaning.role == ROLE_CODE_FREE) {
+		if (config.batches)
+			batch__bury(thread, hit.frame);
 		names__forget(thread, hit.frame);
 		return 0;
 	}
@@ -31,5 +46,7 @@ int on_call_site(struct pt_regs *regs)
 	if (!fast_path__take(shadow, hit.meaning, hit.frame))
 		slow_path__handle(shadow, &hit);
 	thread->busy = false;
+	if (config.patch && thread->image.patch == PATCH_WANTED && is_at_opcode(hit.meaning))
+		gate__ask_for_stubs(shadow, hit.stack_pointer);
 	return 0;
 }

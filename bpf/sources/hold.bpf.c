@@ -58,10 +58,31 @@ static __always_inline bool is_over(__u32 ticket)
 	return is_released(ticket) || tracer_away || stopped || tracer_is_stopped();
 }
 
+/*
+ * BPF cannot sleep on purpose, but this helper takes the mmap lock and so offers the CPU. On a
+ * kernel without preemption, attaching would otherwise wait for a hold to end. Attaching needs that
+ * lock too, so a preemption must seldom find it taken.
+ */
+static __always_inline void offer_cpu(__u64 readable)
+{
+	char byte;
+
+	bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)readable, current, 0);
+}
+
+__noinline int hold__linger(__u64 readable, __u64 deadline)
+{
+	__u64 now = 0;
+
+	for (int i = 0; i < CLOCK_READS_PER_SPIN; i++)
+		now = bpf_ktime_get_ns();
+	offer_cpu(readable);
+	return now < deadline && !tracer_away && !tracer_is_stopped();
+}
+
 static long spin(__u32 index, struct wait *wait)
 {
 	__u64 now = bpf_ktime_get_ns();
-	char byte;
 
 	if (is_over(wait->ticket) || now > wait->deadline)
 		return 1;
@@ -73,12 +94,7 @@ static long spin(__u32 index, struct wait *wait)
 		now = bpf_ktime_get_ns();
 	if (now < wait->offer_ns)
 		return 0;
-	/*
-	 * BPF cannot sleep on purpose, but this helper takes the mmap lock and so offers the CPU.
-	 * On a kernel without preemption, attaching would otherwise wait for this loop to end.
-	 * Attaching needs that lock too, so a preemption must seldom find it taken.
-	 */
-	bpf_copy_from_user_task(&byte, sizeof(byte), (const void *)wait->readable, current, 0);
+	offer_cpu(wait->readable);
 	wait->offer_ns = bpf_ktime_get_ns() + OFFER_NS;
 	return 0;
 }

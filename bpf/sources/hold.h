@@ -15,3 +15,7 @@ __u32 hold__new_ticket(void);
 
 /* `word` is the probe's cookie. Returns false for a break, which the next probe ends. */
 bool hold__wait(__u64 readable, __u32 ticket, __u64 word);
+
+/* One step of any other wait for the tracer. Returns whether there is a point in going on. */
+int hold__linger(__u64 readable, __u64 deadline);
+#define MAX_LINGERS (1 << 20)

@@ -2,6 +2,7 @@
 /* A timer on each CPU, which interrupts whatever is running there. */
 #include "sources/tick.h"
 
+#include "calls/batch.h"
 #include "calls/overhead.h"
 #include "core/stack.h"
 #include "core/thread.h"
@@ -28,7 +29,8 @@ int on_tick(struct bpf_perf_event_data *ctx)
 {
 	struct thread *thread = thread__current();
 
-	if (thread && config.estimates)
+	/* Evidence is for the call on top, which is not known until all have been taken in. */
+	if (!batch__drain(thread, DRAIN_SPARINGLY) && thread && config.estimates)
 		overhead__tick(shadow__of(thread), tick_ns, arch__in_kernel(&ctx->regs));
 	if (!thread || thread->held)
 		return 0;

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* Collections, imports and exceptions. User space pairs each begin with its end. */
+#include "calls/batch.h"
 #include "calls/emit_calls.h"
 #include "core/operand.h"
 #include "core/stack.h"
@@ -115,6 +116,7 @@ int on_event_site(struct pt_regs *regs)
 
 	if (!thread)
 		return 0;
+	batch__drain(thread, DRAIN_FOR_NOW);
 	/* A span may begin at a function's entry and end in its caller. */
 	record.stack_pointer = arch__call_stack_pointer(regs);
 	record.value = (__s64)operand__read(regs, cookie);

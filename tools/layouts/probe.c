@@ -232,9 +232,11 @@ static void frame_lives(void)
 	SET(layout.state_cleared, 0);
 #endif
 #if SINCE(12)
+	AT(offsets.code_version, PyCodeObject, co_version);
 	AT(layout.code_frame_words, PyCodeObject, co_framesize);
 	AT(layout.frame_function, _PyInterpreterFrame, f_funcobj);
 #elif SINCE(11)
+	AT(offsets.code_version, PyCodeObject, co_firstlineno);
 	AT(layout.code_frame_words, PyCodeObject, co_stacksize);
 	AT(layout.code_local_words, PyCodeObject, co_nlocalsplus);
 #endif

@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * All that user space knows of the processor, with insn.h. An architecture is a folder beside this
- * file: its arch.mk for the build, its machine.h with the constants below, and these functions.
+ * All that user space knows of the processor, with insn.h and stubs.h. An architecture is a folder
+ * beside this file: its arch.mk for the build, its machine.h with the constants below, and these
+ * functions.
  *
  *   ARCH_NAME, ARCH_ELF_MACHINE, ARCH_RELOC_RELATIVE  of the ELF files that are read
  *   ARCH_PAGE_SIZE, ARCH_WATCHPOINTS                  the latter for each thread

@@ -10,10 +10,11 @@
 #include "python/plan/extra_sites.h"
 
 enum probe_purpose {
-	/* These two are what a budget for overhead lifts. */
+	/* These three are what a budget for overhead lifts. */
 	PROBES_CALLS,
-	PROBES_HINTS,  /* that help watchpoints */
-	PROBES_EVENTS, /* any other that must not miss a process's start */
+	PROBES_OPCODES, /* the call probes that stubs will replace */
+	PROBES_HINTS,	/* that help watchpoints */
+	PROBES_EVENTS,	/* any other that must not miss a process's start */
 	/* The only ones without a pid filter. They stay for the whole capture. */
 	PROBES_FORK,
 	PROBES_LOADER,
@@ -30,7 +31,8 @@ struct binary {
 	struct file_id mapped_as, opened_as; /* these differ on overlayfs and btrfs */
 	VEC(struct binary_probes) probes;
 	VEC(char *) shortfalls; /* what was asked for and cannot be probed, and why */
-	bool holds;		/* it has been asked to, and so is kept */
+	bool has_libc;
+	bool holds; /* it has been asked to, and so is kept */
 	link_list hold_links;
 	u64 holds_since; /* 0 while those are not in place */
 	size_t users;

@@ -12,6 +12,9 @@
 /* A watchpoint is calibrated without its program, which takes as long as so many probe hits. */
 #define WATCHPOINT_PROGRAM_HITS 2
 
+/* What an event costs in a stub and in its batch, as a share of a probe's hit. */
+#define BATCHED_TO_HIT 0.08
+
 /* The most that can be saved up, and so the length of a window of tracing at full rate. */
 #define MAX_CREDIT_NS (100.0 * NS_PER_MS)
 
@@ -52,8 +55,9 @@ static void estimate(struct tracee *tracee, double cost_ns, u64 now)
 		return;
 	budget->warned = true;
 	notify("pid %u runs at less than half speed under exact tracing; "
-	       "--sample, --no-calls, --max-overhead PCT and `watch` cost less",
-	       tracee->python.pid);
+	       "%s--sample, --no-calls, --max-overhead PCT and `watch` cost less",
+	       tracee->python.pid,
+	       opts->patch || tracee->python.interpreter->plan->patch.obstacle ? "" : "--patch, ");
 }
 
 /* The share of the wall clock that the probes may take. */
@@ -99,7 +103,8 @@ void budget__charge(struct tracee *tracee, const struct probe_cost *cost)
 	if (cost->watchpoint_hits && !price->watchpoint_ns)
 		price->watchpoint_ns =
 			calibrate__watchpoint() + WATCHPOINT_PROGRAM_HITS * price->hit_ns;
-	cost_ns = (cost->hits * price->hit_ns + cost->watchpoint_hits * price->watchpoint_ns) *
+	cost_ns = ((cost->hits + cost->batched * BATCHED_TO_HIT) * price->hit_ns +
+		   cost->watchpoint_hits * price->watchpoint_ns) *
 			  REAL_TO_CALIBRATED +
 		  cost->stepped * price->step_ns;
 	tracee->spending.held_ns += cost->held_ns;

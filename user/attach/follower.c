@@ -8,12 +8,14 @@
 #include "attach/adopt.h"
 #include "attach/announce.h"
 #include "attach/budget.h"
+#include "attach/patch.h"
 #include "attach/probes.h"
 #include "attach/ready.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/job_control.h"
 #include "base/threading.h"
+#include "kernel/cycles.h"
 #include "kernel/preempter.h"
 #include "notification.h"
 #include "proc/launch.h"
@@ -41,7 +43,7 @@ struct follower {
 	bool running;
 	int wake_fd, job_control_fd;
 
-	u64 started_ns, audit_ns;
+	u64 started_ns, audit_ns, cycles_ns;
 	u64 notifications_lost;
 	bool named_python, audited;
 
@@ -112,7 +114,7 @@ static void act_on(struct follower *follower, const struct notification *notific
 	}
 	/* A thread's last notification can come after that of the thread which ended the process.
 	 */
-	if (is_new && (notification->kind == NOTIFICATION_COST ||
+	if (is_new && (notification->kind >= NOTIFICATION_COST ||
 		       notification->kind == NOTIFICATION_THREAD_EXITED))
 		return;
 	if (is_new)
@@ -140,7 +142,10 @@ static void act_on(struct follower *follower, const struct notification *notific
 	case NOTIFICATION_COST:
 		budget__charge(tracee, &notification->cost);
 		break;
+	case NOTIFICATION_VFORKED:
+		break;
 	default:
+		probes__advance_patch(tracee, notification);
 		break;
 	}
 }
@@ -221,6 +226,13 @@ static u64 tend(struct follower *follower, u64 now)
 {
 	u64 next = follower->ready_ns ? follower->audit_ns : now + 10 * NS_PER_MS;
 
+	if (follower->tracees.programs->config.batches) {
+		if (now >= follower->cycles_ns) {
+			cycles__update(follower->tracees.programs);
+			follower->cycles_ns = now + CYCLES_UPDATE_NS;
+		}
+		next = MIN(next, follower->cycles_ns);
+	}
 	if (follower->adoption.waiting.items) {
 		if (!adopt__next(&follower->adoption))
 			vec__free(&follower->adoption.waiting);
@@ -478,8 +490,10 @@ void follower__detach(struct follower *follower)
 
 	hashmap__for_each(&tracees->by_image, entry)
 		vec__push(&left, entry->pointer);
-	vec__for_each(&left, tracee)
+	vec__for_each(&left, tracee) {
+		patch__remove(*tracee);
 		tracee__free(*tracee);
+	}
 	hashmap__drop(&tracees->by_image);
 	binaries__free(&tracees->binaries);
 }

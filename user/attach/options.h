@@ -35,6 +35,7 @@ struct capture_opts {
 
 	enum call_mode call_mode;
 	bool aggregate;	 /* exact calls go to capture__snapshot(), not to the sink */
+	bool patch;	 /* exact calls come from stubs in the interpreter, where they can */
 	bool per_thread; /* with a tree for each thread */
 	bool estimates;	 /* exact calls come with evidence of their time without the tracer */
 	u32 sample_hz;

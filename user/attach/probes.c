@@ -2,7 +2,9 @@
 #include "attach/probes.h"
 
 #include "attach/announce.h"
+#include "attach/patch.h"
 #include "attach/sites.h"
+#include "attach/stubs.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
@@ -29,17 +31,33 @@
 #define CROWDED	       "processes came faster than the kernel could remove their probes"
 #define THREAD_EXITED  "a thread exited, and the process's probes with it"
 
-/* From here on the probes of this generation count; with 0, none. */
+/*
+ * From here on the probes of this generation count; with 0, none. What stubs have learnt while the
+ * kernel did not listen is no good, so they are off meanwhile, and start anew.
+ */
 static int publish(struct tracee *tracee, u8 generation)
 {
 	struct tracer_bpf *bpf = tracee->all->programs->bpf;
+	bool stubs_count = tracee->state.patch == PATCH_IN && generation && !tracee->state.lifted;
 
+	if (tracee->patching.salt && (!stubs_count || tracee->patching.gaps != tracee->state.gaps))
+		stubs__switch(tracee, false);
 	tracee->state.generation = generation;
 	if (bpf_map_update_elem(bpf_map__fd(bpf->maps.images), &tracee->image, &tracee->state,
 				BPF_ANY))
 		return fail_errno("cannot track more than %d processes", MAX_PROCESSES);
 	__atomic_fetch_add(&bpf->bss->epoch, 1, __ATOMIC_SEQ_CST);
+	if (stubs_count && !tracee->patching.salt)
+		stubs__switch(tracee, true);
 	return 0;
+}
+
+static void note_unpatched(const struct tracee *tracee, int err)
+{
+	if (!err || err == -ESRCH)
+		return;
+	error__prefix("a process has call probes in place of --patch");
+	announce__note(tracee, error__message());
 }
 
 /* Announces the current error as the reason, unless that is just that the process has gone. */
@@ -59,8 +77,12 @@ static int refuse(struct tracee *tracee, int err)
 
 static int attach_liftable(const struct binary *binary, struct tracee *tracee)
 {
-	return binary__attach(binary, tracee->probed ? PROBES_CALLS : PROBES_HINTS, tracee->owner,
-			      &tracee->call_links);
+	int err = binary__attach(binary, tracee->probed ? PROBES_CALLS : PROBES_HINTS,
+				 tracee->owner, &tracee->call_links);
+
+	if (err || !tracee->probed || tracee->state.patch == PATCH_IN)
+		return err;
+	return binary__attach(binary, PROBES_OPCODES, tracee->owner, &tracee->opcode_links);
 }
 
 static int attach_to(const struct binary *binary, struct tracee *tracee)
@@ -250,6 +272,8 @@ static int arm(struct tracee *tracee, const mapping_list *maps, const struct sta
 			  !check_exact(tracee));
 	if (!err && all->programs->uprobes)
 		err = add_binaries(tracee, maps);
+	if (!err && tracee->probed && all->programs->config.patch)
+		note_unpatched(tracee, patch__prepare(tracee));
 	err = err ?: attach_first(tracee, proc__live_thread(tracee->python.pid));
 	if (err)
 		return err;
@@ -339,6 +363,7 @@ void probes__after_fork(struct tracee *parent, struct tracee *child, const struc
 	}
 	if (!child->binaries.len)
 		return;
+	note_unpatched(child, patch__inherit(child, parent));
 	err = attach_first(child, child->python.pid) ?: publish_start(child, start, MISSED_START);
 	if (err && !holds__keep(child->all, start))
 		announce__gap(child, start->ns, MISSED_START);
@@ -363,6 +388,7 @@ void probes__shed_child(struct tracee *parent)
 	vec__for_each(&parent->binaries, binary) {
 		binary__attach(*binary, parent->probed ? PROBES_CALLS : PROBES_HINTS, owner,
 			       &links);
+		binary__attach(*binary, PROBES_OPCODES, owner, &links);
 		binary__attach(*binary, PROBES_EVENTS, owner, &links);
 	}
 	link_closer__add(parent->all->binaries.link_closer, &links);
@@ -372,17 +398,19 @@ void probes__lose_thread(struct tracee *tracee, u32 tid, u64 when)
 {
 	struct link_closer *closer = tracee->all->binaries.link_closer;
 	link_list call_links = tracee->call_links, other_links = tracee->other_links;
+	link_list opcode_links = tracee->opcode_links;
 	int err;
 
 	if (tid != tracee->owner.thread || !(call_links.len + other_links.len))
 		return;
-	tracee->call_links = tracee->other_links = (link_list){};
+	tracee->call_links = tracee->opcode_links = tracee->other_links = (link_list){};
 	err = attach_anew(tracee, proc__live_thread(tracee->python.pid));
 
 	/* A multi link goes on working until some probe is removed; a perf uprobe stops at once. */
 	if (!tracee->all->programs->multi_links || link_closer__worked_since(closer, when))
 		mark_gap(tracee, when, THREAD_EXITED);
 	err = err ?: publish(tracee, tracee->owner.generation);
+	link_closer__add(closer, &opcode_links);
 	link_closer__add(closer, &call_links);
 	link_closer__add(closer, &other_links);
 	if (err)
@@ -399,7 +427,7 @@ void probes__lift(struct tracee *tracee, const char *cause)
 	publish(tracee, tracee->suspended ? 0 : tracee->state.generation);
 	announce__lifted(tracee, cause);
 	watchpoints__lift(&tracee->all->programs->watchpoints, tracee->image, true);
-	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
+	tracee__detach_calls(tracee);
 }
 
 void probes__suspend(struct tracee *tracee, const char *cause)
@@ -458,13 +486,33 @@ void probes__add_calls(struct tracee *tracee)
 		if (binary__probe(*binary, PROBES_CALLS))
 			tracee->state.interpreter = (*binary)->number;
 	tracee->state.gaps++;
-	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
+	tracee__detach_calls(tracee);
 	err = check_exact(tracee) ?: tracee->state.lifted ? 0 : attach_calls(tracee);
 	if (err)
 		refuse(tracee, err);
 	else
 		publish_start(tracee, NULL, NULL);
 	expect_jit(tracee, clock__now());
+}
+
+void probes__advance_patch(struct tracee *tracee, const struct notification *notification)
+{
+	u8 stage = tracee->state.patch;
+	u64 area = tracee->state.area;
+	int err = stage ? patch__advance(tracee, notification) : 0;
+	bool needs_opcodes = err && stage == PATCH_IN && !tracee->state.lifted;
+
+	note_unpatched(tracee, err);
+	if (needs_opcodes)
+		probes__lift(tracee, "the stubs were replaced by call probes");
+	if (err)
+		tracee->state.patch = PATCH_NONE;
+	if (tracee->state.patch != stage || tracee->state.area != area)
+		publish(tracee, tracee->state.generation);
+	if (needs_opcodes)
+		probes__resume(tracee);
+	if (tracee->state.patch == PATCH_IN)
+		link_closer__add(tracee->all->binaries.link_closer, &tracee->opcode_links);
 }
 
 void probes__tend(struct tracee *tracee)

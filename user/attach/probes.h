@@ -8,6 +8,7 @@
 #pragma once
 
 #include "attach/holds.h"
+#include "notification.h"
 
 /*
  * Looks for an interpreter, or for new libraries, and probes them. Fails with -ENOEXEC if there is
@@ -37,3 +38,6 @@ void probes__tend(struct tracee *tracee);
 
 /* At `jit_due_ns`: gives the process up if its JIT has come on. */
 void probes__check_jit(struct tracee *tracee, u64 now);
+
+/* For a NOTIFICATION_PATCH_*. */
+void probes__advance_patch(struct tracee *tracee, const struct notification *notification);

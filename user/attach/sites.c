@@ -26,18 +26,23 @@ static bool is_libc(const char *path)
 	return is_named(path, "libc.so") || is_named(path, "libc-") || is_named(path, "ld-musl");
 }
 
+static bool wants_libc(const struct programs *programs)
+{
+	return programs__get(programs, on_libc_fork) || programs__get(programs, on_raw_syscall);
+}
+
 bool sites__may_have(const struct programs *programs, const char *path)
 {
-	return programs__get(programs, on_libc_fork) && is_libc(path);
+	return wants_libc(programs) && is_libc(path);
 }
 
 /* An executable that is the interpreter is found before the loader has mapped its C library. */
 bool sites__may_come(const struct programs *programs, const binary_list *binaries)
 {
 	vec__for_each(binaries, binary)
-		if (binary__probe(*binary, PROBES_FORK))
+		if ((*binary)->has_libc)
 			return false;
-	return programs__get(programs, on_libc_fork);
+	return wants_libc(programs);
 }
 
 /* The kernel runs the probe first that was attached last. */
@@ -56,14 +61,30 @@ static void add_hold_sites(struct binary *binary, enum probe_purpose purpose,
 								    .breaks_left = left } });
 }
 
+static void add_raw_syscall(struct binary *binary, struct bpf_program *program, enum hold_site kind)
+{
+	scoped(vec__release) offset_list offsets = {};
+
+	if (!program || hold_sites__find(binary->fd, kind, &offsets))
+		return;
+	binary__add_probe(
+		binary, PROBES_EVENTS, program,
+		(struct probe){ offsets.items[0], .cookie.detail = kind == HOLD_AT_PRCTL });
+	binary->has_libc = true;
+}
+
 void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter,
 		const char *path)
 {
 	bool breaks = programs__get(programs, on_lock_wait);
 
-	if (is_interpreter || is_libc(path))
+	if (is_interpreter || is_libc(path)) {
 		add_hold_sites(binary, PROBES_FORK, programs__get(programs, on_libc_fork),
 			       HOLD_AT_FORK, breaks ? FORK_BREAKS : 0);
+		binary->has_libc = binary__probe(binary, PROBES_FORK);
+		add_raw_syscall(binary, programs__get(programs, on_raw_syscall), HOLD_AT_PRCTL);
+		add_raw_syscall(binary, programs__get(programs, on_raw_syscall), HOLD_AT_SYSCALL);
+	}
 	if (sites__is_loader(path))
 		add_hold_sites(binary, PROBES_LOADER, programs__get(programs, on_loader),
 			       HOLD_AT_LOADER, breaks ? LOADER_BREAKS : 0);

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The sites at which the follower holds a process: in the loader, and where it forks. */
+/* The sites at which the follower holds a process: in the loader, and in the C library. */
 #pragma once
 
 #include "attach/binary.h"

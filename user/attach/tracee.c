@@ -7,7 +7,8 @@ struct tracee *tracee__new(struct tracees *all, u32 pid, u32 image, u64 born_ns)
 {
 	struct tracee *tracee = xnew(struct tracee);
 
-	*tracee = (struct tracee){ all, image, .python.pid = pid, .born_ns = born_ns };
+	*tracee = (struct tracee){ all, image, .python.pid = pid, .patching.memory = -1,
+				   .born_ns = born_ns };
 	hashmap__slot(&all->by_image, image)->pointer = tracee;
 	return tracee;
 }
@@ -19,9 +20,15 @@ bool tracee__is_current(const struct tracee *tracee, struct process *process)
 	       process->image == tracee->image;
 }
 
+void tracee__detach_calls(struct tracee *tracee)
+{
+	link_closer__add(tracee->all->binaries.link_closer, &tracee->opcode_links);
+	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
+}
+
 void tracee__detach(struct tracee *tracee)
 {
-	link_closer__add(tracee->all->binaries.link_closer, &tracee->call_links);
+	tracee__detach_calls(tracee);
 	link_closer__add(tracee->all->binaries.link_closer, &tracee->other_links);
 }
 
@@ -37,12 +44,15 @@ void tracee__free(struct tracee *tracee)
 {
 	hashmap__remove(&tracee->all->by_image, tracee->image);
 	tracee__drop_binaries(tracee);
+	close_guard(&tracee->patching.memory);
 	py_process__release(&tracee->python);
 	free(tracee);
 }
 
 const char *tracee__method(const struct tracee *tracee)
 {
+	if (tracee->state.patch)
+		return "patch";
 	switch (tracee->all->opts->call_mode) {
 	case CALLS_EXACT:
 		return probe_source__name(tracee->python.interpreter->plan->source);

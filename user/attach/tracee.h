@@ -31,6 +31,13 @@ struct spending {
 	double period_cost_ns;
 };
 
+/* For patch.h. The stage is in the image's state. */
+struct patching {
+	int memory; /* the process's, or -1 while nothing is or will be written there */
+	u64 salt;   /* as last written; the stubs may have cleared it since */
+	u32 gaps;   /* of the image, then */
+};
+
 /* What all tracees of a capture share. */
 struct tracees {
 	const struct capture_opts *opts;
@@ -54,7 +61,8 @@ struct tracee {
 
 	struct image state; /* as the BPF programs have it */
 	binary_list binaries;
-	link_list call_links, other_links;
+	link_list call_links, opcode_links, other_links;
+	struct patching patching;
 	struct probe_owner owner; /* of the last probes that were attached */
 	bool suspended; /* all of them are off, where a budget lifts only the call probes */
 
@@ -69,7 +77,8 @@ void tracee__free(struct tracee *tracee);
 /* Whether the image is still the process's, and if so, what the kernel keeps about it. */
 bool tracee__is_current(const struct tracee *tracee, struct process *process);
 
-/* Closes its links; and gives its binaries back too. */
+/* Closes the links that a budget lifts; all of them; and gives its binaries back too. */
+void tracee__detach_calls(struct tracee *tracee);
 void tracee__detach(struct tracee *tracee);
 void tracee__drop_binaries(struct tracee *tracee);
 

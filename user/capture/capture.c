@@ -239,14 +239,15 @@ int capture__poll(struct capture *capture)
 	int timeout_ms = capture->programs.traffic ? BUSY_POLL_MS : CALM_POLL_MS;
 	struct launch *launch = (capture->opts->launcher ?: capture)->launch;
 	bool ending = signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, launch);
-	u64 now = clock__now(), limit = MIN(now - SETTLING_NS, capture->drained_ns + SLICE_NS);
+	u64 now = clock__now(), settled = now - SETTLING_NS - capture->programs.lateness_ns;
+	u64 limit = MIN(settled, capture->drained_ns + SLICE_NS);
 	int result;
 
 	if (ending || time_is_up(capture, now) || !follower__alive(capture->follower))
 		return 0;
 	mention_survivors(capture, now);
 	result = drain(capture, limit);
-	capture->behind = result > 0 && limit < now - SETTLING_NS;
+	capture->behind = result > 0 && limit < settled;
 	if (result > 0)
 		result = tend(capture, limit) ?: sink__flush(capture->stream.sink, limit) ?: pass_request(capture);
 	return result < 0 ? result : 1;

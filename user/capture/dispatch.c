@@ -14,6 +14,7 @@
 	X(initial_calls)                                                 \
 	X(watch)                                                         \
 	X(call_probes) /* after those that want them */                  \
+	X(stubs)                                                         \
 	X(foreign)                                                       \
 	X(sched)                                                         \
 	X(evidence) /* after those that want switches */                 \

@@ -250,6 +250,7 @@ static int run_top(void *args, const char *command_line)
 	struct capture_opts *capture = &opts->run.capture;
 	enum metric sort = sort_metrics[opts->sort];
 
+	opts->exact |= capture->patch;
 	if (!opts->exact && sort > METRIC_TOTAL_SHARE &&
 	    !(sort == METRIC_IDLE_SHARE && capture->idle)) {
 		error__set("sorting by %s needs --exact", sort_names[opts->sort]);
@@ -288,7 +289,7 @@ static const struct option_group groups[] = {
 	{ TARGET_GROUP(struct top_opts, run.capture.target) },
 	{ .title = "Top", .options = top_options },
 	{ CAPTURE_GROUP(struct top_opts, run.capture),
-	  .only = "duration sample native-stacks max-overhead buffer-size link" },
+	  .only = "duration sample patch native-stacks max-overhead buffer-size link" },
 	{ GROUP(NULL, capture_options, struct top_opts, run.capture), .only = "builtins native",
 	  .needs = "exact" },
 	{ FILTER_GROUP(struct top_opts, run.filter), .except = "time-filter time-range" },

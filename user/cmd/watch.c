@@ -73,7 +73,7 @@ static const struct option_group groups[] = {
 	{ "Calls", options, .required = "filter input" },
 	{ TARGET_GROUP(struct watch_args, run.capture.target), .required = ANY_TARGET " input" },
 	{ CAPTURE_GROUP(struct watch_args, run.capture),
-	  .only = "duration max-overhead buffer-size link", .needs = ANY_TARGET },
+	  .only = "duration patch max-overhead buffer-size link", .needs = ANY_TARGET },
 	{ RECORDING_GROUP(struct watch_args, run) },
 	{ LIBRARY_GROUP(struct watch_args, run.filter), .only = "own" },
 	{ DISPLAY_GROUP(struct watch_args, run.display), .only = "color" },

@@ -70,6 +70,13 @@ bool elf_file__next_section(const struct elf_file *elf, enum section_kind kind, 
 /* Only for where a format or a library goes by the name. Empty if there is no such section. */
 struct elf_range elf_file__named_section(const struct elf_file *elf, const char *name);
 
+/* What is mapped executable with the code at this address, but lies behind the end of its segment.
+ */
+struct elf_range elf_file__padding_after(const struct elf_file *elf, u64 address);
+
+/* The first of the functions that are to run at exit, or 0. */
+u64 elf_file__first_finalizer(struct elf_file *elf);
+
 /* False if there is no code at the address, or none that can be decoded. */
 bool elf_file__decode(struct elf_file *elf, u64 address, struct insn *insn);
 

@@ -247,6 +247,29 @@ struct elf_range elf_file__named_section(const struct elf_file *elf, const char 
 	return range_of(elf_file__find_section(elf, name));
 }
 
+struct elf_range elf_file__padding_after(const struct elf_file *elf, u64 address)
+{
+	const GElf_Phdr *segment = elf_file__segment_at(elf, address);
+	struct elf_range padding = {};
+
+	if (!segment || segment->p_filesz != segment->p_memsz)
+		return padding;
+	padding.start = segment->p_vaddr + segment->p_filesz;
+	padding.end = roundup(padding.start, ARCH_PAGE_SIZE);
+	vec__for_each(&elf->segments, other)
+		if (other->p_type == PT_LOAD && elf_range__has(padding, other->p_vaddr))
+			return (struct elf_range){};
+	return padding;
+}
+
+u64 elf_file__first_finalizer(struct elf_file *elf)
+{
+	vec__for_each(&elf->sections, section)
+		if (section->header.sh_type == SHT_FINI_ARRAY && section->header.sh_size)
+			return elf_file__pointer(elf, section->header.sh_addr);
+	return 0;
+}
+
 bool elf_file__next_section(const struct elf_file *elf, enum section_kind kind, size_t *cursor,
 			    struct elf_range *range)
 {

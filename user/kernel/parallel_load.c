@@ -11,6 +11,7 @@
 #include "config.h"
 #include "counter.h"
 #include "state.h"
+#include "stub_area.h"
 
 /* After the types that it refers to. */
 #include <tracer.skel.h>

@@ -9,6 +9,7 @@
 #include "counter.h"
 #include "kernel/watchpoints.h"
 #include "state.h"
+#include "stub_area.h"
 
 /* After the types that it refers to. */
 #include <tracer.skel.h>
@@ -35,6 +36,7 @@ struct programs {
 	bool switches,
 		switch_stacks; /* the program at context switches; one that can walk a stack */
 	u32 tick_hz;
+	u64 lateness_ns; /* by which some records are written after their time */
 	enum traffic traffic;
 };
 

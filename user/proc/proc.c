@@ -102,6 +102,7 @@ int proc__status(u32 pid, struct proc_status *status)
 	if (err)
 		return err;
 	status->pid = strtoul(after(&text, "\nTgid:") ?: "", NULL, 10);
+	status->seccomp = strtoul(after(&text, "\nSeccomp:") ?: "", NULL, 10);
 	return status->pid ? 0 : fail(-ESRCH, "no process has pid %u", pid);
 }
 

@@ -13,6 +13,7 @@ struct proc_status {
 	u32 threads;
 	char state;
 	bool kernel_thread;
+	bool seccomp; /* of the thread that was asked about */
 };
 
 /* All of these fail with -ESRCH once the process is gone, and append to what they are given. */

@@ -4,6 +4,17 @@
 #include "shadow_state.h"
 #include "sources/source.h"
 
+static enum probe_purpose purpose_of(const struct source_state *self, const struct plan *plan,
+				     const struct probe_site *site)
+{
+	u8 role = site->meaning.role;
+
+	return self->programs->config.patch && !plan->patch.obstacle &&
+			       (role == ROLE_ENTER || role == ROLE_RETURN || role == ROLE_YIELD)
+		       ? PROBES_OPCODES
+		       : PROBES_CALLS;
+}
+
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
 		       const char *path)
 {
@@ -15,8 +26,8 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 		probe.cookie.meaning = site->meaning;
 		probe.cookie.stepped = !site->emulated;
 		probe.cookie.detail = binary->number;
-		binary__add_probe(binary, PROBES_CALLS, programs__get(self->programs, on_call_site),
-				  probe);
+		binary__add_probe(binary, purpose_of(self, plan, site),
+				  programs__get(self->programs, on_call_site), probe);
 	}
 }
 

@@ -11,6 +11,7 @@
 
 /* The residue was fitted to the workloads of `make bench`. */
 static const struct pricing price_of_uprobes = { .call_ns = 3000, .residue_permille = 95 };
+static const struct pricing price_of_stubs = { .call_ns = 60, .residue_permille = 95 };
 
 static int decode(struct source_state *self, const struct record *record, size_t size)
 {
@@ -39,7 +40,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 		programs__pick(programs, on_softirq_raise);
 		programs__pick(programs, on_timer_expiry);
 	}
-	self->stream->pricing = price_of_uprobes;
+	self->stream->pricing = programs->config.batches ? price_of_stubs : price_of_uprobes;
 	self->stream->pricing.tick_hz = TICK_HZ;
 	return true;
 }

@@ -125,3 +125,37 @@ static __always_inline __u64 arch__syscall_argument(const struct pt_regs *saved,
 		return arch__register(saved, offsetof(struct pt_regs, r8) / 8);
 	}
 }
+
+/* What a stub has in its registers as it passes the gate; see user/arch/x86_64/stubs.S. */
+struct gate_call {
+	__u64 frame, slot, bucket, salt;
+	__u32 reason;
+};
+
+/* False for the gate's real use. */
+static __always_inline bool arch__gate_call(const struct pt_regs *regs, struct gate_call *call)
+{
+	*call = (struct gate_call){ regs->di, regs->si, regs->r9, regs->r10, regs->dx };
+	return regs->cx == regs->ip;
+}
+
+/* Whether the thread could no longer read the cycle counter after this system call. */
+static __always_inline bool arch__gives_up_cycles(bool is_prctl, const struct pt_regs *regs)
+{
+	enum {
+		SYS_PRCTL = 157,
+		SYS_SECCOMP = 317,
+		SET_SECCOMP = 22,
+		SET_TSC = 26,
+		STRICT = 1
+	};
+	int first = (int)regs->di, second = (int)regs->si, third = (int)regs->dx;
+
+	if (!is_prctl && first != SYS_PRCTL)
+		return first == SYS_SECCOMP && !second;
+	if (!is_prctl) {
+		first = second;
+		second = third;
+	}
+	return first == SET_TSC || (first == SET_SECCOMP && second == STRICT);
+}

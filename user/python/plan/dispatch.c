@@ -57,6 +57,7 @@ static void search_section(struct table_search *search, struct elf_range range)
 	u64 start = roundup(range.start, sizeof(u64));
 	struct reader words =
 		elf_file__read_relocated(planner->elf, start, range.end - MIN(start, range.end));
+	const u8 *first = words.at;
 
 	while (reader__left(&words) >= sizeof(planner->handlers) &&
 	       search->attempts < MAX_ATTEMPTS) {
@@ -65,6 +66,7 @@ static void search_section(struct table_search *search, struct elf_range range)
 
 		if (possible && has_shape(search, words.at)) {
 			memcpy(planner->handlers, words.at, sizeof(planner->handlers));
+			planner->table = start + (u64)(words.at - first);
 			search->matches++;
 		}
 		reader__bytes(&words, possible ? sizeof(u64) : sizeof(planner->handlers));

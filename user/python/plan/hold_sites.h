@@ -7,6 +7,8 @@
 enum hold_site {
 	HOLD_AT_FORK,
 	HOLD_AT_LOADER,
+	HOLD_AT_PRCTL,
+	HOLD_AT_SYSCALL,
 };
 
 typedef VEC(u64) offset_list;

@@ -103,6 +103,7 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 			try_source(&planner, source, wish);
 	if (plan->source == SOURCE_OPCODES)
 		note_loop(&planner);
+	planner__plan_patch(&planner);
 	*result = take(plan);
 	return 0;
 }
@@ -113,6 +114,8 @@ void plan__free(struct plan *plan)
 		return;
 	for (int source = 0; source < NR_SOURCES; source++)
 		free(plan->rejected[source]);
+	free(plan->patch.obstacle);
+	vec__free(&plan->patch.spec.stubs);
 	vec__free(&plan->sites);
 	vec__free(&plan->loop);
 	free(plan);

@@ -45,6 +45,7 @@ struct py_offsets {
 	u16 frame_values_end, frame_depth;
 	u16 frame_values; /* a pointer to where that count starts; ABSENT for the first local */
 
+	u16 code_version; /* 32 bits that no other code has; before 3.12, just some that stay */
 	u16 code_constants;
 	u16 code_bytes;	       /* the bytecode, where it is an object of its own */
 	u16 code_args;	       /* 32 bits: how many are positional */

@@ -15,10 +15,7 @@
 #define MAX_STEPS     4096 /* on all paths to one site */
 #define MAX_LOOKAHEAD 32
 
-static const struct {
-	const char *name;
-	enum site_role role;
-} opcodes[] = {
+const struct frame_opcode frame_opcodes[] = {
 	{ "RESUME_CHECK", ROLE_ENTER },
 	{ "RESUME_CHECK_JIT", ROLE_ENTER },
 	{ "RESUME_QUICK", ROLE_ENTER },
@@ -30,6 +27,7 @@ static const struct {
 	{ "INSTRUMENTED_RETURN_CONST", ROLE_RETURN },
 	{ "YIELD_VALUE", ROLE_YIELD },
 	{ "INSTRUMENTED_YIELD_VALUE", ROLE_YIELD },
+	{},
 };
 
 /* What is known about the frame at some site of a path. */
@@ -98,9 +96,9 @@ static void judge_path(struct survey *survey, size_t length)
 
 static bool has_role(const char *opcode, enum site_role role)
 {
-	for (size_t i = 0; opcode && i < ARRAY_SIZE(opcodes); i++)
-		if (!strcmp(opcodes[i].name, opcode))
-			return opcodes[i].role == role;
+	for (const struct frame_opcode *each = frame_opcodes; opcode && each->name; each++)
+		if (!strcmp(each->name, opcode))
+			return each->role == role;
 	return false;
 }
 
@@ -189,8 +187,8 @@ int planner__use_opcodes(struct planner *planner)
 	if (err)
 		return err;
 	listing__finish(planner->code);
-	for (size_t i = 0; !err && i < ARRAY_SIZE(opcodes); i++)
-		if (opcode__number(version, opcodes[i].name) >= 0)
-			err = add_handler_site(planner, opcodes[i].name, opcodes[i].role);
+	for (const struct frame_opcode *each = frame_opcodes; !err && each->name; each++)
+		if (opcode__number(version, each->name) >= 0)
+			err = add_handler_site(planner, each->name, each->role);
 	return err ?: planner__add_exception_sites(planner);
 }

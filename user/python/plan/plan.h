@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "base/vec.h"
+#include "arch/stubs.h"
 #include "layout.h"
 #include "python/plan/offsets.h"
 #include "site.h"
@@ -57,6 +57,15 @@ struct code_range {
 	u64 start, end;
 };
 
+/* How the interpreter takes the stubs of --patch. */
+struct patch_plan {
+	struct stub_spec spec; /* those that begin a frame come first */
+	size_t nr_boot;	       /* for how many of those the padding has room */
+	u64 table, padding;
+	u64 gate_offset; /* in the file */
+	char *obstacle;	 /* why it does not, or NULL */
+};
+
 struct plan {
 	struct py_version version;
 	struct py_layout layout;
@@ -68,6 +77,7 @@ struct plan {
 	VEC(struct probe_site) sites; /* no two at one address */
 	VEC(struct code_range)
 	loop; /* all the code of the interpreter's loop, with SOURCE_OPCODES */
+	struct patch_plan patch;
 	char *rejected[NR_SOURCES]; /* why each source that was tried was not taken, or NULL */
 };
 

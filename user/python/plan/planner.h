@@ -11,6 +11,7 @@ struct planner {
 	struct plan *plan;
 	struct listing *code; /* the interpreter's loop, once a source has added it */
 	u64 eval;	      /* the function that runs a frame */
+	u64 table;	      /* the dispatch table, which holds these: */
 	u64 handlers[NR_OPCODES];
 };
 
@@ -24,6 +25,17 @@ int planner__identify(struct planner *planner);
 int planner__use_usdt(struct planner *planner);
 int planner__use_eval_loop(struct planner *planner);
 int planner__use_opcodes(struct planner *planner);
+
+/* The opcodes that begin and end a frame, in all versions. The list ends with an empty one. */
+struct frame_opcode {
+	const char *name;
+	enum site_role role;
+};
+
+extern const struct frame_opcode frame_opcodes[];
+
+/* Fills in the plan's `patch`, after the sources. */
+void planner__plan_patch(struct planner *planner);
 
 /* Fills in `handlers` from the dispatch table. */
 int planner__find_handlers(struct planner *planner);

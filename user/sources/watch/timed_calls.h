@@ -6,8 +6,8 @@
 #pragma once
 
 #include "records/watch.h"
-#include "sources/breakdown.h"
-#include "sources/watchlist.h"
+#include "sources/watch/breakdown.h"
+#include "sources/watch/watchlist.h"
 
 /* From call probes. */
 int timed_calls__decode_begin(struct source_state *self, const struct record *record, size_t size);

@@ -10,8 +10,8 @@
 #include "python/live/remote.h"
 #include "records/sched.h"
 #include "sources/patterns.h"
-#include "sources/watch_hits.h"
-#include "sources/watch_looks.h"
+#include "sources/watch/watch_hits.h"
+#include "sources/watch/watch_looks.h"
 
 /* So that the shortest slow call has one for sure. Each takes some 30 us of a deep stack. */
 #define TICKS_A_CALL 1.25

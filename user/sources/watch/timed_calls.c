@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "sources/timed_calls.h"
+#include "sources/watch/timed_calls.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: MIT
-#include "sources/watch_looks.h"
+#include "sources/watch/watch_looks.h"
 
 #include "base/clock.h"
 #include "decode/functions.h"
 #include "python/live/frames.h"
-#include "sources/watch_hits.h"
+#include "sources/watch/watch_hits.h"
 
 /* A call is looked at so often in the time that makes it slow, and later in its age. */
 #define LOOKS_UNTIL_SLOW 4

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "sources/watch_hits.h"
+#include "sources/watch/watch_hits.h"
 
 #include "base/clock.h"
 

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "sources/timed_calls.h"
+#include "sources/watch/timed_calls.h"
 
 int watch_hits__decode(struct source_state *self, const struct record *record, size_t size);
 

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "sources/breakdown.h"
+#include "sources/watch/breakdown.h"
 
 /* Beyond so many places in one call, time in a new one goes to its own function, and then to none.
  */

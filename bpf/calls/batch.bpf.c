@@ -1,0 +1,312 @@
+// SPDX-License-Identifier: MIT OR GPL-2.0-only
+#include "calls/batch.h"
+
+#include "calls/overhead.h"
+#include "calls/shadow_steps.h"
+#include "calls/tally.h"
+#include "core/names.h"
+#include "core/process.h"
+
+#define PIECE_ENTRIES 128
+#define NR_CALLS      2048
+#define NR_GRAVES     256
+#define MAX_ATTEMPTS  8
+
+/* So many a map's allocator has at hand on each CPU, at the least. */
+#define SPARE_ENTRIES 3
+
+_Static_assert(sizeof(struct batch_entry) == ENTRY_SIZE, "as the stubs write it");
+
+/* What the maps said when a thread last called this code from this node. */
+struct known_call {
+	__u64 code;
+	__u32 context; /* the parent's node; or where there is no tree, the image */
+	__u32 as_of;   /* `epoch` plus `codes_freed` */
+	__u32 node, function;
+	__s32 first_offset;
+	bool generator;
+	__u8 verdict;
+};
+
+/* A CPU has a few, since a program that may sleep can be preempted at its work. */
+struct desk {
+	__u32 taken;
+	__u32 as_of;
+	__u32 tree_entries; /* at the start */
+	bool sparing;
+	struct cycle_scale scale;
+	__u64 now;
+	struct batch_entry entries[PIECE_ENTRIES];
+	struct known_call calls[NR_CALLS];
+	struct tallies tallies;
+};
+
+/* User space sets the size. */
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, 1);
+	__type(key, __u32);
+	__type(value, struct desk);
+} desks SEC(".maps");
+
+/* User space writes the one that is not in use. */
+volatile struct cycle_scale cycle_scales[2];
+volatile __u32 cycle_scale_in_use;
+
+static struct grave {
+	struct code_key key;
+	__u64 ns;
+	struct code code;
+} graves[NR_GRAVES];
+
+static __always_inline struct grave *grave_of(__u64 code)
+{
+	return &graves[(code * 0x9e3779b97f4a7c15 >> 32) % NR_GRAVES];
+}
+
+__noinline int batch__bury(struct thread *thread, __u64 address)
+{
+	const struct code *code = thread ? names__lookup(thread, address) : NULL;
+
+	if (code)
+		*grave_of(address) =
+			(struct grave){ { address, thread->who.image }, bpf_ktime_get_ns(), *code };
+	return 0;
+}
+
+/* What is learnt from a grave, or of no name, holds for this call alone. */
+__noinline int batch__look_up(struct shadow *shadow, struct desk *desk, struct known_call *call)
+{
+	static const struct code nameless = { .verdict = IN_DOUBT };
+	const struct grave *grave;
+	const struct code *code;
+
+	if (!shadow || !desk || !call)
+		return -EINVAL;
+	grave = grave_of(call->code);
+	code = names__lookup(&shadow->thread, call->code);
+	call->as_of = desk->as_of;
+	if (grave->key.address == call->code && grave->key.image == shadow->thread.who.image &&
+	    grave->ns > shadow->now) {
+		code = &grave->code;
+		call->as_of--;
+	} else if (!code) {
+		code = &nameless;
+		call->as_of--;
+		shadow->batch.missed_a_name = true;
+		count(COUNT_UNNAMED);
+	}
+	call->node = 0;
+	call->function = code->function;
+	call->first_offset = code->first_offset;
+	call->generator = code->generator;
+	call->verdict = code->verdict;
+	return 0;
+}
+
+static __always_inline void enter(struct shadow *shadow, struct desk *desk,
+				  const struct batch_entry *entry)
+{
+	__u32 depth = shadow->call_stack.depth, context = shadow->thread.who.image;
+	struct shadow_frame *top = shadow__make_room(shadow);
+	__u64 code = entry->code & ~CODE_TAG_BITS;
+	struct known_call *call;
+	int flags = 0;
+
+	if (!top)
+		return;
+	if (config.aggregate)
+		context = call_stack__slot(shadow, depth - 1)->node;
+	call = &desk->calls[((code + context) * 0x9e3779b97f4a7c15 >> 32) % NR_CALLS];
+	if (call->code != code || call->context != context || call->as_of != desk->as_of ||
+	    !depth) {
+		call->code = code;
+		call->context = context;
+		batch__look_up(shadow, desk, call);
+	}
+	if (call->generator)
+		flags = shadow__generator_flags((int)(entry->instruction - (__u32)code -
+						      shadow->thread.image.layout.code_bytecode),
+						call->first_offset);
+	if (flags < 0)
+		return;
+	top->address = entry->frame;
+	top->stack_pointer = 0;
+	top->key.function = call->function;
+	top->flags = flags;
+	top->generator = call->generator;
+	shadow__begin(shadow, top, call->verdict, call->node);
+	call->node = top->node;
+	if (!depth || top->node == NO_NODE)
+		call->code = 0;
+	if (!depth)
+		shadow->call_stack.root = entry->frame;
+}
+
+static __always_inline void leave(struct shadow *shadow, struct desk *desk,
+				  const struct batch_entry *entry)
+{
+	const struct shadow_frame *top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
+	__u64 duration = shadow->now - top->start_ns;
+
+	if (!shadow->call_stack.depth || top->address != entry->frame)
+		return;
+	if (config.aggregate && !config.min_duration_ns && duration - 1 < MAX_TALLY_NS &&
+	    !top->flags && !top->generator && top->node != NO_NODE &&
+	    top->off_cpu_ns == shadow->thread.off_cpu_ns &&
+	    tallies__add(&desk->tallies, top, duration)) {
+		shadow__shrink(shadow, top);
+	} else {
+		shadow__end(shadow, entry->role == STUB_YIELD ? END_YIELD : END_RETURN,
+			    shadow->now);
+	}
+}
+
+struct taking {
+	struct shadow *shadow;
+	struct desk *desk;
+	int err;
+};
+
+/* Time goes on with each entry, whatever the error of the scale, and none is from the future. */
+static long take_entry(__u32 index, struct taking *job)
+{
+	struct shadow *shadow = job->shadow;
+	struct desk *desk = job->desk;
+	const struct batch_entry *entry = &desk->entries[index % PIECE_ENTRIES];
+	__u64 ns = desk->scale.ns +
+		   ((__s64)((entry->cycles - desk->scale.cycles) * desk->scale.ns_a_cycle) >>
+		    CYCLE_SCALE_BITS);
+
+	if (config.aggregate && desk->sparing && tree_entries - desk->tree_entries >= SPARE_ENTRIES)
+		return 1;
+	shadow->batch.count++;
+	ns = MIN(ns, desk->now);
+	shadow->now = ns > shadow->now ? ns : shadow->now + 1;
+	if (entry->role == STUB_ENTER)
+		enter(shadow, desk, entry);
+	else
+		leave(shadow, desk, entry);
+	return 0;
+}
+
+/* The entries from the cursor up to `end`, or as many as lie in one piece. */
+__noinline int batch__take_piece(struct shadow *shadow, struct desk *desk, __u32 end)
+{
+	struct taking job = { shadow, desk };
+	__u64 first, count;
+
+	if (!shadow || !desk)
+		return -EINVAL;
+	first = shadow->batch.count % BATCH_ENTRIES;
+	count = MIN(end - shadow->batch.count, PIECE_ENTRIES - first % PIECE_ENTRIES);
+	barrier_var(count);
+	if (count > PIECE_ENTRIES || peek(&shadow->thread, desk->entries, count * ENTRY_SIZE,
+					  shadow->batch.slot + SLOT_ENTRIES + first * ENTRY_SIZE))
+		return -EFAULT;
+	end = shadow->batch.count + count;
+	repeat(count, take_entry, &job, err);
+	shadow->cost.batched += count;
+	return shadow->batch.count == end ? 0 : -EAGAIN;
+}
+
+static __always_inline struct desk *find_desk(enum drain *drain)
+{
+	for (__u32 i = 0; i < DESKS_A_CPU; i++) {
+		__u32 index = bpf_get_smp_processor_id() * DESKS_A_CPU + i;
+		struct desk *desk = bpf_map_lookup_elem(&desks, &index);
+
+		if (desk && !__sync_lock_test_and_set(&desk->taken, 1))
+			return desk;
+		*drain = *drain ?: DRAIN_FOR_GOOD; /* nobody may come to another for long */
+	}
+	return NULL;
+}
+
+static __always_inline int take_up_to(struct shadow *shadow, struct desk *desk, __u32 end)
+{
+	struct batch_cursor *cursor = &shadow->batch;
+	int err = 0;
+
+	/* An exception may have led into another greenlet since. */
+	if (shadow->call_stack.root != cursor->root)
+		call_stack__switch(shadow, cursor->root);
+	desk->scale = *(struct cycle_scale *)&cycle_scales[cycle_scale_in_use % 2];
+	desk->as_of = shadow->thread.epoch + codes_freed;
+	desk->now = bpf_ktime_get_ns();
+	shadow->now = cursor->ns;
+	cursor->taking = true;
+	for (int i = 0; i <= BATCH_ENTRIES / PIECE_ENTRIES && !err && cursor->count != end; i++)
+		err = batch__take_piece(shadow, desk, end);
+	cursor->taking = false;
+	cursor->ns = err ? shadow->now : desk->now;
+	cursor->root = shadow->call_stack.root;
+	shadow->now = 0;
+	return err;
+}
+
+__noinline int batch__take(struct shadow *shadow, enum drain drain)
+{
+	struct desk *desk;
+	__u32 end;
+	int err;
+
+	if (!shadow || shadow->batch.gaps != shadow->thread.image.gaps || shadow__is_stale(shadow))
+		return 0;
+	err = peek(&shadow->thread, &end, sizeof(end), shadow->batch.slot + SLOT_COUNT);
+	desk = find_desk(&drain);
+	if (!desk)
+		return -EAGAIN;
+	desk->sparing = drain == DRAIN_SPARINGLY;
+	desk->tree_entries = tree_entries;
+	if (!err && end != shadow->batch.count)
+		err = end - shadow->batch.count > BATCH_ENTRIES ? -EFAULT
+								: take_up_to(shadow, desk, end);
+	if (config.aggregate && drain != DRAIN_FOR_NOW)
+		tallies__flush(&desk->tallies);
+	*(volatile __u32 *)&desk->taken = 0;
+	if (config.estimates && shadow->batch.ticks_ns)
+		overhead__end_batch(shadow);
+	return err;
+}
+
+/* Without a slot, nothing more is taken until the stubs have been made to start anew. */
+__noinline int batch__drain_or_lose(struct shadow *shadow)
+{
+	struct notification notification = { .kind = NOTIFICATION_PATCH_FORGET };
+	int err = 0;
+
+	if (!shadow || !config.batches)
+		return 0;
+	for (int i = 0; i < MAX_ATTEMPTS && (err = batch__drain(&shadow->thread, DRAIN_FOR_NOW));
+	     i++)
+		peek__fault_in(&shadow->thread);
+	if (err) {
+		count(COUNT_BATCH_LOST);
+		shadow->batch.slot = 0;
+		shadow->call_stack.gaps--;
+	}
+	if (err || shadow->batch.missed_a_name) {
+		shadow->batch.missed_a_name = false;
+		notification.who = shadow->thread.who;
+		notification__send(&notification);
+	}
+	return 0;
+}
+
+__noinline int batch__restart(struct shadow *shadow, __u64 slot)
+{
+	struct batch_cursor *cursor;
+
+	if (!shadow || !config.batches)
+		return 0;
+	cursor = &shadow->batch;
+	cursor->slot = 0;
+	if (slot && !bpf_copy_from_user(&cursor->count, sizeof(cursor->count),
+					(const void *)slot + SLOT_COUNT))
+		cursor->slot = slot;
+	cursor->root = shadow->call_stack.root;
+	cursor->gaps = shadow->thread.image.gaps;
+	cursor->ns = bpf_ktime_get_ns();
+	return 0;
+}
