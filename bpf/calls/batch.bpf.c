@@ -8,6 +8,7 @@
 #include "core/process.h"
 
 #define PIECE_ENTRIES 128
+#define QUICK_ENTRIES 16
 #define NR_CALLS      2048
 #define NR_GRAVES     256
 #define MAX_ATTEMPTS  8
@@ -39,6 +40,8 @@ struct desk {
 	struct batch_entry entries[PIECE_ENTRIES];
 	struct known_call calls[NR_CALLS];
 	struct tallies tallies;
+	struct recent_pause pauses[NR_RECENT_PAUSES];
+	bool has_pauses;
 };
 
 /* User space sets the size. */
@@ -104,6 +107,27 @@ __noinline int batch__look_up(struct shadow *shadow, struct desk *desk, struct k
 	return 0;
 }
 
+static __always_inline struct known_call *call_slot(struct desk *desk, __u64 code, __u32 context)
+{
+	return &desk->calls[((code + context) * 0x9e3779b97f4a7c15 >> 32) % NR_CALLS];
+}
+
+static __always_inline bool is_known(const struct desk *desk, const struct known_call *call,
+				     __u64 code, __u32 context)
+{
+	return call->code == code && call->context == context && call->as_of == desk->as_of;
+}
+
+static __always_inline int flags_of(const struct shadow *shadow, const struct known_call *call,
+				    const struct batch_entry *entry)
+{
+	__u32 bytecode = (entry->code & ~CODE_TAG_BITS) + shadow->thread.image.layout.code_bytecode;
+
+	return call->generator ? shadow__generator_flags((int)(entry->instruction - bytecode),
+							 call->first_offset)
+			       : 0;
+}
+
 static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 				  const struct batch_entry *entry)
 {
@@ -111,23 +135,19 @@ static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 	struct shadow_frame *top = shadow__make_room(shadow);
 	__u64 code = entry->code & ~CODE_TAG_BITS;
 	struct known_call *call;
-	int flags = 0;
+	int flags;
 
 	if (!top)
 		return;
 	if (config.aggregate)
 		context = call_stack__slot(shadow, depth - 1)->node;
-	call = &desk->calls[((code + context) * 0x9e3779b97f4a7c15 >> 32) % NR_CALLS];
-	if (call->code != code || call->context != context || call->as_of != desk->as_of ||
-	    !depth) {
+	call = call_slot(desk, code, context);
+	if (!depth || !is_known(desk, call, code, context)) {
 		call->code = code;
 		call->context = context;
 		batch__look_up(shadow, desk, call);
 	}
-	if (call->generator)
-		flags = shadow__generator_flags((int)(entry->instruction - (__u32)code -
-						      shadow->thread.image.layout.code_bytecode),
-						call->first_offset);
+	flags = flags_of(shadow, call, entry);
 	if (flags < 0)
 		return;
 	top->address = entry->frame;
@@ -143,50 +163,162 @@ static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 		shadow->call_stack.root = entry->frame;
 }
 
+/* Whether the frame's stretch was short and on the CPU, and so only adds to its node's sums. */
+static __always_inline bool can_tally(const struct shadow *shadow, const struct shadow_frame *top,
+				      __u64 now)
+{
+	return config.aggregate && !config.min_duration_ns &&
+	       now - top->start_ns - 1 < MAX_TALLY_NS &&
+	       top->off_cpu_ns == shadow->thread.off_cpu_ns;
+}
+
 static __always_inline void leave(struct shadow *shadow, struct desk *desk,
 				  const struct batch_entry *entry)
 {
 	const struct shadow_frame *top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
-	__u64 duration = shadow->now - top->start_ns;
+	struct recent_pause *pause = paused__recent(desk->pauses, entry->frame);
+	bool yields = entry->role == STUB_YIELD, is_first = !top->flags;
+	__u16 ns = shadow->now - top->start_ns;
 
 	if (!shadow->call_stack.depth || top->address != entry->frame)
 		return;
-	if (config.aggregate && !config.min_duration_ns && duration - 1 < MAX_TALLY_NS &&
-	    !top->flags && !top->generator && top->node != NO_NODE &&
-	    top->off_cpu_ns == shadow->thread.off_cpu_ns &&
-	    tallies__add(&desk->tallies, top, duration)) {
-		shadow__shrink(shadow, top);
-	} else {
-		shadow__end(shadow, entry->role == STUB_YIELD ? END_YIELD : END_RETURN,
-			    shadow->now);
+	if (can_tally(shadow, top, shadow->now) && top->node != NO_NODE &&
+	    (!top->generator || yields))
+		tallies__open(&desk->tallies, top, yields ? TALLY_STRETCHES : tally__bucket(ns),
+			      ns);
+	if (config.aggregate && top->generator && pause->frame)
+		paused__settle(shadow, pause);
+
+	shadow__end(shadow, yields ? END_YIELD : END_RETURN, shadow->now);
+
+	/* If the call's start is not known, neither is for how long it has been suspended. */
+	if (config.aggregate && yields && (is_first || shadow->times.suspended_ns)) {
+		*pause = (struct recent_pause){ entry->frame, shadow->now };
+		desk->has_pauses = true;
 	}
+}
+
+/* What enter() comes to for nearly every call in a tree. Returns false for any other. */
+static __always_inline bool enter_quickly(struct shadow *shadow, struct desk *desk,
+					  const struct batch_entry *entry, __u64 now)
+{
+	__u32 depth = shadow->call_stack.depth, parent = call_stack__slot(shadow, depth - 1)->node;
+	__u64 code = entry->code & ~CODE_TAG_BITS;
+	const struct known_call *call = call_slot(desk, code, parent);
+	int flags;
+
+	if (depth - 1 >= MAX_DEPTH - 1 || depth - shadow->call_stack.spilled >= SHADOW_WINDOW ||
+	    !is_known(desk, call, code, parent))
+		return false;
+	flags = flags_of(shadow, call, entry);
+	if (flags < 0)
+		return false;
+	*call_stack__slot(shadow, depth) = (struct shadow_frame){
+		.address = entry->frame,
+		.start_ns = now,
+		.off_cpu_ns = shadow->thread.off_cpu_ns,
+		.key = { shadow->thread.who.image, parent, call->function },
+		.node = call->node,
+		.flags = flags,
+		.generator = call->generator,
+	};
+	shadow->call_stack.depth = depth + 1;
+	return true;
+}
+
+static __always_inline bool yield_quickly(struct desk *desk, const struct shadow_frame *top,
+					  __u64 now)
+{
+	struct recent_pause *pause = paused__recent(desk->pauses, top->address);
+	struct tally *tally;
+
+	if (top->flags != FRAME_RESUMED || pause->frame != top->address)
+		return false;
+	tally = tallies__add(&desk->tallies, top->node, TALLY_STRETCHES, now - top->start_ns);
+	if (!tally)
+		return false;
+	tally->suspended_ns += top->start_ns - pause->ns;
+	pause->ns = now;
+	pause->changed = true;
+	return true;
+}
+
+static __always_inline bool leave_quickly(struct shadow *shadow, struct desk *desk,
+					  const struct batch_entry *entry, __u64 now)
+{
+	__u32 depth = shadow->call_stack.depth;
+	const struct shadow_frame *top = call_stack__slot(shadow, depth - 1);
+	__u16 ns = now - top->start_ns;
+
+	if (depth - shadow->call_stack.spilled <= 2 || top->address != entry->frame ||
+	    !can_tally(shadow, top, now))
+		return false;
+	if (entry->role == STUB_YIELD
+		    ? !yield_quickly(desk, top, now)
+		    : top->flags | top->generator ||
+			      !tallies__add(&desk->tallies, top->node, tally__bucket(ns), ns))
+		return false;
+	shadow->call_stack.depth = depth - 1;
+	return true;
+}
+
+/* Time goes on with each entry, whatever the error of the scale, and none is from the future. */
+static __always_inline __u64 time_of(const struct desk *desk, const struct batch_entry *entry,
+				     __u64 last)
+{
+	__u64 ns = desk->scale.ns +
+		   ((__s64)((entry->cycles - desk->scale.cycles) * desk->scale.ns_a_cycle) >>
+		    CYCLE_SCALE_BITS);
+
+	ns = MIN(ns, desk->now);
+	return ns > last ? ns : last + 1;
+}
+
+__noinline int batch__take_entry(struct shadow *shadow, struct desk *desk)
+{
+	const struct batch_entry *entry;
+
+	if (!shadow || !desk)
+		return -EINVAL;
+	if (config.aggregate && desk->sparing && tree_entries - desk->tree_entries >= SPARE_ENTRIES)
+		return -EAGAIN;
+	entry = &desk->entries[shadow->batch.count++ % PIECE_ENTRIES];
+	shadow->now = time_of(desk, entry, shadow->now);
+	if (entry->role == STUB_ENTER)
+		enter(shadow, desk, entry);
+	else
+		leave(shadow, desk, entry);
+	return 0;
 }
 
 struct taking {
 	struct shadow *shadow;
 	struct desk *desk;
-	int err;
+	__u32 end;
 };
 
-/* Time goes on with each entry, whatever the error of the scale, and none is from the future. */
-static long take_entry(__u32 index, struct taking *job)
+/* Several at a time, since with the processor's mitigations a call costs as much as an entry. */
+static long take_entries(__u32 index, struct taking *job)
 {
 	struct shadow *shadow = job->shadow;
 	struct desk *desk = job->desk;
-	const struct batch_entry *entry = &desk->entries[index % PIECE_ENTRIES];
-	__u64 ns = desk->scale.ns +
-		   ((__s64)((entry->cycles - desk->scale.cycles) * desk->scale.ns_a_cycle) >>
-		    CYCLE_SCALE_BITS);
 
-	if (config.aggregate && desk->sparing && tree_entries - desk->tree_entries >= SPARE_ENTRIES)
-		return 1;
-	shadow->batch.count++;
-	ns = MIN(ns, desk->now);
-	shadow->now = ns > shadow->now ? ns : shadow->now + 1;
-	if (entry->role == STUB_ENTER)
-		enter(shadow, desk, entry);
-	else
-		leave(shadow, desk, entry);
+#pragma nounroll
+	for (int i = 0; i < QUICK_ENTRIES; i++) {
+		__u32 count = shadow->batch.count;
+		const struct batch_entry *entry = &desk->entries[count % PIECE_ENTRIES];
+		__u64 now;
+
+		if (count == job->end)
+			return 1;
+		now = time_of(desk, entry, shadow->now);
+		if (!config.aggregate ||
+		    !(entry->role == STUB_ENTER ? enter_quickly(shadow, desk, entry, now)
+						: leave_quickly(shadow, desk, entry, now)))
+			return batch__take_entry(shadow, desk) != 0;
+		shadow->now = now;
+		shadow->batch.count = count + 1;
+	}
 	return 0;
 }
 
@@ -198,16 +330,39 @@ __noinline int batch__take_piece(struct shadow *shadow, struct desk *desk, __u32
 
 	if (!shadow || !desk)
 		return -EINVAL;
-	first = shadow->batch.count % BATCH_ENTRIES;
-	count = MIN(end - shadow->batch.count, PIECE_ENTRIES - first % PIECE_ENTRIES);
+	first = shadow->batch.count % PIECE_ENTRIES;
+	count = MIN(end - shadow->batch.count, PIECE_ENTRIES - first);
 	barrier_var(count);
-	if (count > PIECE_ENTRIES || peek(&shadow->thread, desk->entries, count * ENTRY_SIZE,
-					  shadow->batch.slot + SLOT_ENTRIES + first * ENTRY_SIZE))
+	if (count > PIECE_ENTRIES ||
+	    peek(&shadow->thread, &desk->entries[first], count * ENTRY_SIZE,
+		 shadow->batch.slot + SLOT_ENTRIES +
+			 (__u64)(shadow->batch.count % BATCH_ENTRIES) * ENTRY_SIZE))
 		return -EFAULT;
-	end = shadow->batch.count + count;
-	repeat(count, take_entry, &job, err);
+	job.end = end = shadow->batch.count + count;
+	repeat(count, take_entries, &job, end);
 	shadow->cost.batched += count;
 	return shadow->batch.count == end ? 0 : -EAGAIN;
+}
+
+static long settle_pause(__u32 index, struct taking *job)
+{
+	struct recent_pause *pause = &job->desk->pauses[index % NR_RECENT_PAUSES];
+
+	if (pause->changed)
+		paused__settle(job->shadow, pause);
+	pause->frame = 0;
+	return 0;
+}
+
+__noinline int batch__settle_pauses(struct shadow *shadow, struct desk *desk)
+{
+	struct taking job = { shadow, desk };
+
+	if (!shadow || !desk)
+		return -EINVAL;
+	repeat(NR_RECENT_PAUSES, settle_pause, &job, end);
+	desk->has_pauses = false;
+	return 0;
 }
 
 static __always_inline struct desk *find_desk(enum drain *drain)
@@ -238,7 +393,10 @@ static __always_inline int take_up_to(struct shadow *shadow, struct desk *desk, 
 	cursor->taking = true;
 	for (int i = 0; i <= BATCH_ENTRIES / PIECE_ENTRIES && !err && cursor->count != end; i++)
 		err = batch__take_piece(shadow, desk, end);
+	if (config.aggregate && desk->has_pauses)
+		batch__settle_pauses(shadow, desk);
 	cursor->taking = false;
+	shadow->last_left = 0;
 	cursor->ns = err ? shadow->now : desk->now;
 	cursor->root = shadow->call_stack.root;
 	shadow->now = 0;

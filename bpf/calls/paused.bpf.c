@@ -42,3 +42,18 @@ __noinline int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now)
 	bpf_map_delete_elem(&paused, &key);
 	return 0;
 }
+
+__noinline int paused__settle(struct shadow *shadow, struct recent_pause *recent)
+{
+	struct paused_call *call;
+	struct paused_key key;
+
+	if (!shadow || !recent)
+		return -EINVAL;
+	key = (struct paused_key){ recent->frame, shadow->thread.who.image };
+	call = recent->changed ? bpf_map_lookup_elem(&paused, &key) : NULL;
+	if (call)
+		call->paused_ns = recent->ns;
+	*recent = (struct recent_pause){};
+	return 0;
+}

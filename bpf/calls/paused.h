@@ -9,3 +9,20 @@ HASH_MAP(paused, struct paused_key, struct paused_call, MAX_PAUSED);
 
 /* For the top frame, a generator's, as it is popped. Sets the shadow's `times`. */
 int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now);
+
+/* When some generators last yielded, kept apart from the map for the length of one batch. */
+#define NR_RECENT_PAUSES 32
+
+struct recent_pause {
+	__u64 frame, ns;
+	bool changed;
+};
+
+static __always_inline struct recent_pause *
+paused__recent(struct recent_pause all[NR_RECENT_PAUSES], __u64 frame)
+{
+	return &all[(frame * 0x9e3779b97f4a7c15 >> 32) % NR_RECENT_PAUSES];
+}
+
+/* Brings the map up to date, and empties the entry. */
+int paused__settle(struct shadow *shadow, struct recent_pause *recent);

@@ -10,13 +10,17 @@ __noinline int tally__flush(struct tally *tally)
 		return 0;
 	key = tally->key;
 	node = bpf_map_lookup_elem(&nodes, &key);
-	if (node) {
+	if (node)
 		__sync_fetch_and_add(&node->total_ns, tally->total_ns);
+	if (node && tally->bucket == TALLY_STRETCHES) {
+		__sync_fetch_and_add(&node->resumes, tally->calls);
+		__sync_fetch_and_add(&node->suspended_ns, tally->suspended_ns);
+	} else if (node) {
 		__sync_fetch_and_add(&node->calls, tally->calls);
 		tree__count_latency(tally->node, tally->bucket, tally->calls);
 		tree__note_extremes(node, tally->min_ns, tally->max_ns);
 	}
-	tally->calls = 0;
+	tally->suspended_ns = tally->total_ns = tally->calls = 0;
 	return 0;
 }
 
