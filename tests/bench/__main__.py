@@ -10,7 +10,7 @@ from pathlib import Path
 
 from harness import sandbox
 
-from . import forks, memory, net_times, overheads, resources, table, verdicts, watching
+from . import forks, memory, net_times, overheads, patch, resources, table, verdicts, watching
 
 PARTS = {
     part.__name__: part
@@ -19,6 +19,8 @@ PARTS = {
         table.exact,
         net_times.net_shares,
         net_times.net_cost,
+        patch.patch,
+        patch.patch_limits,
         overheads.floors,
         overheads.sampling,
         overheads.events,

@@ -59,8 +59,10 @@ def spawn(tmp_path, tmp_path_factory):
 
 
 @pytest.fixture
-def tracer(spawn):
-    return Tracer(spawn)
+def tracer(request, spawn):
+    tracer = Tracer(spawn, patch=interpreters.PATCH in request.node.name)
+    yield tracer
+    tracer.assert_patched()
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 from xml.etree import ElementTree
 
 import pytest
+from harness import on, patched
 
 SLOW = ("test_array", "test_exceptions", "test_threading", "test_subprocess")
 
@@ -22,6 +23,7 @@ def outcomes(report):
         *(pytest.param(name, marks=pytest.mark.long) for name in SLOW),
     ],
 )
+@on("debian", *patched("debian"))
 def test_same_results_traced_as_untraced(tracer, spawn, python, tmp_path, name):
     # Its default directory is named after its pid, which another sandbox may have too.
     command = [python, "-m", "test", name, "--tempdir", tmp_path, "--junit-xml"]

@@ -1,7 +1,9 @@
 """The tracer and sys.setprofile must give the same sequence of calls, returns and depths."""
 
+import re
+
 import pytest
-from harness import EVERY, ROOT, on, oracle, programs
+from harness import EVERY, PATCHABLE, ROOT, on, oracle, patched, programs
 from harness.interpreters import FROM_PYENV, TAIL_CALLING
 
 LIBRARY = ROOT / "tests/oracle/library.py"
@@ -36,31 +38,34 @@ def mixtures(python, script):
     return lambda seeds: [script(programs.mixed(python.version, n), f"seed_{n}.py") for n in seeds]
 
 
-@on(*EVERY, "bolt")
+@on(*EVERY, "bolt", *patched(*PATCHABLE))
 def test_library_code_and_each_construct(check, singles):
     check([LIBRARY, *singles])
 
 
-@on(*EVERY)
+@on(*EVERY, *patched(*PATCHABLE))
 def test_generated_programs(check, mixtures):
     check(mixtures(range(8)))
 
 
 @pytest.mark.long
 @pytest.mark.parametrize("first", range(100, 200, 25))
-@on(*EVERY)
+@on(*EVERY, *patched(*PATCHABLE))
 def test_more_generated_programs(check, mixtures, first):
     check(mixtures(range(first, first + 25)))
 
 
 @pytest.mark.long
-@on(*FROM_PYENV)
+@on(
+    *FROM_PYENV,
+    *patched("bolt", *(name for name in FROM_PYENV if re.search(r"-3\.1[1-5]\.\d+$", name))),
+)
 def test_other_builds(check, singles, mixtures):
     check([LIBRARY, *singles, *mixtures(range(8))])
 
 
 @pytest.mark.sid
-@on(*TAIL_CALLING)
+@on(*TAIL_CALLING, *patched(*TAIL_CALLING))
 def test_tail_calling_builds(check, singles, mixtures):
     check([LIBRARY, *singles, *mixtures(range(25))])
 

@@ -3,12 +3,20 @@
 import re
 
 import pytest
-from harness import ROOT, WORKLOADS, job, on
+from harness import ROOT, WORKLOADS, job, on, patched
 from harness.calls import assert_complete, calls, counts, named, path
 
-WITH_GREENLET = ("greenlet-3.8", "libs", "greenlet-3.14")
+WITH_GREENLET = ("greenlet-3.8", "libs", "greenlet-3.14", *patched("libs", "greenlet-3.14"))
 # One interpreter for each source of probes and each way of finding the thread state.
-KINDS = ("debian", "bullseye", "2.7", "3.10", "3.13")
+KINDS = (
+    "debian",
+    "bullseye",
+    "2.7",
+    "3.10",
+    "3.13",
+    *patched("debian"),
+    *patched("3.12", "3.15", long=True),
+)
 
 
 @pytest.fixture
@@ -177,7 +185,7 @@ def test_code_that_is_made_and_freed_never_inherits_a_name(trace):
     assert made == [f"made_{n:03}" for n in range(300)]
 
 
-@on("debian", "2.7", "3.14t")
+@on("debian", "2.7", "3.14t", *patched("debian"))
 def test_thousands_of_short_threads(trace):
     result = trace("""
         thread = __import__("_thread" if sys.version_info[0] > 2 else "thread")
@@ -198,7 +206,7 @@ def test_thousands_of_short_threads(trace):
     assert {tuple(path(call)) for call in named(result, "work")} == {("run", "work")}
 
 
-@on("debian", "3.13")
+@on("debian", "3.13", *patched("3.13"))
 def test_threads_made_in_c_most_of_which_never_run_python(tracer, spawn, python, script):
     rest = """
         import ctypes
@@ -216,7 +224,7 @@ def test_threads_made_in_c_most_of_which_never_run_python(tracer, spawn, python,
     job.assert_traced(job.attach(tracer, spawn(python, script(job.source(rest)))), times=5)
 
 
-@on("debian", "3.13")
+@on("debian", "3.13", *patched("3.13"))
 def test_a_main_thread_that_has_exited(tracer, spawn, python, script):
     rest = """
         import ctypes, threading
@@ -234,7 +242,7 @@ def test_a_main_thread_that_has_exited(tracer, spawn, python, script):
     job.assert_traced(job.attach(tracer, spawn(python, script(job.source(rest)))))
 
 
-@on("debian", "3.9", "3.12", "3.14")
+@on("debian", "3.9", "3.12", "3.14", *patched("3.14"))
 def test_several_interpreters_in_one_process(trace):
     result = trace(f"""
         if sys.version_info >= (3, 13):

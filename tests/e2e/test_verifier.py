@@ -28,6 +28,8 @@ TARGET = """
 MODES = {
     "trace -e all,stall --native-stacks --builtins -F work -N x -D 9 -t 1us": "call",
     "report --builtins": "row",
+    "trace --patch -e gc -F work -t 1us": "call",
+    "report --patch": "row",
     "trace --sample -e all,stall --native-stacks --idle": "sample",
     "watch -F work --args": "row",
     "mem --growth": "allocation",

@@ -5,7 +5,7 @@ import random
 import textwrap
 
 import pytest
-from harness import EVERY, on
+from harness import EVERY, on, patched
 
 SLOW_NS = 20e6
 
@@ -156,7 +156,7 @@ def check(tracer, spawn, python, script):
     return compare
 
 
-@on(*EVERY)
+@on(*EVERY, *patched("debian", "3.13"), *patched("3.12", "3.14", "3.15", long=True))
 def test_generated_handlers(check, python):
     check([sum(python.version[:2])])
 

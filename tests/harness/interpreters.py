@@ -14,7 +14,11 @@ from .sandbox import make_private
 RELEASES = ("2.7", *(f"3.{minor}" for minor in range(6, 16)), "3.13t", "3.14t")
 EVERY = ("debian", "debian-dbg", "bullseye", *RELEASES)
 PYTHON3 = tuple(name for name in EVERY if name != "2.7")
+PATCHABLE = ("debian", "debian-dbg", *(f"3.{minor}" for minor in range(11, 16)))
 TAIL_CALLING = ("sid-3.14", "sid-3.15")
+
+# After a name, it has the `tracer` fixture give --patch to each capture.
+PATCH = "+patch"
 
 PYENV = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")) / "versions"
 # Whichever there are. Unlike the others, these usually keep the interpreter in libpython.
@@ -70,12 +74,18 @@ def _candidates(name):
 @functools.cache
 def find(name):
     """The interpreter of that name, made safe to probe. Skips the test if there is none."""
+    name = name.removesuffix(PATCH)
     path = next(filter(Path.exists, _candidates(name)), None)
     if not path:
         pytest.skip(f"no Python '{name}' here; see docs/testing.md")
     prefix = path.resolve().parents[1]
     make_private(path, *(file for pattern in _PROBED for file in prefix.glob(pattern)))
     return Python(name, path)
+
+
+def patched(*names, long=False):
+    """For @on: these interpreters under --patch."""
+    return [pytest.param(name + PATCH, marks=pytest.mark.long if long else ()) for name in names]
 
 
 def on(*names, kernel=False):

@@ -1,6 +1,8 @@
 """What a tracer could leave behind, in a target or in the kernel."""
 
+import array
 import contextlib
+import itertools
 import json
 import operator
 import os
@@ -25,6 +27,50 @@ def changed_code(pid):
 
 def changed_files(pid):
     return [name for name, _, _ in changed_code(pid)]
+
+
+def changed_segments(pid):
+    """The files whose code differs. --patch leaves its first stubs in the padding behind that."""
+    return sorted(
+        {
+            name
+            for name, original, mapped in changed_code(pid)
+            if not original.endswith(
+                bytes(len(original) - len(os.path.commonprefix([original, mapped])))
+            )
+        }
+    )
+
+
+def areas_of(pid):
+    """The addresses of the executable pages that belong to no file."""
+    maps = Path(f"/proc/{pid}/maps").read_text()
+    return [int(start, 16) for start in re.findall(r"^(\w+)-\w+ r-xp 0+ 00:00 0 $", maps, re.M)]
+
+
+def code_pointers(pid):
+    """The long rows of pointers to code in the interpreter's data: its dispatch table is one."""
+    maps = [line.split() for line in Path(f"/proc/{pid}/maps").read_text().splitlines()]
+    spans = [(*(int(n, 16) for n in span.split("-")), mode, rest) for span, mode, *rest in maps]
+    code = [range(start, end) for start, end, mode, _ in spans if "x" in mode]
+    low, high = min(span.start for span in code), max(span.stop for span in code)
+    found = []
+    with open(f"/proc/{pid}/mem", "rb", 0) as memory:
+        for start, end, mode, rest in spans:
+            if mode in ("r--p", "rw-p") and "python" in rest[-1] and "site-" not in rest[-1]:
+                words = array.array("Q", os.pread(memory.fileno(), end - start, start))
+                rows = (
+                    list(row)
+                    for fits, row in itertools.groupby(words, lambda word: low <= word < high)
+                    if fits
+                )
+                found += [
+                    row
+                    for row in rows
+                    if len(row) >= 256
+                    and all(any(word in span for span in code) for word in row[:256])
+                ]
+    return found
 
 
 def changed_bytes(pid, file):

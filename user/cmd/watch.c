@@ -37,6 +37,7 @@ static int run_watch(void *data, const char *command_line)
 {
 	struct watch_args *args = data;
 
+	args->watch.exact |= args->run.capture.patch;
 	args->run.capture.watch = &args->watch;
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;

@@ -28,7 +28,7 @@
 
 bool watchlist__starts_probed(struct source_state *self, const struct plan *plan)
 {
-	return self->opts->watch->exact || self->opts->patch || code_sites__obstacle(plan);
+	return self->opts->watch->exact || code_sites__obstacle(plan);
 }
 
 static const struct plan *plan_of(const struct watchlist *list)
