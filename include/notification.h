@@ -36,8 +36,9 @@ enum notification_kind {
 
 /* What a thread has paid since it last told. */
 struct probe_cost {
-	__u32 hits, stepped; /* uprobes, and those of them that took a second trap */
-	__u32 watchpoint_hits;
+	__u32 hits;    /* of uprobes */
+	__u16 stepped; /* those of them that took a second trap */
+	__u16 watchpoint_hits;
 	__u32 batched; /* events */
 	__u32 held_ns; /* at a module for `watch`, or until a ring had room */
 };
@@ -48,6 +49,8 @@ struct notification {
 	__u32 kind;
 	__u32 ticket;
 	__u32 related;
-	struct probe_cost cost;
-	__u64 address;
+	union {
+		struct probe_cost cost;
+		__u64 address;
+	};
 };

@@ -108,6 +108,7 @@ struct recent_call {
 
 /* How far the entries of a thread's stubs have been taken in. */
 struct batch_cursor {
+	__u64 area;
 	__u64 slot; /* 0 until the stubs have reported an event at once */
 	__u64 root; /* of the call stack that the next entry goes on */
 	__u64 ns;   /* no later entry is older */

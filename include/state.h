@@ -43,7 +43,6 @@ struct image {
 	struct py_globals globals; /* as addresses in the process */
 	__u64 bias;		   /* added to an address in the interpreter's file */
 	__u64 fork_site;	   /* the address at which its children are held; 0 for none */
-	__u64 area;		   /* of --patch, once it is mapped */
 	__u64 found_ns; /* when its probes went live, if it was running before the capture */
 	__u64 gap_start_ns;
 	__u32 gaps; /* how often calls went unseen; what was learnt before the last is stale */

@@ -2,6 +2,7 @@
 #include "calls/batch.h"
 
 #include "calls/overhead.h"
+#include "calls/shadow.h"
 #include "calls/shadow_steps.h"
 #include "calls/tally.h"
 #include "core/names.h"
@@ -11,7 +12,6 @@
 #define QUICK_ENTRIES 16
 #define NR_CALLS      2048
 #define NR_GRAVES     256
-#define MAX_ATTEMPTS  8
 
 /* So many a map's allocator has at hand on each CPU, at the least. */
 #define SPARE_ENTRIES 3
@@ -32,6 +32,7 @@ struct known_call {
 /* A CPU has a few, since a program that may sleep can be preempted at its work. */
 struct desk {
 	__u32 taken;
+	__u32 end, piece_end; /* as counts of the slot */
 	__u32 as_of;
 	__u32 tree_entries; /* at the start */
 	bool sparing;
@@ -172,28 +173,34 @@ static __always_inline bool can_tally(const struct shadow *shadow, const struct 
 	       top->off_cpu_ns == shadow->thread.off_cpu_ns;
 }
 
-static __always_inline void leave(struct shadow *shadow, struct desk *desk,
-				  const struct batch_entry *entry)
+/* Returns false if the frame was never entered. Leaves the pop itself to the caller. */
+static __always_inline bool prepare_leave(struct shadow *shadow, struct desk *desk,
+					  const struct batch_entry *entry)
 {
 	const struct shadow_frame *top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
 	struct recent_pause *pause = paused__recent(desk->pauses, entry->frame);
-	bool yields = entry->role == STUB_YIELD, is_first = !top->flags;
+	bool yields = entry->role == STUB_YIELD;
 	__u16 ns = shadow->now - top->start_ns;
 
 	if (!shadow->call_stack.depth || top->address != entry->frame)
-		return;
+		return false;
 	if (can_tally(shadow, top, shadow->now) && top->node != NO_NODE &&
 	    (!top->generator || yields))
 		tallies__open(&desk->tallies, top, yields ? TALLY_STRETCHES : tally__bucket(ns),
 			      ns);
 	if (config.aggregate && top->generator && pause->frame)
 		paused__settle(shadow, pause);
+	return true;
+}
 
-	shadow__end(shadow, yields ? END_YIELD : END_RETURN, shadow->now);
+/* For the frame that was just popped. Unless its call's start is known, no pause of it counts. */
+static __always_inline void note_pause(struct shadow *shadow, struct desk *desk)
+{
+	const struct shadow_frame *frame = call_stack__slot(shadow, shadow->call_stack.depth);
 
-	/* If the call's start is not known, neither is for how long it has been suspended. */
-	if (config.aggregate && yields && (is_first || shadow->times.suspended_ns)) {
-		*pause = (struct recent_pause){ entry->frame, shadow->now };
+	if (!frame->flags || shadow->times.suspended_ns) {
+		*paused__recent(desk->pauses, frame->address) =
+			(struct recent_pause){ frame->address, shadow->now };
 		desk->has_pauses = true;
 	}
 }
@@ -274,74 +281,96 @@ static __always_inline __u64 time_of(const struct desk *desk, const struct batch
 	return ns > last ? ns : last + 1;
 }
 
+static __always_inline const struct batch_entry *next_entry(const struct shadow *shadow,
+							    const struct desk *desk)
+{
+	return &desk->entries[shadow->batch.count % PIECE_ENTRIES];
+}
+
+/*
+ * Takes several entries, since with the processor's mitigations a call costs as much as one.
+ * Returns whether the next is of another kind.
+ */
+__noinline int batch__take_quickly(struct shadow *shadow, struct desk *desk)
+{
+	if (!shadow || !desk || !config.batches || !config.aggregate)
+		return true;
+#pragma nounroll
+	for (int i = 0; i < QUICK_ENTRIES && shadow->batch.count != desk->piece_end; i++) {
+		const struct batch_entry *entry = next_entry(shadow, desk);
+		__u64 now = time_of(desk, entry, shadow->now);
+
+		if (entry->role == STUB_ENTER ? !enter_quickly(shadow, desk, entry, now)
+					      : !leave_quickly(shadow, desk, entry, now))
+			return true;
+		shadow->now = now;
+		shadow->batch.count++;
+	}
+	return false;
+}
+
+/* Returns how the top frame ends, if it is to be popped; else -1. */
 __noinline int batch__take_entry(struct shadow *shadow, struct desk *desk)
 {
 	const struct batch_entry *entry;
 
-	if (!shadow || !desk)
-		return -EINVAL;
-	if (config.aggregate && desk->sparing && tree_entries - desk->tree_entries >= SPARE_ENTRIES)
-		return -EAGAIN;
-	entry = &desk->entries[shadow->batch.count++ % PIECE_ENTRIES];
+	if (!shadow || !desk || !config.batches)
+		return -1;
+	entry = next_entry(shadow, desk);
+	shadow->batch.count++;
 	shadow->now = time_of(desk, entry, shadow->now);
 	if (entry->role == STUB_ENTER)
 		enter(shadow, desk, entry);
-	else
-		leave(shadow, desk, entry);
-	return 0;
+	else if (prepare_leave(shadow, desk, entry))
+		return entry->role == STUB_YIELD ? END_YIELD : END_RETURN;
+	return -1;
 }
 
-struct taking {
-	struct shadow *shadow;
-	struct desk *desk;
-	__u32 end;
-};
-
-/* Several at a time, since with the processor's mitigations a call costs as much as an entry. */
-static long take_entries(__u32 index, struct taking *job)
+/* Copies the entries from the cursor on, as many as lie in one piece. */
+__noinline int batch__read_piece(struct shadow *shadow, struct desk *desk)
 {
-	struct shadow *shadow = job->shadow;
-	struct desk *desk = job->desk;
-
-#pragma nounroll
-	for (int i = 0; i < QUICK_ENTRIES; i++) {
-		__u32 count = shadow->batch.count;
-		const struct batch_entry *entry = &desk->entries[count % PIECE_ENTRIES];
-		__u64 now;
-
-		if (count == job->end)
-			return 1;
-		now = time_of(desk, entry, shadow->now);
-		if (!config.aggregate ||
-		    !(entry->role == STUB_ENTER ? enter_quickly(shadow, desk, entry, now)
-						: leave_quickly(shadow, desk, entry, now)))
-			return batch__take_entry(shadow, desk) != 0;
-		shadow->now = now;
-		shadow->batch.count = count + 1;
-	}
-	return 0;
-}
-
-/* The entries from the cursor up to `end`, or as many as lie in one piece. */
-__noinline int batch__take_piece(struct shadow *shadow, struct desk *desk, __u32 end)
-{
-	struct taking job = { shadow, desk };
 	__u64 first, count;
 
 	if (!shadow || !desk)
 		return -EINVAL;
 	first = shadow->batch.count % PIECE_ENTRIES;
-	count = MIN(end - shadow->batch.count, PIECE_ENTRIES - first);
+	count = MIN(desk->end - shadow->batch.count, PIECE_ENTRIES - first);
 	barrier_var(count);
 	if (count > PIECE_ENTRIES ||
 	    peek(&shadow->thread, &desk->entries[first], count * ENTRY_SIZE,
 		 shadow->batch.slot + SLOT_ENTRIES +
 			 (__u64)(shadow->batch.count % BATCH_ENTRIES) * ENTRY_SIZE))
 		return -EFAULT;
-	job.end = end = shadow->batch.count + count;
-	repeat(count, take_entries, &job, end);
-	shadow->cost.batched += count;
-	return shadow->batch.count == end ? 0 : -EAGAIN;
+	desk->piece_end = shadow->batch.count + count;
+	return 0;
+}
+
+struct taking {
+	struct shadow *shadow;
+	struct desk *desk;
+	__u32 unused;
+};
+
+/* Each step is a call of its own from here, to stay within the 512 bytes of stack. */
+static long take_next(__u32 index, struct taking *job)
+{
+	struct shadow *shadow = job->shadow;
+	struct desk *desk = job->desk;
+	int how;
+
+	if (shadow->batch.count == desk->piece_end &&
+	    (desk->piece_end == desk->end || batch__read_piece(shadow, desk)))
+		return 1;
+	if (config.aggregate && !batch__take_quickly(shadow, desk))
+		return 0;
+	if (config.aggregate && desk->sparing && tree_entries - desk->tree_entries >= SPARE_ENTRIES)
+		return 1;
+	how = batch__take_entry(shadow, desk);
+	if (how >= 0)
+		shadow__pop(shadow, how);
+	if (config.aggregate && how == END_YIELD)
+		note_pause(shadow, desk);
+	return 0;
 }
 
 static long settle_pause(__u32 index, struct taking *job)
@@ -351,17 +380,6 @@ static long settle_pause(__u32 index, struct taking *job)
 	if (pause->changed)
 		paused__settle(job->shadow, pause);
 	pause->frame = 0;
-	return 0;
-}
-
-__noinline int batch__settle_pauses(struct shadow *shadow, struct desk *desk)
-{
-	struct taking job = { shadow, desk };
-
-	if (!shadow || !desk)
-		return -EINVAL;
-	repeat(NR_RECENT_PAUSES, settle_pause, &job, end);
-	desk->has_pauses = false;
 	return 0;
 }
 
@@ -378,77 +396,71 @@ static __always_inline struct desk *find_desk(enum drain *drain)
 	return NULL;
 }
 
-static __always_inline int take_up_to(struct shadow *shadow, struct desk *desk, __u32 end)
+static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
 {
 	struct batch_cursor *cursor = &shadow->batch;
-	int err = 0;
+	struct taking job = { shadow, desk };
 
 	/* An exception may have led into another greenlet since. */
 	if (shadow->call_stack.root != cursor->root)
 		call_stack__switch(shadow, cursor->root);
 	desk->scale = *(struct cycle_scale *)&cycle_scales[cycle_scale_in_use % 2];
 	desk->as_of = shadow->thread.epoch + codes_freed;
+	desk->tree_entries = tree_entries;
+	desk->piece_end = cursor->count;
 	desk->now = bpf_ktime_get_ns();
+	shadow->cost.batched += desk->end - cursor->count;
 	shadow->now = cursor->ns;
 	cursor->taking = true;
-	for (int i = 0; i <= BATCH_ENTRIES / PIECE_ENTRIES && !err && cursor->count != end; i++)
-		err = batch__take_piece(shadow, desk, end);
+	repeat(BATCH_ENTRIES, take_next, &job, unused);
 	if (config.aggregate && desk->has_pauses)
-		batch__settle_pauses(shadow, desk);
-	cursor->taking = false;
-	shadow->last_left = 0;
-	cursor->ns = err ? shadow->now : desk->now;
+		repeat(NR_RECENT_PAUSES, settle_pause, &job, unused);
+	cursor->taking = desk->has_pauses = false;
+	cursor->ns = cursor->count == desk->end ? desk->now : shadow->now;
 	cursor->root = shadow->call_stack.root;
-	shadow->now = 0;
-	return err;
+	shadow->now = shadow->last_left = 0;
 }
 
 __noinline int batch__take(struct shadow *shadow, enum drain drain)
 {
 	struct desk *desk;
-	__u32 end;
-	int err;
+	bool is_done;
 
-	if (!shadow || shadow->batch.gaps != shadow->thread.image.gaps || shadow__is_stale(shadow))
+	if (!shadow || !config.batches || shadow->batch.gaps != shadow->thread.image.gaps ||
+	    shadow__is_stale(shadow))
 		return 0;
-	err = peek(&shadow->thread, &end, sizeof(end), shadow->batch.slot + SLOT_COUNT);
 	desk = find_desk(&drain);
 	if (!desk)
 		return -EAGAIN;
 	desk->sparing = drain == DRAIN_SPARINGLY;
-	desk->tree_entries = tree_entries;
-	if (!err && end != shadow->batch.count)
-		err = end - shadow->batch.count > BATCH_ENTRIES ? -EFAULT
-								: take_up_to(shadow, desk, end);
+	is_done = !peek(&shadow->thread, &desk->end, sizeof(desk->end),
+			shadow->batch.slot + SLOT_COUNT);
+	if (is_done && desk->end - shadow->batch.count - 1 < BATCH_ENTRIES)
+		take_all(shadow, desk);
+	is_done &= desk->end == shadow->batch.count;
 	if (config.aggregate && drain != DRAIN_FOR_NOW)
 		tallies__flush(&desk->tallies);
 	*(volatile __u32 *)&desk->taken = 0;
 	if (config.estimates && shadow->batch.ticks_ns)
 		overhead__end_batch(shadow);
-	return err;
+	return is_done ? 0 : -EAGAIN;
 }
 
 /* Without a slot, nothing more is taken until the stubs have been made to start anew. */
-__noinline int batch__drain_or_lose(struct shadow *shadow)
+__noinline int batch__give_up(struct shadow *shadow, int err)
 {
 	struct notification notification = { .kind = NOTIFICATION_PATCH_FORGET };
-	int err = 0;
 
-	if (!shadow || !config.batches)
+	if (!shadow)
 		return 0;
-	for (int i = 0; i < MAX_ATTEMPTS && (err = batch__drain(&shadow->thread, DRAIN_FOR_NOW));
-	     i++)
-		peek__fault_in(&shadow->thread);
 	if (err) {
 		count(COUNT_BATCH_LOST);
 		shadow->batch.slot = 0;
 		shadow->call_stack.gaps--;
 	}
-	if (err || shadow->batch.missed_a_name) {
-		shadow->batch.missed_a_name = false;
-		notification.who = shadow->thread.who;
-		notification__send(&notification);
-	}
+	shadow->batch.missed_a_name = false;
+	notification.who = shadow->thread.who;
+	notification__send(&notification);
 	return 0;
 }
 

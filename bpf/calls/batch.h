@@ -9,7 +9,10 @@
 #pragma once
 
 #include "calls/call_stack.h"
+#include "core/peek.h"
 #include "stub_area.h"
+
+#define PAGES_OF_A_SLOT ((int)(SLOT_SIZE / PAGE_SIZE) + 2)
 
 enum drain {
 	DRAIN_FOR_NOW, /* sums of calls may stay with the CPU, since the thread goes on there */
@@ -19,7 +22,7 @@ enum drain {
 	DRAIN_SPARINGLY,
 };
 
-/* Fails with -EFAULT, having taken what it could, or with -EAGAIN. */
+/* Fails with -EAGAIN, having taken what it could. */
 int batch__take(struct shadow *shadow, enum drain drain);
 
 static __always_inline int batch__drain(struct thread *thread, enum drain drain)
@@ -34,8 +37,21 @@ static __always_inline int batch__drain(struct thread *thread, enum drain drain)
 	return err;
 }
 
+int batch__give_up(struct shadow *shadow, int err);
+
 /* For a program that may sleep, and cannot leave the entries for later. */
-int batch__drain_or_lose(struct shadow *shadow);
+static __always_inline void batch__drain_or_lose(struct shadow *shadow)
+{
+	int err = batch__drain(&shadow->thread, DRAIN_FOR_NOW);
+
+#pragma nounroll
+	for (int i = 0; err && i < PAGES_OF_A_SLOT; i++) {
+		peek__fault_in(&shadow->thread);
+		err = batch__drain(&shadow->thread, DRAIN_FOR_NOW);
+	}
+	if (config.batches && (err || shadow->batch.missed_a_name))
+		batch__give_up(shadow, err);
+}
 
 /* After an event that was reported at once: the slot's next entry follows from that. */
 int batch__restart(struct shadow *shadow, __u64 slot);

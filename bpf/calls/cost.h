@@ -12,15 +12,7 @@
 #define MANY_BATCHED	     (1 << 18)
 #define LONG_HELD_NS	     10000000
 
-static __always_inline void cost__report(struct shadow *shadow)
-{
-	struct notification notification = { .who = shadow->thread.who,
-					     .kind = NOTIFICATION_COST,
-					     .cost = shadow->cost };
-
-	shadow->cost = (struct probe_cost){};
-	notification__send(&notification);
-}
+int cost__report(struct shadow *shadow);
 
 static __always_inline void cost__count(struct shadow *shadow, union cookie cookie)
 {

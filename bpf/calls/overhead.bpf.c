@@ -93,7 +93,7 @@ static __always_inline bool is_in_probe(const struct shadow *shadow, bool in_ker
 
 	if (shadow->thread.busy || shadow->thread.held)
 		return true;
-	if (config.patch && PT_REGS_IP(saved) - shadow->thread.image.area < PAGE_SIZE)
+	if (config.batches && PT_REGS_IP(saved) - shadow->batch.area < PAGE_SIZE)
 		return true;
 	if (arch__syscall(saved) >= 0)
 		return false;

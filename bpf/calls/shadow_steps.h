@@ -82,16 +82,6 @@ static __always_inline void shadow__begin(struct shadow *shadow, struct shadow_f
 		watch__enter(shadow, top, verdict);
 }
 
-static __always_inline void shadow__shrink(struct shadow *shadow, const struct shadow_frame *top)
-{
-	__u32 depth = --shadow->call_stack.depth;
-
-	shadow->last_left = top->stack_pointer ? 0 : top->address;
-	shadow->too_deep = false;
-	if (shadow->call_stack.spilled && depth - shadow->call_stack.spilled < 2)
-		call_stack__fill(shadow);
-}
-
 static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 now)
 {
 	__u32 depth = shadow->call_stack.depth - 1;
@@ -106,5 +96,9 @@ static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 
 	else if (top->wanted && how != END_YIELD)
 		watch__emit(shadow, top, RECORD_WATCH_END, how);
 
-	shadow__shrink(shadow, top);
+	shadow->last_left = top->stack_pointer ? 0 : top->address;
+	shadow->too_deep = false;
+	shadow->call_stack.depth = depth;
+	if (shadow->call_stack.spilled && depth - shadow->call_stack.spilled < 2)
+		call_stack__fill(shadow);
 }

@@ -17,7 +17,7 @@ __noinline int tally__flush(struct tally *tally)
 		__sync_fetch_and_add(&node->suspended_ns, tally->suspended_ns);
 	} else if (node) {
 		__sync_fetch_and_add(&node->calls, tally->calls);
-		tree__count_latency(tally->node, tally->bucket, tally->calls);
+		tree__count_latency(tally->node, tally->min_ns, tally->calls);
 		tree__note_extremes(node, tally->min_ns, tally->max_ns);
 	}
 	tally->suspended_ns = tally->total_ns = tally->calls = 0;

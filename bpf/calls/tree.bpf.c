@@ -28,9 +28,10 @@ __noinline __u32 tree__add_node(const struct shadow_frame *frame)
 	return node->id;
 }
 
-__noinline int tree__count_latency(__u32 node, __u64 bucket, __u32 calls)
+__noinline int tree__count_latency(__u32 node, __u64 ns, __u32 calls)
 {
 	static const struct latency_part empty;
+	__u64 bucket = latency__bucket(ns, LATENCY_BITS);
 	struct latency_key key = { node, bucket / LATENCY_PART * LATENCY_PART };
 	struct latency_part *part = bpf_map_lookup_elem(&latencies, &key);
 

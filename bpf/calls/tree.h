@@ -14,7 +14,7 @@ extern __u32 tree_entries; /* that have been asked of those two maps */
 __u32 tree__add_node(const struct shadow_frame *frame);
 
 /* Adds whole calls to their node's histogram. */
-int tree__count_latency(__u32 node, __u64 bucket, __u32 calls);
+int tree__count_latency(__u32 node, __u64 ns, __u32 calls);
 
 static __always_inline void tree__note_extremes(struct tree_node *node, __u64 min_ns, __u64 max_ns)
 {
@@ -73,6 +73,6 @@ static __always_inline void tree__leave(const struct shadow *shadow,
 	if (how == END_UNKNOWN || how == END_YIELD || !duration)
 		return;
 
-	tree__count_latency(frame->node, latency__bucket(duration, LATENCY_BITS), 1);
+	tree__count_latency(frame->node, duration, 1);
 	tree__note_extremes(node, duration, duration);
 }

@@ -24,19 +24,22 @@ volatile __u32 parking_pid, parked_pid;
 /* The reader has let a wait run out. Nobody waits for it until it has caught up. */
 static bool reader_stuck;
 
-static __always_inline void hold_for(struct thread *thread, __u32 kind, __u64 address,
-				     __u64 readable)
+__noinline int gate__hold(struct thread *thread, __u32 kind, __u64 address, __u64 readable)
 {
-	struct notification notification = { .who = thread->who, .kind = kind, .address = address };
+	struct notification notification = { .kind = kind, .address = address };
 
+	if (!thread)
+		return -EINVAL;
+	notification.who = thread->who;
 	if (!hold__request(&notification))
 		hold__wait(readable, notification.ticket, 0);
+	return 0;
 }
 
 __noinline int gate__ask_for_stubs(struct shadow *shadow, __u64 readable)
 {
 	if (shadow && !tracer_away && shadow->batch.hits++ % ASK_AGAIN_HITS == 0)
-		hold_for(&shadow->thread, NOTIFICATION_PATCH_NOW, 0, readable);
+		gate__hold(&shadow->thread, NOTIFICATION_PATCH_NOW, 0, readable);
 	return 0;
 }
 
@@ -108,12 +111,13 @@ __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 		return -EFAULT;
 	for (int i = 0; i < LAST_ATTEMPTS && names__learn(thread, &frame) == -EFAULT; i++)
 		peek__fault_in(thread);
+	shadow->batch.area = call->bucket - BUCKET_OF(frame.code) * BUCKET_SIZE - AREA_BUCKETS;
 	if (!shadow__is_sparse())
 		return 0;
 	code = names__lookup(thread, frame.code);
 	if (watch__wants(code ? code->verdict : IN_DOUBT) &&
 	    peek_word(thread, call->bucket + BUCKET_MARK) != call->salt)
-		hold_for(thread, NOTIFICATION_PATCH_MARK, frame.code, call->frame);
+		gate__hold(thread, NOTIFICATION_PATCH_MARK, frame.code, call->frame);
 	return 0;
 }
 
@@ -143,7 +147,7 @@ int on_gate(struct pt_regs *regs)
 	if (!thread)
 		return 0;
 	if (call.reason == STUB_MAPPED) {
-		hold_for(thread, NOTIFICATION_PATCH_MAPPED, call.slot, PT_REGS_SP(regs));
+		gate__hold(thread, NOTIFICATION_PATCH_MAPPED, call.slot, PT_REGS_SP(regs));
 		return 0;
 	}
 	asks = call.reason == STUB_ASKS;
@@ -164,8 +168,8 @@ int on_gate(struct pt_regs *regs)
 	if (is_right)
 		take_event(shadow, call.frame, asks ? ROLE_ENTER : call.reason & ~STUB_FRESH);
 	if (asks && !tracer_away)
-		hold_for(thread, NOTIFICATION_PATCH_ASKS, is_right ? call.frame : 0,
-			 PT_REGS_SP(regs));
+		gate__hold(thread, NOTIFICATION_PATCH_ASKS, is_right ? call.frame : 0,
+			   PT_REGS_SP(regs));
 	if (!asks) {
 		gate__learn(shadow, &call);
 		batch__restart(shadow, call.slot);
@@ -183,7 +187,7 @@ int on_raw_syscall(struct pt_regs *regs)
 
 	if (thread && thread->image.patch) {
 		batch__drain(thread, DRAIN_FOR_GOOD);
-		hold_for(thread, NOTIFICATION_PATCH_UNSAFE, 0, PT_REGS_SP(regs));
+		gate__hold(thread, NOTIFICATION_PATCH_UNSAFE, 0, PT_REGS_SP(regs));
 	}
 	return 0;
 }

@@ -157,7 +157,11 @@ def start_patching(tracer, target, *options):
     return tracing
 
 
-@on(*PATCHABLE, kernel=True)
+@on(
+    "debian",
+    "3.14",
+    *(pytest.param(name, marks=pytest.mark.long) for name in PATCHABLE[1:] if name != "3.14"),
+)
 def test_the_table_is_restored_and_the_next_tracer_takes_over(tracer, spawn, python, script):
     target = spawn(python, script(job.source(BUSY)))
     target.expect("up")
@@ -309,7 +313,14 @@ ROUNDS = 10
 @pytest.mark.timeout(900)
 @pytest.mark.parametrize(
     "seed",
-    [0, *(pytest.param(seed, marks=pytest.mark.long) for seed in range(1, 100))],
+    [
+        pytest.param(
+            seed,
+            id=f"{'first' if seed < 5 else 'more'}-{seed}",
+            marks=pytest.mark.long if seed else (),
+        )
+        for seed in range(100)
+    ],
 )
 def test_kills_and_detaches_at_random_moments(tracer, spawn, find_python, script, seed):
     """Each seed has ten on one target, so that tracers find what others have left."""

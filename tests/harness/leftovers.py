@@ -52,24 +52,19 @@ def code_pointers(pid):
     """The long rows of pointers to code in the interpreter's data: its dispatch table is one."""
     maps = [line.split() for line in Path(f"/proc/{pid}/maps").read_text().splitlines()]
     spans = [(*(int(n, 16) for n in span.split("-")), mode, rest) for span, mode, *rest in maps]
-    code = [range(start, end) for start, end, mode, _ in spans if "x" in mode]
-    low, high = min(span.start for span in code), max(span.stop for span in code)
+    code = {
+        page
+        for start, end, mode, _ in spans
+        if "x" in mode
+        for page in range(start >> 12, end >> 12)
+    }
     found = []
     with open(f"/proc/{pid}/mem", "rb", 0) as memory:
         for start, end, mode, rest in spans:
             if mode in ("r--p", "rw-p") and "python" in rest[-1] and "site-" not in rest[-1]:
                 words = array.array("Q", os.pread(memory.fileno(), end - start, start))
-                rows = (
-                    list(row)
-                    for fits, row in itertools.groupby(words, lambda word: low <= word < high)
-                    if fits
-                )
-                found += [
-                    row
-                    for row in rows
-                    if len(row) >= 256
-                    and all(any(word in span for span in code) for word in row[:256])
-                ]
+                rows = itertools.groupby(words, lambda word: word >> 12 in code)
+                found += [row for fits, each in rows if fits and len(row := list(each)) >= 256]
     return found
 
 

@@ -75,7 +75,7 @@ int patch__prepare(struct tracee *tracee)
 
 	if (err) {
 		close_guard(&tracee->patching.memory);
-		tracee->state.area = 0;
+		tracee->patching.area = 0;
 	}
 	tracee->state.patch = err ? PATCH_NONE : PATCH_WANTED;
 	return err;
@@ -85,6 +85,7 @@ int patch__inherit(struct tracee *child, const struct tracee *parent)
 {
 	int err = parent->patching.memory < 0 ? 0 : stubs__open(child);
 
+	child->patching.area = parent->patching.area;
 	if (err)
 		child->state.patch = PATCH_NONE;
 	else
@@ -94,10 +95,11 @@ int patch__inherit(struct tracee *child, const struct tracee *parent)
 
 static int install(struct tracee *tracee)
 {
-	int err = check_interpreters(tracee)
-			  ?: stubs__install(tracee, tracee->state.area ? STUBS_MAIN : STUBS_BOOT);
+	int err =
+		check_interpreters(tracee)
+			?: stubs__install(tracee, tracee->patching.area ? STUBS_MAIN : STUBS_BOOT);
 
-	tracee->state.patch = tracee->state.area ? PATCH_IN : PATCH_BOOTING;
+	tracee->state.patch = tracee->patching.area ? PATCH_IN : PATCH_BOOTING;
 	return err;
 }
 
@@ -127,7 +129,7 @@ int patch__advance(struct tracee *tracee, const struct notification *notificatio
 		if (address % ARCH_PAGE_SIZE)
 			return fail((int)address, "it could not map memory for the stubs: %s",
 				    strerror(-(int)address));
-		tracee->state.area = address;
+		tracee->patching.area = address;
 		__attribute__((fallthrough));
 	case NOTIFICATION_PATCH_NOW:
 		return is_held && stage == PATCH_WANTED ? install(tracee) : 0;

@@ -498,7 +498,6 @@ void probes__add_calls(struct tracee *tracee)
 void probes__advance_patch(struct tracee *tracee, const struct notification *notification)
 {
 	u8 stage = tracee->state.patch;
-	u64 area = tracee->state.area;
 	int err = stage ? patch__advance(tracee, notification) : 0;
 	bool needs_opcodes = err && stage == PATCH_IN && !tracee->state.lifted;
 
@@ -507,7 +506,7 @@ void probes__advance_patch(struct tracee *tracee, const struct notification *not
 		probes__lift(tracee, "the stubs were replaced by call probes");
 	if (err)
 		tracee->state.patch = PATCH_NONE;
-	if (tracee->state.patch != stage || tracee->state.area != area)
+	if (tracee->state.patch != stage)
 		publish(tracee, tracee->state.generation);
 	if (needs_opcodes)
 		probes__resume(tracee);

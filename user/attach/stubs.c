@@ -53,7 +53,7 @@ static u64 target_in(const struct tracee *tracee, enum stub_set set, size_t inde
 	const struct patch_plan *plan = plan_of(tracee);
 
 	if (set == STUBS_MAIN)
-		return tracee->state.area + stubs__main_offset(index);
+		return tracee->patching.area + stubs__main_offset(index);
 	if (set == STUBS_BOOT && index < plan->nr_boot)
 		return padding_of(tracee) + stubs__boot_offset(index);
 	return plan->spec.stubs.items[index].handler + tracee->python.bias;
@@ -82,8 +82,9 @@ int stubs__inspect(struct tracee *tracee)
 	u64 padding = padding_of(tracee), area = word_at(tracee, padding + BOOT_AREA);
 	u8 gate = word_at(tracee, plan->spec.gate + tracee->python.bias);
 
-	tracee->state.area = area && word_at(tracee, area) == AREA_MAGIC ? area : 0;
-	if (tracee->state.area && stubs__is_breakpoint(gate) && word_at(tracee, area + AREA_SALT))
+	tracee->patching.area = area && word_at(tracee, area) == AREA_MAGIC ? area : 0;
+	if (tracee->patching.area && stubs__is_breakpoint(gate) &&
+	    word_at(tracee, area + AREA_SALT))
 		return fail(-EBUSY, "another tracer has patched it");
 	return write_word(tracee, padding + BOOT_AREA, area);
 }
@@ -91,7 +92,7 @@ int stubs__inspect(struct tracee *tracee)
 /* Before the loader has relocated it, it fails too. */
 static int check_table(const struct tracee *tracee)
 {
-	u64 area = tracee->state.area;
+	u64 area = tracee->patching.area;
 
 	vec__for_each(&plan_of(tracee)->spec.stubs, stub) {
 		u64 target = word_at(tracee, entry_of(tracee, stub));
@@ -109,7 +110,7 @@ static int write_code(struct tracee *tracee, enum stub_set set)
 	const struct config *config = &tracee->all->programs->config;
 	const struct patch_plan *plan = plan_of(tracee);
 	scoped(strbuf__free) struct strbuf code = {};
-	u64 area = tracee->state.area, bias = tracee->python.bias;
+	u64 area = tracee->patching.area, bias = tracee->python.bias;
 
 	if (set == STUBS_BOOT) {
 		stubs__make_boot(&plan->spec, plan->nr_boot, bias, &code);
@@ -145,14 +146,14 @@ void stubs__switch(struct tracee *tracee, bool on)
 
 	patching->salt = on ? (u64)arc4random() << 32 | arc4random() | 1 : 0;
 	patching->gaps = tracee->state.gaps;
-	if (tracee->state.area && patching->memory >= 0)
-		write_word(tracee, tracee->state.area + AREA_SALT, patching->salt);
+	if (tracee->patching.area && patching->memory >= 0)
+		write_word(tracee, tracee->patching.area + AREA_SALT, patching->salt);
 }
 
 void stubs__mark(struct tracee *tracee, u64 code)
 {
 	u64 bucket[] = { 0, 0, [BUCKET_MARK / sizeof(u64)] = tracee->patching.salt };
 
-	write_at(tracee, tracee->state.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE, bucket,
-		 sizeof(bucket));
+	write_at(tracee, tracee->patching.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE,
+		 bucket, sizeof(bucket));
 }

@@ -34,6 +34,7 @@ struct spending {
 /* For patch.h. The stage is in the image's state. */
 struct patching {
 	int memory; /* the process's, or -1 while nothing is or will be written there */
+	u64 area;   /* 0 until it is mapped */
 	u64 salt;   /* as last written; the stubs may have cleared it since */
 	u32 gaps;   /* of the image, then */
 };
