@@ -18,6 +18,7 @@ PARTS = {
         table.table,
         table.exact,
         net_times.net_shares,
+        net_times.net_shares_patched,
         net_times.net_cost,
         patch.patch,
         patch.patch_limits,

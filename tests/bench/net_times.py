@@ -35,10 +35,10 @@ def own_shares(*command):
     return shares(json.loads(subprocess.check_output(command)))
 
 
-def traced_shares(command, parts):
+def traced_shares(command, parts, options):
     """Net and measured. A part that has too little evidence gets nothing."""
     report = subprocess.run(
-        [PROGRAM, "report", "--json", "--", *command], capture_output=True, check=True
+        [PROGRAM, "report", "--json", *options, "--", *command], capture_output=True, check=True
     )
     rows = {row.get("function"): row for row in parse_records(report.stdout)}
     return [
@@ -51,13 +51,15 @@ def medians(runs):
     return shares({part: statistics.median(run[part] for run in runs) for part in runs[0]})
 
 
-def compare(python, shape):
+def compare(python, shape, options):
     """Prints a row for each part. Returns the greatest error of the medians, and of single runs."""
     command = python, "-B", WORKLOADS / "parts.py", shape, "3"
     runs = []
     for _ in range(RUNS):
         untraced = own_shares(*command)
-        runs.append((untraced, *traced_shares(command, untraced), own_shares(*command, "cProfile")))
+        runs.append(
+            (untraced, *traced_shares(command, untraced, options), own_shares(*command, "cProfile"))
+        )
     columns = untraced, net, *_ = [medians(column) for column in zip(*runs, strict=True)]
     for part in net:
         cells = " | ".join(f"{column[part]:.0f}%" for column in columns)
@@ -69,16 +71,18 @@ def compare(python, shape):
     return error(net), max(error(run[1]) for run in runs)
 
 
-def net_shares():
+def net_shares(names=("3.9", "3.12", "3.14"), options=()):
     print("| Python | Workload | Part | Untraced | Net | Measured | cProfile |")
     print("|---|---|---|---|---|---|---|")
-    errors = {
-        name: [compare(find(name), shape) for shape in SHAPES] for name in ("3.9", "3.12", "3.14")
-    }
+    errors = {name: [compare(find(name), shape, options) for shape in SHAPES] for name in names}
     for name, of_shapes in errors.items():
         error, single = map(max, zip(*of_shapes, strict=True))
         judge(f"the greatest error of a net share on {name}", error, 10, " points")
         print(f"       in a single run: {single:.1f} points")
+
+
+def net_shares_patched():
+    net_shares(("3.11", "3.14"), ["--patch"])
 
 
 def cost_ratio(estimated, measured):

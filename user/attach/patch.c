@@ -86,6 +86,7 @@ int patch__inherit(struct tracee *child, const struct tracee *parent)
 	int err = parent->patching.memory < 0 ? 0 : stubs__open(child);
 
 	child->patching.area = parent->patching.area;
+	child->patching.installed = parent->patching.installed;
 	if (err)
 		child->state.patch = PATCH_NONE;
 	else
@@ -145,21 +146,30 @@ int patch__advance(struct tracee *tracee, const struct notification *notificatio
 }
 
 /* With a new salt, the next call reports at once. A process that sleeps reads no table. */
-void patch__remove(struct tracee *tracee)
+static void park(struct tracee *tracee)
 {
 	typeof(tracee->all->programs->bpf->bss) bss = tracee->all->programs->bpf->bss;
 	u64 deadline = clock__now() + PARKING_NS;
 	u32 pid = tracee->python.pid;
 
+	if (!tracee->other_links.len)
+		vec__for_each(&tracee->binaries, binary)
+			binary__attach(*binary, PROBES_EVENTS, tracee->owner, &tracee->other_links);
+	bss->tracer_away = false;
+	__atomic_store_n(&bss->parking_pid, pid, __ATOMIC_SEQ_CST);
+	if (tracee->patching.installed == STUBS_MAIN)
+		stubs__switch(tracee, true);
+	while (bss->parked_pid != pid && clock__now() < deadline && any_thread(pid, is_running))
+		usleep(PARKING_POLL_US);
+}
+
+void patch__remove(struct tracee *tracee)
+{
 	if (tracee->patching.memory < 0)
 		return;
-	__atomic_store_n(&bss->parking_pid, pid, __ATOMIC_SEQ_CST);
-	if (tracee->state.patch == PATCH_IN)
-		stubs__switch(tracee, true);
-	while (tracee->state.patch > PATCH_WANTED && bss->parked_pid != pid &&
-	       clock__now() < deadline && any_thread(pid, is_running))
-		usleep(PARKING_POLL_US);
+	if (tracee->patching.installed)
+		park(tracee);
 	stubs__install(tracee, STUBS_NONE);
 	stubs__switch(tracee, false);
-	__atomic_store_n(&bss->parking_pid, 0, __ATOMIC_SEQ_CST);
+	__atomic_store_n(&tracee->all->programs->bpf->bss->parking_pid, 0, __ATOMIC_SEQ_CST);
 }

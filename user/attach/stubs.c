@@ -83,6 +83,7 @@ int stubs__inspect(struct tracee *tracee)
 	u8 gate = word_at(tracee, plan->spec.gate + tracee->python.bias);
 
 	tracee->patching.area = area && word_at(tracee, area) == AREA_MAGIC ? area : 0;
+	tracee->patching.installed = tracee->patching.area ? STUBS_MAIN : STUBS_NONE; /* perhaps */
 	if (tracee->patching.area && stubs__is_breakpoint(gate) &&
 	    word_at(tracee, area + AREA_SALT))
 		return fail(-EBUSY, "another tracer has patched it");
@@ -125,6 +126,8 @@ int stubs__install(struct tracee *tracee, enum stub_set set)
 	const struct stub_spec *spec = &plan_of(tracee)->spec;
 	int err = check_table(tracee) ?: set == STUBS_NONE ? 0 : write_code(tracee, set);
 
+	if (!err)
+		tracee->patching.installed = set;
 	for (size_t i = 0; !err && i < spec->stubs.len; i++) {
 		u64 entry = entry_of(tracee, &spec->stubs.items[i]),
 		    target = target_in(tracee, set, i);

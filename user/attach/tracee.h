@@ -33,10 +33,11 @@ struct spending {
 
 /* For patch.h. The stage is in the image's state. */
 struct patching {
-	int memory; /* the process's, or -1 while nothing is or will be written there */
-	u64 area;   /* 0 until it is mapped */
-	u64 salt;   /* as last written; the stubs may have cleared it since */
-	u32 gaps;   /* of the image, then */
+	int memory;   /* the process's, or -1 while nothing is or will be written there */
+	u64 area;     /* 0 until it is mapped */
+	u64 salt;     /* as last written; the stubs may have cleared it since */
+	u8 installed; /* an enum stub_set */
+	u32 gaps;     /* of the image, then */
 };
 
 /* What all tracees of a capture share. */

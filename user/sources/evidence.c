@@ -11,7 +11,7 @@
 
 /* The residue was fitted to the workloads of `make bench`. */
 static const struct pricing price_of_uprobes = { .call_ns = 3000, .residue_permille = 95 };
-static const struct pricing price_of_stubs = { .call_ns = 60, .residue_permille = 95 };
+static const struct pricing price_of_stubs = { .call_ns = 60 };
 
 static int decode(struct source_state *self, const struct record *record, size_t size)
 {
