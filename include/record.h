@@ -60,6 +60,7 @@ enum record_kind {
 	RECORD_WATCH_FRAME,
 	RECORD_WATCH_SEEN,
 	RECORD_EVIDENCE,
+	RECORD_BUNDLE, /* a head, and then records of BUNDLED_SIZE, which the reader takes singly */
 	NR_RECORD_KINDS,
 };
 
@@ -96,6 +97,8 @@ enum frame_end {
 	END_EXCEPTION,
 	END_UNKNOWN,
 };
+
+#define BUNDLED_SIZE 32
 
 struct lost_record {
 	struct record head;

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "calls/batch.h"
 
+#include "calls/bundle.h"
 #include "calls/overhead.h"
 #include "calls/shadow.h"
 #include "calls/shadow_steps.h"
@@ -40,6 +41,7 @@ struct desk {
 	__u64 now;
 	struct batch_entry entries[PIECE_ENTRIES];
 	struct known_call calls[NR_CALLS];
+	struct bundle bundle;
 	struct tallies tallies;
 	struct recent_pause pauses[NR_RECENT_PAUSES];
 	bool has_pauses;
@@ -108,6 +110,12 @@ __noinline int batch__look_up(struct shadow *shadow, struct desk *desk, struct k
 	return 0;
 }
 
+static __always_inline __u32 context_of(struct shadow *shadow)
+{
+	return config.aggregate ? call_stack__slot(shadow, shadow->call_stack.depth - 1)->node
+				: shadow->thread.who.image;
+}
+
 static __always_inline struct known_call *call_slot(struct desk *desk, __u64 code, __u32 context)
 {
 	return &desk->calls[((code + context) * 0x9e3779b97f4a7c15 >> 32) % NR_CALLS];
@@ -132,7 +140,7 @@ static __always_inline int flags_of(const struct shadow *shadow, const struct kn
 static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 				  const struct batch_entry *entry)
 {
-	__u32 depth = shadow->call_stack.depth, context = shadow->thread.who.image;
+	__u32 depth = shadow->call_stack.depth, context = context_of(shadow);
 	struct shadow_frame *top = shadow__make_room(shadow);
 	__u64 code = entry->code & ~CODE_TAG_BITS;
 	struct known_call *call;
@@ -140,8 +148,6 @@ static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 
 	if (!top)
 		return;
-	if (config.aggregate)
-		context = call_stack__slot(shadow, depth - 1)->node;
 	call = call_slot(desk, code, context);
 	if (!depth || !is_known(desk, call, code, context)) {
 		call->code = code;
@@ -205,11 +211,11 @@ static __always_inline void note_pause(struct shadow *shadow, struct desk *desk)
 	}
 }
 
-/* What enter() comes to for nearly every call in a tree. Returns false for any other. */
+/* What enter() comes to for nearly every call. Returns false for any other. */
 static __always_inline bool enter_quickly(struct shadow *shadow, struct desk *desk,
 					  const struct batch_entry *entry, __u64 now)
 {
-	__u32 depth = shadow->call_stack.depth, parent = call_stack__slot(shadow, depth - 1)->node;
+	__u32 depth = shadow->call_stack.depth, parent = context_of(shadow);
 	__u64 code = entry->code & ~CODE_TAG_BITS;
 	const struct known_call *call = call_slot(desk, code, parent);
 	int flags;
@@ -230,6 +236,8 @@ static __always_inline bool enter_quickly(struct shadow *shadow, struct desk *de
 		.generator = call->generator,
 	};
 	shadow->call_stack.depth = depth + 1;
+	if (!config.aggregate)
+		bundle__add(shadow, &desk->bundle, RECORD_CALL, depth, flags, now);
 	return true;
 }
 
@@ -250,21 +258,32 @@ static __always_inline bool yield_quickly(struct desk *desk, const struct shadow
 	return true;
 }
 
+static __always_inline bool sum_quickly(struct shadow *shadow, struct desk *desk,
+					const struct shadow_frame *top, bool yields, __u64 now)
+{
+	__u16 ns = now - top->start_ns;
+
+	if (!can_tally(shadow, top, now))
+		return false;
+	if (yields)
+		return yield_quickly(desk, top, now);
+	return !(top->flags | top->generator) &&
+	       tallies__add(&desk->tallies, top->node, tally__bucket(ns), ns);
+}
+
 static __always_inline bool leave_quickly(struct shadow *shadow, struct desk *desk,
 					  const struct batch_entry *entry, __u64 now)
 {
 	__u32 depth = shadow->call_stack.depth;
 	const struct shadow_frame *top = call_stack__slot(shadow, depth - 1);
-	__u16 ns = now - top->start_ns;
 
-	if (depth - shadow->call_stack.spilled <= 2 || top->address != entry->frame ||
-	    !can_tally(shadow, top, now))
+	if (depth - shadow->call_stack.spilled <= 2 || top->address != entry->frame)
 		return false;
-	if (entry->role == STUB_YIELD
-		    ? !yield_quickly(desk, top, now)
-		    : top->flags | top->generator ||
-			      !tallies__add(&desk->tallies, top->node, tally__bucket(ns), ns))
+	if (config.aggregate ? !sum_quickly(shadow, desk, top, entry->role == STUB_YIELD, now)
+			     : top->generator)
 		return false;
+	if (!config.aggregate)
+		bundle__add(shadow, &desk->bundle, RECORD_RETURN, depth - 1, END_RETURN, now);
 	shadow->call_stack.depth = depth - 1;
 	return true;
 }
@@ -293,13 +312,15 @@ static __always_inline const struct batch_entry *next_entry(const struct shadow 
  */
 __noinline int batch__take_quickly(struct shadow *shadow, struct desk *desk)
 {
-	if (!shadow || !desk || !config.batches || !config.aggregate)
+	if (!shadow || !desk || !config.batches)
 		return true;
 #pragma nounroll
 	for (int i = 0; i < QUICK_ENTRIES && shadow->batch.count != desk->piece_end; i++) {
 		const struct batch_entry *entry = next_entry(shadow, desk);
 		__u64 now = time_of(desk, entry, shadow->now);
 
+		if (!config.aggregate && !bundle__can_add(shadow, &desk->bundle))
+			return true;
 		if (entry->role == STUB_ENTER ? !enter_quickly(shadow, desk, entry, now)
 					      : !leave_quickly(shadow, desk, entry, now))
 			return true;
@@ -361,8 +382,10 @@ static long take_next(__u32 index, struct taking *job)
 	if (shadow->batch.count == desk->piece_end &&
 	    (desk->piece_end == desk->end || batch__read_piece(shadow, desk)))
 		return 1;
-	if (config.aggregate && !batch__take_quickly(shadow, desk))
+	if (!batch__take_quickly(shadow, desk))
 		return 0;
+	if (!config.aggregate)
+		bundle__send(shadow, &desk->bundle);
 	if (config.aggregate && desk->sparing && tree_entries - desk->tree_entries >= SPARE_ENTRIES)
 		return 1;
 	how = batch__take_entry(shadow, desk);
@@ -413,6 +436,8 @@ static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
 	shadow->now = cursor->ns;
 	cursor->taking = true;
 	repeat(BATCH_ENTRIES, take_next, &job, unused);
+	if (!config.aggregate)
+		bundle__send(shadow, &desk->bundle);
 	if (config.aggregate && desk->has_pauses)
 		repeat(NR_RECENT_PAUSES, settle_pause, &job, unused);
 	cursor->taking = desk->has_pauses = false;

@@ -38,6 +38,8 @@ def patch():
         "viztracer": in_process("viztracer"),
     }
     for title, name in ("3.11", "bench"), ("3.13", "bench-3.13"):
+        if name != "bench":
+            del tracers["viztracer"]  # conda-forge has it for 3.11 alone
         for workload in "fib", "stdlib_mix", "gunicorn":
             with start(find(name), workload) as subject:
                 found = ratios(subject, tracers)
@@ -51,7 +53,10 @@ def patch():
             else:
                 share = (found["report"] - 1) / (found["cProfile"] - 1)
                 judge(f"what report --patch adds, to what cProfile does, {what}", share, 0.4)
-            judge(f"record --patch to viztracer, {what}", found["record"] / found["viztracer"], 1)
+            if "viztracer" in found:
+                judge(
+                    f"record --patch to viztracer, {what}", found["record"] / found["viztracer"], 1
+                )
 
 
 def patch_limits():

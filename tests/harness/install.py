@@ -86,7 +86,7 @@ RECIPES = {
     **FOR_TESTS,
     **{name: (sid, name.removeprefix("sid-")) for name in TAIL_CALLING},
     "bench": (conda, "python=3.11", "flask", "gunicorn", "numpy", *PEERS),
-    "bench-3.13": (conda, "python=3.13", "flask", "gunicorn", "viztracer"),
+    "bench-3.13": (conda, "python=3.13", "flask", "gunicorn"),
     "ruff": (conda, "ruff"),
     "linux-6.1": (kernel.prepare, "linux-image-amd64"),
     "linux-6.12": (kernel.prepare, "linux-image-6.12-amd64"),

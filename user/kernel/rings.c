@@ -18,6 +18,8 @@ struct ring {
 	u64 at, end;
 	const struct record *head; /* NULL if the ring has nothing before `end` */
 	u32 head_size;
+	u32 bundled; /* bytes of the bundle at `at` that have been passed */
+	bool in_bundle;
 };
 
 struct rings {
@@ -79,14 +81,29 @@ void rings__free(struct rings *rings)
 
 static void pass(struct ring *ring, u32 size)
 {
+	ring->bundled = 0;
 	ring->at += roundup(BPF_RINGBUF_HDR_SZ + size, 8);
 	if (ring->at - *ring->consumed >= MIN(RELEASE_BYTES, ring->size / 8))
 		__atomic_store_n(ring->consumed, ring->at, __ATOMIC_RELEASE);
 }
 
+/* False once it has none left. */
+static bool step_into_bundle(struct ring *ring)
+{
+	u32 offset = sizeof(struct record) + ring->bundled;
+
+	if (offset >= ring->head_size)
+		return false;
+	ring->head = (const void *)((const u8 *)ring->head + offset);
+	ring->head_size = BUNDLED_SIZE;
+	ring->in_bundle = true;
+	return true;
+}
+
 /* Sets `head`. False if the next record is reserved, but not yet written. */
 static bool look_ahead(struct ring *ring)
 {
+	ring->in_bundle = false;
 	for (ring->head = NULL; ring->at < ring->end;) {
 		const u8 *start = ring->data + (ring->at & (ring->size - 1));
 		u32 header = __atomic_load_n((const u32 *)start, __ATOMIC_ACQUIRE);
@@ -96,7 +113,9 @@ static bool look_ahead(struct ring *ring)
 		if (!(header & BPF_RINGBUF_DISCARD_BIT)) {
 			ring->head = (const void *)(start + BPF_RINGBUF_HDR_SZ);
 			ring->head_size = header;
-			break;
+			if (ring->head->kind != RECORD_BUNDLE || step_into_bundle(ring))
+				break;
+			ring->head = NULL;
 		}
 		pass(ring, header & ~BPF_RINGBUF_DISCARD_BIT);
 	}
@@ -125,7 +144,10 @@ int rings__read(struct rings *rings, u64 limit, record_fn fn, void *context)
 	}
 	while (flowing && !err && (ring = earliest(rings)) && ring->head->ts <= limit) {
 		err = fn(context, ring->head, ring->head_size);
-		pass(ring, ring->head_size);
+		if (ring->in_bundle)
+			ring->bundled += BUNDLED_SIZE;
+		else
+			pass(ring, ring->head_size);
 		flowing = look_ahead(ring);
 	}
 	for (ring = rings->all; ring < rings->all + rings->count; ring++)
