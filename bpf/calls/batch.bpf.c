@@ -11,7 +11,7 @@
 
 #define PIECE_ENTRIES 128
 #define QUICK_ENTRIES 16
-#define NR_CALLS      2048
+#define NR_CALLS      4096
 #define NR_GRAVES     256
 
 /* So many a map's allocator has at hand on each CPU, at the least. */
@@ -406,17 +406,28 @@ static long settle_pause(__u32 index, struct taking *job)
 	return 0;
 }
 
-static __always_inline struct desk *find_desk(enum drain *drain)
+static __always_inline struct desk *take_desk(__u32 index)
 {
-	for (__u32 i = 0; i < DESKS_A_CPU; i++) {
-		__u32 index = bpf_get_smp_processor_id() * DESKS_A_CPU + i;
-		struct desk *desk = bpf_map_lookup_elem(&desks, &index);
+	struct desk *desk = bpf_map_lookup_elem(&desks, &index);
 
-		if (desk && !__sync_lock_test_and_set(&desk->taken, 1))
-			return desk;
-		*drain = *drain ?: DRAIN_FOR_GOOD; /* nobody may come to another for long */
-	}
-	return NULL;
+	return desk && !__sync_lock_test_and_set(&desk->taken, 1) ? desk : NULL;
+}
+
+static __always_inline void leave_desk(struct desk *desk)
+{
+	barrier();
+	*(volatile __u32 *)&desk->taken = 0;
+}
+
+__noinline int batch__clear_desk(__u32 index)
+{
+	struct desk *desk = take_desk(index);
+
+	if (!desk)
+		return -EAGAIN;
+	tallies__flush(&desk->tallies);
+	leave_desk(desk);
+	return 0;
 }
 
 static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
@@ -448,13 +459,14 @@ static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
 
 __noinline int batch__take(struct shadow *shadow, enum drain drain)
 {
-	struct desk *desk;
+	struct desk *desk = NULL;
 	bool is_done;
 
 	if (!shadow || !config.batches || shadow->batch.gaps != shadow->thread.image.gaps ||
 	    shadow__is_stale(shadow))
 		return 0;
-	desk = find_desk(&drain);
+	for (__u32 i = 0; !desk && i < DESKS_A_CPU; i++)
+		desk = take_desk(bpf_get_smp_processor_id() * DESKS_A_CPU + i);
 	if (!desk)
 		return -EAGAIN;
 	desk->sparing = drain == DRAIN_SPARINGLY;
@@ -463,9 +475,7 @@ __noinline int batch__take(struct shadow *shadow, enum drain drain)
 	if (is_done && desk->end - shadow->batch.count - 1 < BATCH_ENTRIES)
 		take_all(shadow, desk);
 	is_done &= desk->end == shadow->batch.count;
-	if (config.aggregate && drain != DRAIN_FOR_NOW)
-		tallies__flush(&desk->tallies);
-	*(volatile __u32 *)&desk->taken = 0;
+	leave_desk(desk);
 	if (config.estimates && shadow->batch.ticks_ns)
 		overhead__end_batch(shadow);
 	return is_done ? 0 : -EAGAIN;

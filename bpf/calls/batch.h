@@ -15,12 +15,13 @@
 #define PAGES_OF_A_SLOT ((int)(SLOT_SIZE / PAGE_SIZE) + 2)
 
 enum drain {
-	DRAIN_FOR_NOW, /* sums of calls may stay with the CPU, since the thread goes on there */
-	DRAIN_FOR_GOOD,
-	/* The same with interrupts off, when maps get no new memory. It stops short if a tree needs
-	 * any. */
+	DRAIN_ALL,
+	/* With interrupts off, when maps get no new memory. It stops short if a tree needs any. */
 	DRAIN_SPARINGLY,
 };
+
+/* Adds the sums that a desk has kept to the tree. Fails with -EAGAIN while that is in use. */
+int batch__clear_desk(__u32 index);
 
 /* Fails with -EAGAIN, having taken what it could. */
 int batch__take(struct shadow *shadow, enum drain drain);
@@ -42,12 +43,12 @@ int batch__give_up(struct shadow *shadow, int err);
 /* For a program that may sleep, and cannot leave the entries for later. */
 static __always_inline void batch__drain_or_lose(struct shadow *shadow)
 {
-	int err = batch__drain(&shadow->thread, DRAIN_FOR_NOW);
+	int err = batch__drain(&shadow->thread, DRAIN_ALL);
 
 #pragma nounroll
 	for (int i = 0; err && i < PAGES_OF_A_SLOT; i++) {
 		peek__fault_in(&shadow->thread);
-		err = batch__drain(&shadow->thread, DRAIN_FOR_NOW);
+		err = batch__drain(&shadow->thread, DRAIN_ALL);
 	}
 	if (config.batches && (err || shadow->batch.missed_a_name))
 		batch__give_up(shadow, err);

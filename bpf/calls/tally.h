@@ -1,13 +1,14 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Sums short calls by node and bucket, to add them to the tree together: that takes two lookups,
- * which cost more than all the rest of a call under --patch.
+ * which cost more than all the rest of a call under --patch. User space has that done before it
+ * reads the tree.
  */
 #pragma once
 
 #include "calls/tree.h"
 
-#define NR_TALLIES   2048
+#define NR_TALLIES   8192
 #define MAX_TALLY_NS 0xffff
 
 /* In place of a bucket: the stretches of generators between their first and their last. */
@@ -18,8 +19,8 @@ struct tally {
 	__u32 node;
 	__u16 bucket, min_ns, max_ns;
 	bool listed;
-	__u32 calls, total_ns; /* of a millisecond or so */
-	__u64 suspended_ns;
+	__u32 calls;
+	__u64 total_ns, suspended_ns;
 };
 
 struct tallies {

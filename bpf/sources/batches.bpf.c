@@ -26,11 +26,18 @@ int drain_at_switch(void *ctx)
 SEC("raw_tp/sys_enter")
 int drain_at_syscall(void *ctx)
 {
-	return drain(DRAIN_FOR_GOOD);
+	return drain(DRAIN_ALL);
 }
 
 SEC("raw_tp/signal_deliver")
 int drain_at_signal(void *ctx)
 {
-	return drain(DRAIN_FOR_GOOD);
+	return drain(DRAIN_ALL);
+}
+
+/* User space runs this one. */
+SEC("raw_tp")
+int BPF_PROG(clear_desk, __u32 index)
+{
+	return batch__clear_desk(index);
 }

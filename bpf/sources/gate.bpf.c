@@ -186,7 +186,7 @@ int on_raw_syscall(struct pt_regs *regs)
 		arch__gives_up_cycles(cookie.detail, regs) ? thread__at_probe(cookie) : NULL;
 
 	if (thread && thread->image.patch) {
-		batch__drain(thread, DRAIN_FOR_GOOD);
+		batch__drain(thread, DRAIN_ALL);
 		gate__hold(thread, NOTIFICATION_PATCH_UNSAFE, 0, PT_REGS_SP(regs));
 	}
 	return 0;

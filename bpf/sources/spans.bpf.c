@@ -116,7 +116,7 @@ int on_event_site(struct pt_regs *regs)
 
 	if (!thread)
 		return 0;
-	batch__drain(thread, DRAIN_FOR_NOW);
+	batch__drain(thread, DRAIN_ALL);
 	/* A span may begin at a function's entry and end in its caller. */
 	record.stack_pointer = arch__call_stack_pointer(regs);
 	record.value = (__s64)operand__read(regs, cookie);

@@ -25,7 +25,7 @@ def ratios(subject, tracers):
         for name, tracer in tracers.items():
             costs["untraced"].append(subject.measure(0.3, **options))
             with tracer(subject) as traced:
-                traced.measure(0.1)
+                traced.measure(0.3)
                 costs[name].append(traced.measure(0.5, **options))
     return {name: min(found) / min(costs["untraced"]) for name, found in costs.items()}
 

@@ -9,12 +9,12 @@
 #define FOR_EACH_SOURCE(X)                                               \
 	X(samples) /* whose rate of ticks the others take */             \
 	X(calls)                                                         \
+	X(stubs) /* completes the tree, before that is read */           \
 	X(names) /* says which are dead, before the tree is swept */     \
 	X(tree_reader)                                                   \
 	X(initial_calls)                                                 \
 	X(watch)                                                         \
 	X(call_probes) /* after those that want them */                  \
-	X(stubs)                                                         \
 	X(foreign)                                                       \
 	X(sched)                                                         \
 	X(evidence) /* after those that want switches */                 \

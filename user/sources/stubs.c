@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The programs behind --patch. Its calls go to the shadow stack, just as those of the probes do. */
 #include "base/clock.h"
+#include "base/error.h"
 #include "kernel/features.h"
 #include "sources/source.h"
 
@@ -8,6 +9,10 @@
  */
 #define TICK_HZ	    999
 #define LATENESS_NS (5 * NS_PER_MS)
+
+/* Often enough that no count overflows. */
+#define CLEARING_NS  NS_PER_SEC
+#define BUSY_DESK_NS NS_PER_SEC
 
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
 		       const char *path)
@@ -17,10 +22,39 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 				  (struct probe){ .offset = plan->patch.gate_offset });
 }
 
+/* Has the sums of calls that the desks keep added to the tree. */
+static int clear_desks(struct source_state *self, u64 now)
+{
+	struct bpf_program *program = programs__get(self->programs, clear_desk);
+	u64 deadline = clock__now() + BUSY_DESK_NS;
+
+	for (u64 index = 0;
+	     program && index < bpf_map__max_entries(self->programs->bpf->maps.desks);) {
+		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &index, .ctx_size_in = sizeof(index));
+
+		if (bpf_prog_test_run_opts(bpf_program__fd(program), &run))
+			return fail_errno("cannot collect the counts of calls");
+		if (!run.retval || clock__now() > deadline)
+			index++;
+	}
+	*(u64 *)self->own = now;
+	return 0;
+}
+
+static int tend(struct source_state *self, u64 now)
+{
+	return now < *(u64 *)self->own + CLEARING_NS ? 0 : clear_desks(self, now);
+}
+
+static int snapshot(struct source_state *self, struct profile *profile)
+{
+	return self->programs->bpf ? clear_desks(self, self->stream->now) : 0; /* else it is over */
+}
+
 static bool choose(struct source_state *self, const struct capture_opts *opts,
 		   struct programs *programs)
 {
-	if (!opts->patch || !programs->config.exact)
+	if (!opts->patch || (opts->call_mode != CALLS_EXACT && !opts->watch))
 		return false;
 	programs->config.patch = true;
 	programs__pick(programs, on_gate);
@@ -32,6 +66,8 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs__pick(programs, drain_at_switch);
 	programs__pick(programs, drain_at_syscall);
 	programs__pick(programs, drain_at_signal);
+	if (opts->aggregate)
+		programs__pick(programs, clear_desk);
 	bpf_map__set_max_entries(programs->bpf->maps.desks,
 				 libbpf_num_possible_cpus() * DESKS_A_CPU);
 	/* A batch may be taken in with interrupts off, and need hundreds of these. */
@@ -43,4 +79,12 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	return true;
 }
 
-const struct source stubs_source = { .choose = choose, .add_probes = add_probes };
+const struct source stubs_source = {
+	.choose = choose,
+	.add_probes = add_probes,
+	.tend = tend,
+	.sweep = clear_desks,
+	.finish = clear_desks,
+	.snapshot = snapshot,
+	.own.size = sizeof(u64), /* when the desks were last cleared */
+};
