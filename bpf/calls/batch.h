@@ -59,4 +59,4 @@ int batch__restart(struct shadow *shadow, __u64 slot);
 
 /* Keeps the name of code that is being freed, for the entries that another thread may have of it.
  */
-int batch__bury(struct thread *thread, __u64 code);
+int batch__bury(struct thread *thread, __u64 address);
