@@ -1,6 +1,7 @@
 """--patch gives what probes give, and leaves a target as right as it found it."""
 
 import collections
+import itertools
 import json
 import random
 import signal
@@ -63,8 +64,11 @@ def story(result):
             keys = "function", "depth", "how", "resume", "name"
             stories[pid].append((kind, *map(record.get, keys)))
     parent, child = stories.values()
-    noise = ("mmap", "munmap", "brk")
-    return [step for step in parent if step[-1] not in noise], [s for s in child if s[1] == "leaf"]
+    steps = [step for step in parent if step[-1] not in ("mmap", "munmap", "brk")]
+    # A sleep can be over before its thread has left the CPU.
+    sleeps = {before for before, step in itertools.pairwise(steps) if step[0] == "sched_out"}
+    awake = [step for step in steps if step[0] != "sched_out"]
+    return awake, sleeps, [step for step in child if step[1] == "leaf"]
 
 
 @pytest.mark.sanitize
@@ -74,7 +78,8 @@ def test_the_same_events_in_the_same_order(tracer, python, script):
     probed, batched = tracer.run(*command), tracer.run("--patch", *command)
     assert methods(batched) == {"patch"}
     assert_complete(batched)
-    assert len(story(probed)[0]) > 10000 and story(batched) == story(probed)
+    assert len(story(probed)[0]) > 10000 and all(story(probed))
+    assert story(batched) == story(probed)
     times = [record["ts_ns"] for record in batched.of("call", "return")]
     assert times == sorted(times) and len(set(times)) > 0.99 * len(times)
 
