@@ -12,8 +12,8 @@
 /* A watchpoint is calibrated without its program, which takes as long as so many probe hits. */
 #define WATCHPOINT_PROGRAM_HITS 2
 
-/* What an event costs in a stub and in its batch, as a share of a probe's hit. */
-#define BATCHED_TO_HIT 0.08
+/* What an event costs in a stub and in its batch. Unlike a trap, that is much the same anywhere. */
+#define BATCHED_NS 35.0
 
 /* The most that can be saved up, and so the length of a window of tracing at full rate. */
 #define MAX_CREDIT_NS (100.0 * NS_PER_MS)
@@ -103,10 +103,9 @@ void budget__charge(struct tracee *tracee, const struct probe_cost *cost)
 	if (cost->watchpoint_hits && !price->watchpoint_ns)
 		price->watchpoint_ns =
 			calibrate__watchpoint() + WATCHPOINT_PROGRAM_HITS * price->hit_ns;
-	cost_ns = ((cost->hits + cost->batched * BATCHED_TO_HIT) * price->hit_ns +
-		   cost->watchpoint_hits * price->watchpoint_ns) *
+	cost_ns = (cost->hits * price->hit_ns + cost->watchpoint_hits * price->watchpoint_ns) *
 			  REAL_TO_CALIBRATED +
-		  cost->stepped * price->step_ns;
+		  cost->stepped * price->step_ns + cost->batched * BATCHED_NS;
 	tracee->spending.held_ns += cost->held_ns;
 	if (tracee->spending.held_ns > FREE_HOLDS_NS)
 		cost_ns += cost->held_ns;
