@@ -12,7 +12,7 @@ from xml.etree import ElementTree
 import jsonschema
 import pytest
 from google.protobuf import descriptor_pb2, message_factory
-from harness import WORKLOADS, on, viewers, wait_until
+from harness import ROOT, WORKLOADS, on, viewers, wait_until
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 
@@ -349,11 +349,18 @@ def test_kernel_and_python_on_one_timeline(record, python, browser, kind):
     names = {name for (name,) in ui.query("select distinct name from slice")}
     assert {"running", "wait: sleep", "gc", "threading"} <= names
     assert any(name.startswith("held by ") for name in names)
-    assert ("heartbeat",) in ui.query("select name from thread")
     assert ui.query("select count(*) from slice where category = 'syscall'") == [
         (len(recording.events("syscall")),)
     ]
     assert ui.query("select max(depth) from slice where category in ('cpu', 'state')") == [(0,)]
+
+
+@pytest.mark.parametrize("kind", ["perfetto", pytest.param("chrome", marks=pytest.mark.long)])
+def test_threads_have_their_names(tracer, tmp_path, browser, kind):
+    """From a kept recording, since a live thread can end before its name is read."""
+    tracer.run("export", "-i", ROOT / "tests/data/c5817bb/exact.data", "--format", kind, "-o", kind)
+    threads = open_in_perfetto(browser, tmp_path / kind).query("select tid, name from thread")
+    assert {(21, "MainThread"), (28, "spinner")} <= set(threads)
 
 
 @on("libs")
