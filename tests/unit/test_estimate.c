@@ -124,6 +124,24 @@ static void only_waits_that_the_tracer_lengthened_shrink(void **state)
 	}
 }
 
+/* With -t, the calls of a small function that are left are those that were preempted. */
+static void preemption_goes_by_the_work_around_a_short_node(void **state)
+{
+	EXACT_PROFILE(profile);
+	node_ref loop =
+		add(*state, profile, 0, "loop",
+		    (struct node_stats){ 1, .total_ns = 1401 * MS, .off_cpu_ns = 400 * MS });
+	node_ref tiny =
+		add(*state, profile, loop, "tiny",
+		    (struct node_stats){ 100, .total_ns = 401 * MS, .off_cpu_ns = 400 * MS });
+
+	see(profile, loop, EVIDENCE_RUNNING, 100, 900, 0);
+	see(profile, tiny, EVIDENCE_RUNNING, 1, 0, 0);
+	see(profile, tiny, EVIDENCE_PREEMPTED, 0, 0, 400);
+	profile__estimate(profile, &no_residue);
+	assert_in_range(net_of(profile, loop).total_ns, 140 * MS, 160 * MS);
+}
+
 /* Under --no-sched, or in a suspended greenlet. */
 static void time_without_ticks_is_a_wait(void **state)
 {
@@ -159,6 +177,7 @@ int main(void)
 		story__test(the_price_decides_where_no_tick_fell),
 		story__test(short_nodes_add_up),
 		story__test(only_waits_that_the_tracer_lengthened_shrink),
+		story__test(preemption_goes_by_the_work_around_a_short_node),
 		story__test(time_without_ticks_is_a_wait),
 		story__test(recursion_is_counted_once),
 	};

@@ -14,6 +14,9 @@
 /* What is expected of a node weighs as much as so many of its ticks; likewise for peers. */
 #define PRIOR_TICKS 2.0
 
+/* So many ticks are enough to say what work a thread was preempted for. */
+#define WORK_TICKS 64.0
+
 /* The smallest function is expected to own this share of its measured time. */
 #define MIN_OWN_SHARE 0.1
 
@@ -169,8 +172,32 @@ static void add_behind(const struct estimator *estimator, struct net_time *net, 
 }
 
 /*
- * The node's own part. A thread is preempted in proportion to its work. Threads take turns at the
- * GIL until either is done, so that wait shrinks by the mean of what its work and theirs do.
+ * A thread is preempted in proportion to its work. A node that waited longer than it ran is only
+ * where that fell, as in the short calls that -t keeps for it. Its caller's ticks make up the rest.
+ */
+static void add_preempted(const struct estimator *estimator, struct net_time *net, double wait,
+			  node_ref ref)
+{
+	const struct subject *subject = &estimator->subjects[ref];
+	node_ref caller = profile__node(estimator->profile, ref)->parent;
+	struct tally around = estimator->subjects[caller].ticks;
+	double lacking = MIN(wait, WORK_TICKS * estimator->period) - tally__sum(subject->ticks);
+	double borrowed = MAX(MIN(lacking, tally__sum(around)), 0);
+	double own = own_share_of(estimator, subject);
+
+	if (borrowed > 0) {
+		struct tally work = subject->ticks;
+
+		tally__add(&work, around, borrowed / tally__sum(around));
+		own = own_share(estimator, work, own);
+	}
+	add_scaled(net, wait, net_share(estimator, own), own,
+		   (subject->running + borrowed) / estimator->period);
+}
+
+/*
+ * The node's own part. Threads take turns at the GIL until either is done, so that wait shrinks by
+ * the mean of what its work and theirs do.
  */
 static struct net_time conclude(const struct estimator *estimator, node_ref ref)
 {
@@ -183,7 +210,7 @@ static struct net_time conclude(const struct estimator *estimator, node_ref ref)
 	struct net_time net = {};
 
 	take_part(&left, wait_of(node, EVIDENCE_HELD));
-	add_scaled(&net, take_part(&left, wait_of(node, EVIDENCE_PREEMPTED)), share, own, ticks);
+	add_preempted(estimator, &net, take_part(&left, wait_of(node, EVIDENCE_PREEMPTED)), ref);
 	add_scaled(&net, take_part(&left, wait_of(node, EVIDENCE_GIL)), gil_share, sqrt(own),
 		   ticks);
 	add_behind(estimator, &net,
