@@ -34,10 +34,15 @@ struct loop_thread {
 	struct hashmap sites;
 };
 
-/* For an image: the last look at a thread that had the GIL. */
+/* A look at a thread that had the GIL. */
 struct gil_holder {
 	u32 tid;
 	struct look look;
+};
+
+/* For an image. A thread that slept with the GIL may be seen elsewhere before it lets go. */
+struct gil_holders {
+	struct gil_holder last, sleeper;
 };
 
 static u64 shortest_stall(const struct capture_opts *opts)
@@ -78,16 +83,41 @@ static struct loop_thread *thread_of(struct source_state *self, const struct rec
 	return thread;
 }
 
+static void note_holder(struct source_state *self, const struct who *who, const struct look *look)
+{
+	struct gil_holders *holders = source__image(self, who->image);
+	const struct gil_holder *last = &holders->last;
+
+	if (last->look.waiting && last->tid == who->tid &&
+	    look->start_ns > last->look.start_ns + shortest_stall(self->opts) / 2) {
+		holders->sleeper = *last;
+		holders->sleeper.look.end_ns = look->start_ns;
+	}
+	holders->last = (struct gil_holder){ who->tid, *look };
+}
+
+static const struct gil_holder *holder_during(const struct gil_holders *holders,
+					      const struct look *wait)
+{
+	const struct look *sleep = &holders->sleeper.look;
+	bool covers_most =
+		sleep->end_ns > MAX(sleep->start_ns, wait->start_ns) + wait->weight_ns / 2;
+
+	return covers_most ? &holders->sleeper : &holders->last;
+}
+
 static void end_wait(struct source_state *self, struct loop_thread *thread, u64 now)
 {
-	const struct gil_holder *holder = hashmap__get(&self->images, thread->who.image);
+	const struct gil_holders *holders = hashmap__get(&self->images, thread->who.image);
 	struct look *look = thread->waiting ? vec__last(&thread->turn.looks) : NULL;
+	const struct gil_holder *holder;
 
 	if (!look)
 		return;
 	thread->waiting = false;
 	look->end_ns = MAX(now, look->start_ns);
 	look->weight_ns = look->end_ns - look->start_ns;
+	holder = holders ? holder_during(holders, look) : NULL;
 	if (look->reason != WAIT_GIL || !holder || holder->tid == thread->who.tid ||
 	    (!holder->look.waiting &&
 	     holder->look.end_ns + 2 * holder->look.weight_ns < look->start_ns))
@@ -189,8 +219,7 @@ static int decode_seen(struct source_state *self, const struct record *record, s
 	look.reason = seen->reason;
 	look.collecting = seen->collecting;
 	if (seen->holds_gil)
-		*(struct gil_holder *)source__image(self, record->who.image) =
-			(struct gil_holder){ record->who.tid, look };
+		note_holder(self, &record->who, &look);
 	if (!thread->polling)
 		add_look(thread, &look);
 	return err;
@@ -416,5 +445,5 @@ const struct source stalls_source = {
 	.tend = name_tasks,
 	.finish = finish,
 	.thread = { sizeof(struct loop_thread), release_thread },
-	.image = { sizeof(struct gil_holder) },
+	.image = { sizeof(struct gil_holders) },
 };
