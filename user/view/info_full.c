@@ -31,9 +31,10 @@ static int print_json(const struct summary *summary, struct output *out)
 	vec__for_each(&summary->processes, p) {
 		json = json__open_line(&out->buf, "process");
 		json__uint(&json, "pid", p->pid);
-		jsonl__put_process(&json, &(struct process_event){
-						  p->parent_pid, p->command, p->executable,
-						  p->cgroup, p->version, p->method, p->reason });
+		jsonl__put_process(&json,
+				   &(struct process_event){ p->parent_pid, p->command,
+							    p->executable, p->cgroup, p->version,
+							    p->method, .reason = p->reason });
 		if (p->exited)
 			json__uint(&json, p->signal ? "signal" : "status", p->signal ?: p->status);
 		json__close_line(&json);
