@@ -10,7 +10,18 @@ from pathlib import Path
 
 from harness import sandbox
 
-from . import forks, memory, net_times, overheads, patch, resources, table, verdicts, watching
+from . import (
+    flight,
+    forks,
+    memory,
+    net_times,
+    overheads,
+    patch,
+    resources,
+    table,
+    verdicts,
+    watching,
+)
 
 PARTS = {
     part.__name__: part
@@ -34,6 +45,8 @@ PARTS = {
         overheads.budget,
         resources.start_and_stop,
         resources.recording,
+        flight.flight_cost,
+        flight.flight_memory,
         resources.symbols,
         resources.top,
         resources.churn,

@@ -92,7 +92,7 @@ static void a_long_call_shows_before_it_returns(void **state)
 
 static void a_window_cuts_calls_at_both_ends(void **state)
 {
-	struct filter filter = { .from_ns = 10 * NS_PER_US, .to_ns = 20 * NS_PER_US };
+	struct filter filter = { .range = { .from_ns = 10 * NS_PER_US, .to_ns = 20 * NS_PER_US } };
 
 	check(*state, filter, "start a( b( +5 ) c( out +7 in ) d( +50 ) e( ) ) end",
 	      "start ?a( ?c( out in )2/2 d( )?8 )?10/2 end ");
@@ -133,8 +133,11 @@ static void unmatched_patterns_get_near_names(void **state)
 /* The echo checks that depths nest and that time goes forwards. */
 static void any_stream_comes_out_paired(void **state)
 {
-	struct filter filter = { PATTERNS("a"), PATTERNS("n"),	      PATTERNS("c"),	     3,
-				 4 * NS_PER_US, .from_ns = NS_PER_MS, .to_ns = 5 * NS_PER_MS };
+	struct filter filter = {
+		PATTERNS("a"), PATTERNS("n"),
+		PATTERNS("c"), 3,
+		4 * NS_PER_US, .range = { .from_ns = NS_PER_MS, .to_ns = 5 * NS_PER_MS }
+	};
 	struct story *story = *state;
 	long open = 0, calls = 0;
 

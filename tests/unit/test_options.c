@@ -67,8 +67,8 @@ static void values_reach_their_fields(void **state)
 	assert_int_equal(capture->link, LINK_PERF);
 	assert_string_equal(filter->only.items[1], "b");
 	assert_int_equal(filter->max_depth, 3);
-	assert_int_equal(filter->from_ns, NS_PER_SEC);
-	assert_int_equal(filter->to_ns, 0);
+	assert_int_equal(filter->range.from_ns, NS_PER_SEC);
+	assert_int_equal(filter->range.to_ns, 0);
 	assert_int_equal(parsed.opts.display.color, COLOR_NEVER);
 }
 
@@ -93,8 +93,8 @@ static void other_spellings_give_the_same(void **state)
 	assert_int_equal(filter->tids.len, 2);
 	assert_int_equal(filter->max_depth, 3);
 	assert_int_equal(filter->min_duration_ns, 5 * NS_PER_MS);
-	assert_int_equal(filter->from_ns, 60 * NS_PER_SEC);
-	assert_int_equal(filter->to_ns, 90 * NS_PER_SEC);
+	assert_int_equal(filter->range.from_ns, 60 * NS_PER_SEC);
+	assert_int_equal(filter->range.to_ns, 90 * NS_PER_SEC);
 	assert_int_equal(share.result, 0);
 	assert_true(share.opts.capture.max_overhead == 2.5);
 	assert_string_equal(share.opts.capture.target.command[0], "sh");

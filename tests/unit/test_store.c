@@ -91,7 +91,8 @@ static int read_window(const char *path, u64 from_ns, u64 to_ns, struct readback
 	result = recording__open(path, back->catalog, &recording);
 	if (result)
 		return result;
-	recording__set_window(recording, from_ns, to_ns);
+	recording__set_window(recording,
+			      &(struct time_range){ .from_ns = from_ns, .to_ns = to_ns });
 	while ((result = recording__read(recording, &back->sink)) > 0)
 		;
 	back->state = recording__state(recording);

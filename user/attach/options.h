@@ -32,6 +32,7 @@ struct capture_opts {
 	struct target target;
 	const char *command_line; /* the tracer's own, for EVENT_START */
 	u64 duration_ns;	  /* 0 for no limit */
+	bool takes_requests;	  /* SIGUSR2 gives an EVENT_REQUEST, as it does for watch and mem */
 
 	enum call_mode call_mode;
 	bool aggregate;	 /* exact calls go to capture__snapshot(), not to the sink */

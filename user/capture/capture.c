@@ -103,9 +103,11 @@ static int start(struct capture *capture)
 	const struct capture_opts *opts = capture->opts;
 	const struct target *target = &opts->target;
 	struct early_plan *early_plan;
-	int err = proc__check_namespace()
-			  ?: signals__open(&capture->signals,
-					   opts->extra_events & EXTRA_MEMORY || opts->watch);
+	int err =
+		proc__check_namespace()
+			?: signals__open(&capture->signals,
+					 opts->takes_requests ||
+						 opts->extra_events & EXTRA_MEMORY || opts->watch);
 
 	/* The child is forked first, so that it shares none of what follows. */
 	if (!err && target->command)
@@ -310,6 +312,14 @@ int capture__snapshot(struct capture *capture, struct profile *profile)
 	if (!capture->stopped && err >= 0)
 		err = gaps__push_open(&capture->stream, now) ?: sweep(capture, now);
 	return err ?: sources__call(&capture->dispatch.sources, snapshot, profile);
+}
+
+int capture__catch_up(struct capture *capture)
+{
+	u64 now = capture->drained_ns;
+
+	return gaps__push_open(&capture->stream, now)
+		       ?: sources__call(&capture->dispatch.sources, requested, now);
 }
 
 void capture__keep(struct capture *capture)

@@ -26,6 +26,9 @@ int capture__poll(struct capture *capture);
 /* When the targets that were there at the start had all been taken in; 0 until then. */
 u64 capture__ready_ns(const struct capture *capture);
 
+/* Between polls: pushes the part so far of what is told only at its end, such as a gap. */
+int capture__catch_up(struct capture *capture);
+
 /* Detaches, and pushes the last events and EVENT_END. */
 int capture__stop(struct capture *capture);
 

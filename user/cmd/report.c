@@ -3,9 +3,11 @@
 
 #include "cmd/command.h"
 #include "cmd/first_error.h"
+#include "cmd/options/diff.h"
 #include "cmd/run.h"
 #include "model/estimate.h"
 #include "view/net.h"
+#include "view/report/excess.h"
 #include "view/table_check.h"
 
 #define EXIT_CONDITION_MET 3
@@ -14,7 +16,7 @@ struct report_args {
 	struct run_opts run;
 	const struct report_kind *kind;
 	const char *sort;
-	const char *other; /* --diff */
+	struct diff_opts diff;
 	u32 limit;
 	struct condition fail_if;
 	struct run_opts other_opts;
@@ -25,7 +27,8 @@ struct report_args {
 struct reading {
 	struct run *run;
 	struct profile *profile;
-	bool usable; /* which it may be in spite of an error */
+	u64 length_ns; /* if it is one of two stretches */
+	bool usable;   /* which it may be in spite of an error */
 };
 
 static void reading__free(struct reading *reading)
@@ -53,12 +56,14 @@ static int gather(struct reading *reading, const struct report_kind *kind)
 	return err;
 }
 
-static int gather_other(struct reading *reading, struct report_args *args)
+static int gather_other(struct reading *reading, struct reading *other, struct report_args *args)
 {
-	args->other_opts = (struct run_opts){ .input = args->other,
-					      .filter = args->run.filter,
-					      .measured = args->run.measured };
-	return run__open(reading->run, &args->other_opts) ?: gather(reading, args->kind);
+	int err = run__open(other->run, &args->other_opts) ?: gather(other, args->kind);
+
+	if (err || !diff_opts__is_stretch(&args->diff))
+		return err;
+	return diff__measure(other->run, "after", &other->length_ns)
+		       ?: diff__measure(reading->run, "before", &reading->length_ns);
 }
 
 /* Estimates are not compared with measured times. */
@@ -85,6 +90,18 @@ static struct table *table_of(const struct reading *reading, const struct report
 	return kind->of_profile(reading->profile);
 }
 
+/* The lengths are those of two stretches, and 0 for two recordings. */
+static int compare(const struct table *before, u64 before_ns, const struct table *after,
+		   u64 after_ns, struct table **table)
+{
+	cleanup(table__free) struct table *diff = NULL;
+	int err = table__diff(before, after, &diff);
+
+	if (!err)
+		*table = before_ns ? excess__add(diff, before_ns, after_ns) : take(diff);
+	return err;
+}
+
 /* With --diff, of the change from the first recording to the other. */
 static int tabulate(const struct reading *reading, const struct reading *other,
 		    const struct report_kind *kind, struct table **table)
@@ -93,7 +110,7 @@ static int tabulate(const struct reading *reading, const struct reading *other,
 	cleanup(table__free) struct table *after = other->usable ? table_of(other, kind) : NULL;
 
 	if (after)
-		return table__diff(before, after, table);
+		return compare(before, reading->length_ns, after, other->length_ns, table);
 	*table = take(before);
 	return 0;
 }
@@ -130,15 +147,17 @@ static int report(struct run *run)
 					     other = { .run = &args->other_run };
 	cleanup(table__free) struct table *table = NULL;
 	scoped(table_check__free) struct table_check check = {};
-	int err = args->other ? results__check_distinct(&args->run.output, args->other) : 0;
+	int err = args->diff.path ? results__check_distinct(&args->run.output, args->diff.path) : 0;
 
 	first_error__keep(&first, err ?: run__open_results(run) ?: gather(&reading, args->kind));
-	err = reading.usable && args->other ? gather_other(&other, args) : 0;
+	err = reading.usable && diff_opts__is_given(&args->diff)
+		      ? gather_other(&reading, &other, args)
+		      : 0;
 	first_error__keep(&first, err);
 	if (err || !reading.usable)
 		return first_error__restore(&first);
 
-	run->compared = other.usable ? other.run : NULL;
+	run->compared = other.usable && args->diff.path ? other.run : NULL;
 	first_error__keep(&first, judge(&reading, &other, args, &check));
 	prefer_net(&reading, &other);
 	first_error__keep(&first, tabulate(&reading, &other, args->kind, &table));
@@ -148,6 +167,10 @@ static int report(struct run *run)
 		first_error__keep(&first, net__explain(reading.profile, &run->results.out));
 	if (table && !table->rows.len && run->recording && args->kind->needs_sched)
 		notify("no waits were found; a recording made with --no-sched has none");
+	if (other.length_ns) {
+		diff__notify(run, "before");
+		diff__notify(other.run, "after");
+	}
 	vec__for_each(&check.remarks, remark)
 		notify("--fail-if: %s", *remark);
 	run->status = check.met ? EXIT_CONDITION_MET : 0;
@@ -192,11 +215,14 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 	cleanup(table__free) struct table *table = NULL;
 	cleanup(table__free) struct table *diff = NULL;
 	scoped(table_check__free) struct table_check check = {};
+	u64 length_ns = diff_opts__is_stretch(&args->diff);
 	int err;
 
 	profile->mode = mode;
 	table = sink ? kind->of_sink(sink) : kind->of_profile(profile);
-	err = args->other ? table__diff(table, table, &diff) : 0;
+	err = diff_opts__is_given(&args->diff)
+		      ? compare(table, length_ns, table, 2 * length_ns, &diff)
+		      : 0;
 	if (!err && args->sort)
 		err = table__sort(diff ?: table, args->sort);
 	if (!err && args->fail_if.text)
@@ -206,6 +232,10 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 
 static int check_options(struct report_args *args)
 {
+	int err = diff_opts__split(&args->diff, &args->run, &args->other_opts);
+
+	if (err)
+		return err;
 	if (run_opts__is_live(&args->run))
 		return fit_capture(args) ?: check_columns(args, args->run.capture.call_mode);
 	/* Which columns a recording has is not known yet. */
@@ -257,8 +287,9 @@ static const struct option report_options[] = {
 	  .help = "Sort by these columns, such as total, self, calls or max" },
 	{ OPTION("limit", 'n', "N", count, struct report_args, limit),
 	  .help = "Only the first N rows" },
-	{ OPTION("diff", 0, "FILE", path, struct report_args, other), .excludes = ANY_TARGET,
-	  .help = "Show the change from the recording of -i to this one" },
+	{ OPTION("diff", 0, "FILE|FROM~TO", diff, struct report_args, diff), .excludes = ANY_TARGET,
+	  .help = "Show the change from the recording of -i to this one; or to this stretch of it, "
+		  "from that of -r or else the one just before" },
 	{ OPTION("fail-if", 0, "COND", condition, struct report_args, fail_if),
 	  .help = "Exit with status 3 if a row meets this, such as 'calls > 100'" },
 	{},
@@ -283,6 +314,8 @@ static const struct example examples[] = {
 	{ "sudo pybpftrace report --by import -- python3 app.py",
 	  "Why a program is slow to start" },
 	{ "pybpftrace report -i before.data --diff after.data", "What a change did" },
+	{ "pybpftrace report -i night.data -r 14:06~14:07 --diff 14:07:00~14:07:05",
+	  "What a spike had that the minute before did not" },
 	{ "sudo pybpftrace report -F execute --fail-if 'calls > 100' -- pytest",
 	  "Fail a build that makes too many queries" },
 	{},

@@ -208,7 +208,7 @@ int run__start(struct run *run, struct sink *sink)
 
 	if (run->opts->measured)
 		recording__ignore_evidence(run->recording);
-	recording__set_window(run->recording, run->filter.from_ns, run->filter.to_ns);
+	recording__set_window(run->recording, &run->filter.range);
 	if (isatty(STDERR_FILENO) && (!run->printing || results__go_to_disk(&run->results)))
 		run->next_progress = clock__now() + PROGRESS_DELAY_NS;
 	return 0;
@@ -279,7 +279,7 @@ static int gather_in_kernel(struct run *run, const struct builder_opts *shape,
 
 int run__gather_profile(struct run *run, const struct builder_opts *shape, struct profile **profile)
 {
-	bool has_window = run->filter.from_ns || run->filter.to_ns;
+	bool has_window = time_range__is_given(&run->filter.range);
 	int err;
 
 	run->shows_totals = true;

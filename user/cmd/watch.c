@@ -77,7 +77,7 @@ static const struct option_group groups[] = {
 	  .only = "duration patch max-overhead buffer-size link", .needs = ANY_TARGET },
 	{ RECORDING_GROUP(struct watch_args, run) },
 	{ LIBRARY_GROUP(struct watch_args, run.filter), .only = "own" },
-	{ DISPLAY_GROUP(struct watch_args, run.display), .only = "color" },
+	{ DISPLAY_GROUP(struct watch_args, run.display), .only = "wall-clock color" },
 	{ OUTPUT_GROUP(struct watch_args, run.output) },
 	{},
 };

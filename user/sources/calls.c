@@ -153,6 +153,14 @@ static int finish(struct source_state *self, u64 now)
 	return bpf_map__visit(self->programs->bpf->maps.threads, push_unemitted, &job) ?: job.err;
 }
 
+static int keep(struct source_state *self)
+{
+	hashmap__for_each(&self->threads, entry)
+		catalog__keep_stack(self->stream->catalog,
+				    ((struct found_thread *)entry->pointer)->stack);
+	return 0;
+}
+
 static void configure_filter(struct programs *programs, const struct filter *filter)
 {
 	struct config *config = &programs->config;
@@ -180,5 +188,6 @@ const struct source calls_source = {
 	.decode = { [RECORD_CALL] = decode_call, [RECORD_RETURN] = decode_return },
 	.found = find_threads,
 	.finish = finish,
+	.keep = keep,
 	.thread = { sizeof(struct found_thread) },
 };

@@ -59,6 +59,17 @@ static int decode_taken(struct source_state *self, const struct record *record, 
 	return stream__push(self->stream, &event);
 }
 
+static int keep(struct source_state *self)
+{
+	hashmap__for_each(&self->threads, entry) {
+		const struct gil_wait *wait = entry->pointer;
+
+		catalog__keep_stack(self->stream->catalog, wait->stack);
+		catalog__keep_stack(self->stream->catalog, wait->holder_stack);
+	}
+	return 0;
+}
+
 static bool choose(struct source_state *self, const struct capture_opts *opts,
 		   struct programs *programs)
 {
@@ -77,5 +88,6 @@ const struct source gil_source = {
 		    [RECORD_GIL_RELEASED] = decode_released,
 		    [RECORD_GIL_TAKEN] = decode_taken },
 	.lost = source__forget_lost,
+	.keep = keep,
 	.thread = { sizeof(struct gil_wait) },
 };

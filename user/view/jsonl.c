@@ -288,6 +288,8 @@ struct json jsonl__open_event(struct output *out, const struct event *event)
 	json__uint(&json, "ts_ns", time_of(event));
 	json__uint(&json, "pid", event->pid);
 	json__uint(&json, "tid", event->tid);
+	if (out->wall_clock)
+		json__uint(&json, "unix_time_ns", time_of(event) + out->unix_offset_ns);
 	return json;
 }
 
@@ -313,6 +315,8 @@ static int push(struct sink *sink, const struct event *event)
 {
 	struct jsonl *jsonl = container_of(sink, struct jsonl, sink);
 
+	if (event->kind == EVENT_START)
+		jsonl->out->unix_offset_ns = event->start.unix_time_ns - event->ts;
 	if (event->kind != EVENT_START && event->kind != EVENT_END && event->kind != EVENT_EVIDENCE)
 		put_line(jsonl, event);
 	call_stacks__track(&jsonl->call_stacks, event);

@@ -38,10 +38,14 @@ static void begin_line(struct lines *lines, struct line_place place, const u64 *
 	struct strbuf *buf = &lines->out->buf;
 
 	if (!lines->has_header) {
-		output__put(lines->out, COLOR_BOLD, "# DURATION     TID      FUNCTION");
+		output__put(lines->out, COLOR_BOLD,
+			    lines->out->wall_clock
+				    ? "# TIME            DURATION     TID      FUNCTION"
+				    : "# DURATION     TID      FUNCTION");
 		strbuf__putc(buf, '\n');
 		lines->has_header = true;
 	}
+	output__put_wall_clock(lines->out, place.ts);
 	if (duration)
 		put_duration(lines->out, *duration, at_least);
 	else

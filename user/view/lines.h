@@ -18,6 +18,7 @@ struct lines {
 /* Where a line goes. */
 struct line_place {
 	u32 tid, depth;
+	u64 ts; /* when what it shows began; for a closing brace, when the call ended */
 };
 
 /* `f() {` */

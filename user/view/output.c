@@ -6,8 +6,10 @@
 #include <string.h>
 #include <wchar.h>
 
+#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "base/time_of_day.h"
 
 /* The whole lines among the first PIPE_BUF bytes, which a pipe keeps together; at least one. */
 static size_t next_piece(const char *text, size_t size)
@@ -83,6 +85,26 @@ void output__put(struct output *out, enum color color, const char *text)
 	output__color_on(out, color);
 	text__put_printable(&out->buf, text);
 	output__color_off(out, color);
+}
+
+void output__put_wall_clock(struct output *out, u64 ts)
+{
+	if (!out->wall_clock)
+		return;
+	output__put(out, COLOR_DIM, time_of_day__text(ts + out->unix_offset_ns, 6).text);
+	strbuf__putc(&out->buf, ' ');
+}
+
+void output__stamp_lines(struct output *out, size_t start, u64 ts)
+{
+	cleanup(free) char *lines = xstrdup(strbuf__str(&out->buf) + start);
+
+	strbuf__truncate(&out->buf, start);
+	for (const char *line = lines, *end; (end = strchr(line, '\n')); line = end + 1) {
+		if (end > line)
+			output__put_wall_clock(out, ts);
+		strbuf__put(&out->buf, line, end + 1 - line);
+	}
 }
 
 /* Under sudo or cron the locale is often "C", in which wcwidth() knows only ASCII. */

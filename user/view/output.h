@@ -7,10 +7,11 @@
 
 #include "base/strbuf.h"
 
-/* Fill in the first four, and zero the rest. It does not own the file. */
+/* Fill in the first five, and zero the rest. It does not own the file. */
 struct output {
 	FILE *file;
-	bool json, color, srcline;
+	bool json, color, srcline, wall_clock;
+	u64 unix_offset_ns; /* from an event's time to that; a view sets it at EVENT_START */
 
 	struct strbuf buf; /* append lines here, then commit */
 	int error;
@@ -40,6 +41,11 @@ void output__color_off(struct output *out, enum color color);
 
 /* Appends text with its control characters spelt out. */
 void output__put(struct output *out, enum color color, const char *text);
+
+/* With `wall_clock`: appends the time of day, or puts it before each line from offset `start` on.
+ */
+void output__put_wall_clock(struct output *out, u64 ts);
+void output__stamp_lines(struct output *out, size_t start, u64 ts);
 
 /* The columns that printable UTF-8 takes on a terminal, whatever the locale. */
 size_t output__width(const char *text);

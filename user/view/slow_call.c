@@ -226,6 +226,7 @@ static void put_text(const struct slow_calls *view, const struct event *event,
 {
 	scoped(strbuf__free) struct strbuf path = {};
 	struct output *out = view->out;
+	size_t start = out->buf.len;
 	u64 rest = 0;
 
 	put_heading(view, event);
@@ -244,6 +245,7 @@ static void put_text(const struct slow_calls *view, const struct event *event,
 		strbuf__printf(&out->buf, "%13s%10s  in %zu more\n", "", units__time(rest).text,
 			       places->len - MAX_PLACES_SHOWN);
 	strbuf__putc(&out->buf, '\n');
+	output__stamp_lines(out, start, event->timed_call.start_ns);
 }
 
 int slow_calls__print(const struct slow_calls *view, const struct event *event)

@@ -40,7 +40,7 @@ struct tree_thread {
 	bool holds_call;
 	struct call_event call;
 	u32 call_depth;
-	u64 due_ts;
+	u64 call_ts, due_ts;
 	TAILQ_ENTRY(tree_thread) holding;
 };
 
@@ -61,6 +61,16 @@ static struct fold fold_of(const struct open_stack *call_stack)
 	const struct tree_frame *top = call_stack__top(call_stack);
 
 	return top ? top->fold : (struct fold){};
+}
+
+static u64 start_of(const struct event *event)
+{
+	u64 end = event->kind == EVENT_STALL ? stall__end_ns(event) : event->ts;
+	const u64 *duration = event__duration(event);
+
+	if (event->kind == EVENT_SAMPLE && event->sample.idle)
+		duration = &event->sample.weight_ns;
+	return duration ? end - MIN(*duration, end) : end;
 }
 
 /* Under the tree only the frames below the innermost Python frame are news. */
@@ -96,6 +106,7 @@ static void hold_call(struct tree *tree, struct tree_thread *thread, const struc
 	thread->holds_call = thread->call_stack_is_open = true;
 	thread->call = event->call;
 	thread->call_depth = fold.depth - 1;
+	thread->call_ts = call__start_ns(event);
 	thread->due_ts = event->ts + (fold.closed ? FOLDED_PATIENCE_NS : PATIENCE_NS);
 	if (event->call.flags & CALL_CONTEXT)
 		thread->due_ts = event->ts;
@@ -117,14 +128,16 @@ static void release_call(struct tree *tree, struct tree_thread *thread)
 {
 	if (!thread->holds_call)
 		return;
-	lines__open(&tree->lines, (struct line_place){ thread->thread.tid, thread->call_depth },
+	lines__open(&tree->lines,
+		    (struct line_place){ thread->thread.tid, thread->call_depth, thread->call_ts },
 		    &thread->call);
 	forget_call(tree, thread);
 }
 
 static void release_sched_out(struct tree *tree)
 {
-	struct line_place place = { tree->sched_out.tid, tree->sched_out_depth };
+	struct line_place place = { tree->sched_out.tid, tree->sched_out_depth,
+				    tree->sched_out.ts };
 
 	if (!tree->leaving)
 		return;
@@ -148,7 +161,7 @@ static void make_way(struct tree *tree, struct tree_thread *thread, u64 now,
 		     const struct tree_frame *around)
 {
 	const struct open_stack *call_stack = thread->thread.current;
-	struct line_place place = { thread->thread.tid, around ? around->fold.depth : 0 };
+	struct line_place place = { thread->thread.tid, around ? around->fold.depth : 0, now };
 
 	release_sched_out(tree);
 	release_old_calls(tree, now, thread);
@@ -212,7 +225,9 @@ static void on_return(struct tree *tree, const struct event *event)
 	if (is_leaf)
 		forget_call(tree, thread);
 	make_way(tree, thread, event->ts, frame);
-	lines__close(&tree->lines, (struct line_place){ event->tid, frame->fold.depth - 1 },
+	lines__close(&tree->lines,
+		     (struct line_place){ event->tid, frame->fold.depth - 1,
+					  is_leaf ? thread->call_ts : event->ts },
 		     &event->call, !is_leaf);
 	thread->call_stack_is_open = frame->fold.depth > 1;
 }
@@ -232,7 +247,7 @@ static bool hides_sched(const struct tree *tree, const struct tree_thread *threa
 static void on_sched(struct tree *tree, struct tree_thread *thread, const struct event *event)
 {
 	const struct tree_frame *top = call_stack__top(thread->thread.current);
-	struct line_place place = { event->tid, top ? top->fold.depth : 0 };
+	struct line_place place = { event->tid, top ? top->fold.depth : 0, event->ts };
 	bool paired = tree->leaving == thread, preempted = event->sched.reason == WAIT_PREEMPTED;
 	const char *title = preempted ? "linux:schedule (pre-empted)" : "linux:schedule";
 
@@ -247,6 +262,8 @@ static void on_sched(struct tree *tree, struct tree_thread *thread, const struct
 	}
 	if (paired)
 		tree->leaving = NULL;
+	if (!thread->is_out)
+		place.ts = start_of(event);
 	make_way(tree, thread, event->ts, top);
 	lines__event(&tree->lines, place, event, thread->is_out ? NULL : title);
 	print_stack(tree, place, paired && !event->stack ? &tree->sched_out : event);
@@ -258,7 +275,7 @@ static void on_other(struct tree *tree, const struct event *event)
 	u32 tid = event->tid ?: event->pid;
 	struct tree_thread *thread = hashmap__get(&tree->call_stacks.by_tid, tid);
 	const struct tree_frame *top = thread ? call_stack__top(thread->thread.current) : NULL;
-	struct line_place place = { tid, top ? top->fold.depth : 0 };
+	struct line_place place = { tid, top ? top->fold.depth : 0, start_of(event) };
 
 	if (thread)
 		make_way(tree, thread, event->ts, top);
@@ -298,6 +315,7 @@ static int push(struct sink *sink, const struct event *event)
 		break;
 	case EVENT_START:
 		tree->has_calls = event->start.call_mode == CALLS_EXACT;
+		tree->lines.out->unix_offset_ns = event->start.unix_time_ns - event->ts;
 		break;
 	case EVENT_END:
 		call_stacks__end(&tree->call_stacks, event, end_thread, tree);

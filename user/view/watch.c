@@ -182,7 +182,8 @@ static int push(struct sink *sink, const struct event *event)
 			    "-t is too low: the recording explains only calls of at least %s",
 			    units__short_time(event->start.slow_ns).text);
 	if (event->kind == EVENT_START) {
-		view->unix_offset_ns = event->start.unix_time_ns - event->ts;
+		view->unix_offset_ns = view->out->unix_offset_ns =
+			event->start.unix_time_ns - event->ts;
 		return start_event__check_reader(&event->start, "watch");
 	}
 	if (event->kind == EVENT_UNTIMED_CALLS)

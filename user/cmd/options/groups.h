@@ -28,7 +28,7 @@ enum color_choice {
 };
 
 struct display_opts {
-	bool srcline;
+	bool srcline, wall_clock;
 	enum color_choice color;
 };
 

@@ -14,22 +14,7 @@
 
 static int parse_range(const struct option *option, const char *text, void *field)
 {
-	struct filter *filter = container_of(field, struct filter, from_ns);
-	cleanup(free) char *copy = xstrdup(text);
-	char *to = copy;
-	const char *from = text__skip_blanks(strsep(&to, "~"));
-	bool has_end = to && *text__skip_blanks(to);
-	int err;
-
-	if (!to || (!*from && !has_end))
-		return fail(-EINVAL, "'%s' is not FROM~TO, like 1s~2.5s, 1s~ or ~2.5s", text);
-	err = *from ? units__parse_time(from, &filter->from_ns) : 0;
-	if (err || !has_end)
-		return err;
-	err = units__parse_time(to, &filter->to_ns);
-	if (!err && filter->to_ns <= filter->from_ns)
-		return fail(-EINVAL, "'%s' does not end after it begins", text);
-	return err;
+	return time_range__parse(field, text);
 }
 
 /* No minimum is a fair thing to ask for, unlike no duration. */
@@ -38,7 +23,7 @@ static int parse_minimum(const struct option *option, const char *text, void *fi
 	return units__parse_time(text, field);
 }
 
-static const struct option_type option_range = { parse_range, .goes_on = units__is_time_unit };
+static const struct option_type option_range = { parse_range, .goes_on = time_range__goes_on };
 static const struct option_type option_minimum = { parse_minimum, .goes_on = units__is_time_unit };
 
 const struct option filter_options[] = {
@@ -54,8 +39,9 @@ const struct option filter_options[] = {
 	  .help = "Only calls, waits, system calls, collections and imports that took at least "
 		  "this long" },
 	{ OPTION("tid", 0, "TID,...", ids, struct filter, tids), .help = "Only these threads" },
-	{ OPTION("time-range", 'r', "FROM~TO", range, struct filter, from_ns),
-	  .help = "Only this stretch, counted from the start; either end may be left out" },
+	{ OPTION("time-range", 'r', "FROM~TO", range, struct filter, range),
+	  .help = "Only this stretch, counted from the start or in times of day; either end may be "
+		  "left out" },
 	{},
 };
 
@@ -107,6 +93,8 @@ static const char *const color_names[] = { "auto", "always", "never", NULL };
 const struct option display_options[] = {
 	{ OPTION("srcline", 0, NULL, flag, struct display_opts, srcline),
 	  .help = "Show source locations" },
+	{ OPTION("wall-clock", 0, NULL, flag, struct display_opts, wall_clock),
+	  .help = "Show the time of day on each line" },
 	{ OPTION("color", 0, "WHEN", choice, struct display_opts, color), .choices = color_names,
 	  .help = "When to use colour; auto colours a terminal, unless NO_COLOR is set" },
 	{},

@@ -84,8 +84,8 @@ unsigned int filter__verdict(const struct filter *filter, const struct function 
 bool filter__is_empty(const struct filter *filter)
 {
 	return !filter->only.len && !filter->drop.len && !filter->hide.len && !filter->max_depth &&
-	       !filter->min_duration_ns && !filter->tids.len && !filter->from_ns &&
-	       !filter->to_ns && filter->libcalls != LIBCALLS_NONE;
+	       !filter->min_duration_ns && !filter->tids.len &&
+	       !time_range__is_given(&filter->range) && filter->libcalls != LIBCALLS_NONE;
 }
 
 bool filter__wants_thread(const struct filter *filter, u32 tid)
@@ -176,8 +176,8 @@ static bool matches_any_function(const char *pattern, const struct catalog *cata
 	return false;
 }
 
-static void report_unmatched(const pattern_list *patterns, char option,
-			     const struct catalog *catalog)
+void patterns__report_unmatched(const pattern_list *patterns, const char *option,
+				const struct catalog *catalog)
 {
 	vec__for_each(patterns, pattern) {
 		scoped(strbuf__free) struct strbuf near = {};
@@ -185,7 +185,7 @@ static void report_unmatched(const pattern_list *patterns, char option,
 		if (matches_any_function(*pattern, catalog))
 			continue;
 		put_near_names(&near, *pattern, catalog);
-		notify("-%c '%s' matched no function%s", option, *pattern, strbuf__str(&near));
+		notify("%s '%s' matched no function%s", option, *pattern, strbuf__str(&near));
 	}
 }
 
@@ -210,9 +210,9 @@ static bool has_only_libraries(const struct catalog *catalog)
 
 void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog)
 {
-	report_unmatched(&filter->only, 'F', catalog);
-	report_unmatched(&filter->drop, 'N', catalog);
-	report_unmatched(&filter->hide, 'H', catalog);
+	patterns__report_unmatched(&filter->only, "-F", catalog);
+	patterns__report_unmatched(&filter->drop, "-N", catalog);
+	patterns__report_unmatched(&filter->hide, "-H", catalog);
 	vec__for_each(&filter->own, pattern)
 		if (!matches_any_module(*pattern, catalog))
 			notify("--own '%s' matched no module; it takes the name that is imported",

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "model/filter/range.h"
 #include "model/modules.h"
 #include "model/profile.h"
 #include "model/sink.h"
@@ -24,7 +25,7 @@ struct filter {
 	u32 max_depth;		       /* so many levels are shown; 0 for all */
 	u64 min_duration_ns;
 	VEC(u32) tids;
-	u64 from_ns, to_ns; /* after EVENT_START; to_ns is 0 for no end */
+	struct time_range range;
 	enum libcalls libcalls;
 	pattern_list own; /* --own, for the catalog to apply */
 };
@@ -50,6 +51,9 @@ bool filter__wants_thread(const struct filter *filter, u32 tid);
 struct sink *filter__new_stage(const struct filter *filter, struct catalog *catalog,
 			       struct sink *next);
 
+/* For catalog__rotate(), unless the filter has a window. */
+void filter__keep(struct sink *sink);
+
 /*
  * A new profile with the same selection, as far as sums allow: -t drops the nodes in which no call
  * took that long, --tid needs a tree for each thread, and -r does nothing.
@@ -64,3 +68,5 @@ void filter__mark_profile(const struct filter *filter, struct profile *profile);
 
 /* Tells on stderr of each pattern that matches nothing in the catalog, with near names. */
 void filter__report_unmatched(const struct filter *filter, const struct catalog *catalog);
+void patterns__report_unmatched(const pattern_list *patterns, const char *option,
+				const struct catalog *catalog);

@@ -139,6 +139,16 @@ static int flush(struct sink *sink, u64 now)
 	return sink__flush(container_of(sink, struct filter_stage, sink)->first, now);
 }
 
+void filter__keep(struct sink *sink)
+{
+	struct filter_stage *stage = container_of(sink, struct filter_stage, sink);
+
+	/* What it has worked out for each number, it will again. */
+	selector__free(&stage->selector);
+	if (stage->threshold)
+		threshold__keep(stage->threshold, stage->selector.catalog);
+}
+
 static void release(struct sink *sink)
 {
 	struct filter_stage *stage = container_of(sink, struct filter_stage, sink);
@@ -170,8 +180,7 @@ struct sink *filter__new_stage(const struct filter *filter, struct catalog *cata
 	if (filter->min_duration_ns)
 		stage->first = stage->threshold =
 			threshold__new(filter->min_duration_ns, stage->first);
-	if (filter->from_ns || filter->to_ns)
-		stage->first = stage->window =
-			window__new(filter->from_ns, filter->to_ns, stage->first);
+	if (time_range__is_given(&filter->range))
+		stage->first = stage->window = window__new(&filter->range, stage->first);
 	return &stage->sink;
 }

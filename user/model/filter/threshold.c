@@ -3,6 +3,7 @@
 
 #include "base/alloc.h"
 #include "model/call_stacks.h"
+#include "model/refs.h"
 
 /* With more events waiting than this, an open call is let through without proof of its length. */
 #define MAX_HELD (1 << 20)
@@ -181,6 +182,14 @@ static int flush(struct sink *sink, u64 now)
 	const struct held *first = TAILQ_FIRST(&threshold->queue);
 
 	return err ?: sink__flush(threshold->next, first ? MIN(now, first->event->ts) : now);
+}
+
+void threshold__keep(struct sink *sink, struct catalog *catalog)
+{
+	const struct held *held;
+
+	TAILQ_FOREACH(held, &container_of(sink, struct threshold, sink)->queue, link)
+		event__keep(held->event, catalog);
 }
 
 static void release(struct sink *sink)

@@ -8,3 +8,6 @@
 #include "model/sink.h"
 
 struct sink *threshold__new(u64 min_ns, struct sink *next);
+
+/* For catalog__rotate(). */
+void threshold__keep(struct sink *sink, struct catalog *catalog);
