@@ -74,6 +74,7 @@ int results__open(struct results *results, const struct output_opts *opts,
 		.json = opts->json,
 		.color = !opts->json && wants_color(display ? display->color : COLOR_AUTO, file),
 		.srcline = display && display->srcline,
+		.wall_clock = display && display->wall_clock,
 	};
 	return 0;
 }

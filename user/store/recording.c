@@ -16,7 +16,8 @@ struct recording {
 	bool has_digest; /* of the chunk that comes next */
 	u64 chunk_offset;
 
-	u64 from_ns, to_ns;
+	struct time_range range;
+	struct time_span window;
 	bool ignores_evidence;
 	u64 start_ts, last_ts;
 	bool started, ended;
@@ -65,15 +66,23 @@ int recording__open(const char *path, struct catalog *catalog, struct recording 
 	return 0;
 }
 
-void recording__set_window(struct recording *recording, u64 from_ns, u64 to_ns)
+void recording__set_window(struct recording *recording, const struct time_range *range)
 {
-	recording->from_ns = from_ns;
-	recording->to_ns = to_ns;
+	recording->range = *range;
 }
 
 void recording__ignore_evidence(struct recording *recording)
 {
 	recording->ignores_evidence = true;
+}
+
+static void start(struct recording *recording, struct event *event)
+{
+	recording->started = true;
+	recording->start_ts = event->ts;
+	recording->window = time_range__resolve(&recording->range, event->start.unix_time_ns);
+	if (recording->ignores_evidence)
+		event->start.pricing = (struct pricing){};
 }
 
 static int push_events(struct recording *recording, const struct chunk *chunk, struct sink *sink)
@@ -87,10 +96,7 @@ static int push_events(struct recording *recording, const struct chunk *chunk, s
 		    event.ts < recording->last_ts)
 			return fail(-E_DAMAGED, "an event is out of place");
 		if (!recording->started)
-			recording->start_ts = event.ts;
-		if (!recording->started && recording->ignores_evidence)
-			event.start.pricing = (struct pricing){};
-		recording->started = true;
+			start(recording, &event);
 		recording->ended = event.kind == EVENT_END;
 		recording->last_ts = event.ts;
 		recording->sink_error = sink__push(sink, &event);
@@ -103,9 +109,11 @@ static int push_events(struct recording *recording, const struct chunk *chunk, s
 
 static bool outside_window(const struct recording *recording, const struct chunk_header *header)
 {
+	const struct time_span *window = &recording->window;
+
 	return recording->started &&
-	       (header->last_ts - recording->start_ts < recording->from_ns ||
-		(recording->to_ns && header->first_ts - recording->start_ts > recording->to_ns));
+	       (header->last_ts - recording->start_ts < window->from_ns ||
+		(window->to_ns && header->first_ts - recording->start_ts > window->to_ns));
 }
 
 static int read_events(struct recording *recording, bool has_digest, struct sink *sink)

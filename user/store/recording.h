@@ -2,6 +2,7 @@
 /* Reads a recording, a chunk at a time, as the stream of events that was written to it. */
 #pragma once
 
+#include "model/filter/range.h"
 #include "model/sink.h"
 
 struct recording;
@@ -19,11 +20,8 @@ struct recording_state {
 /* Fails unless it is a recording that this version can read. Names go to `catalog`. */
 int recording__open(const char *path, struct catalog *catalog, struct recording **out);
 
-/*
- * Allows the reader to leave out what neither happens in this stretch nor bears on it. The times
- * count from EVENT_START; `to_ns` is 0 for no end.
- */
-void recording__set_window(struct recording *recording, u64 from_ns, u64 to_ns);
+/* Allows the reader to leave out what neither happens in this stretch nor bears on it. */
+void recording__set_window(struct recording *recording, const struct time_range *range);
 
 /* Has it read as if it had been made without evidence for net times. */
 void recording__ignore_evidence(struct recording *recording);

@@ -127,17 +127,36 @@ void info__notify(const struct summary *summary, const char *label)
 		notify("nothing was captured: %s", why);
 }
 
+/* Returns whether the capture has any of it. */
+static bool notify_about_range(const struct summary *summary, const struct time_range *range)
+{
+	u64 start_ns = summary->start.unix_time_ns, duration_ns = summary__duration_ns(summary);
+	u64 from_ns = time_range__resolve(range, start_ns).from_ns;
+	bool has_clock = time_range__has_clock(range);
+
+	if (from_ns <= duration_ns) {
+		if (has_clock && !range->from.month && !range->to.month &&
+		    from_ns + NS_PER_DAY <= duration_ns)
+			notify("-r was taken from %s; for a later day, give the date too",
+			       time_of_day__dated_text(start_ns + from_ns).text);
+		return true;
+	}
+	if (has_clock)
+		notify("-r lies outside the capture, which by this time zone's clock runs from %s to %s",
+		       time_of_day__dated_text(start_ns).text,
+		       time_of_day__dated_text(start_ns + duration_ns).text);
+	else
+		notify("-r begins at %s, past the end; give a stretch within the %s that were captured",
+		       units__short_time(from_ns).text, units__short_time(duration_ns).text);
+	return false;
+}
+
 void info__notify_unmatched(const struct summary *summary, const struct filter *filter)
 {
 	scoped(strbuf__free) struct strbuf seen = {};
-	u64 duration_ns = summary__duration_ns(summary);
 
-	if (filter->from_ns > duration_ns) {
-		notify("-r begins at %s, past the end; give a stretch within the %s that were captured",
-		       units__short_time(filter->from_ns).text,
-		       units__short_time(duration_ns).text);
+	if (!notify_about_range(summary, &filter->range))
 		return;
-	}
 	vec__for_each(&summary->tids, tid)
 		strbuf__printf(&seen, "%s%u", seen.len ? ", " : "; try one that has, such as ",
 			       *tid);

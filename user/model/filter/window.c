@@ -2,79 +2,46 @@
 #include "model/filter/window.h"
 
 #include "base/alloc.h"
-#include "model/call_stacks.h"
+#include "model/checkpoint.h"
 #include "model/pairing.h"
 
 struct window {
 	struct sink sink;
 	struct sink *pairing; /* measures the calls anew, within the window */
-	u64 start_ts, from_ns, to_ns;
+	struct time_range range;
+	u64 start_ts, from_ns, to_ns; /* the last two count from the first */
 	enum {
 		BEFORE,
 		WITHIN,
 		AFTER
 	} phase;
-	struct call_stacks call_stacks; /* until the window opens */
+	struct checkpoint *before; /* until the window opens */
 };
 
-struct waiting_thread {
-	struct open_thread thread;
-	struct sched_event sched_out;
-	bool is_out;
-};
-
-static int send_context(struct window *window, const struct waiting_thread *waiting)
+static void start(struct window *window, const struct event *event)
 {
-	const struct open_thread *thread = &waiting->thread;
-	struct event event = { EVENT_CALL, thread->pid, thread->tid,
-			       .ts = window->start_ts + window->from_ns };
-	const struct open_stack *call_stack;
-	int err = 0;
+	struct time_span stretch = time_range__resolve(&window->range, event->start.unix_time_ns);
 
-	TAILQ_FOREACH(call_stack, &thread->call_stacks, link) {
-		for (u32 depth = 0; depth < call_stack->depth && !err; depth++) {
-			const struct open_frame *frame = call_stack__frame(call_stack, depth);
-
-			event.call = (struct call_event){ call_stack->id, depth, frame->function,
-							  .flags = CALL_CONTEXT };
-			err = sink__push(window->pairing, &event);
-		}
-	}
-	if (err || !waiting->is_out)
-		return err;
-	event.kind = EVENT_SCHED_OUT;
-	event.sched = waiting->sched_out;
-	return sink__push(window->pairing, &event);
+	window->start_ts = event->ts;
+	window->from_ns = stretch.from_ns;
+	window->to_ns = stretch.to_ns;
 }
 
 static int advance(struct window *window, u64 ts)
 {
 	u64 elapsed = ts - MIN(ts, window->start_ts);
-	const struct open_thread *thread;
 	int err = 0;
 
 	if (window->phase == BEFORE && elapsed >= window->from_ns) {
 		window->phase = WITHIN;
-		TAILQ_FOREACH(thread, &window->call_stacks.threads, link)
-			err = err ?: send_context(window, (const struct waiting_thread *)thread);
+		err = checkpoint__push_threads(window->before, window->start_ts + window->from_ns,
+					       window->pairing);
 	}
 	if (!err && window->phase == WITHIN && window->to_ns && elapsed > window->to_ns) {
 		window->phase = AFTER;
 		err = pairing__close_all(window->pairing, window->start_ts + window->to_ns);
 	}
 	return err;
-}
-
-static void wait_for_window(struct window *window, const struct event *event)
-{
-	struct waiting_thread *thread;
-
-	call_stacks__track(&window->call_stacks, event);
-	if (event->kind != EVENT_SCHED_OUT && event->kind != EVENT_SCHED_IN)
-		return;
-	thread = (struct waiting_thread *)call_stacks__thread(&window->call_stacks, event);
-	thread->sched_out = event->sched;
-	thread->is_out = event->kind == EVENT_SCHED_OUT;
 }
 
 /* A gap is told at its end, but may have begun within the window. */
@@ -109,10 +76,10 @@ static int push(struct sink *sink, const struct event *event)
 	int err;
 
 	if (event->kind == EVENT_START)
-		window->start_ts = event->ts;
+		start(window, event);
 	err = advance(window, event->ts);
 	if (window->phase == BEFORE)
-		wait_for_window(window, event);
+		checkpoint__track(window->before, event);
 	if (!err && window->phase == AFTER)
 		return push_afterwards(window, *event);
 	if (err || (window->phase != WITHIN && !event__is(event, TRAIT_TIMELESS)))
@@ -134,19 +101,18 @@ static void release(struct sink *sink)
 	struct window *window = container_of(sink, struct window, sink);
 
 	sink__free(window->pairing);
-	call_stacks__free(&window->call_stacks);
+	checkpoint__free(window->before);
 	free(window);
 }
 
-struct sink *window__new(u64 from_ns, u64 to_ns, struct sink *next)
+struct sink *window__new(const struct time_range *range, struct sink *next)
 {
 	static const struct sink_ops ops = { push, flush, release };
 	struct window *window = xnew(struct window);
 
 	window->sink.ops = &ops;
 	window->pairing = pairing__new(next);
-	window->from_ns = from_ns;
-	window->to_ns = to_ns;
-	call_stacks__init(&window->call_stacks, 0, sizeof(struct waiting_thread));
+	window->range = *range;
+	window->before = checkpoint__new();
 	return &window->sink;
 }

@@ -5,7 +5,7 @@
  */
 #pragma once
 
+#include "model/filter/range.h"
 #include "model/sink.h"
 
-/* Both count from EVENT_START; `to_ns` is 0 for no end. */
-struct sink *window__new(u64 from_ns, u64 to_ns, struct sink *next);
+struct sink *window__new(const struct time_range *range, struct sink *next);
