@@ -1,6 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/command.h"
-#include "cmd/run.h"
+#include "cmd/flight/run.h"
+
+struct record_args {
+	struct run_opts run;
+	struct flight_opts flight;
+	struct filter captured; /* with --last */
+};
 
 static int record(struct run *run)
 {
@@ -9,26 +15,42 @@ static int record(struct run *run)
 	return run__start(run, NULL) ?: run__drain(run);
 }
 
-static int run_record(void *args, const char *command_line)
+static int record_last(struct run *run)
 {
-	struct run_opts *opts = args;
+	const struct record_args *args = container_of(run->opts, struct record_args, run);
 
-	opts->record = opts->record ?: DEFAULT_RECORDING;
-	return run__command(opts, command_line, record);
+	run->filter = args->captured;
+	return flight__run(run, &args->flight);
+}
+
+static int run_record(void *opaque, const char *command_line)
+{
+	struct record_args *args = opaque;
+
+	if (!args->flight.last_ns) {
+		args->run.record = args->flight.path ?: DEFAULT_RECORDING;
+		return run__command(&args->run, command_line, record);
+	}
+	args->captured = args->run.filter;
+	if (flight_opts__fit(&args->flight, &args->run.capture, &args->captured))
+		return command__misuse("record");
+	return run__command(&args->run, command_line, record_last);
 }
 
 static const struct option record_options[] = {
-	{ OPTION("output", 'o', "FILE", new_recording, struct run_opts, record),
+	{ OPTION("output", 'o', "FILE", new_recording, struct record_args, flight.path),
 	  .help = "The file to write; the default is " DEFAULT_RECORDING
-		  ". An earlier one is kept as FILE.old" },
+		  ". An earlier one is kept as FILE.old. With --last, a directory for the files, or a "
+		  "file to name them after" },
 	{},
 };
 
 static const struct option_group groups[] = {
-	{ TARGET_GROUP(struct run_opts, capture.target), .required = ANY_TARGET },
-	{ CAPTURE_GROUP(struct run_opts, capture) },
-	{ FILTER_GROUP(struct run_opts, filter) },
-	{ LIBRARY_GROUP(struct run_opts, filter), .only = "own" },
+	{ TARGET_GROUP(struct record_args, run.capture.target), .required = ANY_TARGET },
+	{ CAPTURE_GROUP(struct record_args, run.capture) },
+	{ FILTER_GROUP(struct record_args, run.filter) },
+	{ LIBRARY_GROUP(struct record_args, run.filter), .only = "own" },
+	{ FLIGHT_GROUP(struct record_args, flight), .except = "output", .excludes = "time-range" },
 	{ "Output", .options = record_options },
 	{},
 };
@@ -37,6 +59,8 @@ static const struct example examples[] = {
 	{ "sudo pybpftrace record -- python3 script.py", "Record every call of a script" },
 	{ "sudo pybpftrace record -p 4120 --sample -d 5m -o api.data",
 	  "Sample a server for five minutes" },
+	{ "sudo pybpftrace record -p 4120 --sample --idle --last 1m --trigger 'checkout>500ms'",
+	  "Stay on, and write the last minute whenever a call is slow" },
 	{},
 };
 
@@ -49,6 +73,6 @@ const struct command record_command = {
 		"graph, tui, export and info read on any machine, without privileges.",
 	.groups = groups,
 	.examples = examples,
-	.args_size = sizeof(struct run_opts),
+	.args_size = sizeof(struct record_args),
 	.run = run_record,
 };

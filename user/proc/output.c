@@ -122,17 +122,24 @@ static int open_descriptor_link(const struct walk *walk, const char *name)
 	return fd < 0 ? fail_walk(walk) : fd;
 }
 
-static int create(const struct walk *walk, const char *name)
+int output__create(int directory, const char *name)
 {
-	int fd = openat(walk->directory, name, WRITE_FLAGS | O_CREAT | O_EXCL, PRIVATE);
+	int fd = openat(directory, name, WRITE_FLAGS | O_CREAT | O_EXCL, PRIVATE);
 	uid_t uid;
 	gid_t gid;
 
 	if (fd < 0)
-		return fail_walk(walk);
+		return -errno;
 	if (account__sudo_user(&uid, &gid) && fchown(fd, uid, gid))
-		notify("%s stays root's: %s", walk->path, strerror(errno));
+		notify("%s stays root's: %s", name, strerror(errno));
 	return fd;
+}
+
+static int create(const struct walk *walk, const char *name)
+{
+	int fd = output__create(walk->directory, name);
+
+	return fd < 0 ? fail_walk(walk) : fd;
 }
 
 static int reuse(struct walk *walk, const char *name, int handle, const struct stat *file)
@@ -189,11 +196,17 @@ static int step(struct walk *walk)
 	return follow(walk, handle) ?: -EINPROGRESS;
 }
 
+static int begin_walk(struct walk *walk, const char *path)
+{
+	int err = *path == '/' ? 0 : enter(walk, ".", 0);
+
+	return err ?: continue_with(walk, xstrdup(path)) ?: -EINPROGRESS;
+}
+
 static int resolve(const char *path, bool *has_contents)
 {
 	scoped(walk__free) struct walk walk = { .path = path, .directory = AT_FDCWD };
-	int result = (*path == '/' ? 0 : enter(&walk, ".", 0))
-			     ?: continue_with(&walk, xstrdup(path)) ?: -EINPROGRESS;
+	int result = begin_walk(&walk, path);
 
 	while (result == -EINPROGRESS)
 		result = step(&walk);
@@ -246,4 +259,21 @@ int output__replace(const char *path, int fd, int earlier)
 		sent = sendfile(earlier, fd, &offset, INT_MAX);
 	while (sent > 0);
 	return sent || dup3(earlier, fd, O_CLOEXEC) < 0 ? fail_errno("cannot write %s", path) : 0;
+}
+
+int output__open_directory(const char *folder, const char *trial)
+{
+	cleanup(free) char *shown = xasprintf("in %s", *folder ? folder : "the current directory");
+	scoped(walk__free) struct walk walk = { .path = shown, .directory = AT_FDCWD };
+	int result = begin_walk(&walk, folder);
+
+	while (result == -EINPROGRESS && strchr(walk.rest, '/'))
+		result = step(&walk);
+	if (result == -EINPROGRESS)
+		result = create(&walk, trial);
+	if (result < 0)
+		return result;
+	close(result);
+	unlinkat(walk.directory, trial, 0);
+	return take_fd(&walk.directory);
 }

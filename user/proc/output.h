@@ -20,3 +20,12 @@ int output__open_sparing(const char *path, int *earlier);
 
 /* Replaces the contents of `earlier` by what `fd` holds. From then on `fd` is that file. */
 int output__replace(const char *path, int fd, int earlier);
+
+/*
+ * Opens a directory in the same careful way, and shows by making and removing the file `trial` that
+ * it can be written. `folder` is empty, or ends with a slash.
+ */
+int output__open_directory(const char *folder, const char *trial);
+
+/* Creates a file there that does not exist yet. It leaves no sentence with an error. */
+int output__create(int directory, const char *name);

@@ -8,10 +8,6 @@
 /* Spoilt by a transfer that strips the eighth bit or converts line ends. */
 #define MAGIC "\x89PYBPF\r\n"
 
-/* The fastest ordinary level: the time goes to the target's CPUs, and the size is mostly clock
- * noise. */
-#define COMPRESSION_LEVEL 1
-
 struct file_header {
 	char magic[sizeof(MAGIC) - 1];
 	u32 version;
@@ -53,7 +49,7 @@ static int writer_begin(struct chunk_writer *writer)
 	writer->zstd = ZSTD_createCCtx();
 	if (!writer->zstd)
 		return -ENOMEM;
-	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, COMPRESSION_LEVEL);
+	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_compressionLevel, CHUNK_COMPRESSION_LEVEL);
 	ZSTD_CCtx_setParameter(writer->zstd, ZSTD_c_checksumFlag, 1);
 	memcpy(header.magic, MAGIC, sizeof(header.magic));
 	header.checksum = header_checksum(&header);

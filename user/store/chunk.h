@@ -13,6 +13,9 @@
 #define FORMAT_VERSION 1
 #define CHUNK_MAX_SIZE (16U << 20) /* of a payload, before compression */
 
+/* The fastest ordinary one: the time is the targets', and the size is mostly clock noise. */
+#define CHUNK_COMPRESSION_LEVEL 1
+
 /* What reading can meet, besides an I/O error. */
 #define E_FOREIGN   ENOEXEC
 #define E_NEWER	    EPROTONOSUPPORT

@@ -23,7 +23,7 @@ struct recorder {
 
 	struct chunk_writer writer; /* the thread's */
 	pthread_t thread;
-	bool running;
+	bool running, unthreaded;
 
 	pthread_mutex_t lock; /* over what follows */
 	pthread_cond_t changed;
@@ -107,8 +107,14 @@ static int check_writes(struct recorder *recorder)
 }
 
 /* Takes over the payload. */
-static void enqueue(struct recorder *recorder, const struct chunk *chunk)
+static void enqueue(struct recorder *recorder, struct chunk *chunk)
 {
+	if (recorder->unthreaded) {
+		recorder->write_error =
+			recorder->write_error ?: write_chunk(&recorder->writer, chunk);
+		strbuf__free(&chunk->payload);
+		return;
+	}
 	pthread_mutex_lock(&recorder->lock);
 	while (recorder->queued - recorder->written == QUEUE_LENGTH)
 		pthread_cond_wait(&recorder->changed, &recorder->lock);
@@ -146,7 +152,7 @@ static void enqueue_names(struct recorder *recorder)
 static int seal(struct recorder *recorder)
 {
 	struct chunk chunk = {};
-	int err = recorder->running ? 0 : start_thread(recorder);
+	int err = recorder->running || recorder->unthreaded ? 0 : start_thread(recorder);
 
 	if (err)
 		return err;
@@ -204,4 +210,12 @@ struct sink *recorder__new(const struct catalog *catalog, int fd)
 	pthread_mutex_init(&recorder->lock, NULL);
 	pthread_cond_init(&recorder->changed, NULL);
 	return &recorder->sink;
+}
+
+struct sink *recorder__new_unthreaded(const struct catalog *catalog, int fd)
+{
+	struct sink *sink = recorder__new(catalog, fd);
+
+	container_of(sink, struct recorder, sink)->unthreaded = true;
+	return sink;
 }

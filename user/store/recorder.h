@@ -13,3 +13,6 @@
  * caller's.
  */
 struct sink *recorder__new(const struct catalog *catalog, int fd);
+
+/* The same without that thread, for a source that can wait. */
+struct sink *recorder__new_unthreaded(const struct catalog *catalog, int fd);
