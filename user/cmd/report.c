@@ -287,9 +287,9 @@ static const struct option report_options[] = {
 	  .help = "Sort by these columns, such as total, self, calls or max" },
 	{ OPTION("limit", 'n', "N", count, struct report_args, limit),
 	  .help = "Only the first N rows" },
-	{ OPTION("diff", 0, "FILE|FROM~TO", diff, struct report_args, diff), .excludes = ANY_TARGET,
-	  .help = "Show the change from the recording of -i to this one; or to this stretch of it, "
-		  "from that of -r or else the one just before" },
+	{ OPTION("diff", 0, "FILE", diff, struct report_args, diff), .excludes = ANY_TARGET,
+	  .help = "Show the change from the recording of -i to this one. FROM~TO in place of FILE is "
+		  "a stretch, and is compared with that of -r, or else the one just before" },
 	{ OPTION("fail-if", 0, "COND", condition, struct report_args, fail_if),
 	  .help = "Exit with status 3 if a row meets this, such as 'calls > 100'" },
 	{},
