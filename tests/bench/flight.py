@@ -83,4 +83,5 @@ def flight_memory():
         options = "--last", "5s", "--sample=999", "--idle", "-p", target.pid
         with Tracing("record", *options, output="flight") as tracer:
             levels = levels_of(tracer, lambda: time.sleep(1), 120)
-    judge_levels("over ever new functions and processes, with --last 5s", levels, 40)
+    # The bound of `top`, which forgets functions in the same way.
+    judge_levels("over ever new functions and processes, with --last 5s", levels, 100)

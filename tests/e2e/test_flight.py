@@ -7,7 +7,7 @@ import stat
 import time
 
 import pytest
-from harness import on
+from harness import on, wait_until
 
 # Runs each line of its input, and answers with the times of day between which it did.
 SERVICE = """
@@ -230,6 +230,21 @@ def test_names_stay_right_while_old_ones_are_forgotten(tracer, service, options)
     assert [call["function"].rpartition(".")[2] for call in replay.of("call", depth=0)] == names
     stacks = [event["stack"] for event in replay.of("exception")]
     assert [stack[0]["function"].rpartition(".")[2] for stack in stacks] == names
+
+
+@pytest.mark.long
+def test_processes_that_are_gone_are_forgotten(tracer, spawn, python):
+    """The exits of some go untold, since they come before the process is known to be Python."""
+    tracing = tracer.start("record", "--last", "0.5s", "--sample", "-a")
+    many = f"for i in $(seq 300); do {python} -ISc 'import os; os._exit(0)' & done; wait"
+    shell = spawn("sh", "-c", f"{many}; echo $!")
+    pids = range(shell.pid, int(shell.wait().stdout) + 1)
+
+    def has_none():
+        processes = tracer.run("info", "--json", ask(tracing)).of("process")
+        return not any(process["pid"] in pids for process in processes)
+
+    wait_until(has_none, "a file without them")
 
 
 def test_a_file_that_cannot_be_written_does_not_end_the_capture(tracer, service, tmp_path):

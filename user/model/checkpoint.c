@@ -2,11 +2,13 @@
 #include "model/checkpoint.h"
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "model/call_stacks.h"
 
 struct standing_process {
 	TAILQ_ENTRY(standing_process) link;
 	struct event *description, *name; /* the latest of each; the second may be NULL */
+	u64 missed_ts;			  /* when it was found not to exist, or 0 */
 };
 
 struct standing_thread {
@@ -52,6 +54,7 @@ static void describe_process(struct checkpoint *checkpoint, const struct event *
 	if (!process->description)
 		TAILQ_INSERT_TAIL(&checkpoint->processes, process, link);
 	replace(&process->description, event);
+	process->missed_ts = 0;
 }
 
 static void forget_process(struct checkpoint *checkpoint, u32 pid)
@@ -111,6 +114,22 @@ void checkpoint__track(struct checkpoint *checkpoint, const struct event *event)
 		    (event->kind == EVENT_EXIT && event->exit.last_thread))
 			forget_process(checkpoint, event->pid);
 	}
+}
+
+void checkpoint__sweep(struct checkpoint *checkpoint, u64 ts, bool (*exists)(u32 pid))
+{
+	scoped(vec__release) VEC(u32) gone = {};
+	struct standing_process *process;
+
+	TAILQ_FOREACH(process, &checkpoint->processes, link) {
+		if (process->missed_ts && process->missed_ts < ts)
+			vec__push(&gone, process->description->pid);
+		else if (!process->missed_ts && !exists(process->description->pid))
+			process->missed_ts = clock__now();
+	}
+	vec__for_each(&gone, pid)
+		checkpoint__track(checkpoint,
+				  &(struct event){ EVENT_EXIT, *pid, .exit.last_thread = true });
 }
 
 static int push_thread(const struct standing_thread *standing, u64 ts, struct sink *sink)

@@ -65,15 +65,15 @@ static const char *find_time(const char *text)
 
 static int parse_slow_call(struct trigger *trigger, const char *text)
 {
-	const char *time = find_time(text), *end = time;
+	const char *time = find_time(text), *end = time, *opening;
 
 	if (!time)
 		return malformed(trigger->text);
-	/* The last > of "<lambda>>1s" is a joint, and the first is not. */
-	while (end > text && strchr(JOINTS, end[-1]) &&
-	       !(end[-1] == '>' && memchr(text, '<', end - text) &&
-		 !memchr(strrchr(text, '<'), '>', end - 1 - strrchr(text, '<'))))
+	while (end > text && strchr(JOINTS, end[-1]))
 		end--;
+	/* The first > of "<lambda>>1s" is the name's. */
+	opening = memrchr(text, '<', end - text);
+	end += opening && *end == '>' && !memchr(opening, '>', end - opening);
 	trigger->kind = TRIGGER_SLOW_CALL;
 	add_patterns(trigger, text, end - text);
 	return parse_time(trigger, time);

@@ -7,6 +7,9 @@
 #include "cmd/options/groups.h"
 #include "proc/series.h"
 
+/* More than a second's work. */
+#define MANY_EVENTS 20000000
+
 struct flight_writer {
 	pthread_t thread;
 	bool started;
@@ -43,9 +46,14 @@ static int add_file(struct flight_writer *writer)
 	struct series_entry entry = { excerpt->to_ts + excerpt->unix_offset_ns, writer->spare,
 				      write_excerpt, excerpt };
 	struct series *series = &writer->series;
-	u64 size;
-	int err = series__add(series, &entry, &size);
+	u64 size, events = 0;
+	int err;
 
+	vec__for_each(&excerpt->blocks, block)
+		events += (*block)->header.events;
+	if (events >= MANY_EVENTS)
+		notify("writing the last stretch, which is long enough to take a while");
+	err = series__add(series, &entry, &size);
 	if (err)
 		return err;
 	notify("wrote %s%s, %s, the last %s: %s", series->folder, vec__last(&series->files)->name,
