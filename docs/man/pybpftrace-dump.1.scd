@@ -2,7 +2,7 @@ pybpftrace-dump(1)
 
 # NAME
 
-pybpftrace-dump - print every thread's stack, now
+pybpftrace-dump - print every thread's stack, and what it waits for
 
 # SYNOPSIS
 
@@ -10,8 +10,10 @@ pybpftrace-dump - print every thread's stack, now
 
 # DESCRIPTION
 
-Prints each Python thread's name, its state, whether it holds the GIL, the
-asyncio task that it runs, and its stack with lines, the innermost call last.
+Prints any deadlock first, and the waits that may be the cause of a hang. Then it
+prints each Python thread's name, its state, whether it holds the GIL, the
+asyncio task that it runs, what it waits for and who holds that, and its stack
+with lines, the innermost call last. Text shows equal stacks once.
 
 The target is not paused, and nothing is attached to it. A stack is read while
 its thread is off its CPU, so its frames were there together. If a thread never

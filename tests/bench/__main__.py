@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import sandbox
 
 from . import (
+    dumps,
     flight,
     forks,
     memory,
@@ -43,6 +44,7 @@ PARTS = {
         forks.forks,
         overheads.two_processes,
         overheads.budget,
+        dumps.dump,
         resources.start_and_stop,
         resources.recording,
         flight.flight_cost,

@@ -87,6 +87,7 @@ RECIPES = {
     **{name: (sid, name.removeprefix("sid-")) for name in TAIL_CALLING},
     "bench": (conda, "python=3.11", "flask", "gunicorn", "numpy", *PEERS),
     "bench-3.13": (conda, "python=3.13", "flask", "gunicorn"),
+    "bench-dump": (conda, "python=3.11", "py-spy", "pystack"),
     "ruff": (conda, "ruff"),
     "linux-6.1": (kernel.prepare, "linux-image-amd64"),
     "linux-6.12": (kernel.prepare, "linux-image-6.12-amd64"),

@@ -47,6 +47,7 @@ struct capture_opts {
 	bool builtins;
 	pattern_list natives; /* LIB:PAT */
 	bool native_stacks;
+	bool all_threads;		/* a crash brings an EVENT_SAMPLE for each other thread */
 	const struct watch_opts *watch; /* or NULL */
 	double max_overhead;		/* percent; 0 for no budget */
 

@@ -70,7 +70,7 @@ static void examine(struct census *census, struct interpreter_cache *cache, u32 
 static int census__take(struct census *census, const struct target *target)
 {
 	cleanup(interpreter_cache__free) struct interpreter_cache *cache =
-		interpreter_cache__new(SOURCE_NONE);
+		interpreter_cache__new(census->args->wish);
 	scoped(hashmap__drop) struct hashmap named = {};
 	scoped(vec__release) pid_list pids = {};
 	int err = proc__check_namespace() ?: list(target, &pids, &named);

@@ -11,7 +11,7 @@ struct census_args {
 	struct target target;
 	struct display_opts display;
 	struct output_opts output;
-	bool with_arguments;
+	enum probe_source wish;
 };
 
 /* The option groups that fill the above. Nothing is launched. */

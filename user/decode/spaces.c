@@ -199,10 +199,15 @@ void spaces__exit(struct spaces *spaces, u32 pid)
 	free_process(hashmap__remove(&spaces->by_pid, pid));
 }
 
-int spaces__init(struct spaces *spaces)
+void spaces__init_unwatched(struct spaces *spaces)
 {
 	*spaces = (struct spaces){};
 	spaces->vdso = objfile__get(&spaces->objfiles, open_vdso(), VDSO_NAME);
+}
+
+int spaces__init(struct spaces *spaces)
+{
+	spaces__init_unwatched(spaces);
 	return mmaps__open(&spaces->mmaps);
 }
 

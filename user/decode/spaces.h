@@ -24,6 +24,8 @@ struct spaces {
 
 /* If it fails the spaces can be used all the same, and read /proc now and then. */
 int spaces__init(struct spaces *spaces);
+/* For one look at some processes: it follows no changes. */
+void spaces__init_unwatched(struct spaces *spaces);
 void spaces__free(struct spaces *spaces);
 
 /* Takes in the changes made before `ts`. Call it often, or the kernel's buffer fills up. */

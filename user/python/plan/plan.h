@@ -18,6 +18,7 @@ enum probe_source {
 	SOURCE_EVAL_LOOP,
 	SOURCE_OPCODES,
 	NR_SOURCES,
+	SOURCE_UNWANTED, /* as a wish: only stacks will be read, so no site is looked for */
 };
 
 struct py_version {
