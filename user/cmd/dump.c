@@ -1,206 +1,104 @@
 // SPDX-License-Identifier: MIT
-#include <string.h>
-
+#include "base/alloc.h"
 #include "base/error.h"
-#include "base/json.h"
-#include "cmd/census.h"
 #include "cmd/command.h"
-#include "python/live/snapshot.h"
+#include "cmd/dump/result.h"
+#include "decode/native_dump.h"
 
-/* As in a traceback, text shows a frame this often in a row, and then counts. */
-#define MAX_REPEATS 3
-
-static const struct {
-	const char *key, *note;
-} gaps[] = {
-	[STACK_WHOLE] = {},
-	[STACK_INNER] = { "outer", "outer frames are missing: the stack is too deep, or damaged" },
-	[STACK_OUTER] = { "inner",
-			  "inner frames are missing: the stack kept moving while it was read" },
+struct dump_args {
+	struct census_args census;
+	struct frame_details details;
+	bool tasks, native_stacks;
 };
 
-static void put_json_frame(struct json *json, const struct source_frame *frame)
+static void dumped_process__free(struct dumped_process *process)
 {
-	json__open_object(json, NULL);
-	json__string(json, "function", frame->function);
-	json__string(json, "file", frame->file);
-	json__uint(json, "line", frame->line);
-	json__string(json, "kind", "python");
-	if (frame->arguments.len) {
-		json__open_object(json, "args");
-		vec__for_each(&frame->arguments, argument)
-			json__string(json, argument->name, argument->value);
-		json__close_object(json);
-	}
-	json__close_object(json);
+	process_snapshot__free(&process->snapshot);
+	task_list__free(&process->tasks);
+	free(process);
 }
 
-static void put_json(struct output *out, u32 pid, const struct thread_snapshot *thread)
-{
-	struct json json = json__open_line(&out->buf, "thread");
+DEFINE_CLEANUP(struct dumped_process *, dumped_process__free)
 
-	json__uint(&json, "pid", pid);
-	json__uint(&json, "tid", thread->tid);
-	json__string(&json, "name", thread->name);
-	if (thread->task)
-		json__string(&json, "task", thread->task);
-	json__string(&json, "state", thread->state);
-	json__bool(&json, "holds_gil", thread->holds_gil);
-	json__open_array(&json, "stack");
-	vec__for_each(&thread->stack, frame)
-		put_json_frame(&json, frame);
-	json__close_array(&json);
-	if (thread->extent != STACK_WHOLE)
-		json__string(&json, "missing", gaps[thread->extent].key);
-	json__close_line(&json);
+static void dump_result__free(struct dump_result *result)
+{
+	hang__free(&result->hang);
+	vec__for_each(&result->processes, process)
+		dumped_process__free(*process);
+	vec__free(&result->processes);
 }
 
-static void put_note(struct output *out, const char *note)
+static int add_process(struct dump_result *result, const struct dump_args *args,
+		       const struct census_entry *entry, struct thread_visitor *visitor)
 {
-	strbuf__puts(&out->buf, "    ");
-	output__put(out, COLOR_YELLOW, note);
-	strbuf__putc(&out->buf, '\n');
-}
+	cleanup(dumped_process__free) struct dumped_process *process = xnew(struct dumped_process);
+	int err;
 
-static void put_frame(struct output *out, const struct source_frame *frame)
-{
-	strbuf__puts(&out->buf, "    ");
-	output__put(out, COLOR_NONE, frame->function);
-	output__color_on(out, COLOR_DIM);
-	strbuf__puts(&out->buf, " (");
-	output__put(out, COLOR_NONE, frame->file);
-	if (frame->line)
-		strbuf__printf(&out->buf, ":%u", frame->line);
-	strbuf__putc(&out->buf, ')');
-	output__color_off(out, COLOR_DIM);
-	vec__for_each(&frame->arguments, argument) {
-		strbuf__puts(&out->buf, "\n        ");
-		output__put(out, COLOR_CYAN, argument->name);
-		strbuf__puts(&out->buf, " = ");
-		output__put(out, COLOR_NONE, argument->value);
-	}
-	strbuf__putc(&out->buf, '\n');
-}
-
-/* The strings of a snapshot are interned. */
-static bool same_place(const struct source_frame *a, const struct source_frame *b)
-{
-	return a->function == b->function && a->file == b->file && a->line == b->line &&
-	       !b->arguments.len;
-}
-
-static void put_stack(struct output *out, const struct source_frame *frames, size_t len)
-{
-	for (size_t first = 0, end; first < len; first = end) {
-		put_frame(out, &frames[first]);
-		for (end = first + 1; end < len && same_place(&frames[first], &frames[end]); end++)
-			if (end - first < MAX_REPEATS)
-				put_frame(out, &frames[end]);
-		if (end - first > MAX_REPEATS)
-			strbuf__printf(&out->buf, "    ... and %zu more of the same\n",
-				       end - first - MAX_REPEATS);
-	}
-}
-
-static void put_thread(struct output *out, const struct thread_snapshot *thread)
-{
-	strbuf__printf(&out->buf, "\n  Thread %u", thread->tid);
-	if (thread->name) {
-		strbuf__puts(&out->buf, " \"");
-		output__put(out, COLOR_BOLD, thread->name);
-		strbuf__putc(&out->buf, '"');
-	}
-	strbuf__printf(&out->buf, ": %s", thread->state);
-	if (thread->holds_gil)
-		output__put(out, COLOR_GREEN, ", holds the GIL");
-	if (thread->task) {
-		strbuf__puts(&out->buf, ", in task ");
-		output__put(out, COLOR_BOLD, thread->task);
-	}
-	strbuf__putc(&out->buf, '\n');
-
-	if (thread->extent == STACK_INNER)
-		put_note(out, gaps[STACK_INNER].note);
-	put_stack(out, thread->stack.items, thread->stack.len);
-	if (thread->extent == STACK_OUTER)
-		put_note(out, gaps[STACK_OUTER].note);
-	if (thread->extent == STACK_WHOLE && !thread->stack.len)
-		put_note(out, "no Python frame");
-}
-
-static void put_text(struct output *out, const struct census_entry *entry,
-		     const struct process_snapshot *snapshot)
-{
-	scoped(strbuf__free) struct strbuf command = {};
-	size_t others = 0;
-
-	census_entry__put_command(entry, &command);
-	strbuf__printf(&out->buf, "Process %u, Python %s: ", entry->process.pid,
-		       entry->process.interpreter->plan->version.text);
-	output__put(out, COLOR_BOLD, strbuf__str(&command));
-	strbuf__putc(&out->buf, '\n');
-
-	vec__for_each(&snapshot->threads, thread) {
-		if (thread->runs_python)
-			put_thread(out, thread);
-		else
-			others++;
-	}
-	if (others)
-		strbuf__printf(&out->buf, "\n  %zu %s no Python\n", others,
-			       others == 1 ? "thread runs" : "threads run");
-}
-
-static int dump_process(const struct census *census, const struct census_entry *entry, bool first,
-			struct output *out)
-{
-	scoped(process_snapshot__free) struct process_snapshot snapshot = {
-		.with_arguments = census->args->with_arguments
-	};
-	int err = entry->reason ? fail(-ENOTSUP, "%s", entry->reason)
-				: process_snapshot__take(&snapshot, &entry->process);
-
+	process->entry = entry;
+	process->snapshot.visitor = visitor;
+	process->snapshot.details = process->tasks.details = args->details;
+	err = entry->reason ? fail(-ENOTSUP, "%s", entry->reason)
+			    : process_snapshot__take(&process->snapshot, &entry->process);
+	if (!err && args->tasks)
+		err = task_list__take(&process->tasks, &entry->process);
 	if (err)
 		return fail_within(err, "cannot dump %u", entry->process.pid);
-	if (out->json) {
-		vec__for_each(&snapshot.threads, thread)
-			put_json(out, entry->process.pid, thread);
-	} else {
-		strbuf__puts(&out->buf, first ? "" : "\n");
-		put_text(out, entry, &snapshot);
-	}
+	hang__add(&result->hang, &process->snapshot);
+	vec__push(&result->processes, take(process));
 	return 0;
+}
+
+static void put_text(const struct dump_result *result, struct output *out)
+{
+	dump_result__put_findings(result, out);
+	vec__for_each(&result->processes, process) {
+		strbuf__puts(&out->buf, process == result->processes.items ? "" : "\n");
+		dumped_process__put_text(*process, &result->hang, out);
+	}
 }
 
 static int dump(const struct census *census, struct output *out)
 {
-	size_t dumped = 0;
+	const struct dump_args *args = container_of(census->args, struct dump_args, census);
+	cleanup(native_dump__free) struct thread_visitor *visitor =
+		args->native_stacks ? native_dump__new() : NULL;
+	scoped(dump_result__free) struct dump_result result = {};
 
 	if (!census->entries.len)
 		return fail(-ESRCH, "no Python process was found");
+	vec__for_each(&census->entries, entry)
+		hang__expect(&result.hang, entry->process.pid);
 	vec__for_each(&census->entries, entry) {
-		int err = dump_process(census, entry, !dumped, out);
+		int err = add_process(&result, args, entry, visitor);
 
-		if (err && !dumped && entry == vec__last(&census->entries))
+		if (err && !result.processes.len && entry == vec__last(&census->entries))
 			return err;
 		if (err)
 			error__print();
-		dumped += !err;
-		if (output__flush(out))
-			break;
 	}
+	hang__explain(&result.hang);
+	(out->json ? dump_result__put_json : put_text)(&result, out);
 	return output__flush(out);
 }
 
-static int run_dump(void *args, const char *command_line)
+static int run_dump(void *data, const char *command_line)
 {
-	return census__run(args, dump);
+	struct dump_args *args = data;
+
+	args->census.wish = SOURCE_UNWANTED;
+	return census__run(&args->census, dump);
 }
 
 static const struct option options[] = {
-	{ OPTION("args", 0, NULL, flag, struct census_args, with_arguments),
+	{ OPTION("args", 0, NULL, flag, struct dump_args, details.arguments),
 	  .help = "Show each call's arguments: None, bool, int, float, the start of str and "
 		  "bytes, and the type of anything else" },
+	{ OPTION("locals", 0, NULL, flag, struct dump_args, details.locals),
+	  .help = "Show each call's local variables, with containers and objects one level deep" },
+	{ OPTION("tasks", 0, NULL, flag, struct dump_args, tasks),
+	  .help = "Also list each asyncio task, with its chain of awaits and who awaits it, and each suspended greenlet" },
+	{ OPTION("native-stacks", 0, NULL, flag, struct dump_args, native_stacks),
+	  .help = "Merge native and kernel frames into the stacks" },
 	{},
 };
 
@@ -211,7 +109,8 @@ static const struct option_group groups[] = {
 };
 
 static const struct example examples[] = {
-	{ "sudo pybpftrace dump -p 1200", "See where a hung service and its workers are" },
+	{ "sudo pybpftrace dump -p 1200", "See what a hung service and its workers wait for" },
+	{ "sudo pybpftrace dump -p 1200 --tasks", "Find the asyncio task that is stuck" },
 	{ "sudo pybpftrace dump -a --json", "Every Python thread of the machine, for a script" },
 	{},
 };
@@ -219,13 +118,13 @@ static const struct example examples[] = {
 const struct command dump_command = {
 	.name = "dump",
 	.usage = "[OPTIONS] TARGET",
-	.summary = "Print every thread's stack, now",
+	.summary = "Print every thread's stack, and what it waits for",
 	.description =
-		"Prints each Python thread's name, its state, whether it holds the GIL, and its "
+		"Prints any deadlock first. Then it prints each Python thread's name, its state, whether it holds the GIL, what it waits for and who holds that, and its "
 		"stack with lines, the innermost call last. The target is not paused, and "
 		"nothing is attached to it.",
 	.groups = groups,
 	.examples = examples,
-	.args_size = sizeof(struct census_args),
+	.args_size = sizeof(struct dump_args),
 	.run = run_dump,
 };

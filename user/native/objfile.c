@@ -4,12 +4,14 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
+#include "arch/unwind.h"
 #include "base/alloc.h"
 #include "base/text.h"
 #include "native/demangle.h"
 #include "native/symbols.h"
 
 #define MAX_ENTRY_CODE	  64
+#define MAX_PROLOGUE	  256
 #define MAX_PLACES	  16384
 #define MAX_EH_FRAME_SIZE (UINT64_C(256) << 20)
 
@@ -189,6 +191,16 @@ struct code_place *objfile__place(struct objfile *objfile, u64 address)
 	place->is_entry_point = !place->rules && is_entry_point(objfile, address);
 	hashmap__slot(&objfile->places, address)->pointer = place;
 	return place;
+}
+
+u64 objfile__frame_size(struct objfile *objfile, u64 address)
+{
+	struct elf_function around;
+
+	if (!objfile->elf || !elf_file__function_at(objfile->elf, address, &around))
+		return 0;
+	return arch__frame_size(elf_file__read(objfile->elf, around.range.start,
+					       MIN(address - around.range.start, MAX_PROLOGUE)));
 }
 
 static const char *find_symbol(struct objfile *objfile, u64 address,

@@ -42,6 +42,9 @@ u64 objfile__address(struct objfile *objfile, u64 offset);
 /* Valid until the next call. */
 struct code_place *objfile__place(struct objfile *objfile, u64 address);
 
+/* As arch__frame_size(), for the function around the address. */
+u64 objfile__frame_size(struct objfile *objfile, u64 address);
+
 /*
  * Its symbol or, without one, "library+0x1234": where its function starts, so that a profile adds
  * up, or with `exact` the address itself.

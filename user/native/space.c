@@ -6,6 +6,11 @@
 #define MAX_FRAMES  4096
 #define MAX_REGIONS 16384
 
+/* How much a function may have put on its stack after its prologue. */
+#define MAX_FRAME_GROWTH 16384
+/* Among more frames than these, one has saved the frame pointer. */
+#define MAX_FRAMES_WITHOUT_SAVE 8
+
 void space__map(struct space *space, struct region region)
 {
 	size_t kept = 0;
@@ -110,6 +115,7 @@ void space__unwind(const struct space *space, const struct snapshot *snapshot,
 
 		result = step(space, snapshot, interrupted, &frame, &registers);
 		vec__push(&stack->frames, frame);
+		stack->ends_by_rule = result == STEP_OUTERMOST;
 		if (result != STEP_DONE)
 			continue;
 		if (!registers.value[REGISTER_PC])
@@ -118,4 +124,29 @@ void space__unwind(const struct space *space, const struct snapshot *snapshot,
 			result = STEP_FAILED;
 	}
 	stack->complete = result == STEP_OUTERMOST;
+}
+
+/*
+ * Unless a callee has saved it, a function with a frame pointer still has that in its register. It
+ * is the first address above what the prologue reserves from which the whole stack unwinds.
+ */
+void space__unwind_sleeper(const struct space *space, const struct snapshot *snapshot,
+			   struct native_stack *stack)
+{
+	struct snapshot guess = *snapshot;
+	u64 *frame_pointer = &guess.registers.value[REGISTER_FRAME], first;
+	const struct native_frame *last;
+
+	space__unwind(space, snapshot, stack);
+	last = vec__last(&stack->frames);
+	if (stack->complete || !last->objfile || stack->frames.len > MAX_FRAMES_WITHOUT_SAVE)
+		return;
+	first = last->stack_pointer + objfile__frame_size(last->objfile, last->address);
+	for (*frame_pointer = first; *frame_pointer - first < MAX_FRAME_GROWTH;
+	     *frame_pointer += sizeof(u64)) {
+		space__unwind(space, &guess, stack);
+		if (stack->ends_by_rule)
+			return;
+	}
+	space__unwind(space, snapshot, stack);
 }

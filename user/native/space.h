@@ -29,6 +29,7 @@ struct native_frame {
 struct native_stack {
 	VEC(struct native_frame) frames; /* innermost first */
 	bool complete;
+	bool ends_by_rule; /* and not just at a return address of 0 */
 };
 
 static inline void native_stack__free(struct native_stack *stack)
@@ -39,3 +40,7 @@ static inline void native_stack__free(struct native_stack *stack)
 /* By .eh_frame, and by the frame pointer where that has no rules. Replaces what `stack` held. */
 void space__unwind(const struct space *space, const struct snapshot *snapshot,
 		   struct native_stack *stack);
+
+/* The same from only the pc and the stack pointer, which is all that /proc has of a sleeper. */
+void space__unwind_sleeper(const struct space *space, const struct snapshot *snapshot,
+			   struct native_stack *stack);

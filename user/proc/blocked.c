@@ -30,6 +30,8 @@ bool blocked_call__read(u32 pid, u32 tid, struct blocked_call *call)
 		return false;
 	for (size_t i = 0; call->number >= 0 && i < NR_SYSCALL_ARGUMENTS; i++)
 		call->arguments[i] = strtoull(at, &at, 16);
+	call->stack_pointer = strtoull(at, &at, 16);
+	call->pc = strtoull(at, &at, 16);
 	return true;
 }
 
@@ -44,12 +46,30 @@ static bool look_at(const char *link, struct statx *status)
 	return !statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, status);
 }
 
-u32 descriptor__type(u32 pid, u32 number)
+u32 descriptor__identify(u32 tid, u32 number, struct file_id *id)
 {
-	cleanup(free) char *link = link_to(pid, number);
+	cleanup(free) char *link = xasprintf("/proc/%u/fd/%u", tid, number);
 	struct statx status;
 
-	return look_at(link, &status) ? status.stx_mode & S_IFMT : 0;
+	if (!look_at(link, &status))
+		return 0;
+	*id = (struct file_id){ hashmap__pair(status.stx_dev_major, status.stx_dev_minor),
+				status.stx_ino };
+	return status.stx_mode & S_IFMT;
+}
+
+u32 descriptor__type(u32 pid, u32 number)
+{
+	struct file_id id;
+
+	return descriptor__identify(proc__live_thread(pid), number, &id);
+}
+
+void descriptor__put_info(u32 pid, u32 number, struct strbuf *info)
+{
+	cleanup(free) char *name = xasprintf("fdinfo/%u", number);
+
+	proc__read(proc__live_thread(pid), name, info);
 }
 
 /* The kernel prints an address as words in the host's order, then a colon and the port. */

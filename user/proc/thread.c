@@ -33,11 +33,11 @@ u32 thread__inner_id(u32 pid, u32 tid)
 	return read_file(pid, tid, "status", &status) ? 0 : last_number(&status, "\nNSpid:");
 }
 
-static u64 count_switches(const struct lull *lull)
+u64 thread__count_switches(u32 pid, u32 tid)
 {
 	scoped(strbuf__free) struct strbuf status = {};
 
-	read_file(lull->pid, lull->tid, "status", &status);
+	read_file(pid, tid, "status", &status);
 	return last_number(&status, "\nvoluntary_ctxt_switches:") +
 	       last_number(&status, "\nnonvoluntary_ctxt_switches:");
 }
@@ -84,7 +84,7 @@ bool lull__begin(struct lull *lull)
 {
 	int cpu = -1;
 
-	lull->switches = count_switches(lull);
+	lull->switches = thread__count_switches(lull->pid, lull->tid);
 	if (is_off_cpu(lull, &cpu))
 		return true;
 	if (cpu >= 0)
@@ -97,7 +97,16 @@ bool lull__lasted(struct lull *lull)
 	int cpu;
 
 	/* Had it run and left its CPU again, that would have been a switch. */
-	return is_off_cpu(lull, &cpu) && count_switches(lull) == lull->switches;
+	return is_off_cpu(lull, &cpu) &&
+	       thread__count_switches(lull->pid, lull->tid) == lull->switches;
+}
+
+char lull__state(struct lull *lull)
+{
+	int cpu;
+
+	is_off_cpu(lull, &cpu);
+	return lull->state;
 }
 
 void lull__leave(struct lull *lull)

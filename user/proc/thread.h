@@ -9,6 +9,9 @@
 /* The id by which the thread knows itself in a nested PID namespace; 0 if it is gone. */
 u32 thread__inner_id(u32 pid, u32 tid);
 
+/* How often it has left a CPU. */
+u64 thread__count_switches(u32 pid, u32 tid);
+
 /*
  * Proves that a thread did not run between two moments, without stopping it. One that sleeps needs
  * nothing. For one that runs, the caller moves to its CPU and takes a turn there as any task might.
@@ -25,6 +28,8 @@ struct lull {
 bool lull__begin(struct lull *lull);
 /* True if the thread has not run since lull__begin(). */
 bool lull__lasted(struct lull *lull);
+/* Brings `state` up to date, and returns it. */
+char lull__state(struct lull *lull);
 /* Gives the caller its CPUs back. */
 void lull__leave(struct lull *lull);
 

@@ -5,12 +5,6 @@
 
 /* What no header of CPython publishes, in words after the object's head. */
 enum {
-	DEQUE_LENGTH,
-	DEQUE_FIRST_BLOCK,
-	DEQUE_LAST_BLOCK,
-	DEQUE_FIRST_INDEX
-};
-enum {
 	ARRAY_LENGTH,
 	ARRAY_ITEMS,
 	ARRAY_CAPACITY,
@@ -26,11 +20,10 @@ enum {
 	NUMPY_FLAGS
 };
 
-#define DEQUE_BLOCK_ITEMS 64 /* between a link to each side */
-#define ARRAY_ITEM_SIZE	  4  /* an int in the format */
-#define NUMPY_OWNS_DATA	  0x4
-#define NUMPY_MAX_RANK	  64
-#define DTYPE_KIND	  1 /* a letter */
+#define ARRAY_ITEM_SIZE 4 /* an int in the format */
+#define NUMPY_OWNS_DATA 0x4
+#define NUMPY_MAX_RANK	64
+#define DTYPE_KIND	1 /* a letter */
 
 struct body {
 	struct anatomist *anatomist;
@@ -40,7 +33,7 @@ struct body {
 
 static u64 field(const struct body *body, u32 index)
 {
-	return remote__item(body->remote, body->object, body->remote->offsets->object_size, index);
+	return object__field(body->remote, body->object, index);
 }
 
 /* The target runs on, so a pointer or a size may be out of date. Returns whether they can be. */

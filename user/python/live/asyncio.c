@@ -46,7 +46,7 @@ static u64 running_task(struct remote *remote, const struct py_thread *thread)
 	return 0;
 }
 
-static bool put_task_name(struct remote *remote, u64 task, struct strbuf *out)
+bool task__put_name(struct remote *remote, u64 task, struct strbuf *out)
 {
 	u64 name = object__attribute(remote, task, "_name")
 			   ?: remote__word(remote, task, remote->offsets->task_name);
@@ -78,7 +78,7 @@ bool asyncio__put_task_name(struct remote *remote, const struct py_thread *threa
 	const struct raw_frame *frame;
 
 	if (remote->offsets->task_name != ABSENT)
-		return put_task_name(remote, running_task(remote, thread), out);
+		return task__put_name(remote, running_task(remote, thread), out);
 
 	/* Before 3.8 tasks have no names, and go by that of their coroutine. */
 	if (!interp__module_global(remote, thread->interp, "asyncio.tasks", "Task"))

@@ -68,11 +68,28 @@ static struct raw_frame frame_at(struct remote *remote, u64 address)
 	};
 }
 
-bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames)
+/* A shim is a local variable of the eval loop. Where there are none, frames have a flag. */
+static void mark_entry(raw_frame_list *frames, u64 shim)
+{
+	if (frames->len && !vec__last(frames)->is_entry) {
+		vec__last(frames)->is_entry = true;
+		vec__last(frames)->anchor = shim;
+	}
+}
+
+static bool has_entry_flag(struct remote *remote, u64 frame)
+{
+	const struct py_layout *layout = remote->layout;
+
+	if (layout->frame_is_entry == ABSENT)
+		return layout->frame_owner == ABSENT;
+	return remote__u8(remote, frame, layout->frame_is_entry);
+}
+
+bool frames__walk_from(struct remote *remote, u64 address, raw_frame_list *frames)
 {
 	const struct py_layout *layout = remote->layout;
 	scoped(hashmap__drop) struct hashmap seen = {};
-	u64 address = current_frame(remote, tstate);
 
 	while (address) {
 		struct raw_frame frame = frame_at(remote, address);
@@ -80,15 +97,24 @@ bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames)
 		if (frames->len >= MAX_FRAMES || hashmap__slot(&seen, address)->value++ ||
 		    !remote__read(remote, address + layout->frame_previous, &address, sizeof(u64)))
 			return false;
-		if (is_shim(remote, frame.address))
+		if (is_shim(remote, frame.address)) {
+			mark_entry(frames, frame.address);
 			continue;
+		}
 		if (!object__is(remote, frame.code, "code"))
 			return false;
 		frame.offset = instruction_offset(remote, &frame);
 		if (!is_incomplete(remote, &frame))
 			vec__push(frames, frame);
+		if (has_entry_flag(remote, frame.address))
+			mark_entry(frames, 0);
 	}
 	return remote->budget > 0;
+}
+
+bool frames__walk(struct remote *remote, u64 tstate, raw_frame_list *frames)
+{
+	return frames__walk_from(remote, current_frame(remote, tstate), frames);
 }
 
 bool frames__walk_thread(struct remote *remote, const py_thread_list *threads, u32 tid,
@@ -112,40 +138,59 @@ static u64 end_of_values(struct remote *remote, u64 frame)
 	       remote__u32(remote, frame, offsets->frame_depth) * sizeof(u64);
 }
 
-/* What a suspended frame awaits is its last value, or from 3.15 the one before. */
-static u64 awaited_frame(struct remote *remote, u64 frame)
+u64 frames__of_generator(struct remote *remote, u64 object)
 {
-	u64 end = end_of_values(remote, frame);
+	const struct py_layout *layout = remote->layout;
 
-	for (size_t i = 1; end && i <= 1U + py_version__since(&remote->plan->version, 15); i++) {
-		u64 value = remote__word(remote, end - i * sizeof(u64), 0) & ~TAG_BITS;
+	/* Each of these stands for the generator that is its first field. */
+	if (object__is(remote, object, "async_generator_asend") ||
+	    object__is(remote, object, "async_generator_athrow") ||
+	    object__is(remote, object, "coroutine_wrapper"))
+		object = remote__word(remote, object, remote->offsets->object_size);
+	if (!object__is(remote, object, "coroutine") && !object__is(remote, object, "generator") &&
+	    !object__is(remote, object, "async_generator"))
+		return 0;
+	if (layout->generator_frame == ABSENT)
+		return remote__word(remote, object, remote->offsets->object_size);
+	if (remote__u8(remote, object, layout->generator_state) == layout->state_cleared)
+		return 0;
+	return object + layout->generator_frame;
+}
 
-		if (!object__is(remote, value, "coroutine") &&
-		    !object__is(remote, value, "generator"))
-			continue;
-		if (remote->layout->generator_frame != ABSENT)
-			return value + remote->layout->generator_frame;
-		return remote__word(remote, value, remote->offsets->object_size);
-	}
-	return 0;
+struct raw_frame frames__suspended(struct remote *remote, u64 address)
+{
+	struct raw_frame frame = frame_at(remote, address);
+
+	frame.offset = instruction_offset(remote, &frame);
+	/* From 3.13 it points past the instruction that has yielded. */
+	if (py_version__since(&remote->plan->version, 13))
+		frame.offset -= CODE_UNIT;
+	return frame;
+}
+
+/* It is the frame's last value, or from 3.15 the one before. */
+u64 frames__awaited(struct remote *remote, const struct raw_frame *frame)
+{
+	u64 end = end_of_values(remote, frame->address);
+	size_t back = 1 + py_version__since(&remote->plan->version, 15);
+
+	if (!end || frame->offset < 0 || is_incomplete(remote, frame))
+		return 0;
+	return remote__word(remote, end - back * sizeof(u64), 0) & ~TAG_BITS;
 }
 
 void frames__walk_awaits(struct remote *remote, u64 address, raw_frame_list *frames)
 {
 	for (int i = 0; address && i < MAX_AWAITS; i++) {
-		struct raw_frame frame = frame_at(remote, address);
+		struct raw_frame frame = frames__suspended(remote, address);
 
 		if (remote__word(remote, address, remote->layout->frame_previous) ||
 		    !object__is(remote, frame.code, "code") ||
 		    !(remote__u32(remote, frame.code, remote->layout->code_flags) &
 		      GENERATOR_FLAGS))
 			return;
-		frame.offset = instruction_offset(remote, &frame);
-		/* From 3.13 it points past the instruction that has yielded. */
-		if (py_version__since(&remote->plan->version, 13))
-			frame.offset -= CODE_UNIT;
 		vec__push(frames, frame);
-		address = awaited_frame(remote, address);
+		address = frames__of_generator(remote, frames__awaited(remote, &frame));
 	}
 }
 

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "base/alloc.h"
+#include "base/hashmap.h"
 #include "proc/proc.h"
 #include "proc/regions.h"
 
@@ -13,7 +14,8 @@
 #define MAX_MAPPING (UINT64_C(1) << 40)
 
 struct scan {
-	u64 type;
+	struct hashmap types;
+	u64 lowest, highest;
 	u32 type_offset;
 	int pagemap, memory; /* process_vm_readv() would pin pages, which unshares them */
 	u64 *words;
@@ -26,7 +28,8 @@ static void scan_pages(struct scan *scan, u64 address, size_t count)
 
 	/* The reference count comes before the type, perhaps on the page before. */
 	for (ssize_t i = 0; i < size / (ssize_t)sizeof(u64); i++)
-		if (scan->words[i] == scan->type && (!i || scan->words[i - 1]))
+		if (scan->words[i] - scan->lowest <= scan->highest - scan->lowest &&
+		    hashmap__find(&scan->types, scan->words[i]) && (!i || scan->words[i - 1]))
 			vec__push(scan->found, address + i * sizeof(u64) - scan->type_offset);
 }
 
@@ -53,16 +56,28 @@ static void scan_region(struct scan *scan, const struct region *region)
 		scan_batch(scan, at, MIN((region->end - at) / ARCH_PAGE_SIZE, BATCH_PAGES));
 }
 
-int heap__find(const struct remote *remote, u64 type, object_list *found)
+int heap__find_any(const struct remote *remote, const u64 *types, size_t count, object_list *found)
 {
 	cleanup(close) int pagemap = proc__open(remote->tid, "pagemap");
 	cleanup(close) int memory = proc__open(remote->tid, "mem");
 	cleanup(free) u64 *words = xreallocarray(NULL, BATCH_PAGES, ARCH_PAGE_SIZE);
-	struct scan scan = { type, remote->layout->object_type, pagemap, memory, words, found };
+	struct scan scan = { {},      UINT64_MAX, 0,	 remote->layout->object_type,
+			     pagemap, memory,	  words, found };
 	scoped(vec__release) region_list regions = {};
 	int err = MIN(MIN(pagemap, memory), 0) ?: regions__read(remote->tid, &regions);
 
+	for (size_t i = 0; i < count; i++) {
+		hashmap__slot(&scan.types, types[i]);
+		scan.lowest = MIN(scan.lowest, types[i]);
+		scan.highest = MAX(scan.highest, types[i]);
+	}
 	vec__for_each(&regions, region)
 		scan_region(&scan, region);
+	hashmap__drop(&scan.types);
 	return err;
+}
+
+int heap__find(const struct remote *remote, u64 type, object_list *found)
+{
+	return heap__find_any(remote, &type, 1, found);
 }

@@ -11,3 +11,6 @@ typedef VEC(u64) object_list;
  * resident, and leaves shared those that are.
  */
 int heap__find(const struct remote *remote, u64 type, object_list *found);
+
+/* The same for several types at once. */
+int heap__find_any(const struct remote *remote, const u64 *types, size_t count, object_list *found);

@@ -7,6 +7,7 @@
 #include "python/live/names.h"
 
 #define MAX_TYPE_NAME 256
+#define MAX_BASES     256
 #define MAX_INT_BITS  120
 
 /* In the state of a str, after the three bits of its kind. */
@@ -64,6 +65,20 @@ bool object__is(struct remote *remote, u64 object, const char *type_name)
 
 	return !(object__type_flags(remote, object) & TYPE_HEAP) && read_text(remote, text, name) &&
 	       strcmp(name, type_name) == 0;
+}
+
+bool object__is_a(struct remote *remote, u64 object, const char *dotted_name)
+{
+	u64 type = object__type(remote, object);
+	char name[MAX_TYPE_NAME];
+
+	for (int i = 0; type && i < MAX_BASES; i++) {
+		read_text(remote, remote__word(remote, type, remote->layout->type_name), name);
+		if (strcmp(name, dotted_name) == 0)
+			return true;
+		type = remote__word(remote, type, remote->layout->type_base);
+	}
+	return false;
 }
 
 bool string__find(struct remote *remote, u64 object, struct py_string *string)
@@ -188,6 +203,34 @@ u64 tuple__item(struct remote *remote, u64 tuple, u64 index)
 	if (index >= tuple__length(remote, tuple))
 		return 0;
 	return remote__item(remote, tuple, remote->offsets->tuple_items, index);
+}
+
+u64 list__length(struct remote *remote, u64 list)
+{
+	if (!(object__type_flags(remote, list) & TYPE_LIST))
+		return 0;
+	return remote__word(remote, list, remote->offsets->sequence_length);
+}
+
+u64 list__item(struct remote *remote, u64 list, u64 index)
+{
+	if (index >= list__length(remote, list))
+		return 0;
+	return remote__item(remote, remote__word(remote, list, remote->offsets->list_items), 0,
+			    index);
+}
+
+u64 set__next(struct remote *remote, u64 set, u64 *cursor)
+{
+	u64 table = remote__word(remote, set, remote->offsets->set_table);
+	u32 mask = remote__u32(remote, set, remote->offsets->set_mask);
+	u64 entry[2]; /* the item and its hash, which is -1 where one was removed */
+
+	while (*cursor <= mask &&
+	       remote__read(remote, table + (*cursor)++ * sizeof(entry), entry, sizeof(entry)))
+		if (entry[0] && entry[1] != UINT64_MAX)
+			return entry[0];
+	return 0;
 }
 
 static struct dict_cursor open_keys(struct remote *remote, u64 keys, u64 values)

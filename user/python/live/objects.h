@@ -15,6 +15,7 @@
 #define TYPE_HEAP  (1U << 9)
 #define TYPE_GC	   (1U << 14)
 #define TYPE_INT   (1U << 24)
+#define TYPE_LIST  (1U << 25)
 #define TYPE_TUPLE (1U << 26)
 #define TYPE_BYTES (1U << 27)
 #define TYPE_STR   (1U << 28)
@@ -27,6 +28,28 @@
 /* Appends a short C string, such as the name of a type. */
 bool c_name__put(struct remote *remote, u64 text, struct strbuf *out);
 
+/* The fields of a deque, which no header of CPython publishes. */
+enum {
+	DEQUE_LENGTH,
+	DEQUE_FIRST_BLOCK,
+	DEQUE_LAST_BLOCK,
+	DEQUE_FIRST_INDEX
+};
+
+#define DEQUE_BLOCK_ITEMS 64 /* between a link to each side */
+
+/* Those of a bound method. */
+enum {
+	METHOD_FUNCTION,
+	METHOD_SELF
+};
+
+/* Word `index` after the object's head. */
+static inline u64 object__field(struct remote *remote, u64 object, u64 index)
+{
+	return remote__item(remote, object, remote->offsets->object_size, index);
+}
+
 u64 object__type(struct remote *remote, u64 object);
 u32 object__type_flags(struct remote *remote, u64 object);
 bool type__put_name(struct remote *remote, u64 type, struct strbuf *out);
@@ -34,6 +57,9 @@ bool object__put_type_name(struct remote *remote, u64 object, struct strbuf *out
 
 /* Is it of the built-in type of that name, and no subclass? */
 bool object__is(struct remote *remote, u64 object, const char *type_name);
+
+/* Is that the name that C code has given to its type, or to a base of that? */
+bool object__is_a(struct remote *remote, u64 object, const char *dotted_name);
 
 struct py_string {
 	u64 data;
@@ -56,6 +82,12 @@ u64 int__count_digits(struct remote *remote, u64 object, bool *negative);
 
 u64 tuple__length(struct remote *remote, u64 tuple);
 u64 tuple__item(struct remote *remote, u64 tuple, u64 index);
+
+u64 list__length(struct remote *remote, u64 list);
+u64 list__item(struct remote *remote, u64 list, u64 index);
+
+/* The next item of a set, from a cursor of 0; or 0 after the last. */
+u64 set__next(struct remote *remote, u64 set, u64 *cursor);
 
 /* Steps through the entries of a dict: `while (dict__next(remote, &cursor))`. */
 struct dict_cursor {

@@ -72,6 +72,18 @@ static u64 gil_holder(struct remote *remote, u64 interp)
 	return remote__word(remote, gil, remote->offsets->gil_holder);
 }
 
+u64 py_thread__gil_holder(struct remote *remote, const struct py_thread *thread)
+{
+	return gil_holder(remote, thread->interp);
+}
+
+bool threads__is_alive(struct remote *remote, u64 ident)
+{
+	scoped(lister__free) struct lister lister = { .remote = remote };
+
+	return map_tids(&lister) || find_tid(&lister, 0, ident);
+}
+
 bool py_thread__is_gil(struct remote *remote, const struct py_thread *thread, u64 futex)
 {
 	const struct py_globals *globals = &remote->plan->globals;

@@ -1,123 +1,40 @@
 // SPDX-License-Identifier: MIT
-#include "python/live/snapshot.h"
+#include "python/dump/snapshot.h"
 
-#include "base/alloc.h"
 #include "proc/proc.h"
 #include "proc/thread.h"
-#include "python/live/arguments.h"
+#include "python/dump/frame_reader.h"
+#include "python/dump/futex.h"
 #include "python/live/asyncio.h"
-#include "python/live/lines.h"
-#include "python/live/names.h"
-#include "python/live/namesakes.h"
-#include "python/live/objects.h"
-
-#define MAX_LINE_TABLE (16 << 20)
 
 /* Tries to read a stack while its thread is off its CPU. */
 #define QUIET_ATTEMPTS 24
 /* After those, how many readings must agree on a frame. */
 #define BUSY_READINGS 16
 
-/* What a code object says, for the length of one reading. */
-struct known_code {
-	u64 globals;
-	const char *function, *file;
-	u32 first_line;
-	struct strbuf line_table;
-};
-
 struct stack_reading {
 	struct process_snapshot *snapshot;
 	struct remote remote;
 	py_thread_list states;
 	raw_frame_list frames;
-	struct hashmap codes;
+	struct frame_reader reader;
 };
-
-static void forget(struct stack_reading *reading)
-{
-	hashmap__for_each(&reading->codes, entry) {
-		strbuf__free(&((struct known_code *)entry->pointer)->line_table);
-		free(entry->pointer);
-	}
-	hashmap__drop(&reading->codes);
-	reading->frames.len = 0;
-	remote__refresh(&reading->remote);
-}
 
 static void stack_reading__free(struct stack_reading *reading)
 {
-	forget(reading);
+	frame_reader__free(&reading->reader);
 	vec__free(&reading->frames);
 	vec__free(&reading->states);
 	remote__close(&reading->remote);
 }
 
-static const char *keep(struct process_snapshot *snapshot, const char *text)
-{
-	u32 index = intern__add(&snapshot->strings, text, strlen(text));
-
-	return snapshot->strings.all.items[index].data;
-}
-
-static void read_code(struct stack_reading *reading, const struct raw_frame *frame,
-		      struct known_code *code)
-{
-	scoped(strbuf__free) struct strbuf module = {}, name = {}, file = {}, class_name = {},
-					   shown = {};
-	struct remote *remote = &reading->remote;
-	const struct py_layout *layout = remote->layout;
-	struct py_string table;
-
-	string__put(remote, dict__get(remote, frame->globals, "__name__"), &module);
-	string__put(remote, remote__word(remote, frame->code, layout->code_file), &file);
-	if (!string__put(remote, remote__word(remote, frame->code, layout->code_name), &name))
-		strbuf__puts(&name, "<unreadable>");
-	namesakes__put_class(remote, frame->code, namesakes__self_type(remote, frame->address),
-			     &class_name);
-	names__put_shown(&shown, &(struct code_names){ strbuf__str(&module), strbuf__str(&name),
-						       strbuf__str(&file), class_name.data });
-
-	strbuf__free(&code->line_table);
-	*code = (struct known_code){
-		.globals = frame->globals,
-		.function = keep(reading->snapshot, strbuf__str(&shown)),
-		.file = keep(reading->snapshot, strbuf__str(&file)),
-	};
-	if (string__find(remote, remote__word(remote, frame->code, layout->code_line_table),
-			 &table) &&
-	    table.length <= MAX_LINE_TABLE &&
-	    string__copy(remote, table, MAX_LINE_TABLE, &code->line_table))
-		code->first_line = remote__u32(remote, frame->code, layout->code_first_line);
-}
-
-static struct source_frame resolve(struct stack_reading *reading, const struct raw_frame *frame)
-{
-	struct hashmap_entry *entry = hashmap__slot(&reading->codes, frame->code);
-	struct known_code *code = entry->pointer = entry->pointer ?: xnew(struct known_code);
-	struct source_frame found = {};
-
-	if (!code->function || code->globals != frame->globals)
-		read_code(reading, frame, code);
-	found.function = code->function;
-	found.file = code->file;
-	if (reading->snapshot->with_arguments)
-		arguments__read(&reading->remote, frame, MAX_ARGUMENTS, &found.arguments);
-
-	reading->remote.budget -= (s64)code->line_table.len / 16;
-	if (reading->remote.budget > 0)
-		found.line = lines__find(&reading->remote.plan->version,
-					 reader__of(code->line_table.data, code->line_table.len),
-					 code->first_line, frame->offset);
-	return found;
-}
-
 static void clear_stack(struct thread_snapshot *thread)
 {
-	vec__for_each(&thread->stack, frame)
-		arguments__free(&frame->arguments);
-	vec__free(&thread->stack);
+	source_frames__free(&thread->stack);
+	vec__free(&thread->held);
 	thread->task = NULL;
+	thread->is_blocked = false;
+	thread->blocker = (struct blocker){};
 }
 
 static void find_task(struct stack_reading *reading, struct thread_snapshot *thread)
@@ -130,7 +47,7 @@ static void find_task(struct stack_reading *reading, struct thread_snapshot *thr
 
 		if (state->tid == thread->tid &&
 		    asyncio__put_task_name(&reading->remote, state, &name))
-			thread->task = keep(reading->snapshot, strbuf__str(&name));
+			thread->task = intern__text(&reading->snapshot->strings, name.data);
 	}
 }
 
@@ -142,18 +59,41 @@ static void resolve_stack(struct stack_reading *reading, struct thread_snapshot 
 
 	clear_stack(thread);
 	for (size_t i = 1; i <= count; i++)
-		vec__push(&thread->stack, resolve(reading, &frames->items[frames->len - i]));
+		vec__push(&thread->stack,
+			  frame_reader__read(&reading->reader, &frames->items[frames->len - i]));
 }
 
 static bool walk(struct stack_reading *reading, u32 tid)
 {
-	forget(reading);
+	reading->reader.generation++;
+	reading->frames.len = 0;
+	remote__refresh(&reading->remote);
 	return frames__walk_thread(&reading->remote, &reading->states, tid, &reading->frames);
+}
+
+static void find_wait(struct stack_reading *reading, struct thread_snapshot *thread, char state)
+{
+	u64 ident = 0;
+
+	thread->state = state;
+	thread->is_blocked =
+		state != 'R' && blocked_call__read(reading->remote.pid, thread->tid, &thread->call);
+	if (thread->is_blocked && (state == 'S' || state == 'D'))
+		thread->blocker = futex_wait__explain(&(struct futex_wait){
+			&reading->remote, &reading->states, &reading->snapshot->strings,
+			thread->tid, &reading->frames, &thread->call });
+	vec__for_each(&reading->states, own)
+		if (own->tid == thread->tid)
+			ident = own->ident;
+	held_locks__find(&reading->remote, &reading->frames, ident, thread->blocker.lock,
+			 &thread->held);
 }
 
 static bool read_in_lull(struct stack_reading *reading, struct thread_snapshot *thread,
 			 struct lull *lull)
 {
+	struct thread_visitor *visitor = reading->snapshot->visitor;
+
 	for (int attempt = 0; attempt < QUIET_ATTEMPTS; attempt++) {
 		if (!lull__begin(lull))
 			continue;
@@ -166,8 +106,12 @@ static bool read_in_lull(struct stack_reading *reading, struct thread_snapshot *
 		}
 		resolve_stack(reading, thread, reading->frames.len);
 		find_task(reading, thread);
-		if (lull__lasted(lull))
+		find_wait(reading, thread, lull->state);
+		if ((!visitor || visitor->visit(visitor, &reading->remote, thread) ||
+		     attempt >= QUIET_ATTEMPTS / 2) &&
+		    lull__lasted(lull))
 			return true;
+		frame_reader__forget(&reading->reader);
 	}
 	return false;
 }
@@ -207,6 +151,7 @@ static void read_while_busy(struct stack_reading *reading, struct thread_snapsho
 			shared = count_shared(&previous, &reading->frames, shared);
 		if (++agreed == BUSY_READINGS) {
 			resolve_stack(reading, thread, shared);
+			frame_reader__forget(&reading->reader);
 			return;
 		}
 		previous = reading->frames;
@@ -218,6 +163,8 @@ static void add_thread(struct stack_reading *reading, u32 tid, const thread_name
 {
 	scoped(lull__leave) struct lull lull = { .pid = reading->remote.pid, .tid = tid };
 	struct thread_snapshot thread = { .tid = tid };
+	struct thread_visitor *visitor = reading->snapshot->visitor;
+	bool settled = false;
 
 	vec__for_each(&reading->states, state) {
 		thread.runs_python |= state->tid == tid;
@@ -228,14 +175,20 @@ static void add_thread(struct stack_reading *reading, u32 tid, const thread_name
 		thread.name = "MainThread";
 	vec__for_each(names, entry)
 		if (entry->tid == tid)
-			thread.name = keep(reading->snapshot, entry->name);
+			thread.name = intern__text(&reading->snapshot->strings, entry->name);
 
-	if (!thread.runs_python)
-		lull__lasted(&lull);
-	else if (!read_in_lull(reading, &thread, &lull) && lull.state)
+	/* One that runs, and has nothing to show, is not worth a turn on its CPU. */
+	if (thread.runs_python || visitor || lull__state(&lull) != 'R')
+		settled = read_in_lull(reading, &thread, &lull);
+	if (!settled && thread.runs_python && lull.state)
 		read_while_busy(reading, &thread);
+	else if (!settled)
+		clear_stack(&thread);
+	if (visitor)
+		visitor->finish(visitor, lull.pid, &thread, settled);
 
-	thread.state = thread__state_name(lull.state);
+	if (!settled)
+		thread.state = lull.state;
 	if (lull.state)
 		vec__push(&reading->snapshot->threads, thread);
 	else
@@ -256,6 +209,10 @@ int process_snapshot__take(struct process_snapshot *snapshot, const struct py_pr
 
 	if (err)
 		return err;
+	snapshot->process = process;
+	reading.reader = (struct frame_reader){ .remote = &reading.remote,
+						.strings = &snapshot->strings,
+						.details = snapshot->details };
 	vec__for_each(&tids, tid)
 		add_thread(&reading, *tid, &names);
 	return remote__check(&reading.remote);

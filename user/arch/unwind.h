@@ -1,0 +1,15 @@
+/* SPDX-License-Identifier: MIT */
+/* For unwinding a thread of which no BPF program has saved the registers. */
+#pragma once
+
+#include "arch/insn.h"
+
+#define NR_SAMPLED_REGISTERS 3
+
+/* What perf is to sample: the stack pointer, the frame pointer and the pc. */
+u64 arch__sampled_registers(void);
+struct registers registers__of_sample(const u64 words[NR_SAMPLED_REGISTERS]);
+
+/* How far below its frame pointer the function that begins with this code has its stack, at least.
+ */
+u64 arch__frame_size(struct reader code);

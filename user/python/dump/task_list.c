@@ -1,0 +1,189 @@
+// SPDX-License-Identifier: MIT
+#include "python/dump/task_list.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "python/dump/frame_reader.h"
+#include "python/dump/greenlets.h"
+#include "python/dump/tasks.h"
+#include "python/live/asyncio.h"
+
+struct task_reading {
+	struct task_list *list;
+	struct remote remote;
+	struct frame_reader reader;
+	py_thread_list states;
+	raw_frame_list frames;
+};
+
+static void task_reading__free(struct task_reading *reading)
+{
+	frame_reader__free(&reading->reader);
+	vec__free(&reading->frames);
+	vec__free(&reading->states);
+	remote__close(&reading->remote);
+}
+
+/* A task's name, or that of any other object's type, without its module. */
+static const char *name_of(struct task_reading *reading, u64 object)
+{
+	scoped(strbuf__free) struct strbuf name = {};
+	struct remote *remote = &reading->remote;
+	const char *dot = NULL;
+
+	if (!task__coroutine(remote, object) || !task__put_name(remote, object, &name)) {
+		object__put_type_name(remote, object, &name);
+		dot = strrchr(strbuf__str(&name), '.');
+	}
+	return intern__text(&reading->list->strings, dot ? dot + 1 : name.data);
+}
+
+static void add_task(struct task_reading *reading, u64 address)
+{
+	struct remote *remote = &reading->remote;
+	u64 frame = frames__of_generator(remote, task__coroutine(remote, address));
+	struct task_snapshot task = { .address = address, .future = task__future(remote, address) };
+
+	if (!frame && !task.future)
+		return;
+	reading->frames.len = 0;
+	frames__walk_awaits(remote, frame, &reading->frames);
+	vec__for_each(&reading->frames, each)
+		vec__push(&task.stack, frame_reader__read(&reading->reader, each));
+	task.name = name_of(reading, address);
+	task.state = frame && !task.stack.len ? "running" : "ready";
+	if (future__has_callbacks(remote, task.future)) {
+		task.state = "suspended";
+		task.awaits = name_of(reading, task.future);
+		task.awaits_task = task__coroutine(remote, task.future);
+		task.is_forsaken = future__is_only_in(remote, task.future, &reading->frames);
+	} else {
+		task.future = 0;
+	}
+	vec__push(&reading->list->all, task);
+}
+
+typedef VEC(size_t) index_list;
+
+static void link_tasks(struct task_reading *reading)
+{
+	scoped(hashmap__free_all) struct hashmap waiters = {}; /* index_list, by future */
+	struct task_list *list = reading->list;
+
+	for (size_t i = 0; i < list->all.len; i++) {
+		index_list *fellows =
+			hashmap__object(&waiters, list->all.items[i].future, sizeof(*fellows));
+
+		vec__push(fellows, i);
+	}
+	vec__for_each(&list->all, task) {
+		scoped(vec__release) object_list futures = {};
+
+		remote__renew_budget(&reading->remote);
+		future__find_dependents(&reading->remote, task->address, &futures);
+		vec__for_each(&futures, future) {
+			const index_list *direct = hashmap__get(&waiters, *future);
+
+			for (size_t i = 0; direct && i < direct->len; i++)
+				vec__push(&task->awaited_by, direct->items[i]);
+		}
+	}
+	hashmap__for_each(&waiters, entry)
+		vec__free((index_list *)entry->pointer);
+}
+
+/* The pages were read at different times, so a count of references may not fit the frames. */
+static void confirm_forsaken(struct task_reading *reading)
+{
+	struct remote *remote = &reading->remote;
+
+	remote__refresh(remote);
+	vec__for_each(&reading->list->all, task) {
+		if (!task->is_forsaken)
+			continue;
+		remote__renew_budget(remote);
+		reading->frames.len = 0;
+		vec__for_each(&task->stack, frame)
+			vec__push(&reading->frames, frame->raw);
+		task->is_forsaken = task__future(remote, task->address) == task->future &&
+				    future__is_only_in(remote, task->future, &reading->frames) &&
+				    future__has_callbacks(remote, task->future);
+	}
+}
+
+static void add_greenlet(struct task_reading *reading, u64 address)
+{
+	struct task_snapshot greenlet = { address, true, .state = "suspended" };
+	scoped(strbuf__free) struct strbuf name = {};
+	struct remote *remote = &reading->remote;
+
+	reading->frames.len = 0;
+	greenlet.is_cut =
+		!frames__walk_from(remote, greenlet__frame(remote, address), &reading->frames);
+	if (!reading->frames.len)
+		return;
+	for (size_t i = reading->frames.len; i--;)
+		vec__push(&greenlet.stack,
+			  frame_reader__read(&reading->reader, &reading->frames.items[i]));
+	if (!string__put(remote, object__attribute(remote, address, "name"), &name))
+		strbuf__printf(&name, "%s-0x%" PRIx64, name_of(reading, address), address);
+	greenlet.name = intern__text(&reading->list->strings, name.data);
+	vec__push(&reading->list->all, greenlet);
+}
+
+static void add_all(struct task_reading *reading,
+		    const char *(*find)(struct remote *, const py_thread_list *, object_list *),
+		    void (*add)(struct task_reading *, u64))
+{
+	scoped(vec__release) object_list found = {};
+	const char *note;
+
+	remote__renew_budget(&reading->remote);
+	note = find(&reading->remote, &reading->states, &found);
+	if (note)
+		vec__push(&reading->list->notes, note);
+	vec__for_each(&found, address) {
+		remote__renew_budget(&reading->remote);
+		add(reading, *address);
+	}
+}
+
+/* Task-9 comes before Task-10. */
+static int compare_names(const void *left, const void *right)
+{
+	const struct task_snapshot *a = left, *b = right;
+
+	return strverscmp(a->name, b->name) ?: COMPARE(a->address, b->address);
+}
+
+int task_list__take(struct task_list *list, const struct py_process *process)
+{
+	scoped(task_reading__free) struct task_reading reading = {
+		list, .remote = remote__open_for_all(process)
+	};
+	int err = threads__list(&reading.remote, &reading.states);
+
+	if (err)
+		return err;
+	reading.reader = (struct frame_reader){ .remote = &reading.remote,
+						.strings = &list->strings,
+						.details = list->details };
+	add_all(&reading, tasks__find, add_task);
+	vec__sort(&list->all, compare_names);
+	link_tasks(&reading);
+	confirm_forsaken(&reading);
+	add_all(&reading, greenlets__find, add_greenlet);
+	return remote__check(&reading.remote);
+}
+
+void task_list__free(struct task_list *list)
+{
+	vec__for_each(&list->all, task) {
+		source_frames__free(&task->stack);
+		vec__free(&task->awaited_by);
+	}
+	vec__free(&list->all);
+	vec__free(&list->notes);
+	intern__free(&list->strings);
+}
