@@ -9,7 +9,8 @@ enum {
 	SIG_IGN
 };
 
-#define SI_KERNEL 0x80
+#define SI_KERNEL	 0x80
+#define EXIT_SIGNAL_MASK 0x7f
 
 /* The start of a siginfo_t, which is part of the user-space ABI. */
 struct signal_info {
@@ -97,6 +98,25 @@ int BPF_PROG(on_signal, __u32 signal, void *raw_info, struct k_sigaction *action
 	else if (signal == SIGKILL || !is_fatal(thread, signal, raw_info, action, &record))
 		return 0;
 	report_with_stack(thread, &record);
+	return 0;
+}
+
+/* The kernel ends the other threads by a SIGKILL for each, which they take where they are. */
+SEC("raw_tp/signal_deliver")
+int BPF_PROG(on_bystander_signal, __u32 signal)
+{
+	struct crash_record record = { .head = { .kind = RECORD_CRASH,
+						 .detail = CRASH_BYSTANDER } };
+	struct thread *thread = NULL;
+	struct crash_state *state;
+
+	if (signal == SIGKILL &&
+	    (is_crash_signal(current->signal->group_exit_code & EXIT_SIGNAL_MASK) ||
+	     crash__is_oom_victim()))
+		thread = thread__current();
+	state = crash_state__of(thread, current, false);
+	if (thread && !(state && state->asked_too_much))
+		report_with_stack(thread, &record);
 	return 0;
 }
 

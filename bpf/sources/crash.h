@@ -30,7 +30,8 @@ static __always_inline bool crash__is_oom_victim(void)
 
 static __always_inline struct crash_record crash__oom_record(void)
 {
-	return (struct crash_record){ .head = { .kind = RECORD_CRASH, .detail = true },
+	return (struct crash_record){ .head = { .kind = RECORD_CRASH,
+						.detail = CRASH_OUT_OF_MEMORY },
 				      .fatal.signal = SIGKILL };
 }
 

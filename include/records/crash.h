@@ -11,7 +11,13 @@ struct signal_site {
 	__u32 signal;
 };
 
-/* detail: 1 if the kernel killed the process for lack of memory. */
+enum crash_detail {
+	CRASH_SIGNAL,
+	CRASH_OUT_OF_MEMORY,
+	CRASH_BYSTANDER, /* a thread that dies with the one that crashed */
+};
+
+/* detail: an enum crash_detail. */
 struct crash_record {
 	struct record head;
 	struct signal_site fatal;

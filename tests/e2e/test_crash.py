@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 from harness import WORKLOADS, on
 from harness.cgroup import memory_cgroup
+from harness.dumps import on_modern
 
 FAULTS = r"""
 #include <setjmp.h>
@@ -206,3 +207,63 @@ def test_oom_kill(tracer, python, script, small_cgroup):
 
     killed = script("import os; os.kill(os.getpid(), 9)")
     assert not tracer.run("crash", "--", python, killed, status=128 + signal.SIGKILL).stdout
+
+
+def test_all_threads_of_a_process_killed_for_memory(tracer, python, script, small_cgroup):
+    text = f"""
+        import threading
+        def wait(): threading.Event().wait()
+        threading.Thread(target=wait).start()
+        open('{small_cgroup}', 'w').write('0')
+        b'x' * (256 << 20)
+    """
+    options = "--json", "--all-threads", "--", python, script(text)
+    result = tracer.run("crash", *options, status=128 + signal.SIGKILL)
+    assert [crash["out_of_memory"] for crash in result.of("crash")] == [True]
+    assert len({line["tid"] for line in result.of("crash", "thread") if line["stack"]}) == 2
+
+
+CROWD = """
+import threading, time
+def wait(): never.wait()
+def spin():
+    while True: pass
+never = threading.Event()
+for function in [wait] * 200 + [spin]:
+    threading.Thread(target=function, name=function.__name__).start()
+print(flush=True); input()
+threading.Thread(target=lambda: lib.segv()).start()
+threading.Event().wait()
+"""
+
+
+def crash_in_a_crowd(tracer, target, *options):
+    target.readline()
+    running = tracer.start("crash", "--all-threads", *options, "-p", target.pid)
+    target.send()
+    return running.wait()
+
+
+@pytest.mark.sanitize
+@on_modern("debian", "3.14t")
+def test_all_threads(tracer, python, spawn, program):
+    target = spawn(python, program(CROWD))
+    result = crash_in_a_crowd(tracer, target, "--json")
+    (crash,), threads = result.of("crash"), result.of("thread")
+    assert len({crash["tid"], *(thread["tid"] for thread in threads)}) == 203 == len(threads) + 1
+    own = [f["function"] for t in threads for f in t["stack"] if f["file"] == target.argv[-1]]
+    assert sorted(own) == ["__main__.<module>", "spin", *["wait"] * 200]
+    assert all(t["stack"][-1]["kind"] == "native" for t in threads)
+
+
+@pytest.mark.kernel
+def test_all_threads_with_one_stack_are_shown_once(tracer, python, spawn, program):
+    target = spawn(python, program(CROWD.replace("200", "9")))
+    text = crash_in_a_crowd(tracer, target).stdout
+    assert "crash: SIGSEGV" in text.splitlines()[0]
+    assert text.count("\n  wait (") == text.count(" and 6 more:\n") == 1
+
+
+def test_all_threads_says_nothing_of_a_process_that_only_exits(tracer, python, program):
+    text = "import threading\nthreading.Thread(target=lib.pause).start()\nos._exit(11)"
+    assert not tracer.run("crash", "--all-threads", "--", python, program(text), status=11).stdout

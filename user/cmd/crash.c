@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "cmd/command.h"
 #include "cmd/run.h"
+#include "view/crash_threads.h"
 
 struct crash_args {
 	struct run_opts run;
@@ -12,6 +13,7 @@ struct crash_args {
 
 static int await_crashes(struct run *run)
 {
+	struct sink *report;
 	int err = run__open_results(run);
 
 	if (err)
@@ -19,8 +21,10 @@ static int await_crashes(struct run *run)
 	run->unpaired = true;
 	run->shows_crashes = true;
 	run__begin_printing(run);
-	err = run__start(run, crash_report__new(run->catalog, &run->results.out, NULL))
-		      ?: run__drain(run);
+	report = crash_report__new(run->catalog, &run->results.out, NULL);
+	if (run->opts->capture.all_threads)
+		report = crash_threads__new(run->catalog, &run->results.out, report);
+	err = run__start(run, report) ?: run__drain(run);
 	if (!err && !run->summary->counts[EVENT_CRASH])
 		notify("no Python process crashed");
 	return err;
@@ -38,6 +42,8 @@ static int run_crash(void *data, const char *command_line)
 static const struct option options[] = {
 	{ OPTION("exact", 0, NULL, flag, struct crash_args, exact),
 	  .help = "Also show the last calls, at the cost of probing every call" },
+	{ OPTION("all-threads", 0, NULL, flag, struct crash_args, run.capture.all_threads),
+	  .help = "Also show the stack of every other thread of the process" },
 	{},
 };
 

@@ -69,10 +69,10 @@ static void put_heading(struct output *out, const struct catalog *catalog,
 	strbuf__putc(&out->buf, '\n');
 }
 
-static void put_frame(struct crash_report *report, struct frame frame, size_t times)
+static void put_frame(struct output *out, const struct catalog *catalog, struct frame frame,
+		      size_t times)
 {
-	const struct function *function = catalog__function(report->catalog, frame.function);
-	struct output *out = report->out;
+	const struct function *function = catalog__function(catalog, frame.function);
 
 	strbuf__puts(&out->buf, "  ");
 	output__put(out, function->kind == FRAME_PYTHON ? COLOR_BOLD : COLOR_CYAN, function->name);
@@ -88,16 +88,16 @@ static void put_frame(struct crash_report *report, struct frame frame, size_t ti
 	strbuf__putc(&out->buf, '\n');
 }
 
-static void put_stack(struct crash_report *report, struct stack stack)
+void crash__put_stack(struct output *out, const struct catalog *catalog, stack_ref ref)
 {
-	if (stack.len)
-		strbuf__puts(&report->out->buf, "Stack, most recent call last:\n");
+	struct stack stack = catalog__stack(catalog, ref);
+
 	for (size_t i = 0, times; i < stack.len; i += times) {
 		for (times = 1; i + times < stack.len; times++)
 			if (memcmp(&stack.frames[i], &stack.frames[i + times],
 				   sizeof(*stack.frames)) != 0)
 				break;
-		put_frame(report, stack.frames[i], times);
+		put_frame(out, catalog, stack.frames[i], times);
 	}
 }
 
@@ -107,7 +107,9 @@ static void put_text(struct crash_report *report, const struct event *event)
 	struct output *out = report->out;
 
 	put_heading(out, report->catalog, event);
-	put_stack(report, catalog__stack(report->catalog, event->stack));
+	if (event->stack)
+		strbuf__puts(&out->buf, "Stack, most recent call last:\n");
+	crash__put_stack(out, report->catalog, event->stack);
 	if (last.len)
 		strbuf__puts(&out->buf, "Last calls of the thread:\n");
 	for (const struct past_call *call = last.calls; call < last.calls + last.len; call++) {

@@ -8,3 +8,6 @@
 /* Writes a report, in text or JSON, at each EVENT_CRASH. All events go on to `next`, if given. */
 struct sink *crash_report__new(const struct catalog *catalog, struct output *out,
 			       struct sink *next);
+
+/* A line for each frame, outermost first. One that repeats is counted. */
+void crash__put_stack(struct output *out, const struct catalog *catalog, stack_ref ref);
