@@ -35,7 +35,7 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	thread->sched_shown = shown;
 	if (config.estimates)
 		overhead__begin_wait(shadow__of(thread));
-	if (shown && stacks && (config.native_stacks || !config.exact)) {
+	if (shown && stacks && (config.native_stacks || !config.emits_calls)) {
 		native_stack__send_kernel(ctx, thread, STACK_IN_SWITCH);
 		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record));
 	} else if (shown) {
