@@ -145,9 +145,36 @@ def test_a_request_that_was_slow_once_is_explained(tracer, service, mode):
     culprit = max(rows, key=lambda row: row["self_ns"])
     assert culprit["function"] == "query"
     assert 0.24 <= culprit["off_cpu_ns"] / 1e9 <= ended - began + 0.01
-    if mode == "sampled":
+    wait, *_ = tracer.run("report", "--json", path, "-r", stretch, "--by", "wait", "--tid", tid).of(
+        "row"
+    )
+    assert (wait["function"], wait["reason"]) == ("query", "sleep")
+    if mode != "exact":
         (call,) = tracer.run("watch", "--json", "-i", path).of("slow_call")
         assert 0.25 <= call["duration_ns"] / 1e9 <= ended - began
+
+
+@pytest.mark.kernel
+def test_samples_waits_and_timed_calls_load_together(tracer, spawn, python):
+    source = "import time\ndef nap(): time.sleep(0.1)\nprint(flush=True)\nwhile True: nap()"
+    target = spawn(python, "-Sc", source)
+    target.readline()
+    options = "--sample", "--idle", "--native-stacks", "-e", "all,stall", "--trigger", "nap>50ms"
+    tracing = tracer.start("record", "--last", "1m", *options, "-p", target.pid)
+    assert "trigger: nap took" in "".join(notes(tracer, await_file(tracing, 1)))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("mode", MODES)
+@on("3.8", "3.12", "3.14", "3.14t")
+def test_slow_calls_trigger_by_watchpoints_and_by_probes(tracer, service, mode):
+    options = *MODES[mode], "--last", "1m", "--trigger", "block,early,late,spin,churn>200ms"
+    tracing = tracer.start("record", *options, "--trigger", "handle:.2", "-p", service.pid)
+    for number, (code, name) in enumerate([("handle(0.21)", "handle"), ("stall(0.19)", "block")]):
+        service.do(code)
+        assert f"trigger: {name} took " in notes(tracer, await_file(tracing, number + 1))[-1]
+    has_calls = bool(tracer.run("replay", "--json", written(tracing)[-1]).of("call"))
+    assert has_calls == (mode == "exact")
 
 
 @pytest.mark.parametrize(

@@ -141,6 +141,9 @@ static bool notify_about_range(const struct summary *summary, const struct time_
 			       time_of_day__dated_text(start_ns + from_ns).text);
 		return true;
 	}
+	/* No one has typed it, and --diff says what is wrong. */
+	if (range->preceding)
+		return false;
 	if (has_clock)
 		notify("-r lies outside the capture, which by this time zone's clock runs from %s to %s",
 		       time_of_day__dated_text(start_ns).text,

@@ -15,6 +15,8 @@ static bool is_stretch(const char *text)
 
 	if (!access(text, F_OK) || strstr(text, ".data"))
 		return false;
+	if (isdigit((u8)*start) && !start[strspn(start, "0123456789.-numsh ")])
+		return true;
 	return (strchr(text, '~') && !text__starts_with(text, "~/")) ||
 	       (strchr(text, ':') && (isdigit((u8)*start) || *start == '['));
 }
