@@ -11,16 +11,6 @@ from harness.interpreters import find
 from .verdicts import alternate, judge
 
 PAIRS = 9
-TASKS = """
-import asyncio
-async def client(number):
-    if number == 9999:
-        print(flush=True)
-    await asyncio.sleep(9999)
-async def main():
-    await asyncio.gather(*map(client, range(10000)))
-asyncio.run(main())
-"""
 
 
 @contextlib.contextmanager
@@ -54,6 +44,6 @@ def dump():
             for name, peer in peers.items():
                 ratios = alternate(seconds, ours, (*peer, pid), PAIRS)
                 judge(f"`dump` of {title}, to `{name}`", ratios, 1)
-    with running(python, "-c", TASKS) as pid:
+    with running(python, WORKLOADS / "many_tasks.py") as pid:
         times = [seconds((PROGRAM, "dump", "--tasks", "-p", pid)) for _ in range(PAIRS)]
         judge("`dump --tasks` of 10,000 tasks", times, 1, " s")

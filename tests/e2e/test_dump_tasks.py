@@ -1,7 +1,7 @@
 """dump --tasks: asyncio's tasks and greenlets."""
 
 import pytest
-from harness import on
+from harness import WORKLOADS, on
 from harness.dumps import dump_until, first_lines, names, on_modern
 
 TREE = """
@@ -112,23 +112,42 @@ def test_tasks_that_run_or_have_yet_to(tracer, spawn, script, python):
 
 
 @on_modern("debian")
-def test_10000_tasks_fit_on_a_screen(tracer, spawn, script, python):
-    source = """
-        import asyncio
-        async def client(number):
-            if number == 9999:
-                print(flush=True)
-            await asyncio.sleep(9999)
-        async def main():
-            await asyncio.gather(*map(client, range(10000)))
-        asyncio.run(main())
-    """
-    target = spawn(python, script(source))
+def test_10000_tasks_fit_on_a_screen(tracer, spawn, python):
+    target = spawn(python, WORKLOADS / "many_tasks.py")
     tasks = suspended(tracer, target)
     assert sum(task["awaited_by"] == ["Task-1"] for task in tasks) == 10000 == len(tasks) - 1
     text = tracer.run("dump", "--tasks", "-p", target.pid).stdout
     assert '  10,000 tasks, "Task-2", "Task-3", "Task-4" and 9,997 more: suspended' in text
     assert len(text.splitlines()) <= 24
+
+
+@pytest.mark.sanitize
+@on_modern("debian", "3.14")
+def test_a_stuck_task_is_found_among_those_that_come_and_go(tracer, spawn, script, python):
+    source = """
+        import asyncio
+        async def a2(): await asyncio.sleep(0.001)
+        async def a1(): await a2()
+        async def b2(): await asyncio.sleep(0.001)
+        async def b1(): await b2()
+        async def stuck(): await asyncio.Future()
+        async def main():
+            kept = asyncio.create_task(stuck(), name="stuck")
+            await asyncio.sleep(0)
+            print(flush=True)
+            while True:
+                await asyncio.gather(*(start() for start in [a1, b1] * 100))
+        asyncio.run(main())
+    """
+    target = spawn(python, script(source))
+    target.readline()
+    chains = ["a1", "a2", "sleep"], ["b1", "b2", "sleep"], ["main"], ["stuck"]
+    for _ in range(10):
+        tasks = tracer.run("dump", "--json", "--tasks", "-p", target.pid).of("task")
+        assert [task["name"] for task in tasks if task.get("orphaned")] == ["stuck"]
+        for task in tasks:
+            stack = names(task["stack"])
+            assert any(chain[: len(stack)] == stack for chain in chains), task
 
 
 @on("3.7")

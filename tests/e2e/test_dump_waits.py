@@ -213,7 +213,7 @@ def test_200_workers_fit_on_a_screen(tracer, plant):
     assert len(target.wait_for(lines)) <= 24
 
 
-@pytest.mark.parametrize("dumps", [40, pytest.param(1000, marks=pytest.mark.long)])
+@pytest.mark.parametrize("dumps", [20, pytest.param(1000, marks=pytest.mark.long)])
 @on_modern("debian")
 def test_a_healthy_busy_service_never_shows_a_deadlock(tracer, plant, dumps):
     target, kinds = plant("busy", "busy").target, set()

@@ -3,6 +3,7 @@
 
 #include <sys/syscall.h>
 
+#include "arch/arch.h"
 #include "base/alloc.h"
 #include "proc/thread.h"
 #include "python/dump/locks.h"
@@ -44,6 +45,7 @@ static struct waiter *read_stranger(const struct wait_node *node)
 	struct thread_snapshot *thread = waiter.thread;
 
 	thread->tid = node->tid;
+	thread->switches = node->switches;
 	thread->state = lull__state(&(struct lull){ .pid = node->pid, .tid = node->tid });
 	thread->is_blocked = blocked_call__read(node->pid, node->tid, &thread->call);
 	return xmemdup(&waiter, sizeof(waiter));
@@ -104,7 +106,7 @@ static void explain_lock(const struct hang *hang, const struct wait_node *node)
 		look_for_fork(waiter);
 	/* A lock that knows its holder was read together with the waiter. */
 	if (blocker->key && !wait_node__slept_through(node)) {
-		blocker->holder_pid = blocker->holder_tid = 0;
+		blocker->holder_pid = blocker->holder_tid = blocker->forked_from = 0;
 		blocker->orphaned = ORPHANED_NOT;
 	}
 }
@@ -128,6 +130,13 @@ static void link_futex(struct hang *hang, struct wait_node *node, const struct b
 		vec__push(&node->releasers, node);
 }
 
+static bool has_run(u32 pid, const struct thread_snapshot *thread)
+{
+	struct lull lull = { .pid = pid, .tid = thread->tid, .switches = thread->switches };
+
+	return !lull__lasted(&lull);
+}
+
 static void link_call(struct hang *hang, struct system_view *view, struct wait_node *node,
 		      struct thread_snapshot *thread)
 {
@@ -135,6 +144,13 @@ static void link_call(struct hang *hang, struct system_view *view, struct wait_n
 	const struct wait_node *holder;
 
 	thread->blocker = system_wait__explain(view, node->pid, node->tid, &thread->call, &pids);
+	/* Once the thread has gone on, its descriptor may be another file's. */
+	if ((thread->blocker.name || thread->blocker.holder_pid) && has_run(node->pid, thread)) {
+		thread->blocker =
+			(struct blocker){ .kind = BLOCKER_SYSCALL,
+					  .name = arch__syscall_name(thread->call.number) };
+		return;
+	}
 	vec__for_each(&pids, pid)
 		vec__push(&node->releasers, wait_graph__process(&hang->graph, *pid));
 	if (!thread->blocker.holder_pid)

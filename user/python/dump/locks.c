@@ -42,6 +42,8 @@ u64 lock__unwrap(struct remote *remote, u64 object)
 			return object;
 		if (object__is_a(remote, object, "Condition"))
 			object = object__attribute(remote, object, "_lock");
+		else if (object__is_a(remote, object, "_Condition")) /* Python 2's */
+			object = object__attribute(remote, object, "_Condition__lock");
 		else if (object__is_a(remote, object, "SemLock"))
 			object = object__attribute(remote, object, "_semlock");
 		else
@@ -122,7 +124,9 @@ u64 condition__of_frame(struct remote *remote, const struct raw_frame *frame)
 	if (!string__equals(remote, name, "Condition.wait") &&
 	    !string__equals(remote, name, "wait"))
 		return 0;
-	return object__is_a(remote, self, "Condition") ? self : 0;
+	return object__is_a(remote, self, "Condition") || object__is_a(remote, self, "_Condition")
+		       ? self
+		       : 0;
 }
 
 static bool put_key_of(struct remote *remote, struct dict_cursor cursor, u64 lock,

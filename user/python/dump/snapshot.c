@@ -187,8 +187,9 @@ static void add_thread(struct stack_reading *reading, u32 tid, const thread_name
 	if (visitor)
 		visitor->finish(visitor, lull.pid, &thread, settled);
 
-	if (!settled)
+	if (!settled || !thread.is_blocked)
 		thread.state = lull.state;
+	thread.switches = lull.switches;
 	if (lull.state)
 		vec__push(&reading->snapshot->threads, thread);
 	else

@@ -28,6 +28,7 @@ struct thread_snapshot {
 	source_frame_list stack;
 	const char *no_native; /* why native frames were asked for in vain, or NULL */
 
+	u64 switches; /* as it was read */
 	bool is_blocked;
 	struct blocked_call call;
 	struct blocker blocker; /* at first only for a futex; hang__explain() adds the rest */

@@ -9,6 +9,9 @@
 #include "python/dump/tasks.h"
 #include "python/live/asyncio.h"
 
+#define MAX_ATTEMPTS  8
+#define DIGEST_FACTOR UINT64_C(0x9e3779b97f4a7c15)
+
 struct task_reading {
 	struct task_list *list;
 	struct remote remote;
@@ -39,29 +42,89 @@ static const char *name_of(struct task_reading *reading, u64 object)
 	return intern__text(&reading->list->strings, dot ? dot + 1 : name.data);
 }
 
-static void add_task(struct task_reading *reading, u64 address)
+/* Where a task is, as the pages at hand have it. Its frames are then those of the reading. */
+struct position {
+	u64 frame, future;
+	u64 digest; /* of the frames */
+	u64 is_forsaken;
+};
+
+static struct position locate(struct task_reading *reading, u64 task)
 {
 	struct remote *remote = &reading->remote;
-	u64 frame = frames__of_generator(remote, task__coroutine(remote, address));
-	struct task_snapshot task = { .address = address, .future = task__future(remote, address) };
+	struct position at = {};
 
-	if (!frame && !task.future)
-		return;
+	remote__renew_budget(remote);
 	reading->frames.len = 0;
-	frames__walk_awaits(remote, frame, &reading->frames);
+	if (!task__is_alive(remote, task))
+		return at;
+	at.frame = frames__of_generator(remote, task__coroutine(remote, task));
+	at.future = task__future(remote, task);
+	frames__walk_awaits(remote, at.frame, &reading->frames);
+	vec__for_each(&reading->frames, frame)
+		at.digest =
+			(at.digest + frame->address + frame->code + frame->offset) * DIGEST_FACTOR;
+	at.is_forsaken = future__is_only_in(remote, at.future, &reading->frames);
+	return at;
+}
+
+/* Pages that were read at different times fit together only if two readings agree. */
+static struct position settle(struct task_reading *reading, u64 task, struct position before)
+{
+	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
+		struct position at = locate(reading, task);
+
+		if (!memcmp(&at, &before, sizeof(at)))
+			return at;
+		before = at;
+		remote__refresh(&reading->remote);
+		reading->reader.generation++;
+	}
+	reading->frames.len = 0;
+	return (struct position){ .frame = before.frame };
+}
+
+static void add_task(struct task_reading *reading, u64 address, struct position before)
+{
+	struct position at = settle(reading, address, before);
+	struct task_snapshot task = { .address = address };
+	struct remote *remote = &reading->remote;
+
+	if (!at.frame && !at.future)
+		return;
 	vec__for_each(&reading->frames, each)
 		vec__push(&task.stack, frame_reader__read(&reading->reader, each));
 	task.name = name_of(reading, address);
-	task.state = frame && !task.stack.len ? "running" : "ready";
-	if (future__has_callbacks(remote, task.future)) {
+	task.state = at.frame && !task.stack.len ? "running" : "ready";
+	if (future__has_callbacks(remote, at.future)) {
 		task.state = "suspended";
-		task.awaits = name_of(reading, task.future);
-		task.awaits_task = task__coroutine(remote, task.future);
-		task.is_forsaken = future__is_only_in(remote, task.future, &reading->frames);
-	} else {
-		task.future = 0;
+		task.future = at.future;
+		task.awaits = name_of(reading, at.future);
+		task.awaits_task = task__coroutine(remote, at.future);
+		task.is_forsaken = at.is_forsaken;
 	}
 	vec__push(&reading->list->all, task);
+}
+
+static void add_note(struct task_reading *reading, const char *note)
+{
+	if (note)
+		vec__push(&reading->list->notes, note);
+}
+
+static void add_tasks(struct task_reading *reading)
+{
+	scoped(vec__release) VEC(struct position) before = {};
+	scoped(hashmap__drop) struct hashmap seen = {};
+	scoped(vec__release) object_list found = {};
+
+	add_note(reading, tasks__find(&reading->remote, &reading->states, &found));
+	vec__for_each(&found, task)
+		vec__push(&before, locate(reading, *task));
+	remote__refresh(&reading->remote);
+	for (size_t i = 0; i < before.len; i++)
+		if (!hashmap__slot(&seen, found.items[i])->value++)
+			add_task(reading, found.items[i], before.items[i]);
 }
 
 typedef VEC(size_t) index_list;
@@ -93,25 +156,6 @@ static void link_tasks(struct task_reading *reading)
 		vec__free((index_list *)entry->pointer);
 }
 
-/* The pages were read at different times, so a count of references may not fit the frames. */
-static void confirm_forsaken(struct task_reading *reading)
-{
-	struct remote *remote = &reading->remote;
-
-	remote__refresh(remote);
-	vec__for_each(&reading->list->all, task) {
-		if (!task->is_forsaken)
-			continue;
-		remote__renew_budget(remote);
-		reading->frames.len = 0;
-		vec__for_each(&task->stack, frame)
-			vec__push(&reading->frames, frame->raw);
-		task->is_forsaken = task__future(remote, task->address) == task->future &&
-				    future__is_only_in(remote, task->future, &reading->frames) &&
-				    future__has_callbacks(remote, task->future);
-	}
-}
-
 static void add_greenlet(struct task_reading *reading, u64 address)
 {
 	struct task_snapshot greenlet = { address, true, .state = "suspended" };
@@ -132,20 +176,16 @@ static void add_greenlet(struct task_reading *reading, u64 address)
 	vec__push(&reading->list->all, greenlet);
 }
 
-static void add_all(struct task_reading *reading,
-		    const char *(*find)(struct remote *, const py_thread_list *, object_list *),
-		    void (*add)(struct task_reading *, u64))
+static void add_greenlets(struct task_reading *reading)
 {
 	scoped(vec__release) object_list found = {};
-	const char *note;
 
 	remote__renew_budget(&reading->remote);
-	note = find(&reading->remote, &reading->states, &found);
-	if (note)
-		vec__push(&reading->list->notes, note);
+	add_note(reading, greenlets__find(&reading->remote, &reading->states, &found));
+	remote__refresh(&reading->remote);
 	vec__for_each(&found, address) {
 		remote__renew_budget(&reading->remote);
-		add(reading, *address);
+		add_greenlet(reading, *address);
 	}
 }
 
@@ -169,11 +209,10 @@ int task_list__take(struct task_list *list, const struct py_process *process)
 	reading.reader = (struct frame_reader){ .remote = &reading.remote,
 						.strings = &list->strings,
 						.details = list->details };
-	add_all(&reading, tasks__find, add_task);
+	add_tasks(&reading);
 	vec__sort(&list->all, compare_names);
 	link_tasks(&reading);
-	confirm_forsaken(&reading);
-	add_all(&reading, greenlets__find, add_greenlet);
+	add_greenlets(&reading);
 	return remote__check(&reading.remote);
 }
 

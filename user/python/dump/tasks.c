@@ -13,7 +13,8 @@
 
 /* What no header of CPython publishes. These are in words after the object's head... */
 enum {
-	FUTURE_FIRST_CALLBACK = 1,
+	FUTURE_LOOP,
+	FUTURE_FIRST_CALLBACK,
 	FUTURE_CALLBACKS = 3
 };
 enum {
@@ -55,15 +56,25 @@ u64 task__future(struct remote *remote, u64 task)
 	return task_field(remote, task, TASK_FUTURE, "_fut_waiter");
 }
 
-static void add_weak_set(struct remote *remote, u64 weak_set, object_list *found)
+/* The table is gone through at once, and again if the set has moved to another meanwhile. */
+static bool add_weak_set(struct remote *remote, u64 weak_set, object_list *found)
 {
 	u64 set = object__attribute(remote, weak_set, "data"), cursor = 0;
+	u64 table = remote__word(remote, set, remote->offsets->set_table);
+	size_t first = found->len;
 
-	for (u64 reference;
-	     found->len < MAX_TASKS && (reference = set__next(remote, set, &cursor));) {
-		remote__renew_budget(remote);
-		vec__push(found, object__field(remote, reference, 0));
+	for (u64 item; found->len < MAX_TASKS && (item = set__next(remote, set, &cursor));)
+		vec__push(found, item);
+	remote__refresh(remote);
+	if (table != remote__word(remote, set, remote->offsets->set_table)) {
+		found->len = first;
+		return false;
 	}
+	for (size_t i = first; i < found->len; i++) {
+		remote__renew_budget(remote);
+		found->items[i] = object__field(remote, found->items[i], 0);
+	}
+	return true;
 }
 
 /* From 3.14. Its head follows the running task, in 3.15 after another field. */
@@ -86,14 +97,14 @@ static bool add_thread_list(struct remote *remote, u64 tstate, object_list *foun
 	return true;
 }
 
-/* A task that ends is taken out of the list, and then leads nowhere. */
-static bool add_moving_list(struct remote *remote, u64 tstate, object_list *found)
+static bool add_steadily(struct remote *remote, bool (*add)(struct remote *, u64, object_list *),
+			 u64 source, object_list *found)
 {
 	size_t before = found->len;
 
 	for (int attempt = 0; attempt < MAX_ATTEMPTS; attempt++) {
 		found->len = before;
-		if (add_thread_list(remote, tstate, found))
+		if (add(remote, source, found))
 			return true;
 		remote__refresh(remote);
 	}
@@ -102,27 +113,24 @@ static bool add_moving_list(struct remote *remote, u64 tstate, object_list *foun
 
 const char *tasks__find(struct remote *remote, const py_thread_list *states, object_list *found)
 {
+	const char *name =
+		py_version__since(&remote->plan->version, 12) ? "_scheduled_tasks" : "_all_tasks";
 	scoped(hashmap__drop) struct hashmap interps = {};
-	const char *note = NULL;
+	bool whole = true;
 
 	vec__for_each(states, state) {
-		u64 weak_set;
-
-		if (remote->offsets->tstate_running_task != ABSENT &&
-		    !add_moving_list(remote, state->tstate, found))
-			note = "some tasks are missing: their list kept changing while it was read";
-		if (hashmap__slot(&interps, state->interp)->value++)
+		if (remote->offsets->tstate_running_task != ABSENT)
+			whole &= add_steadily(remote, add_thread_list, state->tstate, found);
+		if (hashmap__slot(&interps, state->interp)->value++ ||
+		    !interp__module_global(remote, state->interp, "asyncio.tasks", "Task"))
 			continue;
-		weak_set = interp__module_global(remote, state->interp, "asyncio.tasks",
-						 py_version__since(&remote->plan->version, 12)
-							 ? "_scheduled_tasks"
-							 : "_all_tasks");
-		if (remote->offsets->task_name != ABSENT)
-			add_weak_set(remote, weak_set, found);
-		else if (interp__module_global(remote, state->interp, "asyncio.tasks", "Task"))
-			note = "tasks are listed from Python 3.8 on";
+		if (remote->offsets->task_name == ABSENT)
+			return "tasks are listed from Python 3.8 on";
+		whole &= add_steadily(
+			remote, add_weak_set,
+			interp__module_global(remote, state->interp, "asyncio.tasks", name), found);
 	}
-	return note;
+	return whole ? NULL : "some tasks are missing: their list kept changing while it was read";
 }
 
 /* From index 0, until it returns 0. */
@@ -207,6 +215,14 @@ static s64 count_references(struct remote *remote, u64 object)
 		return remote__u32(remote, object, remote->layout->object_type - WORD);
 	return remote__u32(remote, object, REFERENCES_LOCAL) +
 	       ((s64)remote__word(remote, object, REFERENCES_SHARED) >> SHARED_FLAG_BITS);
+}
+
+bool task__is_alive(struct remote *remote, u64 task)
+{
+	return count_references(remote, task) > 0 &&
+	       (!is_in_c(remote, task) ||
+		object__type_flags(remote, object__field(remote, task, FUTURE_LOOP)) &
+			(TYPE_HEAP | TYPE_GC));
 }
 
 /* The task has one, and so has the iterator that its innermost frame awaits. */

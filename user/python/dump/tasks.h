@@ -8,6 +8,9 @@
 /* Appends the tasks of every loop, some of which may be done. Returns why it cannot, or NULL. */
 const char *tasks__find(struct remote *remote, const py_thread_list *states, object_list *found);
 
+/* False for what is left of one that was freed, whose memory may have other uses by now. */
+bool task__is_alive(struct remote *remote, u64 task);
+
 /* 0 if it is no task. */
 u64 task__coroutine(struct remote *remote, u64 task);
 
