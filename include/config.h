@@ -31,6 +31,7 @@ struct config {
 	bool estimates; /* evidence is gathered beside the calls */
 	bool samples, stalls;
 	bool sched, idle;
+	bool sparing;	     /* no stack is walked at each context switch */
 	bool finds_sleepers; /* threads that were off the CPU when their process was found */
 	bool syscalls, gil;
 	bool foreign; /* calls to functions that are not written in Python */

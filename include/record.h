@@ -32,6 +32,7 @@ enum record_kind {
 	RECORD_SAMPLE,
 	RECORD_IDLE, /* this one and the next are only a head */
 	RECORD_IDLE_OVER,
+	RECORD_IDLE_OWED, /* a sched_record, for waits whose RECORD_IDLE had no stack */
 	RECORD_REGISTERS,
 	RECORD_MEMORY,
 	RECORD_RUN,

@@ -4,6 +4,7 @@
 
 #include "calls/batch.h"
 #include "calls/overhead.h"
+#include "core/gc.h"
 #include "core/stack.h"
 #include "core/thread.h"
 #include "sources/stall.h"
@@ -14,10 +15,16 @@ volatile __u64 tick_ns;
 /* For the estimate of what sampling costs. A lost update does it no harm. */
 __u64 samples_taken, sampling_ns;
 
+static __noinline bool is_collecting(struct thread *thread)
+{
+	return gc__holds_up(thread, tstate__find(thread, false), OFF_OTHER);
+}
+
 static __always_inline void sample(void *ctx, struct thread *thread)
 {
 	struct sample_record record = { record__head(RECORD_SAMPLE, &thread->who), tick_ns };
 
+	record.head.detail = is_collecting(thread);
 	native_stack__send_kernel(ctx, thread, STACK_IN_INTERRUPT);
 	stack__emit_with(thread, STACK_IN_INTERRUPT, &record.head, sizeof(record));
 	samples_taken++;

@@ -5,6 +5,7 @@
 #include "core/process.h"
 #include "core/stack.h"
 #include "core/thread.h"
+#include "sources/idle.h"
 #include "sources/stall.h"
 #include "sources/wait.h"
 #include "sources/watch.h"
@@ -24,9 +25,10 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	bool shown = config.sched && !thread->held && emit__pending_calls(thread);
 	struct sched_record record;
 
-	thread->off_cpu = config.sched || config.watch || config.stalls || config.estimates
-				  ? wait__reason(thread, state)
-				  : OFF_OTHER;
+	thread->off_cpu =
+		config.sched || config.idle || config.watch || config.stalls || config.estimates
+			? wait__reason(thread, state)
+			: OFF_OTHER;
 	thread->waits += state != 0;
 	thread->woken_ns = 0;
 	thread->waker_tid = 0;
@@ -42,11 +44,8 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 		emit__event(thread, &record.head, sizeof(record));
 	}
 
-	if (stacks && config.idle) {
-		record.head.kind = RECORD_IDLE;
-		native_stack__send_kernel(ctx, thread, STACK_IN_SWITCH);
-		stack__emit_with(thread, STACK_IN_SWITCH, &record.head, sizeof(record.head));
-	}
+	if (stacks && config.idle)
+		idle__begin(ctx, thread, &record);
 }
 
 static __always_inline void regain_cpu(struct thread *thread)

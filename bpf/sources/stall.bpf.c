@@ -124,6 +124,10 @@ __noinline bool turn__look(struct thread *thread, struct turn_record *record)
 		if (turn)
 			turn->preempted_ns = record->reason == OFF_PREEMPTED ? record->head.ts : 0;
 	}
+	/* This gives up a loop's first turn, and the holders of the GIL. */
+	if (config.sparing &&
+	    !(turn && (turn->start_ns || thread->waits - turn->waits <= FIRST_WAITS)))
+		return false;
 	/* Without a state it is in a poll that began before the capture. */
 	if (turn ? turn->polling == POLLING_LOOP
 		 : is_poll(syscall__traits(arch__syscall(arch__user_registers())).class))

@@ -41,6 +41,9 @@ The default is *trace*. Each has a page of its own, such as
 *dump*, *crash*, *mem*
 	Print stacks: now, at a fatal signal, or by the memory that they hold.
 
+*agent*
+	Stay on, and serve or push metrics and profiles.
+
 *ps*, *doctor*
 	List Python processes; check the kernel, privileges or an interpreter.
 

@@ -67,6 +67,7 @@ enum occasion {
 	AT_SWITCH_IN,  /* it has one again; this comes without a stack */
 };
 
+/* detail: whether garbage is being collected. That of a RECORD_IDLE is the reason for the wait. */
 struct sample_record {
 	struct record head;
 	__u64 weight_ns; /* the time that the tick stands for */

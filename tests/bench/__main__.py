@@ -11,6 +11,7 @@ from pathlib import Path
 from harness import sandbox
 
 from . import (
+    agent,
     dumps,
     flight,
     forks,
@@ -53,6 +54,9 @@ PARTS = {
         resources.top,
         resources.churn,
         resources.soak,
+        agent.agent,
+        agent.agent_overhead,
+        agent.agent_soak,
     )
 }
 

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "attach/announce.h"
 
+#include "attach/containers.h"
 #include "base/clock.h"
 #include "base/text.h"
 #include "proc/command_line.h"
@@ -33,6 +34,7 @@ void announce__process(const struct tracee *tracee, const char *reason)
 	u32 pid = tracee->python.pid;
 	cleanup(free) char *executable = read_text(proc__executable, pid);
 	cleanup(free) char *cgroup = read_text(proc__cgroup, pid);
+	scoped(placement__free) struct placement placement = containers__place(pid);
 	scoped(strbuf__free) struct strbuf argv = {}, command = {}, why = {};
 	struct event event = { .kind = EVENT_PROCESS };
 	struct proc_status status = {};
@@ -50,6 +52,7 @@ void announce__process(const struct tracee *tracee, const char *reason)
 		.version = interpreter ? interpreter->plan->version.text : NULL,
 		.method = reason ? NULL : tracee__method(tracee),
 		.reason = why.data,
+		.placement = placement,
 	};
 	post(tracee, MESSAGE_EXAMINED, &event);
 }

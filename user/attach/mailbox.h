@@ -10,8 +10,6 @@
 #include "model/event.h"
 #include "python/live/interpreters.h"
 
-#define REASON_NOT_PYTHON "not a Python process"
-
 enum message_kind {
 	MESSAGE_EXAMINED, /* the image has `python`, or none so far; `event` announces it */
 	MESSAGE_GONE,	  /* no more records of the image will come */

@@ -42,7 +42,8 @@ struct capture_opts {
 	u32 sample_hz;
 	bool idle;
 
-	bool no_sched;
+	bool no_sched, no_thread_names;
+	bool every_exit; /* of a process that was announced is told, also one that went unseen */
 	u32 extra_events;
 	bool builtins;
 	pattern_list natives; /* LIB:PAT */
@@ -62,7 +63,10 @@ struct capture_opts {
 	enum link_kind link;
 	/* A stopped capture whose launched command is to get the signals that this one reads. */
 	const struct capture *launcher;
-	bool quiet; /* someone else has the terminal: no ready line and no warnings on stderr */
+	bool caller_waits; /* between polls, which then do not; see capture__signal_fd() */
+	bool sparing; /* of stacks: frequent waits are sampled, and stalls look only at known loops
+		       */
+	bool quiet;   /* someone else has the terminal: no ready line and no warnings on stderr */
 };
 
 static inline bool capture_opts__aggregates(const struct capture_opts *opts)

@@ -28,7 +28,8 @@
 #define CALM_POLL_MS 25
 
 /* One poll takes in at most this much of a backlog, so that signals and -d are seen in time. */
-#define SLICE_NS (50 * NS_PER_MS)
+#define SLICE_NS      (50 * NS_PER_MS)
+#define LONG_SLICE_NS NS_PER_SEC /* for a caller that waits as long as it likes */
 
 #define SWEEP_NS (500 * NS_PER_MS)
 
@@ -210,6 +211,11 @@ static void mention_survivors(struct capture *capture, u64 now)
 	capture->mentioned_survivors = true;
 }
 
+int capture__signal_fd(const struct capture *capture)
+{
+	return capture->signals.fd;
+}
+
 u64 capture__ready_ns(const struct capture *capture)
 {
 	return capture->follower ? follower__ready_ns(capture->follower) : 0;
@@ -240,9 +246,11 @@ int capture__poll(struct capture *capture)
 {
 	int timeout_ms = capture->programs.traffic ? BUSY_POLL_MS : CALM_POLL_MS;
 	struct launch *launch = (capture->opts->launcher ?: capture)->launch;
-	bool ending = signals__wait(&capture->signals, capture->behind ? 0 : timeout_ms, launch);
+	bool caller_waits = capture->opts->caller_waits;
+	bool ending = signals__wait(&capture->signals,
+				    capture->behind || caller_waits ? 0 : timeout_ms, launch);
 	u64 now = clock__now(), settled = now - SETTLING_NS - capture->programs.lateness_ns;
-	u64 limit = MIN(settled, capture->drained_ns + SLICE_NS);
+	u64 limit = MIN(settled, capture->drained_ns + (caller_waits ? LONG_SLICE_NS : SLICE_NS));
 	int result;
 
 	if (ending || time_is_up(capture, now) || !follower__alive(capture->follower))

@@ -23,6 +23,9 @@ int capture__start(const struct capture_opts *opts, struct catalog *catalog, str
  */
 int capture__poll(struct capture *capture);
 
+/* Readable when a poll has a signal to see to. */
+int capture__signal_fd(const struct capture *capture);
+
 /* When the targets that were there at the start had all been taken in; 0 until then. */
 u64 capture__ready_ns(const struct capture *capture);
 
@@ -35,7 +38,7 @@ int capture__stop(struct capture *capture);
 /* Adds what was aggregated since the last snapshot, running calls included. Also after a stop. */
 int capture__snapshot(struct capture *capture, struct profile *profile);
 
-/* For catalog__rotate(), where the capture samples or aggregates, and does nothing else. */
+/* For catalog__rotate(), unless the capture follows memory. */
 void capture__keep(struct capture *capture);
 
 /* The probes' estimated cost to the process that pays most, in percent of its untraced time. */

@@ -64,6 +64,7 @@ void dispatch__init(struct dispatch *dispatch, const struct capture_opts *opts,
 				       .finder = { wants_library, wants_calls, add_probes } };
 	programs->config.min_duration_ns = opts->filter ? opts->filter->min_duration_ns : 0;
 	programs->config.stacks = !capture_opts__aggregates(opts);
+	programs->config.sparing = opts->sparing;
 	programs->config.native_stacks = opts->native_stacks;
 	if (opts->native_stacks)
 		programs__expect(programs, TRAFFIC_HEAVY);

@@ -12,6 +12,7 @@
 
 #include "evidence.h"
 #include "model/field.h"
+#include "model/placement.h"
 
 /* Recordings hold the values of every enum in this file: add at the end. */
 enum event_kind {
@@ -175,7 +176,10 @@ struct exit_event {
 	u32 status;
 	u32 signal;	  /* 0 unless it was killed */
 	bool last_thread; /* so the process is gone */
+	bool unseen;	  /* it was only found gone, some time later, and the status is not known */
 };
+
+#define REASON_NOT_PYTHON "not a Python process"
 
 /* A process was taken in, or has a new program. It is traced unless it has a `reason`. */
 struct process_event {
@@ -184,6 +188,7 @@ struct process_event {
 	const char *version; /* NULL if it is not Python */
 	const char *method;
 	const char *reason;
+	struct placement placement;
 };
 
 struct name_event {
@@ -206,6 +211,8 @@ struct gap_event {
 struct sample_event {
 	u64 weight_ns; /* the time that it stands for: one period, or one stay off the CPU */
 	bool idle;
+	u8 reason;	 /* if it is idle */
+	bool collecting; /* garbage, if it is not */
 };
 
 struct syscall_event {

@@ -41,6 +41,7 @@ static void describe(struct summary_process *process, const struct process_event
 	set_text(&process->version, event->version);
 	set_text(&process->method, event->method);
 	set_text(&process->reason, event->reason);
+	placement__assign(&process->placement, &event->placement);
 }
 
 static void add_process(struct summary *summary, const struct event *event)

@@ -20,6 +20,7 @@ typedef VEC(struct summary_cause) cause_list;
 struct summary_process {
 	u32 pid, parent_pid;
 	char *command, *executable, *cgroup, *version, *method, *reason; /* as in EVENT_PROCESS */
+	struct placement placement;
 	bool was_traced, exited;
 	u32 status, signal;
 };

@@ -116,6 +116,14 @@ static void release_thread(void *innermost)
 	free_spans(*(struct span **)innermost, NULL);
 }
 
+static int keep(struct source_state *self)
+{
+	hashmap__for_each(&self->threads, entry)
+		for (struct span *span = *(struct span **)entry->pointer; span; span = span->outer)
+			catalog__keep_stack(self->stream->catalog, span->stack);
+	return 0;
+}
+
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
 		       const char *path)
 {
@@ -153,5 +161,6 @@ const struct source spans_source = {
 		    [RECORD_SPAN_END] = decode_end,
 		    [RECORD_EXCEPTION] = decode_exception },
 	.add_probes = add_probes,
+	.keep = keep,
 	.thread = { sizeof(struct span *), release_thread },
 };

@@ -199,6 +199,11 @@ static void add_look(struct loop_thread *thread, const struct look *look)
 	thread->waiting = look->waiting;
 }
 
+static bool is_of_interest(const struct source_state *self, const struct loop_thread *thread)
+{
+	return !self->opts->sparing || thread->turn.start.loop.kind || thread->signs;
+}
+
 static int decode_seen(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct turn_record *seen = (const void *)record;
@@ -220,7 +225,7 @@ static int decode_seen(struct source_state *self, const struct record *record, s
 	look.collecting = seen->collecting;
 	if (seen->holds_gil)
 		note_holder(self, &record->who, &look);
-	if (!thread->polling)
+	if (!thread->polling && is_of_interest(self, thread))
 		add_look(thread, &look);
 	return err;
 }
@@ -420,6 +425,32 @@ static int finish(struct source_state *self, u64 now)
 	return err;
 }
 
+static void keep_look(struct catalog *catalog, const struct look *look)
+{
+	catalog__keep_stack(catalog, look->stack);
+	catalog__keep_stack(catalog, look->holder_stack);
+}
+
+static int keep(struct source_state *self)
+{
+	struct catalog *catalog = self->stream->catalog;
+
+	hashmap__for_each(&self->threads, entry) {
+		const struct turn *turn = &((struct loop_thread *)entry->pointer)->turn;
+
+		catalog__keep_stack(catalog, turn->start.loop.stack);
+		vec__for_each(&turn->looks, look)
+			keep_look(catalog, look);
+	}
+	hashmap__for_each(&self->images, entry) {
+		const struct gil_holders *holders = entry->pointer;
+
+		keep_look(catalog, &holders->last.look);
+		keep_look(catalog, &holders->sleeper.look);
+	}
+	return 0;
+}
+
 static bool choose(struct source_state *self, const struct capture_opts *opts,
 		   struct programs *programs)
 {
@@ -444,6 +475,7 @@ const struct source stalls_source = {
 	.lost = lost,
 	.tend = name_tasks,
 	.finish = finish,
+	.keep = keep,
 	.thread = { sizeof(struct loop_thread), release_thread },
 	.image = { sizeof(struct gil_holders) },
 };

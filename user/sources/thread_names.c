@@ -116,7 +116,14 @@ static void release_names(void *state)
 	hashmap__free_all(&((struct image_names *)state)->pushed);
 }
 
+static bool choose(struct source_state *self, const struct capture_opts *opts,
+		   struct programs *programs)
+{
+	return !opts->no_thread_names;
+}
+
 const struct source thread_names_source = {
+	.choose = choose,
 	.found = found,
 	.thread_began = look_soon,
 	.thread_ended = forget_name,

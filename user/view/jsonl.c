@@ -50,6 +50,7 @@ void jsonl__put_process(struct json *json, const struct process_event *process)
 	json__string(json, "executable", process->executable);
 	json__string(json, "version", process->version);
 	put_known(json, "cgroup", process->cgroup);
+	placement__put_json(json, &process->placement);
 	if (process->reason)
 		json__string(json, "reason", process->reason);
 	else
@@ -125,7 +126,7 @@ static void put_exit(struct jsonl *jsonl, struct json *json, const struct event 
 {
 	if (event->exit.signal)
 		json__uint(json, "signal", event->exit.signal);
-	else
+	else if (!event->exit.unseen)
 		json__uint(json, "status", event->exit.status);
 }
 
@@ -155,6 +156,8 @@ static void put_sample(struct jsonl *jsonl, struct json *json, const struct even
 {
 	json__uint(json, "weight_ns", event->sample.weight_ns);
 	json__bool(json, "idle", event->sample.idle);
+	if (event->sample.idle)
+		json__string(json, "reason", wait_reason__name(event->sample.reason));
 }
 
 static void put_syscall(struct jsonl *jsonl, struct json *json, const struct event *event)

@@ -169,6 +169,27 @@ static int tend(struct source_state *self, u64 now)
 	return err ?: watch_looks__tend(self, now);
 }
 
+/* Every function that a list or a call names is among the choices. */
+static int keep(struct source_state *self)
+{
+	struct catalog *catalog = self->stream->catalog;
+	const struct watch_state *state = self->own;
+
+	hashmap__for_each(&state->choices, choice)
+		catalog__keep_function(catalog, choice->key);
+	hashmap__for_each(&state->calls, entry) {
+		const struct open_call *call = entry->pointer;
+
+		vec__for_each(&call->shares, share)
+			catalog__keep_stack(catalog, share->stack);
+		vec__for_each(&call->awaits, sample)
+			catalog__keep_stack(catalog, sample->stack);
+	}
+	hashmap__for_each(&self->threads, entry)
+		catalog__keep_stack(catalog, ((struct watcher *)entry->pointer)->wait.stack);
+	return 0;
+}
+
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
 		       const char *path)
 {
@@ -226,6 +247,7 @@ const struct source watch_source = {
 	.tend = tend,
 	.detach = watchlist__disarm,
 	.finish = finish,
+	.keep = keep,
 	.own = { sizeof(struct watch_state), timed_calls__release },
 	.thread = { sizeof(struct watcher), release_watcher },
 	.image = { sizeof(struct watchlist), watchlist__release },
