@@ -8,7 +8,7 @@ ARCH    := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 include user/arch/$(ARCH)/arch.mk
 
-LIBRARIES := libbpf libdw libelf capstone libzstd zlib ncursesw
+LIBRARIES := libbpf libdw libelf capstone libzstd zlib ncursesw jansson
 WARNINGS  := -Wall -Wextra -Werror -Wshadow -Wformat=2 -Wundef -Wvla -Wstrict-prototypes \
 	     -Wmissing-prototypes -Wno-unused-parameter
 

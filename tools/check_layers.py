@@ -27,6 +27,8 @@ MAY_USE: dict[str, set[str]] = {
     "view": {"model"},
     "export": {"model"},
     "tui": {"model", "view"},
+    "http": set(),
+    "agent": {"model", "export", "http"},
 }
 MAY_USE["attach"] = {"arch", "kernel", "proc", "python", "model", "include"}
 MAY_USE["decode"] = {"arch", "kernel", "proc", "python", "native", "model", "include"}
@@ -50,6 +52,8 @@ SOLE_USERS: dict[str, set[str]] = {
     r"zstd.*": {"store"},
     r"zlib\.h": {"view", "export", "native"},
     r"(ncursesw/)?(n?curses|term|panel)\.h": {"tui"},
+    r"jansson\.h": {"attach"},
+    r"curl/.*|microhttpd\.h": {"http"},
     r"getopt\.h": {"cmd"},
 }
 

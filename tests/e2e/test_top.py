@@ -4,6 +4,7 @@ import collections
 import os
 import re
 import signal
+import time
 from pathlib import Path
 
 import pytest
@@ -160,6 +161,9 @@ def test_plain_frames_without_a_terminal(service, tracer):
 def test_exact_rows_have_rates_and_latencies(service, tracer):
     result = tracer.run("top", "--exact", "--json", "-n", 1, "-p", service.pid)
     (frame,) = result.of("frame")
+    assert 0 < time.monotonic_ns() - frame["ts_ns"] - frame["duration_ns"] < 60e9
+    offset = time.time_ns() - time.monotonic_ns()
+    assert frame["unix_time_ns"] - frame["ts_ns"] == pytest.approx(offset, abs=0.2e9)
     (nap,) = result.of("row", function="nap", pid=service.pid)
     (handle,) = result.of("row", function="handle")
     assert frame["mode"] == "exact" and result.summary["lost"] == 0

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include <string.h>
 
+#include "attach/containers.h"
 #include "base/error.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -21,6 +22,7 @@ struct description {
 	u32 pid;
 	const char *version, *method; /* each may be NULL */
 	struct strbuf executable, command, build, reason;
+	struct placement placement;
 };
 
 static void description__free(struct description *description)
@@ -29,6 +31,7 @@ static void description__free(struct description *description)
 	strbuf__free(&description->command);
 	strbuf__free(&description->build);
 	strbuf__free(&description->reason);
+	placement__free(&description->placement);
 }
 
 static void put_rejections(const struct plan *plan, struct strbuf *reason)
@@ -72,6 +75,7 @@ static struct description describe(const struct census_entry *entry)
 	struct description description = { .pid = entry->process.pid };
 
 	proc__executable(description.pid, &description.executable);
+	description.placement = containers__place(description.pid);
 	census_entry__put_command(entry, &description.command);
 	if (entry->reason)
 		strbuf__puts(&description.reason, entry->reason);
@@ -95,6 +99,7 @@ static int print_json(const struct census *census, struct output *out)
 			json__string(&json, "method", process.method);
 		else
 			json__string(&json, "reason", process.reason.data);
+		placement__put_json(&json, &process.placement);
 		json__close_line(&json);
 	}
 	return output__flush(out);
@@ -116,9 +121,9 @@ static void shorten(struct strbuf *command)
 static int print_text(const struct census *census, struct output *out)
 {
 	static const struct column columns[] = {
-		{ "pid", "PID", COLUMN_ID, 0 },		  { "version", "VERSION", COLUMN_TEXT, 0 },
-		{ "build", "BUILD", COLUMN_TEXT, 0 },	  { "method", "METHOD", COLUMN_TEXT, 0 },
-		{ "command", "COMMAND", COLUMN_TEXT, 0 },
+		{ "pid", "PID", COLUMN_ID, 0 },	      { "version", "VERSION", COLUMN_TEXT, 0 },
+		{ "build", "BUILD", COLUMN_TEXT, 0 }, { "method", "METHOD", COLUMN_TEXT, 0 },
+		{ "in", "IN", COLUMN_TEXT, 0 },	      { "command", "COMMAND", COLUMN_TEXT, 0 },
 	};
 	cleanup(table__free) struct table *table = table__new(columns, ARRAY_SIZE(columns));
 	scoped(strbuf__free) struct strbuf notes = {};
@@ -126,12 +131,15 @@ static int print_text(const struct census *census, struct output *out)
 
 	vec__for_each(&census->entries, entry) {
 		scoped(description__free) struct description process = describe(entry);
+		scoped(strbuf__free) struct strbuf home = {};
 
+		placement__put_short(&home, &process.placement);
 		shorten(&process.command);
 		table__add(table, (union cell[]){ { .number = process.pid },
 						  { .text = process.version ?: "-" },
 						  { .text = process.build.data ?: "-" },
 						  { .text = process.method ?: "none" },
+						  { .text = home.len ? home.data : "-" },
 						  { .text = process.command.data } });
 		if (!process.method) {
 			strbuf__printf(&notes, "%s%u: ", notes.len ? "" : "\n", process.pid);
@@ -172,8 +180,8 @@ const struct command ps_command = {
 	.summary = "List Python processes, and how each would be traced",
 	.description =
 		"Lists the processes that have CPython loaded, whatever they are called: its "
-		"version, its build, and the method by which calls would be traced, or why "
-		"they cannot be. The target defaults to -a. Nothing is attached.",
+		"version, its build, its container or unit, and the method by which calls would be "
+		"traced, or why they cannot be. The target defaults to -a. Nothing is attached.",
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct census_args),

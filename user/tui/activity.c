@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/alloc.h"
+#include "base/clock.h"
 #include "model/builder.h"
 #include "model/estimate.h"
 
@@ -13,6 +14,7 @@ struct stretch {
 
 struct active_process {
 	char *command, *cgroup, *version, *reason;
+	struct placement placement;
 	u64 announced;
 	bool exited;
 	bool in_window;
@@ -43,6 +45,7 @@ static void free_labels(struct active_process *process)
 	free(process->cgroup);
 	free(process->version);
 	free(process->reason);
+	placement__free(&process->placement);
 }
 
 static void free_process(struct active_process *process)
@@ -73,6 +76,7 @@ static void label_process(struct active_process *process, const struct process_e
 	process->cgroup = xstrdup(event->cgroup ?: "");
 	process->version = event->version ? xstrdup(event->version) : NULL;
 	process->reason = xstrdup(event->reason ?: "");
+	placement__assign(&process->placement, &event->placement);
 	process->exited = false;
 }
 
@@ -81,6 +85,9 @@ static void on_process_event(struct active_process *process, const struct event 
 	if (event->kind == EVENT_EXIT) {
 		free(hashmap__remove(&process->thread_names, event->tid));
 		process->exited |= event->exit.last_thread;
+	} else if (event->kind == EVENT_EXEC) {
+		/* Nothing more may be told of it, unless the new program is Python too. */
+		process->exited = true;
 	} else if (event->kind == EVENT_NAME && event->name.owner == NAME_THREAD) {
 		struct hashmap_entry *entry = hashmap__slot(&process->thread_names, event->tid);
 
@@ -224,6 +231,7 @@ static u64 gaps_within(struct active_process *process, struct stretch window)
 static void add_process(struct scene *scene, u32 pid, struct active_process *process,
 			struct stretch window)
 {
+	scoped(strbuf__free) struct strbuf home = {};
 	struct scene_process copy = {
 		.pid = pid,
 		.command = intern__text(&scene->strings, process->command),
@@ -234,6 +242,9 @@ static void add_process(struct scene *scene, u32 pid, struct active_process *pro
 		.gap_ns = gaps_within(process, window),
 	};
 
+	placement__assign(&copy.placement, &process->placement);
+	placement__put_short(&home, &process->placement);
+	copy.home = intern__text(&scene->strings, home.len ? home.data : process->cgroup);
 	copy.seen_ns = window.to - window.from - copy.gap_ns;
 	vec__push(&scene->processes, copy);
 	hashmap__for_each(&process->thread_names, name)
@@ -283,6 +294,8 @@ struct scene *activity__cut(struct activity *activity, u64 ready, u64 now)
 
 	scene->profile = merge_intervals(activity);
 	scene->span_ns = now - MIN(MAX(activity->intervals.items[0].from, ready), now);
+	scene->end_ns = now;
+	scene->unix_end_ns = clock__read(CLOCK_REALTIME) - (clock__now() - now);
 	scene->sample_hz = activity->sample_hz;
 	take_roll(activity, scene, ready, now);
 

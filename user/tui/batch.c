@@ -96,12 +96,17 @@ static void fill(struct sheet *sheet, unsigned int traits, const struct scene *s
 		NUMBER(THREADS, "tid", "TID", COLUMN_ID, row->tid),
 		STRING(THREADS, "thread", "THREAD", hashmap__get(&scene->thread_names, row->tid)),
 		STRING(0, "version", NULL, process->version),
-		STRING(0, "cgroup", "CGROUP", process->cgroup),
+		STRING(0, "cgroup", NULL, process->cgroup),
+		STRING(TEXT, "in", "IN", process->home),
 		STRING(0, "command", "COMMAND", process->command),
 		{ EXACT,
 		  { NET_COLUMN("net_total_ns") },
 		  cell__net(scene->profile, row->stats.net) },
 		{ EXACT, { NET_COLUMN("net_self_ns") }, cell__net(scene->profile, row->self_net) },
+		STRING(0, "container", NULL, process->placement.container),
+		STRING(0, "pod", NULL, process->placement.pod),
+		STRING(0, "namespace", NULL, process->placement.namespace),
+		STRING(0, "unit", NULL, process->placement.unit),
 	};
 
 	sheet->columns.len = sheet->cells.len = 0;
@@ -119,6 +124,8 @@ static void put_json_header(const struct scene *scene, u32 number, struct output
 	struct json json = json__open_line(&out->buf, "frame");
 
 	json__uint(&json, "number", number);
+	json__uint(&json, "ts_ns", scene->end_ns - scene->span_ns);
+	json__uint(&json, "unix_time_ns", scene->unix_end_ns - scene->span_ns);
 	json__uint(&json, "duration_ns", scene->span_ns);
 	json__string(&json, "mode", scene->profile->mode == CALLS_EXACT ? "exact" : "sampled");
 	json__uint(&json, "processes", totals.traced);

@@ -13,7 +13,7 @@ static const char help[] = "Up Down  k j\tMove; also PgUp, PgDn, Home and End\n"
 			   "f p t\tList functions, processes or threads\n"
 			   "l\tTell a function's lines apart, when sampling\n"
 			   "s\tSort by the next column\n"
-			   "/\tFilter by function, command, cgroup or pid\n"
+			   "/\tFilter by function, command, container, cgroup or pid\n"
 			   "e\tSwitch between samples and exact calls, which cost more\n"
 			   "Space\tPause the screen\n"
 			   "r\tReset the figures\n"
@@ -105,7 +105,7 @@ static void draw_selection(const struct dashboard *dashboard, int y)
 		FIT_TAIL, process->command);
 	second.x++;
 	line_writer__cell(&second, STYLE_DIM, line_writer__room(&second), FIT_TAIL,
-			  process->cgroup);
+			  process->placement.container ? process->home : process->cgroup);
 }
 
 static const char *why_empty(const struct dashboard *dashboard)

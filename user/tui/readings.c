@@ -198,7 +198,7 @@ static bool matches(const struct prompt *filter, const struct rank *rank,
 	if (!filter || !filter->text.len)
 		return true;
 	return prompt__matches(filter, rank->name) || prompt__matches(filter, rank->detail) ||
-	       prompt__matches(filter, process->cgroup) ||
+	       prompt__matches(filter, process->cgroup) || prompt__matches(filter, process->home) ||
 	       strtoul(filter->text.data, NULL, 10) == process->pid;
 }
 
@@ -227,6 +227,8 @@ static void rank_reading(struct ranking *ranking, const struct function_reading 
 	rank.detail = strbuf__str(&detail);
 	if (process->exited)
 		rank.note = "(exited)";
+	else if (*process->home != '/')
+		rank.note = process->home;
 	else if (strcmp(process->cgroup, "/") != 0)
 		rank.note = last_component(process->cgroup, strlen(process->cgroup));
 	if (matches(filter, &rank, process))

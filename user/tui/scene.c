@@ -9,6 +9,8 @@
 void scene__free(struct scene *scene)
 {
 	profile__free(scene->profile);
+	vec__for_each(&scene->processes, process)
+		placement__free(&process->placement);
 	vec__free(&scene->processes);
 	hashmap__drop(&scene->thread_names);
 	intern__free(&scene->strings);

@@ -3,12 +3,15 @@
 #pragma once
 
 #include "base/strbuf.h"
+#include "model/placement.h"
 #include "model/profile.h"
 
-/* The strings are never NULL. */
+/* The strings are never NULL, but for those of the placement. */
 struct scene_process {
 	u32 pid;
 	const char *command, *cgroup, *version;
+	struct placement placement;
+	const char *home;   /* that in short, or else the cgroup */
 	const char *reason; /* why it is not traced; "" if it is */
 	bool exited;
 	u64 seen_ns;  /* the time that its figures are of */
@@ -19,6 +22,7 @@ struct scene_process {
 struct scene {
 	struct profile *profile;
 	u64 span_ns;
+	u64 end_ns, unix_end_ns;
 	u32 sample_hz;
 	bool has_idle; /* time off the CPU is known */
 	double overhead;
