@@ -22,6 +22,7 @@ extern const struct command help_command;
 extern const struct command ps_command;
 extern const struct command watch_command;
 extern const struct command mem_command;
+extern const struct command agent_command;
 
 /* clang-format off */
 const struct command *const commands[] = {
@@ -38,6 +39,7 @@ const struct command *const commands[] = {
 	&dump_command,
 	&crash_command,
 	&mem_command,
+	&agent_command,
 	&ps_command,
 	&doctor_command,
 	&completion_command,

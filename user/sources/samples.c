@@ -9,57 +9,101 @@
 /* A long sleep is pushed in parts, so that it shows while it lasts. */
 #define IDLE_PART_NS (500 * NS_PER_MS)
 
+/* A wait that came without a stack gets one from outside once it has lasted so long. */
+#define LONG_WAIT_NS (100 * NS_PER_MS)
+
 struct idler {
-	u32 pid, tid;
+	struct who who;
 	stack_ref stack;
-	u64 since;
+	u64 since; /* 0 while it runs */
+	u8 reason;
+	bool owed;	/* the kernel will sample this wait with others, after its end */
+	bool read;	/* its stack all the same */
+	u64 prepaid_ns; /* of such waits, which has been pushed already */
 };
 
 static int decode(struct source_state *self, const struct record *record, size_t size)
 {
+	struct idler *idler = hashmap__get(&self->threads, record->who.tid);
 	struct event event = event_for(EVENT_SAMPLE, record);
 
-	source__forget_thread(self, record->who.tid);
+	if (idler)
+		idler->since = 0;
 	event.stack = stacks__take(self->stream, record);
 	event.sample.weight_ns = ((const struct sample_record *)record)->weight_ns;
+	event.sample.collecting = record->detail;
 	return stream__push(self->stream, &event);
 }
 
 static int decode_idle(struct source_state *self, const struct record *record, size_t size)
 {
-	*(struct idler *)source__thread(self, record->who.tid) =
-		(struct idler){ record->who.pid, record->who.tid,
-				stacks__take(self->stream, record), record->ts };
+	struct idler *idler = source__thread(self, record->who.tid);
+	bool owed = self->opts->sparing && record->stack == STACK_NONE;
+
+	*idler = (struct idler){ record->who, owed ? 0 : stacks__take(self->stream, record),
+				 record->ts,  record->detail,
+				 owed,	      .prepaid_ns = idler->prepaid_ns };
 	return 0;
 }
 
 static int push_idle(struct source_state *self, struct idler *idler, u64 now)
 {
-	struct event event = { EVENT_SAMPLE, idler->pid, idler->tid, idler->stack, .ts = now };
+	struct event event = { EVENT_SAMPLE, idler->who.pid, idler->who.tid, idler->stack,
+			       .ts = now };
 
-	if (now <= idler->since)
+	if (!idler->since || now <= idler->since || (idler->owed && !idler->stack))
 		return 0;
-	event.sample = (struct sample_event){ now - idler->since, true };
+	event.sample = (struct sample_event){ now - idler->since, true, .reason = idler->reason };
+	idler->prepaid_ns += idler->owed ? now - idler->since : 0;
 	idler->since = now;
 	return stream__push(self->stream, &event);
 }
 
 static int decode_idle_over(struct source_state *self, const struct record *record, size_t size)
 {
-	cleanup(free) struct idler *idler = hashmap__remove(&self->threads, record->who.tid);
+	struct idler *idler = hashmap__get(&self->threads, record->who.tid);
+	int err = idler ? push_idle(self, idler, record->ts) : 0;
 
-	return idler ? push_idle(self, idler, record->ts) : 0;
+	if (idler)
+		idler->since = idler->stack = 0;
+	return err;
+}
+
+static int decode_owed(struct source_state *self, const struct record *record, size_t size)
+{
+	const struct sched_record *owed = (const void *)record;
+	struct idler *idler = source__thread(self, record->who.tid);
+	u64 paid_ns = MIN(idler->prepaid_ns, owed->duration_ns);
+	struct event event = event_for(EVENT_SAMPLE, record);
+
+	idler->prepaid_ns -= paid_ns;
+	event.stack = stacks__take(self->stream, record);
+	event.sample =
+		(struct sample_event){ owed->duration_ns - paid_ns, true, .reason = owed->reason };
+	return event.sample.weight_ns ? stream__push(self->stream, &event) : 0;
+}
+
+static void read_if_long(struct source_state *self, struct idler *idler, u64 now)
+{
+	struct known_image *image;
+
+	if (!idler->owed || idler->read || !idler->since || now < idler->since + LONG_WAIT_NS)
+		return;
+	image = images__find(self->stream, idler->who.image);
+	idler->read = true;
+	if (image && image->python.interpreter)
+		idler->stack = initial_stacks__read_sleeper(self->stream, image, idler->who.tid);
 }
 
 static int push_idlers(struct source_state *self, u64 now)
 {
-	hashmap__for_each(&self->threads, entry) {
-		int err = push_idle(self, entry->pointer, now);
+	int err = 0;
 
-		if (err)
-			return err;
+	hashmap__for_each(&self->threads, entry) {
+		read_if_long(self, entry->pointer, now);
+		err = err ?: push_idle(self, entry->pointer, now);
 	}
-	return 0;
+	return err;
 }
 
 static int tend(struct source_state *self, u64 now)
@@ -81,9 +125,12 @@ static int find_idlers(struct source_state *self, struct known_image *image,
 		initial_stacks__read(self->stream, image, &stacks);
 	vec__for_each(&stacks, found)
 		if (!hashmap__find(&self->threads, found->tid))
-			*(struct idler *)source__thread(self, found->tid) =
-				(struct idler){ found->pid, found->tid, found->stack,
-						found->read_ns };
+			*(struct idler *)source__thread(self, found->tid) = (struct idler){
+				{ found->pid, found->tid, image->number },
+				found->stack,
+				found->read_ns,
+				.reason = initial_stack__reason(found, &self->programs->config)
+			};
 	return 0;
 }
 
@@ -114,6 +161,8 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs->config.finds_sleepers = opts->idle && !opts->target.command;
 	programs->switch_stacks |= opts->idle;
 	programs->tick_hz = opts->sample_hz;
+	if (opts->idle && opts->sparing)
+		programs__pick(programs, on_wait_return);
 	return true;
 }
 
@@ -121,10 +170,12 @@ const struct source samples_source = {
 	.choose = choose,
 	.decode = { [RECORD_SAMPLE] = decode,
 		    [RECORD_IDLE] = decode_idle,
-		    [RECORD_IDLE_OVER] = decode_idle_over },
+		    [RECORD_IDLE_OVER] = decode_idle_over,
+		    [RECORD_IDLE_OWED] = decode_owed },
 	.found = find_idlers,
 	.lost = source__forget_lost,
 	.tend = tend,
+	.requested = push_idlers,
 	.finish = push_idlers,
 	.keep = keep,
 	.overhead = overhead,
