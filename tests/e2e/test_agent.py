@@ -300,3 +300,19 @@ def test_a_flight_recorder_beside_the_metrics(tracer, spawn, python, script, tmp
     (call,) = tracer.run("watch", "--json", "-i", recording).of("slow_call")
     assert call["duration_ns"] >= 0.15e9 and "lookup" in json.dumps(call["breakdown"][0])
     agent.stop()
+
+
+def test_a_process_whose_exit_goes_unseen_is_forgotten(cgroup, tracer, spawn, python, tmp_path):
+    """The kernel tells only of the exits of those that are traced."""
+    known = int(spawn(python, "-c", "import sys; print(sys.hexversion)").wait().stdout)
+    versions = (each.to_bytes(8, "little") for each in (known, known & 0xFF00FFFF | 99 << 16))
+    future = tmp_path / "python3.99"
+    future.write_bytes(python.path.read_bytes().replace(*versions))
+    future.chmod(0o755)
+    agent, pages = start_agent(tracer, "--cgroup", cgroup)
+    enter = "sh", "-c", f'echo $$ > {cgroup}/cgroup.procs; exec "$@"', "sh"
+    target = spawn(*enter, future, "-c", "import sys; sys.stdin.read()")
+    wait_until(lambda: pages.total("agent_untraced_processes") == 1)
+    target.wait()
+    wait_until(lambda: pages.total("agent_untraced_processes") == 0)
+    agent.stop()

@@ -112,7 +112,8 @@ struct service *services__add(struct services *services, const struct catalog *c
 	if (event->kind == EVENT_PROCESS || event->kind == EVENT_EXEC ||
 	    (event->kind == EVENT_EXIT && event->exit.last_thread))
 		remove_member(services, event->pid, event->ts);
-	if (event->kind == EVENT_PROCESS && event->process.version)
+	if (event->kind == EVENT_PROCESS &&
+	    strcmp(event->process.reason ?: "", REASON_NOT_PYTHON) != 0)
 		add_member(services, event->pid, &event->process);
 	member = hashmap__get(&services->processes, event->pid);
 	service = member && member->service ? member->service : services->all.items[0];

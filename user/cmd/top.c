@@ -41,6 +41,7 @@ static struct capture_opts capture_opts_now(const struct top *top)
 
 	if (top->deadline)
 		opts.duration_ns = top->deadline - MIN(clock__now(), top->deadline - 1);
+	opts.every_exit = true;
 	opts.call_mode = top->exact ? CALLS_EXACT : CALLS_SAMPLED;
 	if (top->exact) {
 		opts.aggregate = true;

@@ -16,6 +16,18 @@ static void set_command(struct known_image *image, const char *command)
 	image->command = command ? xstrdup(command) : NULL;
 }
 
+/* By pid, the image of each process that the sinks take to be running. */
+static struct hashmap *running(struct source_state *self)
+{
+	return self->own;
+}
+
+static void note_running(struct source_state *self, const struct known_image *image)
+{
+	if (self->opts->every_exit)
+		hashmap__slot(running(self), image->python.pid)->value = image->number;
+}
+
 static int announce(struct source_state *self, struct message *message)
 {
 	message->event->ts = message->ts;
@@ -40,6 +52,7 @@ static int examined(struct source_state *self, struct message *message)
 		set_command(image, process->command);
 	free(image->announcement);
 	image->announcement = event__copy(message->event);
+	note_running(self, image);
 	if (process->reason)
 		return announce(self, message);
 
@@ -117,6 +130,7 @@ static int inherit(struct source_state *self, const struct fork_record *fork)
 		child->python.bias = parent->python.bias;
 		err = sources__call(self->all, found, child, parent);
 	}
+	note_running(self, child);
 	event = child->announcement = event__copy(parent->announcement);
 	event->pid = event->tid = fork->child.pid;
 	event->process.parent_pid = child->parent_pid;
@@ -167,6 +181,8 @@ static int decode_exec(struct source_state *self, const struct record *record, s
 		image->parent_pid = old->parent_pid;
 		old->exited = true;
 	}
+	if (hashmap__find(running(self), record->who.pid))
+		note_running(self, image);
 	/* Outside a tree, the exit of a program that is not Python goes untold. */
 	if (self->programs->config.scope != SCOPE_TREE)
 		spaces__exit(&self->stream->spaces, record->who.pid);
@@ -190,8 +206,10 @@ static int decode_exit(struct source_state *self, const struct record *record, s
 			      ?: announce_if_foreign(self, image, record->ts);
 		image->exited = true;
 	}
-	if (record->detail)
+	if (record->detail) {
 		spaces__exit(&self->stream->spaces, record->who.pid);
+		hashmap__remove(running(self), record->who.pid);
+	}
 	event.exit.status = WIFEXITED(status) ? WEXITSTATUS(status) : 0;
 	event.exit.signal = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
 	event.exit.last_thread = record->detail;
@@ -209,6 +227,18 @@ static bool has_successor(struct source_state *self, const struct known_image *i
 	return false;
 }
 
+static int push_unseen_exit(struct source_state *self, const struct known_image *image)
+{
+	u32 pid = image->python.pid;
+
+	if (hashmap__value(running(self), pid) != image->number)
+		return 0;
+	hashmap__remove(running(self), pid);
+	return stream__push(self->stream,
+			    &(struct event){ EVENT_EXIT, pid, pid,
+					     .exit = { .last_thread = true, .unseen = true } });
+}
+
 /* An exit may have gone untold: before the process was known to be Python, or with a full ring. */
 static int sweep(struct source_state *self, u64 now)
 {
@@ -219,7 +249,7 @@ static int sweep(struct source_state *self, u64 now)
 
 		if (!image->exited && !has_successor(self, image))
 			spaces__exit(&self->stream->spaces, image->python.pid);
-		err = err ?: end_image(self, image, self->stream->now);
+		err = err ?: end_image(self, image, self->stream->now) ?: push_unseen_exit(self, image);
 	}
 	return err;
 }
@@ -246,6 +276,11 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	return true;
 }
 
+static void release(void *state)
+{
+	hashmap__drop(state);
+}
+
 const struct source lifecycle_source = {
 	.choose = choose,
 	.decode = { [RECORD_FORK] = decode_fork,
@@ -253,4 +288,5 @@ const struct source lifecycle_source = {
 		    [RECORD_EXIT] = decode_exit },
 	.sweep = sweep,
 	.finish = finish,
+	.own = { sizeof(struct hashmap), release },
 };

@@ -1,8 +1,12 @@
 // SPDX-License-Identifier: MIT
 /* Samples: one for each tick that finds a thread running, and with --idle its time off the CPU. */
 #include "base/clock.h"
+#include "decode/functions.h"
 #include "decode/initial_stacks.h"
 #include "decode/stacks.h"
+#include "proc/thread.h"
+#include "python/live/frames.h"
+#include "python/live/threads.h"
 #include "records/sched.h"
 #include "sources/source.h"
 
@@ -83,6 +87,29 @@ static int decode_owed(struct source_state *self, const struct record *record, s
 	return event.sample.weight_ns ? stream__push(self->stream, &event) : 0;
 }
 
+/* 0 unless the thread slept all the while. */
+static stack_ref read_sleeper(struct stream *stream, const struct known_image *image, u32 tid)
+{
+	scoped(lull__leave) struct lull lull = { .pid = image->python.pid, .tid = tid };
+	scoped(remote__close) struct remote remote = remote__open(&image->python);
+	scoped(vec__release) VEC(struct frame) frames = {};
+	scoped(vec__release) py_thread_list threads = {};
+	scoped(vec__release) raw_frame_list raw = {};
+
+	/* Do not wait for a turn on the CPU of one that is ready. */
+	lull__lasted(&lull);
+	if (lull.state == 'R' || !lull__begin(&lull))
+		return 0;
+	threads__list(&remote, &threads);
+	vec__for_each(&threads, thread)
+		if (thread->tid == tid && !raw.len && !frames__walk(&remote, thread->tstate, &raw))
+			return 0;
+	for (size_t i = raw.len; i--;)
+		vec__push(&frames, functions__fetch_frame(stream, image, &remote, &raw.items[i]));
+	return lull__lasted(&lull) ? catalog__add_stack(stream->catalog, frames.items, frames.len)
+				   : 0;
+}
+
 static void read_if_long(struct source_state *self, struct idler *idler, u64 now)
 {
 	struct known_image *image;
@@ -92,7 +119,7 @@ static void read_if_long(struct source_state *self, struct idler *idler, u64 now
 	image = images__find(self->stream, idler->who.image);
 	idler->read = true;
 	if (image && image->python.interpreter)
-		idler->stack = initial_stacks__read_sleeper(self->stream, image, idler->who.tid);
+		idler->stack = read_sleeper(self->stream, image, idler->who.tid);
 }
 
 static int push_idlers(struct source_state *self, u64 now)

@@ -42,7 +42,7 @@ static int fit_capture(struct agent_args *args)
 	args->watch.exact = args->flight.watch.exact = capture->patch;
 	if (args->run.filter.only.len)
 		capture->watch = &args->watch;
-	capture->takes_requests = true;
+	capture->takes_requests = capture->every_exit = true;
 	capture->no_thread_names = !args->flight.last_ns;
 	return args->flight.last_ns ? flight_opts__fit(&args->flight, capture, &args->run.filter)
 				    : 0;

@@ -100,7 +100,6 @@ static int step(struct loop *loop)
 int loop__run(struct run *run, struct agent_opts *agent, const struct flight_opts *flight)
 {
 	static const struct sink_ops ops = { push, flush, release };
-	const struct target *target = &run->opts->capture.target;
 	scoped(first_error__free) struct first_error first = {};
 	struct loop *loop = xmemdup(&(struct loop){ { &ops }, .run = run }, sizeof(*loop));
 	int result = flight->last_ns ? flight__new(flight, run->catalog, &loop->flight) : 0;
@@ -114,7 +113,6 @@ int loop__run(struct run *run, struct agent_opts *agent, const struct flight_opt
 	result = run__start(run, &loop->sink);
 	if (result)
 		return result;
-	run->summary->forgets_at_exec = target->all || target->cgroup;
 	while ((result = step(loop)) > 0)
 		;
 	first_error__keep(&first, result);
