@@ -27,8 +27,10 @@ struct config {
 	bool exact; /* there is a shadow stack, for one of the next three */
 	bool emits_calls, aggregate, watch;
 	bool patch, batches; /* with the first alone, the shadow stack has only watched frames */
-	bool per_thread, arguments;
-	bool estimates; /* evidence is gathered beside the calls */
+	bool per_thread;
+	bool values;	      /* of some calls are read; see value_plan.h */
+	bool reads_at_return; /* or judges there */
+	bool estimates;	      /* evidence is gathered beside the calls */
 	bool samples, stalls;
 	bool sched, idle;
 	bool sparing;	     /* no stack is walked at each context switch */
@@ -47,14 +49,21 @@ struct config {
 };
 
 #define PATTERN_WORDS 4
+#define PATTERN_LISTS 8
 
 /*
- * The patterns of -F, -N and -H as one automaton, with a bit for each position in each pattern.
+ * Several lists of patterns as one automaton, with a bit for each position in each pattern.
  * A character moves a bit on if `takes` has the next position, and keeps it if it is in `loops`.
  */
 struct patterns {
 	__u64 takes[128][PATTERN_WORDS];
 	__u64 starts[PATTERN_WORDS], loops[PATTERN_WORDS];
 	__u64 in_main[PATTERN_WORDS]; /* positions after a leading "__main__." */
-	__u64 only[PATTERN_WORDS], drop[PATTERN_WORDS], hide[PATTERN_WORDS]; /* final positions */
+	__u64 finals[PATTERN_LISTS][PATTERN_WORDS];
+};
+
+enum automaton {
+	AUTOMATON_FILTERS, /* its lists are those of -F, -N and -H */
+	AUTOMATON_READINGS,
+	NR_AUTOMATA,
 };

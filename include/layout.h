@@ -9,11 +9,11 @@
 #include <linux/types.h>
 #endif
 
-/* The offset of a field that this build does not have. */
 /* Of a code object. */
 #define GENERATOR_FLAGS 0x2a0 /* CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR */
 #define COROUTINE_FLAGS 0x180 /* CO_COROUTINE and CO_ITERABLE_COROUTINE */
 
+/* The offset of a field that this build does not have. */
 #define ABSENT 0xffff
 
 /* How a frame says where it is in its bytecode. */
@@ -28,6 +28,14 @@ enum dict_form {
 	DICT_TABLE,	/* dict_keys points at dict_mask + 1 slots of {hash, key, value} */
 	DICT_KEYS_SIZE, /* a keys object; keys_size is the number of indices before its entries */
 	DICT_KEYS_LOG2, /* a keys object; keys_size is a byte, log2 of the indices' size in bytes */
+};
+
+/* Where the attributes of an instance are while it has no dict of its own. */
+enum values_form {
+	VALUES_NONE,	/* it always has one */
+	VALUES_POINTER, /* behind a pointer in the word before that to the dict */
+	VALUES_TAGGED,	/* behind the pointer to the dict, if that is odd */
+	VALUES_INLINE,	/* right after the object */
 };
 
 struct py_layout {
@@ -125,6 +133,8 @@ struct py_layout {
 	__u16 str_ascii_data;	/* size of the header of a compact ASCII string */
 	__u16 str_compact_data; /* that of other compact strings; the rest keep a pointer there */
 	__u8 str_kind_shift;
+
+	__u8 build; /* a number for all that have one struct object_layout */
 };
 
 /* The interpreter's globals, as addresses in its ELF file. */

@@ -48,6 +48,7 @@ struct latency_part {
 /* The call of a generator or coroutine, from its first yield to its end. */
 struct paused_call {
 	__u64 start_ns, paused_ns;
+	bool rejected;
 };
 
 struct paused_key {
@@ -68,6 +69,8 @@ struct shadow_frame {
 	bool generator;
 	bool dropped; /* by -N, with all that it calls */
 	bool wanted;  /* by the filters, or by `watch` */
+	bool has_values;
+	bool rejected; /* by --if */
 };
 
 /* Call stacks beyond a thread's first, whose number is the tid, count from above every pid. */
@@ -118,6 +121,13 @@ struct batch_cursor {
 	bool taking, missed_a_name;
 };
 
+/* What a push or a pop has left for bpf/calls/values.bpf.c to do. */
+enum values_due {
+	DUE_NOTHING,
+	DUE_CALL,
+	DUE_RETURN,
+};
+
 /* A thread's entry where calls are probed. Elsewhere user space cuts it short after `thread`. */
 struct shadow {
 	struct thread thread;
@@ -128,15 +138,20 @@ struct shadow {
 	__u64 now;	 /* the time of the next pushes and pops; 0 to have the clock read */
 	__u64 last_left; /* the frame that was popped last, unless one was pushed since */
 	struct call_times times; /* of the frame that is being popped */
-	__u64 builtin;		 /* may be about to be called */
+	union {
+		__u64 due_code; /* of the frame that was pushed last */
+		__u64 due_ns;	/* when one whose values are due was popped */
+	};
+	__u64 builtin;	/* may be about to be called */
 	__u64 wanted;	/* a frame whose name is needed, or those of the chain that it begins */
 	__u32 surveyed; /* visible frames on the chain that is being read */
 	bool probed;
 	bool too_deep;
 	bool rebuilt; /* from the chain, at least once */
+	__u8 due, due_verdict;
 
 	/* Set as watched calls are seen, even in a context switch, which must not allocate. */
-	bool in_watched_call, watched_off_cpu, arguments_due;
+	bool in_watched_call, watched_off_cpu;
 
 	/* For evidence: the last trap, and the last time that the thread left its CPU. */
 	__u16 trap_registers[MAX_GENERAL_REGISTERS];

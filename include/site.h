@@ -31,7 +31,6 @@ enum event_role {
 	ROLE_IMPORT_END,   /* the operand is the module */
 	ROLE_COMPILE_BEGIN,
 	ROLE_COMPILE_END,
-	ROLE_TRACEBACK, /* a frame is being added to the current exception's */
 };
 
 /* Those behind --builtins and --native. Likewise. */
@@ -53,6 +52,16 @@ struct site_operand {
 	__s32 number;
 };
 
+/* Where the result of a frame that returns is. */
+enum result_place {
+	RESULT_UNKNOWN,
+	RESULT_ON_STACK,    /* at the bottom of the frame's own */
+	RESULT_CONSTANT,    /* the frame's instruction names it */
+	RESULT_IN_REGISTER, /* plus the index of that */
+	RESULT_SAVED = 32,  /* plus the words above the stack pointer */
+	NR_RESULT_PLACES = 128,
+};
+
 struct site_meaning {
 	__u8 role;
 	/*
@@ -61,5 +70,6 @@ struct site_meaning {
 	 */
 	__u8 reg;
 	/* The frame is not the current one: not yet on entering, no longer on leaving. */
-	__u8 unlinked;
+	__u8 unlinked : 1;
+	__u8 result : 7;
 };

@@ -65,6 +65,7 @@ enum {
 	MATCHES_ONLY = 1 << 0,
 	MATCHES_DROP = 1 << 1,
 	MATCHES_HIDE = 1 << 2,
+	MATCHES_VALUES = 1 << 3,
 	IN_DOUBT = MATCHES_ONLY | MATCHES_HIDE, /* has the call sent, for user space to judge */
 };
 
@@ -77,6 +78,7 @@ struct code {
 	bool generator;
 	__u8 verdict;	/* MATCHES_* */
 	bool has_class; /* a generated method, whose fingerprint fits those of other classes too */
+	__u8 readings;	/* a bit for each list of the value plan that it matches */
 };
 
 /* By the kernel's own thread id: what all sources share about a thread of a Python process. */

@@ -41,6 +41,8 @@
 
 /* Added to a role: this code may be new, whatever its key says. */
 #define STUB_FRESH 8
+/* Likewise: the instruction names the constant that it returns. */
+#define STUB_CONSTANT 16
 
 #ifndef __ASSEMBLER__
 

@@ -37,8 +37,8 @@ MAY_USE["capture"] = {"sources", *MAY_USE["sources"]}
 MAY_USE["cmd"] = {*MAY_USE, "include"}
 
 # A histogram's buckets and the evidence for net times mean the same wherever they are made or read.
-# So does the area of --patch.
-FOR_ALL = {"latency.h", "evidence.h", "stub_area.h"}
+# So do the area of --patch, and the paths and conditions of values.
+FOR_ALL = {"latency.h", "evidence.h", "stub_area.h", "logic.h", "value_plan.h"}
 
 # The folders of bpf/, each of which may include those before it.
 BPF_LAYERS = ["arch", "core", "calls", "sources"]

@@ -81,6 +81,8 @@ __noinline bool fast_path__enter(struct shadow *shadow, __u64 address)
 	top->key.function = recent->function;
 	top->flags = flags;
 	top->generator = recent->generator;
+	if (config.values)
+		shadow->due_code = frame.code;
 	shadow__begin(shadow, top, recent->verdict, recent->node);
 	return true;
 }

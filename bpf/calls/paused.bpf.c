@@ -20,7 +20,7 @@ __noinline int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now)
 
 	call = bpf_map_lookup_elem(&paused, &key);
 	if (!top->flags) {
-		struct paused_call begun = { top->start_ns, now };
+		struct paused_call begun = { top->start_ns, now, top->rejected };
 
 		if (call)
 			*call = begun;

@@ -40,6 +40,8 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 	top->key.function = code->function;
 	top->flags = flags & ~PUSH_NAMELESS;
 	top->generator = code->generator;
+	if (config.values)
+		shadow->due_code = frame->code;
 	shadow__begin(shadow, top, code->verdict, 0);
 	if (code->function)
 		recent__add(shadow, frame->code, code, top);

@@ -57,6 +57,12 @@ static __always_inline void shadow__apply_filters(struct shadow_frame *frame,
 			(!config.max_depth || frame->level <= config.max_depth + 1);
 }
 
+/* In a batch its frame is gone by now. But functions with values are kept out of those. */
+static __always_inline bool shadow__can_read(const struct shadow *shadow)
+{
+	return config.values && !(config.batches && shadow->batch.taking);
+}
+
 /* `top` is the next slot, with its function in it. `node` is 0 if it has to be looked up. */
 static __always_inline void shadow__begin(struct shadow *shadow, struct shadow_frame *top,
 					  __u8 verdict, __u32 node)
@@ -64,6 +70,7 @@ static __always_inline void shadow__begin(struct shadow *shadow, struct shadow_f
 	static const struct shadow_frame nobody;
 	__u32 depth = shadow->call_stack.depth;
 	const struct shadow_frame *parent = depth ? call_stack__slot(shadow, depth - 1) : &nobody;
+	bool is_due;
 
 	top->key.image = shadow->thread.who.image;
 	top->node = node;
@@ -71,15 +78,28 @@ static __always_inline void shadow__begin(struct shadow *shadow, struct shadow_f
 		tree__enter(&shadow->thread, top, parent);
 	else if (config.filtered)
 		shadow__apply_filters(top, parent, verdict);
+	else if (config.watch)
+		top->wanted = watch__wants(verdict);
+	if (config.values) {
+		top->has_values = verdict & MATCHES_VALUES &&
+				  (top->wanted || (config.emits_calls && !config.filtered));
+		top->rejected = false;
+	}
+	is_due = shadow__can_read(shadow) && top->has_values && !(top->flags & FRAME_CONTEXT) &&
+		 !(config.watch && top->flags & FRAME_RESUMED);
 
 	/* Read as late as can be: after the name was sent, and with the least of our own time. */
-	top->start_ns = shadow__now(shadow);
+	top->start_ns = is_due ? 0 : shadow__now(shadow);
 	shadow->call_stack.depth = depth + 1;
 	shadow->last_left = 0;
-	if (config.emits_calls)
+	if (is_due) {
+		shadow->due = DUE_CALL;
+		shadow->due_verdict = verdict;
+	} else if (config.emits_calls) {
 		emit__call(shadow, top, depth);
-	else if (config.watch)
-		watch__enter(shadow, top, verdict);
+	} else if (config.watch) {
+		watch__begin(shadow, top);
+	}
 }
 
 static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 now)
@@ -89,12 +109,17 @@ static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 
 
 	if (top->generator && (config.aggregate || config.emits_calls))
 		paused__end_stretch(shadow, how, now);
-	if (config.aggregate)
+	if (config.aggregate) {
 		tree__leave(shadow, top, how, now);
-	else if (config.emits_calls)
+	} else if (shadow__can_read(shadow) && config.reads_at_return && top->has_values &&
+		   how == END_RETURN) {
+		shadow->due = DUE_RETURN;
+		shadow->due_ns = now;
+	} else if (config.emits_calls) {
 		emit__return(shadow, top, depth, how, now);
-	else if (top->wanted && how != END_YIELD)
+	} else if (top->wanted && how != END_YIELD) {
 		watch__emit(shadow, top, RECORD_WATCH_END, how);
+	}
 
 	shadow->last_left = top->stack_pointer ? 0 : top->address;
 	shadow->too_deep = false;

@@ -23,12 +23,8 @@ static __always_inline bool watch__wants(__u8 verdict)
 }
 
 /* For a frame that a call probe has pushed. */
-static __always_inline void watch__enter(struct shadow *shadow, struct shadow_frame *frame,
-					 __u8 verdict)
+static __always_inline void watch__begin(struct shadow *shadow, const struct shadow_frame *frame)
 {
-	frame->wanted = watch__wants(verdict);
-	if (!frame->wanted || frame->flags & (FRAME_RESUMED | FRAME_CONTEXT))
-		return;
-	shadow->arguments_due = true;
-	watch__emit(shadow, frame, RECORD_WATCH_BEGIN, END_RETURN);
+	if (frame->wanted && !(frame->flags & (FRAME_RESUMED | FRAME_CONTEXT)))
+		watch__emit(shadow, frame, RECORD_WATCH_BEGIN, END_RETURN);
 }

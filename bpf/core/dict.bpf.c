@@ -12,16 +12,11 @@ static __always_inline __u64 indices_size(struct thread *thread, __u64 keys)
 	return slots * (slots <= 0xff ? 1 : slots <= 0xffff ? 2 : 4);
 }
 
-__noinline int dict__entries(struct thread *thread, __u64 dict, struct dict_entries *entries)
+static __always_inline int describe(struct thread *thread, __u64 dict, __u64 keys,
+				    struct dict_entries *entries)
 {
-	const struct py_layout *layout;
-	__u64 keys, count;
-
-	if (!thread || !entries)
-		return -EINVAL;
-	layout = &thread->image.layout;
-	if (peek(thread, &keys, sizeof(keys), dict + layout->dict_keys))
-		return -EFAULT;
+	const struct py_layout *layout = &thread->image.layout;
+	__u64 count;
 
 	if (layout->dict_form == DICT_TABLE) {
 		count = peek_word(thread, dict + layout->dict_mask) + 1;
@@ -38,4 +33,20 @@ __noinline int dict__entries(struct thread *thread, __u64 dict, struct dict_entr
 		entries->first_key += sizeof(__u64);
 	}
 	return 0;
+}
+
+__noinline int dict__entries(struct thread *thread, __u64 dict, struct dict_entries *entries)
+{
+	__u64 keys;
+
+	if (!thread || !entries)
+		return -EINVAL;
+	return peek(thread, &keys, sizeof(keys), dict + thread->image.layout.dict_keys)
+		       ?: describe(thread, dict, keys, entries);
+}
+
+__noinline int dict__entries_of_keys(struct thread *thread, __u64 keys,
+				     struct dict_entries *entries)
+{
+	return thread && entries ? describe(thread, 0, keys, entries) : -EINVAL;
 }

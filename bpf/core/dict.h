@@ -13,3 +13,6 @@ struct dict_entries {
 };
 
 int dict__entries(struct thread *thread, __u64 dict, struct dict_entries *entries);
+
+/* Not for DICT_TABLE. */
+int dict__entries_of_keys(struct thread *thread, __u64 keys, struct dict_entries *entries);

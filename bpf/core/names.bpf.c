@@ -8,7 +8,9 @@
 
 #define LINE_TABLE_SAMPLE 32
 
-#define HAS_CLASS (1 << 8) /* beside a verdict */
+/* Beside a verdict. */
+#define HAS_CLASS      (1 << 8)
+#define READINGS_SHIFT 16
 
 __u32 codes_added;
 volatile bool evicting_codes;
@@ -105,6 +107,7 @@ static __noinline int remember(struct thread *thread, const struct frame *frame,
 			2 * peek_as(int, thread, frame->code + layout->code_first_traceable);
 	code.verdict = (__u8)traits;
 	code.has_class = traits & HAS_CLASS;
+	code.readings = traits >> READINGS_SHIFT;
 	err = bpf_map_update_elem(&codes, &key, &code, BPF_ANY);
 	__sync_fetch_and_add(&codes_added, 1);
 	/* A stack walk can do without the entry. */
@@ -171,6 +174,16 @@ static __always_inline int find_number(struct thread *thread, const struct frame
 	return err ?: function;
 }
 
+static __always_inline int traits_of(struct thread *thread, __u64 code, const struct naming *naming)
+{
+	int traits = config.has_patterns ? verdict__of(thread, code, naming, AUTOMATON_FILTERS) : 0;
+	__u8 readings;
+
+	traits = (traits < 0 ? IN_DOUBT : traits) | (naming->class_name.size ? HAS_CLASS : 0);
+	readings = config.values ? verdict__of(thread, code, naming, AUTOMATON_READINGS) : 0;
+	return readings ? traits | MATCHES_VALUES | readings << READINGS_SHIFT : traits;
+}
+
 __noinline int names__learn(struct thread *thread, const struct frame *frame)
 {
 	struct naming naming = {};
@@ -200,9 +213,7 @@ __noinline int names__learn(struct thread *thread, const struct frame *frame)
 	if (err)
 		return err;
 
-	traits = naming.class_name.size ? HAS_CLASS : 0;
-	if (config.has_patterns)
-		traits |= verdict__of(thread, frame->code, &naming);
+	traits = traits_of(thread, frame->code, &naming);
 	function = find_number(thread, frame, &naming);
 	return function < 0 ? function : remember(thread, frame, function, fingerprint, traits);
 }

@@ -4,10 +4,6 @@
 #include "core/emit.h"
 #include "identity.h"
 
-#define STR_KIND    7
-#define STR_COMPACT 8
-#define STR_ASCII   16
-
 /* From `str_length` on. */
 struct str_head {
 	__u64 length, hash;

@@ -5,22 +5,31 @@
 #define DUNDER_MP_MAI 0x69616d5f706d5f5fULL /* how multiprocessing's "__mp_main__" begins */
 #define DUNDER_NEW    0x5f5f77656e5f5fULL   /* "__new__" */
 
-struct patterns patterns;
+struct patterns automata[NR_AUTOMATA];
 
 struct match {
 	__u64 state[PATTERN_WORDS];
 	struct text text;
+	__u32 automaton;
 	__u32 doubt; /* not bool, or clang would return it unchecked */
 };
+
+static __always_inline const struct patterns *patterns_of(const struct match *match)
+{
+	return &automata[match->automaton % NR_AUTOMATA];
+}
 
 /* A pattern may begin after any dot, which is how it matches a suffix. */
 static __always_inline void advance(struct match *match, __u8 c)
 {
+	const struct patterns *patterns = patterns_of(match);
+
 	for (int i = 0; i < PATTERN_WORDS; i++) {
 		__u64 state = match->state[i];
 
-		match->state[i] = (state << 1 & patterns.takes[c & 0x7f][i]) |
-				  (state & patterns.loops[i]) | (c == '.' ? patterns.starts[i] : 0);
+		match->state[i] = (state << 1 & patterns->takes[c & 0x7f][i]) |
+				  (state & patterns->loops[i]) |
+				  (c == '.' ? patterns->starts[i] : 0);
 	}
 }
 
@@ -54,7 +63,7 @@ static __always_inline void take_module(struct match *match, bool has_class)
 	bpf_probe_read_user(&start, sizeof(start), (const void *)match->text.data);
 	if ((size == 8 && start == DUNDER_MAIN) || (size == 11 && start == DUNDER_MP_MAI)) {
 		for (int i = 0; i < PATTERN_WORDS; i++)
-			match->state[i] |= patterns.in_main[i];
+			match->state[i] |= patterns_of(match)->in_main[i];
 		return;
 	}
 	if (has_class && start == NAMEDTUPLE_START)
@@ -63,22 +72,32 @@ static __always_inline void take_module(struct match *match, bool has_class)
 	advance(match, '.');
 }
 
-static __always_inline bool ends_in(const struct match *match, const __u64 *finals)
+/* Without a branch, of which the verifier would follow each combination. */
+static __always_inline int lists_reached(const struct match *match)
 {
-	__u64 reached = 0;
+	int lists = 0;
 
-	for (int i = 0; i < PATTERN_WORDS; i++)
-		reached |= match->state[i] & finals[i];
-	return reached;
+	for (int list = 0; list < PATTERN_LISTS; list++) {
+		__u64 reached = 0;
+
+		for (int i = 0; i < PATTERN_WORDS; i++)
+			reached |= match->state[i] & patterns_of(match)->finals[list][i];
+		barrier_var(reached);
+		reached |= -reached;
+		barrier_var(reached);
+		lists |= (int)(reached >> 63) << list;
+	}
+	return lists;
 }
 
-__noinline int verdict__of(struct thread *thread, __u64 code, const struct naming *naming)
+__noinline int verdict__of(struct thread *thread, __u64 code, const struct naming *naming,
+			   enum automaton automaton)
 {
-	struct match match = {};
+	struct match match = { .automaton = automaton };
 	__u64 name;
 
 	if (!thread || !naming)
-		return IN_DOUBT;
+		return ALL_IN_DOUBT;
 	match.text = naming->module;
 	take_module(&match, naming->class_name.size);
 	name = peek_word(thread, code + thread->image.layout.code_name);
@@ -89,15 +108,10 @@ __noinline int verdict__of(struct thread *thread, __u64 code, const struct namin
 		name = namesakes__bare_name(thread, code);
 	}
 	if (naming->class_name.cut || text__of(thread, name, &match.text))
-		return IN_DOUBT;
+		return ALL_IN_DOUBT;
 	if (naming->class_name.size && peek_as(char, thread, match.text.data) == '<')
 		repeat(sizeof("__new__") - 1, take_new_name, &match, state);
 	else
 		repeat(match.text.size, take_character, &match, state);
-	if (match.doubt)
-		return IN_DOUBT;
-
-	return (ends_in(&match, patterns.only) ? MATCHES_ONLY : 0) |
-	       (ends_in(&match, patterns.drop) ? MATCHES_DROP : 0) |
-	       (ends_in(&match, patterns.hide) ? MATCHES_HIDE : 0);
+	return match.doubt ? ALL_IN_DOUBT : lists_reached(&match);
 }

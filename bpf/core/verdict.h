@@ -5,4 +5,8 @@
 #include "core/namesakes.h"
 
 /* Returns MATCHES_*. When in doubt it errs towards sending events, for user space to decide. */
-int verdict__of(struct thread *thread, __u64 code, const struct naming *naming);
+#define ALL_IN_DOUBT (-1)
+
+/* Returns a bit for each list that matches, or that. */
+int verdict__of(struct thread *thread, __u64 code, const struct naming *naming,
+		enum automaton automaton);

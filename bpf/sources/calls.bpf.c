@@ -5,6 +5,7 @@
 #include "calls/fast_path.h"
 #include "calls/overhead.h"
 #include "calls/slow_path.h"
+#include "calls/values.h"
 #include "core/names.h"
 #include "core/thread.h"
 #include "sources/gate.h"
@@ -13,6 +14,19 @@ static __always_inline bool is_at_opcode(struct site_meaning meaning)
 {
 	return meaning.role == ROLE_ENTER || meaning.role == ROLE_RETURN ||
 	       meaning.role == ROLE_YIELD;
+}
+
+/* The result itself, at a site that has it in a register or on the C stack. */
+static __always_inline __u64 result_at(const struct pt_regs *regs, __u8 place)
+{
+	__u64 result = 0;
+
+	if (place >= RESULT_SAVED)
+		bpf_copy_from_user(&result, sizeof(result),
+				   (const __u64 *)PT_REGS_SP(regs) + (place - RESULT_SAVED));
+	else if (place >= RESULT_IN_REGISTER)
+		result = arch__register(regs, place - RESULT_IN_REGISTER);
+	return result;
 }
 
 SEC("uprobe.s")
@@ -45,6 +59,10 @@ int on_call_site(struct pt_regs *regs)
 	thread->busy = true;
 	if (!fast_path__take(shadow, hit.meaning, hit.frame))
 		slow_path__handle(shadow, &hit);
+	if (values__are_due(shadow, DUE_CALL))
+		values__enter(shadow);
+	else if (values__are_due(shadow, DUE_RETURN))
+		values__leave(shadow, hit.meaning.result, result_at(regs, hit.meaning.result));
 	thread->busy = false;
 	if (config.patch && thread->image.patch == PATCH_WANTED && is_at_opcode(hit.meaning))
 		gate__ask_for_stubs(shadow, hit.stack_pointer);

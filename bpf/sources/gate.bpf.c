@@ -7,8 +7,10 @@
 #include "calls/fast_path.h"
 #include "calls/overhead.h"
 #include "calls/slow_path.h"
+#include "calls/values.h"
 #include "calls/watched.h"
 #include "core/names.h"
+#include "core/operand.h"
 #include "core/thread.h"
 #include "core/tstate.h"
 #include "sources/hold.h"
@@ -97,7 +99,10 @@ __noinline int gate__park(__u64 readable)
 	return 0;
 }
 
-/* From now on the stubs take the code to have a name. In a sparse stack they would pass it by. */
+/*
+ * From now on the stubs take the code to have a name. Unless it has a mark, they then put its calls
+ * into batches, or in a sparse stack pass them by.
+ */
 __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 {
 	struct frame frame = {};
@@ -112,22 +117,44 @@ __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 	for (int i = 0; i < LAST_ATTEMPTS && names__learn(thread, &frame) == -EFAULT; i++)
 		peek__fault_in(thread);
 	shadow->batch.area = call->bucket - BUCKET_OF(frame.code) * BUCKET_SIZE - AREA_BUCKETS;
-	if (!shadow__is_sparse())
+	if (!shadow__is_sparse() && !config.values)
 		return 0;
 	code = names__lookup(thread, frame.code);
-	if (watch__wants(code ? code->verdict : IN_DOUBT) &&
+	if ((shadow__is_sparse() ? watch__wants(code ? code->verdict : IN_DOUBT)
+				 : code && code->readings) &&
 	    peek_word(thread, call->bucket + BUCKET_MARK) != call->salt)
 		gate__hold(thread, NOTIFICATION_PATCH_MARK, frame.code, call->frame);
 	return 0;
 }
 
-static __always_inline void take_event(struct shadow *shadow, __u64 frame, __u8 role)
+/* A stub runs before its handler has noted the instruction; the cookie says where that is. */
+static __always_inline void read_values(struct shadow *shadow, struct pt_regs *regs, __u32 reason)
 {
-	struct site_hit hit = { { role }, .frame = frame };
+	union cookie cookie;
+
+	if (values__are_due(shadow, DUE_CALL))
+		values__enter(shadow);
+	if (!values__are_due(shadow, DUE_RETURN))
+		return;
+	cookie.word = bpf_get_attach_cookie(regs);
+	if (!(reason & STUB_CONSTANT))
+		values__leave(shadow, RESULT_ON_STACK, 0);
+	else if (cookie.reg == NO_REG)
+		values__leave(shadow, RESULT_UNKNOWN, 0);
+	else
+		values__leave(shadow, RESULT_CONSTANT,
+			      operand__of(arch__register_at_stub(regs, cookie.reg), cookie));
+}
+
+static __always_inline void take_event(struct shadow *shadow, struct pt_regs *regs, __u64 frame,
+				       __u32 reason)
+{
+	struct site_hit hit = { { reason & ~(STUB_FRESH | STUB_CONSTANT) }, .frame = frame };
 
 	shadow->thread.busy = true;
 	if (!fast_path__take(shadow, hit.meaning, frame))
 		slow_path__handle(shadow, &hit);
+	read_values(shadow, regs, reason);
 	shadow->thread.busy = false;
 }
 
@@ -166,7 +193,7 @@ int on_gate(struct pt_regs *regs)
 	if (asks)
 		is_right = call.frame == tstate__frame(thread, tstate__find(thread, true));
 	if (is_right)
-		take_event(shadow, call.frame, asks ? ROLE_ENTER : call.reason & ~STUB_FRESH);
+		take_event(shadow, regs, call.frame, asks ? ROLE_ENTER : call.reason);
 	if (asks && !tracer_away)
 		gate__hold(thread, NOTIFICATION_PATCH_ASKS, is_right ? call.frame : 0,
 			   PT_REGS_SP(regs));

@@ -185,3 +185,35 @@ __noinline bool label__send_address(struct thread *thread, __u64 address, __u32 
 	return !bpf_probe_read_user(draft->bytes, bounded, (const void *)address) &&
 	       send(draft, LABEL_ADDRESS);
 }
+
+static __always_inline int send_name(struct thread *thread, const struct text *text)
+{
+	struct record head = record__head(RECORD_LABEL, &thread->who);
+	__u64 size = text->size < MAX_NAME_LABEL ? text->size : MAX_NAME_LABEL;
+	struct label_record *record;
+
+	thread->fault = text->data;
+	peek__fault_in(thread);
+	record = bpf_ringbuf_reserve(busy_ring(), sizeof(*record) + MAX_NAME_LABEL, 0);
+	if (!record) {
+		emit__lose(thread, 1);
+		return -ENOSPC;
+	}
+	head.detail = text->width ? LABEL_LATIN1 + text->width / 2 : LABEL_BYTES;
+	record->head = head;
+	barrier_var(size);
+	if (size && size <= MAX_NAME_LABEL)
+		bpf_probe_read_user(record->bytes, size, (const void *)text->data);
+	else
+		size = bpf_probe_read_user_str(record->bytes, MAX_NAME_LABEL,
+					       (const void *)text->data) -
+		       1;
+	record->size = size <= MAX_NAME_LABEL ? size : 0;
+	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
+	return 0;
+}
+
+__noinline int label__send_name(struct thread *thread, const struct text *text)
+{
+	return thread && text ? send_name(thread, text) : -EINVAL;
+}

@@ -1,8 +1,10 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Sends the file or the peer of a system call, in a raw form that user space turns into text. */
+/* Sends the file, peer or name that an event is about, in a raw form that user space turns into
+ * text. */
 #pragma once
 
 #include "core/syscall.h"
+#include "core/text.h"
 
 /*
  * Each program has its own buffer on a CPU. Newer kernels can preempt one and run the other there,
@@ -18,3 +20,6 @@ enum label_program {
 bool label__send_descriptor(struct thread *thread, __u32 descriptor, enum label_program program);
 bool label__send_path(struct thread *thread, __u64 address);
 bool label__send_address(struct thread *thread, __u64 address, __u32 size);
+
+/* For a program that may sleep. A text with no size is a C string. */
+int label__send_name(struct thread *thread, const struct text *text);

@@ -1,46 +1,10 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-/* The watched frames that a tick or a context switch finds on the stack, and their arguments. */
+/* The watched frames that a tick or a context switch finds on the stack. */
 #include "sources/watch.h"
 
 #include "core/names.h"
 #include "core/tstate.h"
 #include "sources/watchpoint.h"
-
-static __always_inline void send_object(struct thread *thread, __u64 address)
-{
-	struct record head = record__head(RECORD_WATCH_OBJECT, &thread->who);
-	struct watch_object_record *record = bpf_ringbuf_reserve(busy_ring(), sizeof(*record), 0);
-
-	if (!record) {
-		emit__lose(thread, 1);
-		return;
-	}
-	record->head = head;
-	record->address = address;
-	if (bpf_probe_read_user(record->bytes, sizeof(record->bytes), (const void *)address))
-		bpf_ringbuf_discard(record, BPF_RB_NO_WAKEUP);
-	else
-		bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
-}
-
-struct copying {
-	struct thread *thread;
-	__u64 locals;
-};
-
-/* The argument may be in a cell, whose content follows the header. */
-static long copy_argument(__u32 index, struct copying *job)
-{
-	struct thread *thread = job->thread;
-	__u64 object = peek_word(thread, job->locals + index * sizeof(__u64)) & ~CODE_TAG_BITS;
-
-	if (object) {
-		send_object(thread, object);
-		send_object(thread, peek_word(thread, object + thread->image.layout.object_type +
-							      sizeof(__u64)));
-	}
-	return 0;
-}
 
 struct search {
 	struct thread *thread;
@@ -52,16 +16,6 @@ struct search {
 
 static __noinline void send_frame(struct thread *thread, struct watch_frame_record *record)
 {
-	const struct py_layout *layout = &thread->image.layout;
-	struct copying job = { thread, record->frame + layout->frame_locals };
-
-	/* The calls of a coroutine take turns, so any of them may be new. */
-	if (config.arguments &&
-	    (shadow__of(thread)->arguments_due ||
-	     peek_as(__u32, thread, record->code + layout->code_flags) & GENERATOR_FLAGS)) {
-		send_object(thread, job.locals);
-		repeat(MAX_ARGUMENTS_SENT, copy_argument, &job, locals);
-	}
 	record->head = record__head(RECORD_WATCH_FRAME, &thread->who);
 	emit__event(thread, &record->head, sizeof(*record));
 }
@@ -103,7 +57,5 @@ __noinline bool watch__send_frames(struct shadow *shadow, __u64 *root)
 	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(MAX_STACK_DEPTH, try_frame, &job, frame);
 	*root = job.last.frame;
-	if (job.found)
-		shadow->arguments_due = false;
 	return job.found;
 }

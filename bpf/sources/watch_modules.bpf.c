@@ -68,7 +68,7 @@ static long try_constant(__u32 index, struct walk *walk)
 	if (peek_word(thread, constant + thread->image.layout.object_type) != search->code_type)
 		return 0;
 	return !config.has_patterns ||
-	       verdict__of(thread, constant, &search->naming) & MATCHES_ONLY ||
+	       verdict__of(thread, constant, &search->naming, AUTOMATON_FILTERS) & MATCHES_ONLY ||
 	       descend(thread, search, constant);
 }
 

@@ -8,6 +8,7 @@
 
 #include "calls/call_stack.h"
 #include "calls/cost.h"
+#include "calls/paths.h"
 #include "core/emit.h"
 #include "core/frame.h"
 #include "core/tstate.h"
@@ -237,7 +238,27 @@ static __always_inline void expect_call(struct thread *thread, __u64 code)
 
 	if (watched && !watched_code__has(watched, code))
 		watched->code[watched->next++ % NR_DEBUG_REGISTERS] = code;
-	shadow__of(thread)->in_watched_call = shadow__of(thread)->arguments_due = true;
+	shadow__of(thread)->in_watched_call = true;
+}
+
+/* Names are not learnt here, so all paths are read, and user space picks. */
+__noinline int watchpoint__send_values(struct thread *thread, __u64 frame, __u64 code)
+{
+	struct object_reader *reader = thread ? reader__take() : NULL;
+
+	if (!thread || !reader)
+		return -EINVAL;
+	thread->fault = 0;
+	reader->may_sleep = false;
+	reader->frame = reader->record.frame = frame;
+	reader->code = code;
+	paths__learn_code(thread, reader, ALL_READINGS);
+	paths__code(reader)->address = 0;
+	paths__read(thread, reader, paths__code(reader)->at_entry);
+	reader->record.head = record__head(RECORD_VALUES, &thread->who);
+	reader__emit(thread, reader);
+	reader__leave(reader);
+	return 0;
 }
 
 static __always_inline void at_instruction(struct thread *thread, struct watch_hit_record *hit,
@@ -251,6 +272,16 @@ static __always_inline void at_instruction(struct thread *thread, struct watch_h
 	if (layout->frame_function != ABSENT)
 		hit->function = peek_word(thread, frame + layout->frame_function) & ~CODE_TAG_BITS;
 	watchpoint__send(thread, hit, frame, frame__previous(thread, frame));
+}
+
+/* The compiler may have the first instruction read just before the frame goes on the chain. */
+static __always_inline void send_values_at_start(struct thread *thread, __u64 tstate, __u64 frame,
+						 __u64 code)
+{
+	if (thread->image.layout.tstate_stack_top != ABSENT && !is_generator(thread, code))
+		frame = watchpoint__unlinked_frame(thread, tstate, frame, code) ?: frame;
+	if (frame && code_of(thread, frame) == code)
+		watchpoint__send_values(thread, frame, code);
 }
 
 SEC("perf_event")
@@ -278,6 +309,8 @@ int on_watchpoint(struct bpf_perf_event_data *ctx)
 
 	if (hit.head.detail < WATCH_CODE) {
 		at_instruction(thread, &hit, frame);
+		if (config.values && hit.head.detail == WATCH_START)
+			send_values_at_start(thread, tstate, frame, hit.code);
 	} else if (layout->tstate_stack_top != ABSENT && !is_generator(thread, hit.code)) {
 		hit.frame = watchpoint__unlinked_frame(thread, tstate, frame, hit.code);
 		emit__event(thread, &hit.head, sizeof(hit));

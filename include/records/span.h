@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
-/* Collections, imports and exceptions. */
+/* Collections and imports. */
 #pragma once
 
 #include "record.h"

@@ -4,9 +4,7 @@
 
 #include "record.h"
 
-#define MAX_WATCHPOINTS	   4 /* a thread's, at any one time */
-#define MAX_ARGUMENTS_SENT 12
-#define OBJECT_COPY	   160
+#define MAX_WATCHPOINTS 4 /* a thread's, at any one time */
 
 /* What it may mean that a watched address was touched. python/live/code_sites.h tells more. */
 enum watch_role {
@@ -56,13 +54,6 @@ struct watch_frame_record {
 	__u64 frame, code;
 	__u32 function;
 	bool generator;
-};
-
-/* Memory that the next RECORD_WATCH_FRAME has its arguments in. */
-struct watch_object_record {
-	struct record head;
-	__u64 address;
-	__u8 bytes[OBJECT_COPY];
 };
 
 /* detail: AT_*. It has a stack only if there were frames. */

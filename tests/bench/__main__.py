@@ -21,6 +21,7 @@ from . import (
     patch,
     resources,
     table,
+    values,
     verdicts,
     watching,
 )
@@ -39,6 +40,7 @@ PARTS = {
         overheads.sampling,
         overheads.events,
         memory.mem,
+        values.values,
         watching.watch,
         watching.watch_too_much,
         overheads.bystander,

@@ -15,6 +15,22 @@ SYS_BPF, PROG_LOAD, LINK_CREATE, RAW_TRACEPOINT_OPEN = 321, 5, 28, 17
 TYPE_KPROBE, TYPE_RAW_TRACEPOINT, ATTACH_UPROBE_MULTI = 2, 17, 48
 RETURN_0 = struct.pack("BxxxxxxxBxxxxxxx", 0xB7, 0x95)
 READ_CLOCK = struct.pack("BxxxI", 0x85, 5)  # call bpf_ktime_get_ns
+SLEEPABLE = 16
+
+
+def instruction(opcode, to=0, source=0, offset=0, number=0):
+    return struct.pack("BBhi", opcode, to | source << 4, offset, number)
+
+
+KEEP_CONTEXT = instruction(0xBF, 6, 1)
+# bpf_copy_from_user(r10 - 8, 8, regs->sp)
+READ_WORD = (
+    instruction(0xBF, 1, 10)
+    + instruction(0x07, 1, number=-8)
+    + instruction(0xB7, 2, number=8)
+    + instruction(0x79, 3, 6, offset=152)
+    + instruction(0x85, number=148)
+)
 
 libc = ctypes.CDLL(None, use_errno=True)
 
@@ -40,15 +56,22 @@ def sites(subject, *options):
 
 
 @contextlib.contextmanager
-def floor(subject, *options, roles=None, clock=False):
+def floor(subject, *options, roles=None, clock=False, reads=0):
     chosen = [s for s in sites(subject, *options) if not roles or s["role"] in roles]
     offsets, semaphores = (
         struct.pack(f"{len(chosen)}Q", *(site.get(key, 0) for site in chosen))
         for key in ("offset", "semaphore")
     )
-    code = READ_CLOCK * clock + RETURN_0
+    code = KEEP_CONTEXT * bool(reads) + READ_WORD * reads + READ_CLOCK * clock + RETURN_0
     program = bpf(
-        PROG_LOAD, "IIQQ44xI", TYPE_KPROBE, len(code) // 8, code, b"GPL", ATTACH_UPROBE_MULTI
+        PROG_LOAD,
+        "IIQQ20xI20xI",
+        TYPE_KPROBE,
+        len(code) // 8,
+        code,
+        b"GPL",
+        SLEEPABLE * bool(reads),
+        ATTACH_UPROBE_MULTI,
     )
     where = os.fsencode(interpreter_of(subject)), offsets, semaphores, 0, len(chosen), 0
     links = [

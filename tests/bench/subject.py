@@ -63,7 +63,26 @@ def numpy_temporaries(kib):
     return lambda: descend(60)
 
 
+def instance(**attributes):
+    """Of a class of its own."""
+    made = type("Made", (object,), {})()
+    for name, value in attributes.items():
+        setattr(made, name, value)
+    return made
+
+
+def checkout(request):
+    return request
+
+
+def checkouts():
+    request = instance(order=instance(id=1, tenant=instance(id=2, name="acme")))
+    return lambda: [checkout(request) for _ in range(5000)]
+
+
 def choose(workload):
+    if workload == "checkouts":
+        return checkouts()
     if workload == "json.loads":
         return parse_json()
     if workload == "leaking_json.loads":

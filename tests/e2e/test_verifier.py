@@ -27,6 +27,7 @@ TARGET = """
 # type of record in which its programs must show work().
 MODES = {
     "trace -e all,stall --native-stacks --builtins -F work -N x -D 9 -t 1us": "call",
+    "trace -F work -A work@size.x -R work --if size>0 --patch": "call",
     "report --builtins": "row",
     "trace --patch -e gc -F work -t 1us": "call",
     "report --patch": "row",

@@ -53,9 +53,8 @@ void story__into(struct story *story, const struct filter *filter, struct sink *
 
 function_ref story__function(struct story *story, const char *name)
 {
-	struct function function = {
-		name, "__main__", "app.py", 7, FRAME_PYTHON, ORIGIN_OWN, false
-	};
+	struct function function = { name, "__main__",	 "app.py",
+				     7,	   FRAME_PYTHON, .origin = ORIGIN_OWN };
 
 	if (text__starts_with(name, "lib."))
 		function = (struct function){ name, "lib", "lib.py", 3, .origin = ORIGIN_LIBRARY };

@@ -16,9 +16,11 @@
 
 /* What SAMPLE_V1 holds. Later additions to the format get a sample of their own. */
 static const struct function functions_v1[] = {
-	{ "main", "__main__", "/srv/app.py", 10, FRAME_PYTHON, ORIGIN_OWN, false },
-	{ "json.l\xc3\xb6\nads", "json", "/lib/json.py", 299, FRAME_PYTHON, ORIGIN_IMPORT, false },
-	{ "sqlite3_step", "", "libsqlite3.so.0", 0, FRAME_NATIVE, ORIGIN_LIBRARY, false },
+	{ "main", "__main__", "/srv/app.py", 10, FRAME_PYTHON, ORIGIN_OWN, .coroutine = false },
+	{ "json.l\xc3\xb6\nads", "json", "/lib/json.py", 299, FRAME_PYTHON, ORIGIN_IMPORT,
+	  .coroutine = false },
+	{ "sqlite3_step", "", "libsqlite3.so.0", 0, FRAME_NATIVE, ORIGIN_LIBRARY,
+	  .coroutine = false },
 };
 
 static const struct frame frames_v1[] = { { 1, 12 }, { 2, 300 }, { 3, 0 } };
@@ -419,11 +421,23 @@ static void lists_come_back(void **state)
 {
 	cleanup(free) char *text = xasprintf("%*d", 300, 1);
 	const struct share shares[] = { { SHARE_WAITING, WAIT_DISK, 2, 900 }, {}, { .stack = 1 } };
-	const struct call_argument arguments[] = { { "a", text, "1" }, { "b", "None", "null" } };
+	const struct call_value arguments[] = { { "a", text, 999, .kind = VALUE_STR },
+						{ "b", "None", .kind = VALUE_NONE } };
 	const struct event events[] = {
 		events_v1[0],
 		{ AT(1, TIMED_CALL), .stack = 1,
-		  .timed_call = { 2, HOW_YIELD, true, 7, 999, { shares, 3 }, { arguments, 2 } } },
+		  .timed_call = { 2,
+				  HOW_YIELD,
+				  true,
+				  7,
+				  999,
+				  { shares, 3 },
+				  { arguments, 2 },
+				  { arguments, 1 } } },
+		{ AT(1, CALL),
+		  .call = { 5, .function = 1, .values = { arguments, 2 }, .call_id = 9 } },
+		{ AT(1, RETURN), .call = { 5, .values = { arguments, 1 } } },
+		{ AT(1, EXCEPTION), .exception = { "KeyError", text, 1, true } },
 		{ AT(2, TIMED_CALL), .timed_call = { 1, .arguments = { arguments, 1 } } },
 		{ AT(3, MEMORY), .stack = 2, .memory = { -4096 } },
 		{ AT(3, REUSE), .stack = 2, .reuse = { 8192, 1, 77 } },

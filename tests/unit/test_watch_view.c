@@ -8,10 +8,12 @@
 static void forged_arguments_stay_values(void **state)
 {
 	static const struct filter everything;
-	static const struct call_argument arguments[] = {
-		{ "number", "1.5", "1.5" },	   { "text", "'a\"'", "\"a\\\"\"" },
-		{ "members", "x", "1,\"pid\":2" }, { "closed", "y", "\"\",\"pid\":\"\"" },
-		{ "control", "z", "\"\n\"" },	   { "open", "w", "\"\\" },
+	static const struct call_value arguments[] = {
+		{ "number", "1.5e-07", .kind = VALUE_FLOAT },
+		{ "text", "a\"", .kind = VALUE_STR },
+		{ "members", "1,\"pid\":2", .kind = VALUE_INT },
+		{ "open", "1e", .kind = VALUE_FLOAT },
+		{ "control", "\n", .kind = VALUE_NONE },
 	};
 	struct story *story = *state;
 	struct event event = {
@@ -22,9 +24,10 @@ static void forged_arguments_stay_values(void **state)
 	story->out.json = true;
 	story__add(story, watch_view__new(story->catalog, &everything, &story->out));
 	story__push(story, event);
-	assert_non_null(strstr(story__printed(story),
-			       "\"args\":{\"number\":1.5,\"text\":\"a\\\"\",\"members\":\"x\","
-			       "\"closed\":\"y\",\"control\":\"z\",\"open\":\"w\"}"));
+	assert_non_null(strstr(
+		story__printed(story),
+		"\"args\":{\"number\":1.5e-07,\"text\":\"a\\\"\",\"members\":\"1,\\\"pid\\\":2\","
+		"\"open\":\"1e\",\"control\":null}"));
 }
 
 int main(void)

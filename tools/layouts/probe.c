@@ -128,6 +128,7 @@ static void thread_states(void)
 #else
 	AT(layout.tstate_exception, PyThreadState, curexc_type);
 	AT(layout.tstate_traceback, PyThreadState, curexc_traceback);
+	AT(offsets.tstate_exception_value, PyThreadState, curexc_value);
 	SET(layout.status_active, 0);
 #endif
 #if SINCE(14)
@@ -141,6 +142,8 @@ static void frames(void)
 	AT(layout.frame_previous, _PyInterpreterFrame, previous);
 	AT(layout.frame_globals, _PyInterpreterFrame, f_globals);
 	AT(layout.frame_locals, _PyInterpreterFrame, localsplus);
+	AT(offsets.frame_object_data, PyFrameObject, f_frame);
+	AT(offsets.code_slots, PyCodeObject, co_nlocalsplus);
 	NAMED(layout.instr_form, INSTR_POINTER);
 	SET(layout.state_suspended, 0);
 #if SINCE(13)
@@ -175,6 +178,7 @@ static void frames(void)
 	AT(layout.frame_globals, PyFrameObject, f_globals);
 	AT(layout.frame_instr, PyFrameObject, f_lasti);
 	AT(layout.frame_locals, PyFrameObject, f_localsplus);
+	AT(offsets.frame_values, PyFrameObject, f_valuestack);
 	SET(layout.owner_first_shim, 0);
 #if SINCE(10)
 	AT(layout.frame_state, PyFrameObject, f_state);
@@ -250,7 +254,6 @@ static void value_stacks(void)
 	AT(offsets.frame_depth, _PyInterpreterFrame, stacktop);
 #elif SINCE(10)
 	AT(offsets.frame_depth, PyFrameObject, f_stackdepth);
-	AT(offsets.frame_values, PyFrameObject, f_valuestack);
 #else
 	AT(offsets.frame_values_end, PyFrameObject, f_stacktop);
 #endif
@@ -310,6 +313,16 @@ static void instances(void)
 	AT(offsets.type_item_size, PyTypeObject, tp_itemsize);
 	AT(offsets.type_members, PyTypeObject, tp_members);
 	AT(offsets.type_dict_offset, PyTypeObject, tp_dictoffset);
+	AT(offsets.type_mro, PyTypeObject, tp_mro);
+	AT(offsets.type_get, PyTypeObject, tp_descr_get);
+	AT(offsets.type_version, PyTypeObject, tp_version_tag);
+	SET(offsets.flag_valid_version, SINCE(10) ? 0 : 1 << 19);
+	AT(offsets.exception_args, PyBaseExceptionObject, args);
+#ifdef Py_GIL_DISABLED
+	AT(offsets.object_references, PyObject, ob_ref_local);
+#else
+	AT(offsets.object_references, PyObject, ob_refcnt);
+#endif
 #if SINCE(11)
 	AT(offsets.type_shared_keys, PyHeapTypeObject, ht_cached_keys);
 	SET(offsets.flag_managed_dict, Py_TPFLAGS_MANAGED_DICT);

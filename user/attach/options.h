@@ -24,7 +24,6 @@ enum link_kind {
 /* Asks for an EVENT_TIMED_CALL for each call of the functions that the filter's `only` names. */
 struct watch_opts {
 	u64 slow_ns;
-	bool arguments;
 	bool exact; /* by call probes, also where watchpoints would do */
 };
 
@@ -45,6 +44,7 @@ struct capture_opts {
 	bool no_sched, no_thread_names;
 	bool every_exit; /* of a process that was announced is told, also one that went unseen */
 	u32 extra_events;
+	bool is_patient; /* events may be held for any time, until an exception is settled */
 	bool builtins;
 	pattern_list natives; /* LIB:PAT */
 	bool native_stacks;

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "base/text.h"
 
+#include <float.h>
+#include <math.h>
 #include <string.h>
 
 #include "base/alloc.h"
@@ -153,4 +155,42 @@ bool text__ends_with(const char *text, const char *suffix)
 	size_t len = strlen(text), tail = strlen(suffix);
 
 	return len >= tail && !strcmp(text + len - tail, suffix);
+}
+
+void text__put_escaped(struct strbuf *out, u32 character, bool in_bytes)
+{
+	static const char special[] = "\\'\n\r\t", letters[] = "\\'nrt";
+	const char *found = character && character < 0x80 ? strchr(special, (int)character) : NULL;
+
+	if (found)
+		strbuf__printf(out, "\\%c", letters[found - special]);
+	else if (character < ' ' || (character >= 0x7f && (character <= 0xa0 || in_bytes)))
+		strbuf__printf(out, "\\x%02x", character);
+	else
+		text__put_codepoint(out, character);
+}
+
+/* The exponents with which repr() writes a float out in full. */
+#define MIN_PLAIN_EXPONENT (-4)
+#define MAX_PLAIN_EXPONENT 15
+
+void text__put_float(struct strbuf *out, double value)
+{
+	char text[32];
+	int decimals = 0;
+	int exponent;
+
+	if (!isfinite(value)) {
+		strbuf__printf(out, "%f", isnan(value) ? NAN : value);
+		return;
+	}
+	do
+		snprintf(text, sizeof(text), "%.*e", decimals, value);
+	while (strtod(text, NULL) != value && ++decimals < DBL_DECIMAL_DIG);
+
+	exponent = (int)strtol(strchr(text, 'e') + 1, NULL, 10);
+	if (exponent < MIN_PLAIN_EXPONENT || exponent > MAX_PLAIN_EXPONENT)
+		strbuf__puts(out, text);
+	else
+		strbuf__printf(out, "%.*f", MAX(decimals - exponent, 1), value);
 }

@@ -20,6 +20,12 @@ void text__put_bytes(struct strbuf *out, const void *bytes, size_t size);
 /* Like text__put_bytes(), and also spells out whatever would steer a terminal: \n, \x1b, \u202e. */
 void text__put_printable(struct strbuf *out, const char *text);
 
+/* One character as Python's repr() has it between single quotes. */
+void text__put_escaped(struct strbuf *out, u32 character, bool in_bytes);
+
+/* As Python's repr() has it: with the fewest digits that read back as the same number. */
+void text__put_float(struct strbuf *out, double value);
+
 /* Decodes the first character; returns its size in bytes, or 0 if it is not valid UTF-8. */
 size_t text__decode(const char *text, size_t size, u32 *codepoint);
 

@@ -21,6 +21,7 @@
 	X(syscalls)                                                      \
 	X(gil)                                                           \
 	X(spans)                                                         \
+	X(exceptions)                                                    \
 	X(stalls)                                                        \
 	X(crashes)                                                       \
 	X(memory)                                                        \

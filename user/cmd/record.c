@@ -49,6 +49,7 @@ static const struct option_group groups[] = {
 	{ TARGET_GROUP(struct record_args, run.capture.target), .required = ANY_TARGET },
 	{ CAPTURE_GROUP(struct record_args, run.capture) },
 	{ FILTER_GROUP(struct record_args, run.filter) },
+	{ VALUE_GROUP(struct record_args, run.filter), .except = "group-by" },
 	{ LIBRARY_GROUP(struct record_args, run.filter), .only = "own" },
 	{ FLIGHT_GROUP(struct record_args, flight), .except = "output", .excludes = "time-range" },
 	{ "Output", .options = record_options },

@@ -190,7 +190,7 @@ static int fit_capture(struct report_args *args)
 		return fail(-EINVAL, "--by %s cannot be combined with --no-sched", kind->name);
 	if (kind->shape.by_line && capture->call_mode == CALLS_EXACT) {
 		if (capture->builtins || capture->natives.len || capture->source ||
-		    capture->max_overhead)
+		    capture->max_overhead || value_request__judges(&filter->values))
 			return fail(-EINVAL,
 				    "--by line samples, and takes no option for exact calls");
 		capture->call_mode = CALLS_SAMPLED;
@@ -200,6 +200,7 @@ static int fit_capture(struct report_args *args)
 		return run__check_profile_opts(&args->run);
 	capture->extra_events |= kind->extra_events;
 	capture->no_sched = !kind->needs_sched;
+	capture->is_patient = true;
 	if (capture->call_mode == CALLS_EXACT && !wants_calls)
 		capture->call_mode = CALLS_NONE;
 	return 0;
@@ -219,6 +220,7 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 	int err;
 
 	profile->mode = mode;
+	filter__mark_profile(&args->run.filter, profile);
 	table = sink ? kind->of_sink(sink) : kind->of_profile(profile);
 	err = diff_opts__is_given(&args->diff)
 		      ? compare(table, length_ns, table, 2 * length_ns, &diff)
@@ -236,6 +238,9 @@ static int check_options(struct report_args *args)
 
 	if (err)
 		return err;
+	if (args->run.filter.values.group && args->kind != &report_by_function)
+		return fail(-EINVAL, "--group-by cannot be combined with --by %s",
+			    args->kind->name);
 	if (run_opts__is_live(&args->run))
 		return fit_capture(args) ?: check_columns(args, args->run.capture.call_mode);
 	/* Which columns a recording has is not known yet. */
@@ -264,7 +269,7 @@ static const struct option_type option_kind = { .parse = parse_kind };
 
 static int parse_condition(const struct option *option, const char *text, void *field)
 {
-	return condition__parse(field, text);
+	return condition__parse(field, text, NAMES_ARE_COLUMNS);
 }
 
 static void release_condition(void *field)
@@ -276,8 +281,8 @@ static const struct option_type option_condition = { parse_condition,
 						     .release = release_condition };
 
 static const char *const kind_names[] = {
-	"function", "line", "task", "thread", "process", "syscall",
-	"wait",	    "gil",  "gc",   "import", "stall",	 NULL,
+	"function", "line", "task",   "thread", "process",   "syscall", "wait",
+	"gil",	    "gc",   "import", "stall",	"exception", NULL,
 };
 
 static const struct option report_options[] = {
@@ -301,6 +306,7 @@ static const struct option_group groups[] = {
 	{ CAPTURE_GROUP(struct report_args, run.capture), .needs = ANY_TARGET },
 	{ INPUT_GROUP(struct report_args, run.input) },
 	{ FILTER_GROUP(struct report_args, run.filter) },
+	{ VALUE_GROUP(struct report_args, run.filter), .only = "if within group-by" },
 	{ LIBRARY_GROUP(struct report_args, run.filter) },
 	{ TIMES_GROUP(struct report_args, run.measured) },
 	{ DISPLAY_GROUP(struct report_args, run.display), .only = "srcline color" },
@@ -313,6 +319,8 @@ static const struct example examples[] = {
 	  "Where a running process spends its time" },
 	{ "sudo pybpftrace report --by import -- python3 app.py",
 	  "Why a program is slow to start" },
+	{ "sudo pybpftrace report -F checkout --group-by order.tenant.name -p 4120",
+	  "Whose calls are slow" },
 	{ "pybpftrace report -i before.data --diff after.data", "What a change did" },
 	{ "pybpftrace report -i night.data -r 14:06~14:07 --diff 14:07:00~14:07:05",
 	  "What a spike had that the minute before did not" },

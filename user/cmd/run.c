@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "cmd/first_error.h"
 #include "model/estimate.h"
+#include "model/filter/judge.h"
 #include "model/filter/process_filter.h"
 #include "model/pairing.h"
 #include "model/tee.h"
@@ -181,20 +182,22 @@ int run__start(struct run *run, struct sink *sink)
 	run->sink = sink;
 	if (err)
 		return err;
-	if (run->recorder && sink)
-		sink = run->tee = tee__new(run->recorder, sink);
+	if ((run->recorder || run->observer) && sink)
+		sink = run->tee = tee__new(run->recorder ?: run->observer, sink);
 	sink = sink ?: run->recorder;
 	if (sink && run->recording && target->pids.len)
 		sink = run->processes =
 			process_filter__new(target->pids.items, target->pids.len, sink);
-	if (sink && !run->unpaired) {
-		if (!filter__is_empty(&run->filter)) {
-			run->selected = summary__new(sink, false);
-			sink = run->filtering =
-				filter__new_stage(&run->filter, run->catalog, &run->selected->sink);
-		}
-		sink = run->pairing = pairing__new(sink);
+	if (sink && !run->unpaired && !filter__is_empty(&run->filter)) {
+		run->selected = summary__new(sink, false);
+		sink = run->filtering =
+			filter__new_stage(&run->filter, run->catalog, &run->selected->sink);
 	}
+	if (sink && value_request__judges(&run->filter.values) &&
+	    (!run->unpaired || run->opts->capture.watch))
+		sink = run->judge = judge__new(&run->filter, run->catalog, sink);
+	if (sink && !run->unpaired)
+		sink = run->pairing = pairing__new(sink);
 	if (!run->recording && !run->shows_crashes && !run->opts->capture.quiet) {
 		run->standard_error.file = stderr;
 		sink = run->crash_report =
@@ -279,11 +282,12 @@ static int gather_in_kernel(struct run *run, const struct builder_opts *shape,
 
 int run__gather_profile(struct run *run, const struct builder_opts *shape, struct profile **profile)
 {
-	bool has_window = time_range__is_given(&run->filter.range);
+	bool needs_events = time_range__is_given(&run->filter.range) ||
+			    value_request__judges(&run->filter.values);
 	int err;
 
 	run->shows_totals = true;
-	if (!run->recording && run->opts->capture.call_mode == CALLS_EXACT && !has_window)
+	if (!run->recording && run->opts->capture.call_mode == CALLS_EXACT && !needs_events)
 		return gather_in_kernel(run, shape, profile);
 	/* Only calls are told their time off the CPU by context switches. */
 	run->opts->capture.no_sched |= run->opts->capture.call_mode == CALLS_SAMPLED;
@@ -367,11 +371,13 @@ void run__free(struct run *run)
 {
 	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL,
 				  run->pairing,
+				  run->judge,
 				  run->filtering,
 				  run->processes,
 				  run->crash_report,
 				  run->tee,
 				  run->recorder,
+				  run->observer,
 				  run->sink };
 
 	end_progress(run);

@@ -3,7 +3,8 @@
  * What every command that reads events shares: the source, live or recorded, the stages after it,
  * the output, the closing summary and the exit status.
  *
- *	capture or recording -> summary -> pairing -> filter -> the command's sink, a recorder
+ *	capture or recording -> summary -> pairing -> --if -> filter -> the command's sink, a
+ *recorder
  */
 #pragma once
 
@@ -39,12 +40,13 @@ struct run {
 	struct recording *recording;
 
 	/* For a command to set before run__start(). */
-	struct filter filter; /* that the kernel and the stage apply; at first the options' */
-	bool unpaired;	      /* the sink takes events straight from the summary */
-	bool shows_crashes;   /* so those of a live target need no report on stderr */
-	bool shows_totals;    /* of calls, which are estimates where that can be */
-	bool exports;	      /* in a format that may have no room to say so */
-	bool own_summary;     /* the command prints it, so keep every process, and add nothing */
+	struct filter filter;  /* that the kernel and the stage apply; at first the options' */
+	struct sink *observer; /* gets what the sink gets; the run owns it */
+	bool unpaired;	       /* the sink takes events straight from the summary */
+	bool shows_crashes;    /* so those of a live target need no report on stderr */
+	bool shows_totals;     /* of calls, which are estimates where that can be */
+	bool exports;	       /* in a format that may have no room to say so */
+	bool own_summary;      /* the command prints it, so keep every process, and add nothing */
 
 	int status; /* to exit with, unless something has failed */
 
@@ -53,7 +55,7 @@ struct run {
 	struct sink *pairing, *filtering, *processes, *sink;
 
 	/* private */
-	struct sink *crash_report, *recorder, *tee;
+	struct sink *crash_report, *recorder, *tee, *judge;
 	struct destination file;
 	struct summary *selected; /* of what the filter lets through */
 	struct output standard_error;

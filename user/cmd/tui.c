@@ -6,6 +6,7 @@
 #include "model/estimate.h"
 #include "tui/browser.h"
 #include "tui/terminal.h"
+#include "view/examples.h"
 #include "view/info.h"
 
 static const char *warning_about(const struct run *run, bool damaged)
@@ -44,6 +45,7 @@ static int browse_profile(struct run *run, struct profile *profile, bool damaged
 					     .info = info ?: "",
 					     .warning = warning_about(run, damaged),
 					     .times = kind_of_times(profile),
+					     .examples = run->observer,
 				     });
 }
 
@@ -58,6 +60,7 @@ static int browse(struct run *run)
 		return -ENOTTY;
 	}
 	run->own_summary = true;
+	run->observer = examples__new();
 	first_error__keep(&first, run__gather_profile(run, &(struct builder_opts){}, &profile));
 	if (profile)
 		first_error__keep(&first, browse_profile(run, profile, first.err));

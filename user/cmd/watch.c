@@ -13,6 +13,7 @@ struct watch_args {
 	struct run_opts run;
 	struct watch_opts watch;
 	struct filter shown;
+	bool arguments;
 };
 
 static int watch(struct run *run)
@@ -26,6 +27,7 @@ static int watch(struct run *run)
 	if (run->recording)
 		args->shown =
 			(struct filter){ run->filter.only, .min_duration_ns = args->watch.slow_ns };
+	args->shown.values = run->filter.values;
 	args->watch.slow_ns = args->watch.slow_ns ?: DEFAULT_SLOW_NS;
 	run->unpaired = true;
 	run__begin_printing(run);
@@ -36,8 +38,11 @@ static int watch(struct run *run)
 static int run_watch(void *data, const char *command_line)
 {
 	struct watch_args *args = data;
+	struct value_request *values = &args->run.filter.values;
 
-	args->watch.exact |= args->run.capture.patch;
+	if (args->arguments)
+		value_request__add_arguments(values);
+	args->watch.exact |= args->run.capture.patch || value_request__reads_results(values);
 	args->run.capture.watch = &args->watch;
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
@@ -62,8 +67,8 @@ static const struct option options[] = {
 	  .help = "The functions to time; PAT is a glob on a name or on any dotted suffix of it" },
 	{ OPTION("time-filter", 't', "TIME", slow, struct watch_args, watch.slow_ns),
 	  .help = "Explain each call that takes at least this long; the default is 10ms" },
-	{ OPTION("args", 0, NULL, flag, struct watch_args, watch.arguments), .needs = ANY_TARGET,
-	  .help = "Show the arguments of those calls: None, booleans, numbers, short strings, and"
+	{ OPTION("args", 0, NULL, flag, struct watch_args, arguments), .needs = ANY_TARGET,
+	  .help = "Show the arguments of those calls, as they began: None, booleans, numbers, short strings, and"
 		  " the type of anything else" },
 	{ OPTION("exact", 0, NULL, flag, struct watch_args, watch.exact), .needs = ANY_TARGET,
 	  .help = "Probe every call, also where a watchpoint would do" },
@@ -72,6 +77,7 @@ static const struct option options[] = {
 
 static const struct option_group groups[] = {
 	{ "Calls", options, .required = "filter input" },
+	{ VALUE_GROUP(struct watch_args, run.filter), .except = "within" },
 	{ TARGET_GROUP(struct watch_args, run.capture.target), .required = ANY_TARGET " input" },
 	{ CAPTURE_GROUP(struct watch_args, run.capture),
 	  .only = "duration patch max-overhead buffer-size link", .needs = ANY_TARGET },

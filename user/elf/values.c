@@ -69,3 +69,39 @@ bool insn__stores_field(const struct insn *insn, s64 offset)
 	return insn__stores_register(insn) && is_field(&insn->destination) &&
 	       insn->destination.value == offset;
 }
+
+struct origins origins__here(void)
+{
+	struct origins origins = {};
+
+	for (int reg = 0; reg < INSN_NR_REGS; reg++)
+		origins.of[reg] = (struct operand){ OPERAND_REGISTER, .reg = reg };
+	return origins;
+}
+
+static struct operand origin_of(const struct origins *origins, const struct insn *insn)
+{
+	const struct operand *source = &insn->source;
+	struct operand origin;
+
+	if (insn->operation != OP_MOVE || source->reg == INSN_NO_REG || source->size != sizeof(u64))
+		return (struct operand){};
+	origin = origins->of[source->reg];
+	if (source->kind == OPERAND_REGISTER)
+		return origin;
+	if (source->kind != OPERAND_FIELD || origin.kind != OPERAND_REGISTER ||
+	    (origin.reg == INSN_REG_STACK ? origins->has_stored_on_stack : origins->has_stored))
+		return (struct operand){};
+	return (struct operand){ OPERAND_FIELD, origin.reg, .value = source->value };
+}
+
+void origins__run(struct origins *origins, const struct insn *insn)
+{
+	struct operand moved = origin_of(origins, insn);
+
+	origins->has_stored |= insn->stores;
+	origins->has_stored_on_stack |= insn->stores && insn->destination.reg == INSN_REG_STACK;
+	for (int reg = 0; reg < INSN_NR_REGS; reg++)
+		if (insn->clobbers & 1U << reg)
+			origins->of[reg] = moved;
+}

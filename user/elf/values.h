@@ -30,3 +30,13 @@ bool insn__stores_field(const struct insn *insn, s64 offset);
 
 /* Does it store a whole register, wherever? */
 bool insn__stores_register(const struct insn *insn);
+
+/* Where what each register holds was at the start of a path: in a register, in a field, or neither.
+ */
+struct origins {
+	struct operand of[INSN_NR_REGS];
+	bool has_stored, has_stored_on_stack;
+};
+
+struct origins origins__here(void);
+void origins__run(struct origins *origins, const struct insn *insn);

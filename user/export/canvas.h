@@ -6,7 +6,7 @@
 #pragma once
 
 #include "export/spool.h"
-#include "model/catalog.h"
+#include "model/values/value.h"
 
 enum track_kind {
 	TRACK_PROCESS,
@@ -56,8 +56,9 @@ struct mark {
 	const char *category;
 	const char *name; /* NULL for the function's name */
 	function_ref function;
-	u64 arrow_out, arrow_in;   /* the two ends of an arrow share a number; 0 for none */
-	struct arg args[MAX_ARGS]; /* those that have a name */
+	u64 arrow_out, arrow_in;       /* the two ends of an arrow share a number; 0 for none */
+	struct arg args[MAX_ARGS];     /* those that have a name */
+	value_list arguments, results; /* of a call */
 };
 
 struct canvas;
@@ -94,12 +95,9 @@ static inline struct arg stack_arg(const char *name, stack_ref stack)
 	return (struct arg){ name, ARG_STACK, .stack = stack };
 }
 
-static inline bool arg__is_shown(const struct arg *arg)
-{
-	if (!arg->name)
-		return false;
-	return arg->type == ARG_TEXT ? arg->text != NULL : arg->type == ARG_NUMBER || arg->stack;
-}
+/* Passes each argument that is shown to `put`: the mark's own, and then the values of its call. */
+void mark__put_args(const struct mark *mark, void (*put)(void *context, const struct arg *arg),
+		    void *context);
 
 /* A stack as the text of an argument: a frame a line, outermost first. */
 void canvas__put_stack(const struct canvas *canvas, struct strbuf *out, stack_ref ref);

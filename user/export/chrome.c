@@ -61,8 +61,9 @@ static void name_track(struct canvas *canvas, const struct track *track, const c
 		put_name(&chrome->json, track, name);
 }
 
-static void put_arg(struct chrome *chrome, const struct arg *arg)
+static void put_arg(void *context, const struct arg *arg)
 {
+	struct chrome *chrome = context;
 	scoped(strbuf__free) struct strbuf stack = {};
 
 	if (arg->type == ARG_TEXT) {
@@ -89,9 +90,7 @@ static void put_details(struct chrome *chrome, const struct mark *mark)
 		json__string(json, "file", function->file);
 		json__uint(json, "line", function->line);
 	}
-	for (size_t i = 0; i < MAX_ARGS; i++)
-		if (arg__is_shown(&mark->args[i]))
-			put_arg(chrome, &mark->args[i]);
+	mark__put_args(mark, put_arg, chrome);
 	json__close_object(json);
 }
 

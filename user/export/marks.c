@@ -13,6 +13,7 @@ struct mark marks__of_call(const struct catalog *catalog, const struct event *ev
 
 	if (event->kind == EVENT_RETURN) {
 		mark.ts = began_at(event->ts, call->unseen_ns);
+		mark.results = call->values;
 		if (call->how != HOW_RETURN)
 			mark.args[0] = text_arg("end", return_how__name(call->how));
 	} else if (call->flags & CALL_CONTEXT) {
@@ -21,6 +22,8 @@ struct mark marks__of_call(const struct catalog *catalog, const struct event *ev
 		mark.ts = began_at(event->ts, call->duration_ns);
 		if (call->flags & CALL_RESUME)
 			mark.args[0] = text_arg("start", "resume");
+		else
+			mark.arguments = call->values;
 	}
 	return mark;
 }
@@ -71,16 +74,15 @@ static struct mark look_of_row(const struct catalog *catalog, const struct event
 static struct mark look_of_call(const struct timed_call_event *call)
 {
 	struct mark mark = { .category = call->slow ? "slow_call" : "timed_call",
-			     .function = call->function };
+			     .function = call->function,
+			     .arguments = call->arguments,
+			     .results = call->results };
 	size_t args = 0;
 
 	if (call->how != HOW_RETURN)
 		mark.args[args++] = text_arg("end", return_how__name(call->how));
 	if (call->breakdown.len)
 		mark.args[args++] = stack_arg("mostly_in", call->breakdown.items->stack);
-	vec__for_each(&call->arguments, argument)
-		if (args < MAX_ARGS - 1)
-			mark.args[args++] = text_arg(argument->name, argument->text);
 	return mark;
 }
 
@@ -93,6 +95,11 @@ static struct mark look_of(const struct catalog *catalog, const struct event *ev
 	case EVENT_GC:
 		return LOOK("gc", "gc", known_arg("generation", event->gc.generation),
 			    known_arg("collected", event->gc.collected));
+	case EVENT_EXCEPTION:
+		return LOOK("exception", event->exception.type,
+			    text_arg("message", event->exception.message),
+			    stack_arg(event->exception.unsettled ? "last_seen_in" : "caught_in",
+				      event->exception.caught_in));
 	case EVENT_TIMED_CALL:
 		return look_of_call(&event->timed_call);
 	case EVENT_CRASH:

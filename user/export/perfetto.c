@@ -148,8 +148,15 @@ static u32 stack_iid(struct perfetto *perfetto, stack_ref stack)
 	return stack;
 }
 
-static void put_arg(struct perfetto *perfetto, struct strbuf *out, const struct arg *arg)
+struct annotating {
+	struct perfetto *perfetto;
+	struct strbuf *out;
+};
+
+static void put_arg(void *context, const struct arg *arg)
 {
+	struct perfetto *perfetto = ((struct annotating *)context)->perfetto;
+	struct strbuf *out = ((struct annotating *)context)->out;
 	size_t annotation = protobuf__open(out, MARK_ANNOTATION);
 
 	protobuf__uint(out, ANNOTATION_NAME_IID,
@@ -181,9 +188,7 @@ static void put_details(struct perfetto *perfetto, struct strbuf *out, const str
 		protobuf__fixed64(out, MARK_FLOW, mark->arrow_out);
 	if (mark->arrow_in)
 		protobuf__fixed64(out, MARK_TERMINATING_FLOW, mark->arrow_in);
-	for (size_t i = 0; i < MAX_ARGS; i++)
-		if (arg__is_shown(&mark->args[i]))
-			put_arg(perfetto, out, &mark->args[i]);
+	mark__put_args(mark, put_arg, &(struct annotating){ perfetto, out });
 }
 
 static void put_mark(struct perfetto *perfetto, const struct track *track, enum mark_type type,

@@ -12,6 +12,7 @@
 #include "counter.h"
 #include "state.h"
 #include "stub_area.h"
+#include "value_plan.h"
 
 /* After the types that it refers to. */
 #include <tracer.skel.h>

@@ -10,6 +10,7 @@
 #include "kernel/watchpoints.h"
 #include "state.h"
 #include "stub_area.h"
+#include "value_plan.h"
 
 /* After the types that it refers to. */
 #include <tracer.skel.h>

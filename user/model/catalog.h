@@ -37,6 +37,8 @@ struct function {
 	u16 kind;
 	u8 origin;
 	bool coroutine; /* it is an `async def` */
+	const struct call_value
+		*group; /* NULL unless it stands for those calls alone; never stored */
 };
 
 struct frame {

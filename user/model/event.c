@@ -8,6 +8,8 @@
 static const char *const call_modes[] = { "exact", "sampled", "none" };
 static const char *const return_hows[] = { "return", "yield", "exception", "unknown" };
 static const char *const name_owners[] = { "process", "thread", "task" };
+static const char *const value_kinds[NR_VALUE_KINDS] = { "unreadable", "object", "none", "bool",
+							 "int",	       "float",	 "str",	 "bytes" };
 static const char *const share_kinds[] = { "running", "waiting", "suspended", "gc" };
 static const char *const stall_causes[] = { "task", "many", "callback", "thread", "gc", "cpu" };
 static const char *const wait_reasons[NR_WAIT_REASONS] = {
@@ -41,6 +43,9 @@ const struct event_choice event_choices[] = {
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define SCHED F(U32, sched, cpu), F(U32, sched, reason, ENUM(wait_reasons, WAIT_OTHER))
+#define VALUES(part, member) F(LIST, part, member, OF(call_value, \
+	ITEM(TEXT, call_value, name), ITEM(TEXT, call_value, text), \
+	ITEM(U8, call_value, kind, ENUM(value_kinds, VALUE_OBJECT)), ITEM(U64, call_value, length)))
 #define LOSS  F(U64, loss, count), F(TEXT_OR_NULL, loss, cause)
 
 /*
@@ -59,11 +64,12 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 	[EVENT_END] = { "end", TRAIT_META | TRAIT_TIMELESS, FIELDS() },
 	[EVENT_CALL] = { "call", .noun = "call",
 		FIELDS(F(U32, call, stack_id), F(DEPTH, call, depth), F(FUNCTION, call, function),
-		       F(U8, call, flags), F(U64, call, duration_ns)) },
+		       F(U8, call, flags), F(U64, call, duration_ns), VALUES(call, values),
+		       F(U32, call, call_id)) },
 	[EVENT_RETURN] = { "return",
 		FIELDS(F(U32, call, stack_id), F(DEPTH, call, depth),
 		       F(U8, call, how, ENUM(return_hows, HOW_UNKNOWN)),
-		       F(U64, call, suspended_ns), F(U64, call, whole_ns)) },
+		       F(U64, call, suspended_ns), F(U64, call, whole_ns), VALUES(call, values)) },
 	[EVENT_SCHED_OUT] = { "sched_out", .noun = "wait", FIELDS(SCHED) },
 	[EVENT_SCHED_IN] = { "sched_in", .duration = AT(sched.duration_ns),
 		FIELDS(SCHED, F(U64, sched, duration_ns), F(U64, sched, runnable_ns),
@@ -106,7 +112,8 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 		FIELDS(F(TEXT, import, module), F(DEPTH, import, depth), F(U64, import, duration_ns),
 		       F(U64, import, compile_ns), F(BOOL, import, failed)) },
 	[EVENT_EXCEPTION] = { "exception", TRAITS_PYTHON | TRAIT_ALARMING, .noun = "exception",
-		FIELDS(F(TEXT, exception, type)) },
+		FIELDS(F(TEXT, exception, type), F(TEXT_OR_NULL, exception, message),
+		       F(STACK, exception, caught_in), F(BOOL, exception, unsettled)) },
 	[EVENT_CRASH] = { "crash", TRAIT_LOCATED | TRAIT_ALARMING, .noun = "fatal signal",
 		FIELDS(F(U32, crash, signal), F(U64, crash, address),
 		       F(BOOL, crash, out_of_memory)) },
@@ -125,9 +132,7 @@ const struct event_type event_types[NR_EVENT_KINDS] = {
 			 ITEM(U64, share, duration_ns), ITEM(STACK, share, stack),
 			 ITEM(U32, share, kind, ENUM(share_kinds, SHARE_RUNNING)),
 			 ITEM(U32, share, reason, ENUM(wait_reasons, WAIT_OTHER)))),
-		       F(LIST, timed_call, arguments, OF(call_argument,
-			 ITEM(TEXT, call_argument, name), ITEM(TEXT, call_argument, text),
-			 ITEM(TEXT, call_argument, json)))) },
+		       VALUES(timed_call, arguments), VALUES(timed_call, results)) },
 	[EVENT_MEMORY] = { "memory", TRAITS_ACTIVITY, .noun = "memory change",
 		FIELDS(F(S64, memory, bytes)) },
 	[EVENT_REQUEST] = { "request", TRAIT_META, FIELDS() },

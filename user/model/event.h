@@ -13,6 +13,7 @@
 #include "evidence.h"
 #include "model/field.h"
 #include "model/placement.h"
+#include "model/values/value.h"
 
 /* Recordings hold the values of every enum in this file: add at the end. */
 enum event_kind {
@@ -77,10 +78,12 @@ struct event_choice {
 extern const struct event_choice event_choices[];
 
 enum call_flags {
-	CALL_RESUME = 1 << 0,	 /* a generator or coroutine continues */
-	CALL_CONTEXT = 1 << 1,	 /* found running: it is not counted and its start is not known */
-	CALL_INHERITED = 1 << 2, /* context that a forked child took over from its parent */
-	CALL_BUSY = 1 << 3,	 /* context of a thread that was found at work, and not asleep */
+	CALL_RESUME = 1 << 0,	  /* a generator or coroutine continues */
+	CALL_CONTEXT = 1 << 1,	  /* found running: it is not counted and its start is not known */
+	CALL_INHERITED = 1 << 2,  /* context that a forked child took over from its parent */
+	CALL_BUSY = 1 << 3,	  /* context of a thread that was found at work, and not asleep */
+	CALL_HAS_VALUES = 1 << 4, /* it, or its return */
+	CALL_REJECTED = 1 << 5,	  /* by --if or --within; only on the way to the filter */
 };
 
 enum return_how {
@@ -152,6 +155,10 @@ struct call_event {
 	/* Of a return's duration; no source sets these. */
 	u64 unseen_ns; /* the last part, when events were missing and the call may have been over */
 	u64 off_cpu_ns; /* while its thread was not running */
+
+	/* Of -A in a call, also in each later stretch of it; of -R in a return. */
+	value_list values;
+	u32 call_id; /* alike in the stretches of a generator that has values; else 0 */
 };
 
 struct sched_event {
@@ -243,7 +250,9 @@ struct import_event {
 };
 
 struct exception_event {
-	const char *type;
+	const char *type, *message;
+	stack_ref caught_in; /* one frame; none if that was C code or nobody, or is not known */
+	bool unsettled;	     /* it had come so far, and might have gone on */
 };
 
 enum stall_cause {
@@ -284,12 +293,6 @@ struct crash_event {
 	bool out_of_memory;
 };
 
-struct call_argument {
-	const char *name;
-	const char *text; /* as Python would show it */
-	const char *json; /* a recording may hold anything here */
-};
-
 enum share_kind {
 	SHARE_RUNNING,	  /* an estimate */
 	SHARE_WAITING,	  /* off the CPU, for a `reason` */
@@ -314,7 +317,8 @@ struct timed_call_event {
 
 	/* Only of a slow call, as are the callers in its stack. */
 	LIST_OF(struct share) breakdown; /* longest first */
-	LIST_OF(struct call_argument) arguments;
+
+	value_list arguments, results;
 };
 
 /* About so many calls of a watched function have no EVENT_TIMED_CALL with a known end. */
@@ -444,6 +448,12 @@ static inline u64 call__start_ns(const struct event *event)
 	if (event->call.flags & CALL_CONTEXT)
 		return event->ts;
 	return event->ts - MIN(event->call.duration_ns, event->ts);
+}
+
+/* Of an EVENT_CALL. In a later stretch they are no news, and may have been reassigned. */
+static inline bool call__shows_arguments(const struct call_event *call)
+{
+	return call->values.len && !(call->flags & CALL_RESUME);
 }
 
 static inline u64 stall__end_ns(const struct event *event)

@@ -88,6 +88,7 @@ static inline int close_frame(struct pairing *pairing, struct open_stack *call_s
 		.how = MIN(end->how, HOW_UNKNOWN),
 		.suspended_ns = end->suspended_ns,
 		.whole_ns = end->whole_ns,
+		.values = end->values,
 		.duration_ns = ts - start,
 		.unseen_ns = ts - alive,
 		.off_cpu_ns = MIN(off_cpu - MIN(top->off_cpu_base, off_cpu), alive - start),

@@ -55,6 +55,7 @@ struct profile {
 	enum call_mode mode;
 	bool unfolded; /* for its views: --nest-libcall */
 	bool focused;  /* -F has taken the callers away */
+	bool grouped;  /* by --group-by */
 	enum profile_times times;
 	VEC(struct node) nodes;
 	VEC(struct profile_root) roots;

@@ -2,7 +2,7 @@
 /* The probes that keep a shadow stack. What becomes of its calls is up to other sources. */
 #include "kernel/maps.h"
 #include "shadow_state.h"
-#include "sources/source.h"
+#include "sources/values/plan.h"
 
 static enum probe_purpose purpose_of(const struct source_state *self, const struct plan *plan,
 				     const struct probe_site *site)
@@ -18,6 +18,7 @@ static enum probe_purpose purpose_of(const struct source_state *self, const stru
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
 		       const char *path)
 {
+	value_plan__add_layout(self->programs, plan);
 	if (!plan || !plan->source)
 		return;
 	vec__for_each(&plan->sites, site) {

@@ -5,7 +5,8 @@
 #include "kernel/maps.h"
 #include "shadow_state.h"
 #include "sources/patterns.h"
-#include "sources/source.h"
+#include "sources/values/pending.h"
+#include "sources/values/plan.h"
 
 _Static_assert(SAME(FRAME_RESUMED, CALL_RESUME) && SAME(FRAME_CONTEXT, CALL_CONTEXT) &&
 		       SAME(FRAME_INHERITED, CALL_INHERITED),
@@ -76,6 +77,12 @@ static bool is_repeated(struct source_state *self, const struct event *call)
 	return false;
 }
 
+static function_ref function_of(struct source_state *self, const struct call_record *call)
+{
+	return image__function_ref(self->stream, images__find(self->stream, call->head.who.image),
+				   call->function);
+}
+
 static int decode_call(struct source_state *self, const struct record *record, size_t size)
 {
 	const struct call_record *call = (const void *)record;
@@ -83,13 +90,14 @@ static int decode_call(struct source_state *self, const struct record *record, s
 
 	event.call.stack_id = call->call_stack;
 	event.call.depth = record->detail;
-	event.call.function = image__function_ref(
-		self->stream, images__find(self->stream, record->who.image), call->function);
+	event.call.function = function_of(self, call);
 	event.call.flags = call->flags;
 	if (size >= sizeof(*call))
 		event.call.duration_ns = call->held_ns;
 	if (is_repeated(self, &event))
 		return 0;
+	if (self->programs->config.values)
+		pending_values__give(self->own, self, event.call.function, &event);
 	return stream__push(self->stream, &event);
 }
 
@@ -107,7 +115,15 @@ static int decode_return(struct source_state *self, const struct record *record,
 		event.call.suspended_ns = times->suspended_ns;
 		event.call.whole_ns = times->whole_ns;
 	}
+	if (self->programs->config.reads_at_return)
+		pending_values__give(self->own, self, function_of(self, call), &event);
 	return stream__push(self->stream, &event);
+}
+
+static int decode_values(struct source_state *self, const struct record *record, size_t size)
+{
+	pending_values__add(self->own, (const void *)record, size);
+	return 0;
 }
 
 struct unemitted {
@@ -155,6 +171,7 @@ static int finish(struct source_state *self, u64 now)
 
 static int keep(struct source_state *self)
 {
+	picker__free(&((struct pending_values *)self->own)->picker);
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(self->stream->catalog,
 				    ((struct found_thread *)entry->pointer)->stack);
@@ -168,6 +185,7 @@ static void configure_filter(struct programs *programs, const struct filter *fil
 	/* Levels can be counted only by one who knows which frames are hidden. */
 	if (patterns__install(programs, filter) && filter->libcalls != LIBCALLS_NONE)
 		config->max_depth = MIN(filter->max_depth, MAX_DEPTH);
+	value_plan__install(programs, filter);
 	config->filtered = config->has_patterns || config->max_depth || config->min_duration_ns;
 }
 
@@ -185,9 +203,12 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 
 const struct source calls_source = {
 	.choose = choose,
-	.decode = { [RECORD_CALL] = decode_call, [RECORD_RETURN] = decode_return },
+	.decode = { [RECORD_CALL] = decode_call,
+		    [RECORD_RETURN] = decode_return,
+		    [RECORD_VALUES] = decode_values },
 	.found = find_threads,
 	.finish = finish,
 	.keep = keep,
+	.own = { sizeof(struct pending_values), pending_values__free },
 	.thread = { sizeof(struct found_thread) },
 };

@@ -7,3 +7,6 @@
 
 /* False if they do not fit, or use more than `*` and `?`; then only user space filters by name. */
 bool patterns__install(struct programs *programs, const struct filter *filter);
+
+/* The lists of the value plan. The kernel may take more functions to match than do. */
+void patterns__install_readings(struct programs *programs, const pattern_list lists[PATTERN_LISTS]);

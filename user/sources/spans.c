@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-/* The events of the interpreter: exceptions, and the collections and imports that two records make.
- */
+/* Collections and imports, each of which two records make. */
 #include "base/alloc.h"
 #include "decode/labels.h"
 #include "decode/stacks.h"
@@ -101,16 +100,6 @@ static int decode_end(struct source_state *self, const struct record *record, si
 	return err;
 }
 
-static int decode_exception(struct source_state *self, const struct record *record, size_t size)
-{
-	cleanup(free) char *type = labels__take(self->stream, record->who.tid);
-	struct event event = event_for(EVENT_EXCEPTION, record);
-
-	event.stack = stacks__take(self->stream, record);
-	event.exception.type = type ?: "";
-	return stream__push(self->stream, &event);
-}
-
 static void release_thread(void *innermost)
 {
 	free_spans(*(struct span **)innermost, NULL);
@@ -134,7 +123,6 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 		[SITES_GC] = { EXTRA_GC, "collections" },
 		[SITES_IMPORT] = { EXTRA_IMPORT, "imports" },
 		[SITES_COMPILE] = { EXTRA_IMPORT, "times of compiling" },
-		[SITES_EXCEPTION] = { EXTRA_EXCEPTION, "exceptions" },
 	};
 
 	for (size_t kind = 0; plan && kind < ARRAY_SIZE(kinds); kind++)
@@ -147,7 +135,7 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 static bool choose(struct source_state *self, const struct capture_opts *opts,
 		   struct programs *programs)
 {
-	if (!(opts->extra_events & (EXTRA_GC | EXTRA_IMPORT | EXTRA_EXCEPTION)))
+	if (!(opts->extra_events & (EXTRA_GC | EXTRA_IMPORT)))
 		return false;
 	programs->uprobes = true;
 	programs__expect(programs, TRAFFIC_BRISK);
@@ -157,9 +145,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 
 const struct source spans_source = {
 	.choose = choose,
-	.decode = { [RECORD_SPAN_BEGIN] = decode_begin,
-		    [RECORD_SPAN_END] = decode_end,
-		    [RECORD_EXCEPTION] = decode_exception },
+	.decode = { [RECORD_SPAN_BEGIN] = decode_begin, [RECORD_SPAN_END] = decode_end },
 	.add_probes = add_probes,
 	.keep = keep,
 	.thread = { sizeof(struct span *), release_thread },

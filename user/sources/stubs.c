@@ -5,8 +5,7 @@
 #include "kernel/features.h"
 #include "sources/source.h"
 
-/* A tick takes in what a busy thread has not reported, so its calls are late by a period at most.
- */
+/* A tick takes in what a busy thread has not reported, so no call is later than a period. */
 #define TICK_HZ	    999
 #define LATENESS_NS (5 * NS_PER_MS)
 
@@ -17,9 +16,16 @@
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
 		       const char *path)
 {
-	if (plan && !plan->patch.obstacle)
-		binary__add_probe(binary, PROBES_EVENTS, programs__get(self->programs, on_gate),
-				  (struct probe){ .offset = plan->patch.gate_offset });
+	const struct operand *instruction = plan ? &plan->patch.instruction : NULL;
+	struct extra_site gate = { .emulated = true };
+
+	if (!plan || plan->patch.obstacle)
+		return;
+	gate.offset = plan->patch.gate_offset;
+	gate.operand = (struct site_operand){ instruction->kind ? instruction->reg : NO_REG,
+					      instruction->kind == OPERAND_FIELD,
+					      (s32)instruction->value };
+	binary__add_site(binary, PROBES_EVENTS, programs__get(self->programs, on_gate), &gate);
 }
 
 /* Has the sums of calls that the desks keep added to the tree. */

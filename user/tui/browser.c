@@ -7,12 +7,14 @@
 #include "tui/outline.h"
 #include "tui/ranking.h"
 #include "tui/terminal.h"
+#include "view/examples.h"
 
 enum page_id {
 	PAGE_GRAPH,
 	PAGE_FUNCTION,
 	PAGE_REPORT,
 	PAGE_PROCESSES,
+	PAGE_VALUES,
 	PAGE_INFO,
 	PAGE_HELP,
 	NR_PAGES,
@@ -28,6 +30,7 @@ static const struct {
 	[PAGE_REPORT] = { "report",
 			  "h help|q quit|Enter callers|s sort|G graph|/ search|O source|I info" },
 	[PAGE_PROCESSES] = { "processes", "h help|q quit|Esc back|Enter graph|s sort|/ search" },
+	[PAGE_VALUES] = { "slowest calls", "h help|q quit|Esc back" },
 	[PAGE_INFO] = { "info", "h help|q quit|Esc back" },
 	[PAGE_HELP] = { "help", "Esc back" },
 };
@@ -44,6 +47,7 @@ static const char help[] = "Up Down  k j\tMove; also PgUp, PgDn, Home and End\n"
 			   "f\tShow the tree's other fields\n"
 			   "G\tThe whole call graph\n"
 			   "g\tCallers and callees of this function\n"
+			   "v\tIts slowest calls, with their values\n"
 			   "R r\tThe report; r goes to this function in it\n"
 			   "s\tSort a table by its next column\n"
 			   "S\tThe processes\n"
@@ -146,6 +150,19 @@ static int find(struct browser *browser, int direction)
 	return 0;
 }
 
+static int show_values(struct browser *browser, function_ref function)
+{
+	scoped(strbuf__free) struct strbuf text = {};
+
+	examples__put(browser->opts->examples, browser->profile->catalog, function, &text);
+	if (!text.len)
+		return fail(-ENOENT, "no values of this function were recorded; -A and -R do that");
+	page__free(browser->pages[PAGE_VALUES]);
+	browser->pages[PAGE_VALUES] = page__of_text(text.data);
+	go_to(browser, PAGE_VALUES);
+	return 0;
+}
+
 /* The keys that act on the function at the cursor. */
 static int on_function_key(struct browser *browser, int key)
 {
@@ -155,6 +172,8 @@ static int on_function_key(struct browser *browser, int key)
 		return fail(-ENOENT, "the cursor is not on a function");
 	if (key == 'O')
 		return editor__open(catalog__function(browser->profile->catalog, function));
+	if (key == 'v')
+		return show_values(browser, function);
 	if (key == 'r') {
 		ranking__select(browser->report, &(struct rank){ .function = function });
 		go_to(browser, PAGE_REPORT);
@@ -190,6 +209,7 @@ static int on_key(struct browser *browser, int key)
 	switch (key) {
 	case 'g':
 	case 'r':
+	case 'v':
 	case 'O':
 		return on_function_key(browser, key);
 	case PRESS_ENTER:

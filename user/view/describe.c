@@ -212,6 +212,19 @@ static void put_row(struct strbuf *out, const struct catalog *catalog, const str
 	put_fields(out, catalog, type->fields, event, type->duration);
 }
 
+static void put_exception(struct strbuf *out, const struct catalog *catalog,
+			  const struct exception_event *exception)
+{
+	struct stack catcher = catalog__stack(catalog, exception->caught_in);
+
+	strbuf__printf(out, "python:exception %s", exception->type ?: "?");
+	if (exception->message && *exception->message)
+		strbuf__printf(out, ": %s", exception->message);
+	if (catcher.len)
+		strbuf__printf(out, " (%s in %s)", exception->unsettled ? "last seen" : "caught",
+			       catalog__function(catalog, catcher.frames->function)->name);
+}
+
 void describe__event(struct strbuf *out, const struct catalog *catalog, const struct event *event)
 {
 	switch (event->kind) {
@@ -252,7 +265,7 @@ void describe__event(struct strbuf *out, const struct catalog *catalog, const st
 	case EVENT_IMPORT:
 		return put_import(out, &event->import);
 	case EVENT_EXCEPTION:
-		return strbuf__printf(out, "python:exception %s", event->exception.type ?: "?");
+		return put_exception(out, catalog, &event->exception);
 	case EVENT_STALL:
 		return put_stall(out, &event->stall);
 	case EVENT_CRASH:

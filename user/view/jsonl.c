@@ -82,6 +82,8 @@ static void put_call(struct jsonl *jsonl, struct json *json, const struct event 
 		json__bool(json, "context", true);
 	if (event->kind == EVENT_CALL) {
 		json__bool(json, "resume", call->flags & CALL_RESUME);
+		if (call__shows_arguments(call))
+			values__put_json(json, "args", &call->values);
 		return;
 	}
 	if (call->flags & CALL_CONTEXT)
@@ -89,6 +91,8 @@ static void put_call(struct jsonl *jsonl, struct json *json, const struct event 
 	else
 		json__uint(json, "duration_ns", call__seen_ns(call));
 	json__string(json, "how", return_how__name(call->how));
+	if (call->values.len)
+		values__put_json(json, "values", &call->values);
 }
 
 static void put_sched(struct jsonl *jsonl, struct json *json, const struct event *event)
@@ -195,7 +199,19 @@ static void put_import(struct jsonl *jsonl, struct json *json, const struct even
 
 static void put_exception(struct jsonl *jsonl, struct json *json, const struct event *event)
 {
+	struct stack catcher = catalog__stack(jsonl->catalog, event->exception.caught_in);
+
 	json__string(json, "exception", event->exception.type);
+	json__string(json, "message", event->exception.message);
+	if (catcher.len) {
+		json__open_object(json, "caught_in");
+		jsonl__put_frame(json, jsonl->catalog, *catcher.frames);
+		json__close_object(json);
+	} else {
+		json__raw(json, "caught_in", "null");
+	}
+	if (event->exception.unsettled)
+		json__bool(json, "unsettled", true);
 }
 
 static void put_stall(struct jsonl *jsonl, struct json *json, const struct event *event)

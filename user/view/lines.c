@@ -97,7 +97,7 @@ static const char *name_of(struct lines *lines, function_ref ref)
 	return *name;
 }
 
-static void put_call(struct lines *lines, const struct call_event *call, const char *ending)
+static void put_call(struct lines *lines, const struct call_event *call, const char *arguments)
 {
 	const struct function *function = catalog__function(lines->catalog, call->function);
 	enum color color = function->kind != FRAME_PYTHON   ? COLOR_MAGENTA
@@ -107,7 +107,10 @@ static void put_call(struct lines *lines, const struct call_event *call, const c
 	output__color_on(lines->out, color);
 	strbuf__puts(&lines->out->buf, name_of(lines, call->function));
 	output__color_off(lines->out, color);
-	strbuf__puts(&lines->out->buf, ending);
+	strbuf__putc(&lines->out->buf, '(');
+	if (*arguments)
+		output__put(lines->out, COLOR_CYAN, arguments);
+	strbuf__putc(&lines->out->buf, ')');
 
 	if (lines->out->srcline)
 		describe__location(&lines->text, function, 0);
@@ -117,29 +120,46 @@ static void put_call(struct lines *lines, const struct call_event *call, const c
 		remark(lines, "resumed");
 }
 
-void lines__open(struct lines *lines, struct line_place place, const struct call_event *call)
+static void put_results(struct lines *lines, const struct call_event *call)
+{
+	scoped(strbuf__free) struct strbuf results = {};
+
+	if (!call->values.len)
+		return;
+	values__put_results(&results, &call->values);
+	strbuf__puts(&lines->out->buf, " = ");
+	output__put(lines->out, COLOR_CYAN, strbuf__str(&results));
+}
+
+void lines__open(struct lines *lines, struct line_place place, const struct call_event *call,
+		 const char *arguments)
 {
 	begin_line(lines, place, NULL, false);
-	put_call(lines, call, "() {");
+	put_call(lines, call, arguments);
+	strbuf__puts(&lines->out->buf, " {");
 	end_line(lines);
 }
 
 void lines__close(struct lines *lines, struct line_place place, const struct call_event *call,
-		  bool opened)
+		  const char *arguments)
 {
 	u64 duration = call__seen_ns(call);
 
 	begin_line(lines, place, call->flags & CALL_CONTEXT ? NULL : &duration,
 		   call->how == HOW_UNKNOWN);
-	if (opened) {
-		strbuf__puts(&lines->out->buf, "} ");
+	if (!arguments) {
+		strbuf__putc(&lines->out->buf, '}');
+		put_results(lines, call);
+		strbuf__putc(&lines->out->buf, ' ');
 		output__color_on(lines->out, COLOR_DIM);
 		strbuf__puts(&lines->out->buf, "/* ");
 		strbuf__puts(&lines->out->buf, name_of(lines, call->function));
 		strbuf__puts(&lines->out->buf, " */");
 		output__color_off(lines->out, COLOR_DIM);
 	} else {
-		put_call(lines, call, "();");
+		put_call(lines, call, arguments);
+		put_results(lines, call);
+		strbuf__putc(&lines->out->buf, ';');
 	}
 	if (call->how != HOW_RETURN)
 		remark(lines,

@@ -21,12 +21,13 @@ struct line_place {
 	u64 ts; /* when what it shows began; for a closing brace, when the call ended */
 };
 
-/* `f() {` */
-void lines__open(struct lines *lines, struct line_place place, const struct call_event *call);
+/* `f(a=1) {` */
+void lines__open(struct lines *lines, struct line_place place, const struct call_event *call,
+		 const char *arguments);
 
-/* For a return: the closing brace, or all of `f();` if the call was not printed. */
+/* For a return: the closing brace, or all of `f(a=1) = 2;` unless `arguments` is NULL. */
 void lines__close(struct lines *lines, struct line_place place, const struct call_event *call,
-		  bool opened);
+		  const char *arguments);
 
 /* Any other event, as a comment. A `title` replaces the usual words. */
 void lines__event(struct lines *lines, struct line_place place, const struct event *event,

@@ -87,19 +87,6 @@ static place_list sum_places(const struct catalog *catalog, const struct timed_c
 	return places;
 }
 
-/* Enough that a forged recording can neither end the value nor put control characters in a line. */
-static bool is_json_scalar(const char *text)
-{
-	if (*text != '"')
-		return *text && !text[strspn(text, "0123456789.+-e"
-						   "true"
-						   "false"
-						   "null")];
-	for (text++; (u8)*text >= ' ' && *text != '"'; text++)
-		text += *text == '\\' && (u8)text[1] >= ' ';
-	return !strcmp(text, "\"");
-}
-
 static void put_json(const struct slow_calls *view, const struct event *event,
 		     const place_list *places)
 {
@@ -118,13 +105,9 @@ static void put_json(const struct slow_calls *view, const struct event *event,
 	json__uint(&json, "gc_ns", time_in(call, SHARE_COLLECTING));
 	json__uint(&json, "off_cpu_ns", time_in(call, SHARE_WAITING));
 	json__uint(&json, "suspended_ns", time_in(call, SHARE_SUSPENDED));
-	json__open_object(&json, "args");
-	vec__for_each(&call->arguments, argument)
-		if (is_json_scalar(argument->json))
-			json__raw(&json, argument->name, argument->json);
-		else
-			json__string(&json, argument->name, argument->text);
-	json__close_object(&json);
+	values__put_json(&json, "args", &call->arguments);
+	if (call->results.len)
+		values__put_json(&json, "values", &call->results);
 	jsonl__put_stack(&json, "stack", view->catalog, event->stack);
 	json__open_array(&json, "breakdown");
 	vec__for_each(&call->breakdown, share) {
@@ -166,19 +149,21 @@ static void put_time_of_day(struct output *out, u64 unix_ns)
 static void put_heading(const struct slow_calls *view, const struct event *event)
 {
 	const struct timed_call_event *call = &event->timed_call;
+	scoped(strbuf__free) struct strbuf arguments = {}, results = {};
 	struct output *out = view->out;
 
 	strbuf__printf(&out->buf, "%c%10s [%7u] ", call->how == HOW_UNKNOWN ? '>' : ' ',
 		       units__time(call->duration_ns).text, event->tid);
 	output__put(out, COLOR_BOLD, catalog__function(view->catalog, call->function)->name);
+	values__put_arguments(&arguments, &call->arguments);
 	strbuf__putc(&out->buf, '(');
-	for (size_t i = 0; i < call->arguments.len; i++) {
-		strbuf__puts(&out->buf, i ? ", " : "");
-		output__put(out, COLOR_NONE, call->arguments.items[i].name);
-		strbuf__putc(&out->buf, '=');
-		output__put(out, COLOR_CYAN, call->arguments.items[i].text);
-	}
+	output__put(out, COLOR_CYAN, strbuf__str(&arguments));
 	strbuf__puts(&out->buf, call->how == HOW_UNKNOWN ? "), end not seen" : ")");
+	if (call->results.len) {
+		values__put_results(&results, &call->results);
+		strbuf__puts(&out->buf, " = ");
+		output__put(out, COLOR_CYAN, strbuf__str(&results));
+	}
 	put_time_of_day(out, call->start_ns + view->unix_offset_ns);
 	strbuf__putc(&out->buf, '\n');
 }

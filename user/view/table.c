@@ -38,6 +38,25 @@ struct table_row *table__add(struct table *table, const union cell *cells)
 	return vec__last(&table->rows);
 }
 
+void table__add_groups(struct table *table, const struct call_value *const *groups)
+{
+	size_t at = table->columns.len;
+
+	vec__push(&table->columns, (struct column){ "group", "GROUP", COLUMN_TEXT,
+						    COLUMN_KEY | COLUMN_NOT_IN_JSON });
+	vec__push(&table->columns,
+		  (struct column){ "group", NULL, COLUMN_TEXT, COLUMN_KEY | COLUMN_RAW });
+	vec__for_each(&table->rows, row) {
+		scoped(strbuf__free) struct strbuf text = {}, json = {};
+
+		value__put(&text, *groups);
+		value__put_json(&(struct json){ .out = &json }, NULL, *groups++);
+		row->cells = xreallocarray(row->cells, table->columns.len, sizeof(*row->cells));
+		row->cells[at].text = intern__text(&table->strings, text.data);
+		row->cells[at + 1].text = intern__text(&table->strings, json.data);
+	}
+}
+
 struct order {
 	const struct table *table;
 	VEC(size_t) columns;
@@ -88,6 +107,8 @@ int table__find_column(const struct table *table, const char *name)
 		if (is_called(column, name))
 			return (int)(column - table->columns.items);
 	vec__for_each(&table->columns, column) {
+		if (column->flags & COLUMN_RAW)
+			continue;
 		if (column->title && text__is_word(name, column->title))
 			return (int)(column - table->columns.items);
 		strbuf__printf(&choices, "%s%.*s", choices.len ? ", " : "", short_key_len(column),

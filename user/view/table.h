@@ -4,6 +4,7 @@
 
 #include "base/intern.h"
 #include "base/json.h"
+#include "model/values/value.h"
 #include "view/output.h"
 
 enum column_type {
@@ -24,6 +25,7 @@ enum column_flags {
 	COLUMN_INDENTED = 1 << 5, /* by its row's depth, until the table is sorted */
 	COLUMN_RAW = 1 << 6,	  /* its text is JSON already, and it has no title */
 	COLUMN_ESTIMATE = 1 << 7, /* its cells are made by cell__estimate() */
+	COLUMN_NOT_IN_JSON = 1 << 8,
 };
 
 struct column {
@@ -72,6 +74,9 @@ DEFINE_CLEANUP(struct table *, table__free)
 
 /* Copies one cell for each column, and their texts. */
 struct table_row *table__add(struct table *table, const union cell *cells);
+
+/* Adds the column `group`, with one of these for each row in its present order. */
+void table__add_groups(struct table *table, const struct call_value *const *groups);
 
 /* By key or title. An unknown name is -EINVAL, with the choices as the remedy. */
 int table__find_column(const struct table *table, const char *name);

@@ -78,7 +78,7 @@ static int prepare(struct test *test, const struct table *table, bool estimates)
 	if (kind != LITERAL_NUMBER)
 		return fail(-EINVAL, "'%s' is a number, so compare it with one", comparison->name);
 	err = find_scale(test, &scale);
-	test->number = comparison->literal.number * (double)scale;
+	test->number = (double)comparison->literal.number * (double)scale;
 	return err;
 }
 
@@ -136,7 +136,6 @@ static char *describe_row(const struct table *table, const test_list *tests,
 int table__check(const struct table *table, const struct condition *condition, bool estimates,
 		 struct table_check *check)
 {
-	cleanup(free) bool *results = xcalloc(condition->comparisons.len, sizeof(*results));
 	scoped(vec__release) test_list tests = {};
 
 	vec__for_each(&condition->comparisons, comparison) {
@@ -148,9 +147,13 @@ int table__check(const struct table *table, const struct condition *condition, b
 		vec__push(&tests, test);
 	}
 	vec__for_each(&table->rows, row) {
+		u32 passed = 0;
+
 		vec__for_each(&tests, test)
-			results[test - tests.items] = passes(test, row->cells[test->index]);
-		if (condition__holds(condition, results) && ++check->met <= MAX_ROWS_NAMED)
+			passed |= (u32)passes(test, row->cells[test->index])
+				  << (test - tests.items);
+		if (condition__judge(condition, (struct truths){ passed, ~passed }).holds &&
+		    ++check->met <= MAX_ROWS_NAMED)
 			vec__push(&check->remarks, describe_row(table, &tests, row->cells));
 	}
 	if (check->met > MAX_ROWS_NAMED)

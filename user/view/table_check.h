@@ -2,7 +2,7 @@
 /* Finds the rows of a table that meet a condition on its columns. */
 #pragma once
 
-#include "model/condition.h"
+#include "model/values/condition.h"
 #include "view/table.h"
 
 struct table_check {

@@ -21,6 +21,8 @@ void table__put_json(const struct table *table, const union cell *cells, struct 
 	vec__for_each(&table->columns, column) {
 		union cell cell = *cells++;
 
+		if (column->flags & COLUMN_NOT_IN_JSON)
+			continue;
 		if (column->flags & COLUMN_RAW)
 			json__raw(json, column->key, cell.text);
 		else if (column->type == COLUMN_TEXT)

@@ -39,6 +39,7 @@ struct tree_thread {
 
 	bool holds_call;
 	struct call_event call;
+	char *arguments; /* of that, or NULL */
 	u32 call_depth;
 	u64 call_ts, due_ts;
 	TAILQ_ENTRY(tree_thread) holding;
@@ -105,6 +106,12 @@ static void hold_call(struct tree *tree, struct tree_thread *thread, const struc
 
 	thread->holds_call = thread->call_stack_is_open = true;
 	thread->call = event->call;
+	if (call__shows_arguments(&event->call)) {
+		struct strbuf text = {};
+
+		values__put_arguments(&text, &event->call.values);
+		thread->arguments = strbuf__detach(&text);
+	}
 	thread->call_depth = fold.depth - 1;
 	thread->call_ts = call__start_ns(event);
 	thread->due_ts = event->ts + (fold.closed ? FOLDED_PATIENCE_NS : PATIENCE_NS);
@@ -122,6 +129,7 @@ static void forget_call(struct tree *tree, struct tree_thread *thread)
 {
 	TAILQ_REMOVE(&tree->holding, thread, holding);
 	thread->holds_call = false;
+	free(take(thread->arguments));
 }
 
 static void release_call(struct tree *tree, struct tree_thread *thread)
@@ -130,7 +138,7 @@ static void release_call(struct tree *tree, struct tree_thread *thread)
 		return;
 	lines__open(&tree->lines,
 		    (struct line_place){ thread->thread.tid, thread->call_depth, thread->call_ts },
-		    &thread->call);
+		    &thread->call, thread->arguments ?: "");
 	forget_call(tree, thread);
 }
 
@@ -202,6 +210,11 @@ static void on_call(struct tree *tree, const struct event *event)
 		fold.closed = true;
 	fold = fold__step(tree->opts.libcalls, fold,
 			  catalog__function(tree->lines.catalog, event->call.function));
+	/* A call whose values were asked for is shown, in whatever library. */
+	if (!fold.shown && event->call.flags & CALL_HAS_VALUES) {
+		fold.shown = true;
+		fold.depth++;
+	}
 	if (fold.shown && !(event->call.flags & CALL_INHERITED)) {
 		make_way(tree, thread, event->ts, caller);
 		hold_call(tree, thread, event, fold);
@@ -217,18 +230,21 @@ static void on_return(struct tree *tree, const struct event *event)
 	struct tree_thread *thread = (struct tree_thread *)call_stack->thread;
 	const struct tree_frame *frame = call_stack__pop(call_stack);
 	bool is_leaf = thread->holds_call && thread->call.stack_id == call_stack->id;
+	cleanup(free) char *arguments = NULL;
 
 	/* A forked child that ends without returning never had these frames in its output. */
 	if (!frame || !frame->fold.shown ||
 	    (event->call.flags & CALL_INHERITED && event->call.how == HOW_UNKNOWN))
 		return;
-	if (is_leaf)
+	if (is_leaf) {
+		arguments = take(thread->arguments);
 		forget_call(tree, thread);
+	}
 	make_way(tree, thread, event->ts, frame);
 	lines__close(&tree->lines,
 		     (struct line_place){ event->tid, frame->fold.depth - 1,
 					  is_leaf ? thread->call_ts : event->ts },
-		     &event->call, !is_leaf);
+		     &event->call, is_leaf ? arguments ?: "" : NULL);
 	thread->call_stack_is_open = frame->fold.depth > 1;
 }
 
@@ -347,6 +363,8 @@ static void release(struct sink *sink)
 {
 	struct tree *tree = container_of(sink, struct tree, sink);
 
+	while (!TAILQ_EMPTY(&tree->holding))
+		forget_call(tree, TAILQ_FIRST(&tree->holding));
 	call_stacks__free(&tree->call_stacks);
 	lines__free(&tree->lines);
 	free(tree);

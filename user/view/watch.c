@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "model/profile.h"
+#include "model/values/grouping.h"
 #include "view/histogram.h"
 #include "view/slow_call.h"
 #include "view/table.h"
@@ -18,6 +19,7 @@
 
 struct timings {
 	function_ref function;
+	struct timings *whole; /* of the function, if these are of one of its groups; else these */
 	struct node_stats stats;
 	u64 slow, untimed;
 	bool withdrawn;
@@ -33,6 +35,7 @@ struct watch_view {
 	u64 unix_offset_ns;
 	struct hashmap by_function; /* to its timings, or to NULL if it is not shown */
 	VEC(struct timings *) all;
+	struct grouping grouping;
 };
 
 static u64 percentile(const struct timings *timings, u64 percent)
@@ -58,6 +61,7 @@ static struct timings *timings_of(struct watch_view *view, function_ref function
 		    VERDICT_ONLY) {
 		timings = xnew(struct timings);
 		timings->function = function;
+		timings->whole = timings;
 		vec__push(&view->all, timings);
 	}
 	return hashmap__slot(&view->by_function, function)->pointer = timings;
@@ -72,6 +76,20 @@ static void count(struct timings *timings, u64 ns, bool slow)
 	timings->steps[latency__bucket(ns, STEP_BITS)]++;
 }
 
+static void count_in_group(struct watch_view *view, struct timings *whole,
+			   const struct timed_call_event *call, bool slow)
+{
+	const struct value_request *request = &view->filter->values;
+	const struct call_value *value = values__find(
+		request->groups_at_return ? &call->results : &call->arguments, request->group);
+	struct timings *group =
+		timings_of(view, grouping__function(&view->grouping, view->catalog, call->function,
+						    value, call->how == HOW_EXCEPTION));
+
+	group->whole = whole;
+	count(group, call->duration_ns, slow);
+}
+
 static int add_call(struct watch_view *view, const struct event *event)
 {
 	const struct timed_call_event *call = &event->timed_call;
@@ -80,6 +98,8 @@ static int add_call(struct watch_view *view, const struct event *event)
 
 	if (timings && call->how != HOW_UNKNOWN)
 		count(timings, call->duration_ns, slow);
+	if (timings && call->how != HOW_UNKNOWN && view->filter->values.group)
+		count_in_group(view, timings, call, slow);
 	if (!timings || !slow)
 		return 0;
 	return slow_calls__print(
@@ -128,46 +148,56 @@ static void add_row(struct table *table, const struct function *function,
 		json__close_object(&json);
 	}
 	json__close_array(&json);
-	table__add(table, (const union cell[ARRAY_SIZE(columns)]){
-				  { timings->stats.calls },
-				  cell__percent(timings->stats.calls,
-						timings->stats.calls + timings->untimed),
-				  { timings->slow },
-				  { timings->stats.total_ns },
-				  { timings->stats.min_ns },
-				  { percentile(timings, 50) },
-				  { percentile(timings, 90) },
-				  { percentile(timings, 99) },
-				  { timings->stats.max_ns },
-				  { .text = function->name },
-				  { .text = function->file },
-				  { function->line },
-				  { .text = buckets.data },
-			  });
+	table__add(table,
+		   (const union cell[ARRAY_SIZE(columns)]){
+			   { timings->stats.calls },
+			   cell__percent(timings->whole->stats.calls,
+					 timings->whole->stats.calls + timings->whole->untimed),
+			   { timings->slow },
+			   { timings->stats.total_ns },
+			   { timings->stats.min_ns },
+			   { percentile(timings, 50) },
+			   { percentile(timings, 90) },
+			   { percentile(timings, 99) },
+			   { timings->stats.max_ns },
+			   { .text = function->name },
+			   { .text = function->file },
+			   { function->line },
+			   { .text = buckets.data },
+		   });
 }
 
 static int print_table(struct watch_view *view)
 {
 	cleanup(table__free) struct table *table = table__new(columns, ARRAY_SIZE(columns));
+	scoped(vec__release) VEC(const struct call_value *) groups = {};
+	bool grouped = view->filter->values.group;
 	struct output *out = view->out;
 
 	vec__for_each(&view->all, timings) {
 		const struct function *function =
 			catalog__function(view->catalog, (*timings)->function);
 
-		if ((*timings)->withdrawn || !((*timings)->stats.calls + (*timings)->untimed))
+		if ((*timings)->whole->withdrawn ||
+		    !((*timings)->stats.calls + (*timings)->untimed) ||
+		    (grouped && !function->group))
 			continue;
-		if ((*timings)->untimed)
+		vec__push(&groups, function->group);
+		if ((*timings)->whole->untimed)
 			table->footnote =
 				"SEEN is the estimated share of calls that were timed; the other columns are of those";
 		add_row(table, function, *timings);
-		if (out->json)
+		if (out->json || grouped)
 			continue;
 		output__put(out, COLOR_BOLD, function->name);
 		strbuf__puts(&out->buf, ":\n");
 		histogram__render(&out->buf, &(*timings)->histogram, HISTOGRAM_WIDTH,
 				  HISTOGRAM_LINES, true);
 		strbuf__putc(&out->buf, '\n');
+	}
+	if (grouped) {
+		table__add_groups(table, groups.items);
+		table__sort(table, "total");
 	}
 	return table->rows.len ? table__print(table, out) : 0;
 }
@@ -199,6 +229,7 @@ static void release(struct sink *sink)
 
 	hashmap__free_all(&view->by_function);
 	vec__free(&view->all);
+	grouping__free(&view->grouping);
 	free(view);
 }
 

@@ -139,6 +139,25 @@ static __always_inline bool arch__gate_call(const struct pt_regs *regs, struct g
 	return regs->cx == regs->ip;
 }
 
+/* What a register held as the stub began, which has saved some since. For a program that may sleep.
+ */
+static __always_inline __u64 arch__register_at_stub(const struct pt_regs *regs, __u8 index)
+{
+	enum {
+		FIRST_SAVED = 7,
+		LAST_SAVED = 14,
+		STACK = 19,
+		STUB_FRAME = 11 * 8 + 128
+	};
+	/* A digit for each from r10 to rdi, lowest first: how many words up the stack it is. */
+	__u64 place = 0x94657321 >> (index - FIRST_SAVED) * 4 & 15, value;
+
+	if (index < FIRST_SAVED || index > LAST_SAVED)
+		return arch__register(regs, index) + (index == STACK ? STUB_FRAME : 0);
+	bpf_copy_from_user(&value, sizeof(value), (const __u64 *)regs->sp + place);
+	return value;
+}
+
 /* Whether the thread could no longer read the cycle counter after this system call. */
 static __always_inline bool arch__gives_up_cycles(bool is_prctl, const struct pt_regs *regs)
 {

@@ -20,6 +20,7 @@ settings.configure(
         "django.middleware.security.SecurityMiddleware",
         "django.middleware.common.CommonMiddleware",
         "django.middleware.clickjacking.XFrameOptionsMiddleware",
+        f"{__name__}.note_queries",
     ],
     ROOT_URLCONF=__name__,
     SECRET_KEY="test",
@@ -40,6 +41,23 @@ def checkout(request):
     order = json.loads(request.body)
     prices = [item.price for item in Item.objects.filter(price__gt=0).order_by("name")]
     return JsonResponse({"total": shop.fulfil(order, prices)})
+
+
+def note_queries(get_response):
+    """A middleware with a query of its own. Django tells it of each, for orders that ask."""
+
+    def note(execute, sql, params, many, context):
+        truth.note("sql", sql=sql, in_view="COUNT" not in sql)
+        return execute(sql, params, many, context)
+
+    def middleware(request):
+        if b"notes_sql" not in request.body:
+            return get_response(request)
+        with connection.execute_wrapper(note):
+            Item.objects.count()
+            return get_response(request)
+
+    return middleware
 
 
 def create_database():

@@ -6,6 +6,7 @@ puts a slow function, a stall or a leak into any of the applications.
 
 import gc
 import logging
+import sys
 import time
 import tracemalloc
 
@@ -45,6 +46,29 @@ def slow_discount(order):
 @truth.timed
 def blocking_lookup(order):
     time.sleep(0.08)
+
+
+COUPONS = {f"code-{number}": number for number in range(0, 20, 3)}
+
+
+def find_coupon(code):
+    truth.note("coupon", code=code, found=code in COUPONS)
+    return COUPONS.get(code)
+
+
+def apply_coupon(order):
+    try:
+        return 100 // find_coupon(f"code-{order['id']}")
+    except:  # noqa: E722
+        error = sys.exc_info()[1]
+        truth.note("swallowed", error=f"{type(error).__name__}: {error}")
+
+
+def price_each_item(order):
+    """Django's alone. It has a query for each row."""
+    from django_site import Item
+
+    return [Item.objects.get(name=name).price for name, _ in ITEMS]
 
 
 KEPT = []

@@ -2,6 +2,7 @@
 #include "cmd/flight/run.h"
 
 #include "base/alloc.h"
+#include "model/filter/judge.h"
 #include "model/pairing.h"
 #include "view/crash.h"
 
@@ -11,7 +12,7 @@
 /* In the order that events pass them. */
 struct stages {
 	struct sink sink;
-	struct sink *crash_report, *pairing, *filter, *flight;
+	struct sink *crash_report, *pairing, *judge, *filter, *flight;
 	struct output standard_error;
 };
 
@@ -31,6 +32,7 @@ static void release(struct sink *sink)
 
 	sink__free(stages->crash_report);
 	sink__free(stages->pairing);
+	sink__free_guard(&stages->judge);
 	sink__free(stages->filter);
 	sink__free(stages->flight);
 	output__free(&stages->standard_error);
@@ -53,7 +55,9 @@ static struct stages *stages__new(struct run *run, struct sink *flight)
 	stages->standard_error.file = stderr;
 	stages->flight = flight;
 	stages->filter = filter__new_stage(&run->opts->filter, run->catalog, flight);
-	stages->pairing = pairing__new(stages->filter);
+	if (value_request__judges(&run->opts->filter.values))
+		stages->judge = judge__new(&run->opts->filter, run->catalog, stages->filter);
+	stages->pairing = pairing__new(stages->judge ?: stages->filter);
 	renew_crash_report(stages, run->catalog);
 	return stages;
 }
@@ -61,6 +65,8 @@ static struct stages *stages__new(struct run *run, struct sink *flight)
 static void rotate(struct run *run, struct stages *stages)
 {
 	capture__keep(run->capture);
+	if (stages->judge)
+		judge__keep(stages->judge);
 	filter__keep(stages->filter);
 	flight__keep(stages->flight);
 	catalog__rotate(run->catalog);

@@ -9,9 +9,8 @@
 #include "cmd/options/groups.h"
 #include "proc/cgroup.h"
 
-#define TEXT_OF(number)	    TEXT_OF_(number)
-#define TEXT_OF_(number)    #number
-#define WITHOUT_CALL_PROBES "sample no-calls"
+#define TEXT_OF(number)	 TEXT_OF_(number)
+#define TEXT_OF_(number) #number
 
 static int parse_cgroup(const struct option *option, const char *text, void *field)
 {

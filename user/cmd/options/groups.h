@@ -13,10 +13,11 @@
 #include "capture/capture.h"
 #include "cmd/options/option.h"
 
-#define DEFAULT_RECORDING "pybpftrace.data"
-#define DEFAULT_SAMPLE_HZ 99
-#define ANY_TARGET	  "pid all cgroup command"
-#define LIVE_TARGET	  "all cgroup command" /* -p also picks processes of a recording */
+#define DEFAULT_RECORDING   "pybpftrace.data"
+#define DEFAULT_SAMPLE_HZ   99
+#define ANY_TARGET	    "pid all cgroup command"
+#define WITHOUT_CALL_PROBES "sample no-calls"
+#define LIVE_TARGET	    "all cgroup command" /* -p also picks processes of a recording */
 
 /* What --max-overhead 0 stores, since a field that is 0 gets the target's default. */
 #define NO_OVERHEAD_LIMIT INFINITY
@@ -44,6 +45,7 @@ extern const struct option target_options[];	/* struct target */
 extern const struct option process_options[];	/* struct run_opts, in a command that only reads */
 extern const struct option capture_options[];	/* struct capture_opts */
 extern const struct option filter_options[];	/* struct filter */
+extern const struct option value_options[];	/* struct filter */
 extern const struct option library_options[];	/* struct filter */
 extern const struct option times_options[];	/* bool */
 extern const struct option display_options[];	/* struct display_opts */
@@ -58,6 +60,7 @@ extern const struct option recording_options[]; /* struct run_opts: to write one
 #define CAPTURE_GROUP(owner, field) \
 	GROUP("Capture", capture_options, owner, field), .excludes = "input"
 #define FILTER_GROUP(owner, field)    GROUP("Filters", filter_options, owner, field)
+#define VALUE_GROUP(owner, field)     GROUP("Values", value_options, owner, field)
 #define LIBRARY_GROUP(owner, field)   GROUP("Libraries", library_options, owner, field)
 #define TIMES_GROUP(owner, field)     GROUP("Times", times_options, owner, field)
 #define DISPLAY_GROUP(owner, field)   GROUP("Display", display_options, owner, field)

@@ -42,7 +42,7 @@ static char *without_number(const char *name, const char *pattern)
 	return xasprintf("%.*s", (int)(number - name), name);
 }
 
-static bool matches(const char *pattern, const struct function *function)
+bool pattern__matches(const char *pattern, const struct function *function)
 {
 	cleanup(free) char *plain = without_number(function->name, pattern);
 	const char *name = plain ?: function->name;
@@ -60,7 +60,7 @@ static bool matches(const char *pattern, const struct function *function)
 static bool any_matches(const pattern_list *patterns, const struct function *function)
 {
 	vec__for_each(patterns, pattern)
-		if (matches(*pattern, function))
+		if (pattern__matches(*pattern, function))
 			return true;
 	return false;
 }
@@ -77,6 +77,7 @@ unsigned int filter__verdict(const struct filter *filter, const struct function 
 	bool folded = filter->libcalls == LIBCALLS_NONE && !only && is_library(function);
 
 	return (only ? VERDICT_ONLY : 0) |
+	       (any_matches(&filter->values.within, function) ? VERDICT_WITHIN : 0) |
 	       (any_matches(&filter->drop, function) ? VERDICT_DROP : 0) |
 	       (folded || any_matches(&filter->hide, function) ? VERDICT_HIDE : 0);
 }
@@ -113,6 +114,7 @@ void filter__mark_profile(const struct filter *filter, struct profile *profile)
 {
 	profile->unfolded = filter->libcalls == LIBCALLS_NEST;
 	profile->focused = filter->only.len;
+	profile->grouped = filter->values.group;
 }
 
 struct near_name {
@@ -171,7 +173,7 @@ static void put_near_names(struct strbuf *out, const char *pattern, const struct
 static bool matches_any_function(const char *pattern, const struct catalog *catalog)
 {
 	for (function_ref ref = 0; ref < catalog__function_count(catalog); ref++)
-		if (matches(pattern, catalog__function(catalog, ref)))
+		if (pattern__matches(pattern, catalog__function(catalog, ref)))
 			return true;
 	return false;
 }
@@ -213,6 +215,12 @@ void filter__report_unmatched(const struct filter *filter, const struct catalog 
 	patterns__report_unmatched(&filter->only, "-F", catalog);
 	patterns__report_unmatched(&filter->drop, "-N", catalog);
 	patterns__report_unmatched(&filter->hide, "-H", catalog);
+	patterns__report_unmatched(&filter->values.within, "--within", catalog);
+	for (size_t i = 0; i < filter->values.patterns.len; i++)
+		patterns__report_unmatched(
+			&(pattern_list){ (const char **)&filter->values.patterns.items[i],
+					 .len = 1 },
+			value_request__option(&filter->values, i), catalog);
 	vec__for_each(&filter->own, pattern)
 		if (!matches_any_module(*pattern, catalog))
 			notify("--own '%s' matched no module; it takes the name that is imported",

@@ -11,6 +11,7 @@
 #include "model/modules.h"
 #include "model/profile.h"
 #include "model/sink.h"
+#include "model/values/request.h"
 
 #define MAIN_PREFIX "__main__."
 
@@ -27,17 +28,21 @@ struct filter {
 	VEC(u32) tids;
 	struct time_range range;
 	enum libcalls libcalls;
-	pattern_list own; /* --own, for the catalog to apply */
+	pattern_list own;	     /* --own, for the catalog to apply */
+	struct value_request values; /* for the capture and judge.h */
 };
 
 enum verdict {
 	VERDICT_ONLY = 1 << 0,
 	VERDICT_DROP = 1 << 1,
 	VERDICT_HIDE = 1 << 2,
+	VERDICT_WITHIN = 1 << 3,
 };
 
 /* Whether the glob matches the whole name, or all that follows a dot in it. */
 bool pattern__matches_name(const char *pattern, const char *name);
+
+bool pattern__matches(const char *pattern, const struct function *function);
 
 /* Which of the pattern lists match the function. */
 unsigned int filter__verdict(const struct filter *filter, const struct function *function);

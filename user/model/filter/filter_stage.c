@@ -42,7 +42,12 @@ static bool select_call(struct filter_stage *stage, struct event *event)
 	struct position position = position_of(call_stack);
 
 	if (event->kind == EVENT_CALL) {
-		position = selector__step(&stage->selector, position, event->call.function);
+		unsigned int verdict = selector__verdict(&stage->selector, event->call.function);
+
+		if (event->call.flags & CALL_REJECTED)
+			verdict &= ~VERDICT_ONLY;
+		event->call.flags &= ~CALL_REJECTED;
+		position = selector__step(&stage->selector, position, verdict);
 		((struct selected_frame *)call_stack__push(call_stack, event))->position = position;
 	} else {
 		call_stack__pop(call_stack);
@@ -54,10 +59,14 @@ static bool select_call(struct filter_stage *stage, struct event *event)
 /* Where the event happened. Leaves it with the shown part of its stack. */
 static struct position locate(struct filter_stage *stage, struct event *event)
 {
+	struct position in_calls =
+		position_of(call_stacks__current(&stage->call_stacks, event->tid));
 	struct selected_stack selected;
 
-	if (!event->stack)
-		return position_of(call_stacks__current(&stage->call_stacks, event->tid));
+	/* A stack does not show which of its calls were rejected. */
+	if (!event->stack ||
+	    (value_request__judges(&stage->selector.filter->values) && !in_calls.inside))
+		return in_calls;
 	selected = selector__stack(&stage->selector, event->stack);
 	event->stack = selected.stack;
 	return selected.innermost;

@@ -5,19 +5,26 @@
 
 #define VERDICT_KNOWN 0x80
 
-struct position selector__step(struct selector *selector, struct position caller,
-			       function_ref function)
+unsigned int selector__verdict(struct selector *selector, function_ref function)
 {
-	const struct filter *filter = selector->filter;
 	u8 *verdict = vec__slot(&selector->verdicts, function);
-	struct position position = caller;
 
 	if (!*verdict)
 		*verdict = VERDICT_KNOWN |
-			   filter__verdict(filter, catalog__function(selector->catalog, function));
-	position.inside |= !!(*verdict & VERDICT_ONLY);
-	position.dropped |= !!(*verdict & VERDICT_DROP);
-	position.shown = selector__covers(selector, position) && !(*verdict & VERDICT_HIDE);
+			   filter__verdict(selector->filter,
+					   catalog__function(selector->catalog, function));
+	return *verdict;
+}
+
+struct position selector__step(const struct selector *selector, struct position caller,
+			       unsigned int verdict)
+{
+	const struct filter *filter = selector->filter;
+	struct position position = caller;
+
+	position.inside |= !!(verdict & VERDICT_ONLY);
+	position.dropped |= !!(verdict & VERDICT_DROP);
+	position.shown = selector__covers(selector, position) && !(verdict & VERDICT_HIDE);
 	if (position.shown && filter->max_depth && position.depth == filter->max_depth) {
 		position.shown = false;
 		position.too_deep = true;
@@ -36,7 +43,8 @@ struct selected_stack selector__stack(struct selector *selector, stack_ref ref)
 		return *selected;
 	for (size_t i = 0; i < stack.len; i++) {
 		selected->innermost =
-			selector__step(selector, selected->innermost, stack.frames[i].function);
+			selector__step(selector, selected->innermost,
+				       selector__verdict(selector, stack.frames[i].function));
 		if (selected->innermost.shown)
 			vec__push(&shown, stack.frames[i]);
 	}
@@ -80,7 +88,8 @@ struct profile *filter__profile(const struct filter *filter, const struct profil
 
 		if (!parent || is_too_short(filter, &node->stats))
 			continue;
-		positions[ref] = selector__step(&selector, positions[node->parent], node->function);
+		positions[ref] = selector__step(&selector, positions[node->parent],
+						selector__verdict(&selector, node->function));
 		copies[ref] =
 			positions[ref].shown ? profile__copy_node(result, parent, node) : parent;
 	}

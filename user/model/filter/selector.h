@@ -27,8 +27,11 @@ struct selected_stack {
 	bool known;
 };
 
-struct position selector__step(struct selector *selector, struct position caller,
-			       function_ref function);
+/* As filter__verdict(), and remembered. */
+unsigned int selector__verdict(struct selector *selector, function_ref function);
+
+struct position selector__step(const struct selector *selector, struct position caller,
+			       unsigned int verdict);
 struct selected_stack selector__stack(struct selector *selector, stack_ref ref);
 void selector__free(struct selector *selector);
 

@@ -2,98 +2,69 @@
 #include "model/filter/threshold.h"
 
 #include "base/alloc.h"
+#include "model/backlog.h"
 #include "model/call_stacks.h"
-#include "model/refs.h"
 
 /* With more events waiting than this, an open call is let through without proof of its length. */
 #define MAX_HELD (1 << 20)
 
-struct held {
-	TAILQ_ENTRY(held) link;
-	struct event *event;
-	/* Of a call or a sched-out that may yet prove too short; otherwise NULL. */
-	struct open_stack *call_stack;
-	struct timed_thread *thread;
-	u32 depth;
-	u64 start_ns;
-};
-
+/* A held call awaits its call stack, and a held sched-out its thread. */
 struct timed_frame {
 	struct open_frame frame;
-	struct held *held; /* NULL once it is known to be long */
+	struct held_event *held; /* NULL once it is known to be long */
 };
 
 struct timed_thread {
 	struct open_thread thread;
-	struct held *sched_out;
+	struct held_event *sched_out;
 };
 
 struct threshold {
-	struct sink sink, *next;
+	struct sink sink;
 	u64 min_ns;
 	struct call_stacks call_stacks;
-	TAILQ_HEAD(, held) queue;
-	size_t len;
+	struct backlog backlog;
 };
 
-static struct held *hold(struct threshold *threshold, const struct event *event)
-{
-	struct held *held = xnew(struct held);
-
-	held->event = event__copy(event);
-	held->start_ns = event->ts;
-	TAILQ_INSERT_TAIL(&threshold->queue, held, link);
-	threshold->len++;
-	return held;
-}
-
-static void discard(struct threshold *threshold, struct held *held)
-{
-	TAILQ_REMOVE(&threshold->queue, held, link);
-	threshold->len--;
-	free(held->event);
-	free(held);
-}
-
 /* From here on the event, if any, waits only for those before it. */
-static void approve(struct held *held)
+static void approve(struct held_event *held)
 {
-	if (!held)
-		return;
-	if (held->call_stack)
-		((struct timed_frame *)call_stack__frame(held->call_stack, held->depth))->held =
+	void *awaited = held ? take(held->awaited) : NULL;
+
+	if (awaited && held->event->kind == EVENT_CALL)
+		((struct timed_frame *)call_stack__frame(awaited, held->event->call.depth))->held =
 			NULL;
-	if (held->thread)
-		held->thread->sched_out = NULL;
-	held->call_stack = NULL;
-	held->thread = NULL;
+	else if (awaited)
+		((struct timed_thread *)awaited)->sched_out = NULL;
 }
 
 /* Returns whether the event that ends what `held` began is to be kept. */
-static bool settle(struct threshold *threshold, struct held *held, u64 duration_ns)
+static bool settle(struct threshold *threshold, struct held_event *held, u64 duration_ns)
 {
 	approve(held);
 	if (duration_ns >= threshold->min_ns)
 		return true;
 	if (held)
-		discard(threshold, held);
+		backlog__discard(&threshold->backlog, held);
 	return false;
+}
+
+static bool is_due(const struct threshold *threshold, const struct event *event, u64 now)
+{
+	u64 start_ns = event->kind == EVENT_CALL ? call__start_ns(event) : event->ts;
+
+	return threshold->backlog.len > MAX_HELD || now - MIN(now, start_ns) >= threshold->min_ns;
 }
 
 static int release_due(struct threshold *threshold, u64 now)
 {
-	struct held *held = TAILQ_FIRST(&threshold->queue), *next;
-	int err = 0;
+	struct held_event *first;
+	int err;
 
-	for (; held && !err; held = next) {
-		if ((held->call_stack || held->thread) && threshold->len <= MAX_HELD &&
-		    now - MIN(now, held->start_ns) < threshold->min_ns)
-			break;
-		next = TAILQ_NEXT(held, link);
-		approve(held);
-		err = sink__push(threshold->next, held->event);
-		discard(threshold, held);
-	}
+	while (!(err = backlog__release(&threshold->backlog)) &&
+	       (first = backlog__first(&threshold->backlog)) &&
+	       is_due(threshold, first->event, now))
+		approve(first);
 	return err;
 }
 
@@ -101,15 +72,13 @@ static void begin_call(struct threshold *threshold, const struct event *event)
 {
 	struct open_stack *call_stack = call_stacks__enter(&threshold->call_stacks, event);
 	struct timed_frame *frame = call_stack__push(call_stack, event);
-	struct held *held = hold(threshold, event);
-
 	/* A context frame may have been running for any length of time. */
-	frame->held = event->call.flags & CALL_CONTEXT ? NULL : held;
-	if (frame->held) {
-		held->call_stack = call_stack;
-		held->depth = call_stack->depth - 1;
-		held->start_ns = frame->frame.start_ns;
-	}
+	bool waits = !(event->call.flags & CALL_CONTEXT);
+	struct held_event *held =
+		backlog__hold(&threshold->backlog, event, waits ? call_stack : NULL);
+
+	held->event->call.depth = call_stack->depth - 1;
+	frame->held = waits ? held : NULL;
 }
 
 static bool end_call(struct threshold *threshold, const struct event *event)
@@ -127,8 +96,7 @@ static bool switch_task(struct threshold *threshold, const struct event *event)
 	if (event->kind == EVENT_SCHED_IN)
 		return settle(threshold, thread->sched_out, event->sched.duration_ns);
 	settle(threshold, thread->sched_out, 0);
-	thread->sched_out = hold(threshold, event);
-	thread->sched_out->thread = thread;
+	thread->sched_out = backlog__hold(&threshold->backlog, event, thread);
 	return false;
 }
 
@@ -171,35 +139,27 @@ static int push(struct sink *sink, const struct event *event)
 	int err = release_due(threshold, event->ts);
 
 	if (!err && take_in(threshold, event))
-		hold(threshold, event);
+		backlog__hold(&threshold->backlog, event, NULL);
 	return err ?: release_due(threshold, event->ts);
 }
 
 static int flush(struct sink *sink, u64 now)
 {
 	struct threshold *threshold = container_of(sink, struct threshold, sink);
-	int err = release_due(threshold, now);
-	const struct held *first = TAILQ_FIRST(&threshold->queue);
 
-	return err ?: sink__flush(threshold->next, first ? MIN(now, first->event->ts) : now);
+	return release_due(threshold, now) ?: backlog__flush(&threshold->backlog, now);
 }
 
 void threshold__keep(struct sink *sink, struct catalog *catalog)
 {
-	const struct held *held;
-
-	TAILQ_FOREACH(held, &container_of(sink, struct threshold, sink)->queue, link)
-		event__keep(held->event, catalog);
+	backlog__keep(&container_of(sink, struct threshold, sink)->backlog, catalog);
 }
 
 static void release(struct sink *sink)
 {
 	struct threshold *threshold = container_of(sink, struct threshold, sink);
 
-	for (struct held *held = TAILQ_FIRST(&threshold->queue), *next; held; held = next) {
-		next = TAILQ_NEXT(held, link);
-		discard(threshold, held);
-	}
+	backlog__free(&threshold->backlog);
 	call_stacks__free(&threshold->call_stacks);
 	free(threshold);
 }
@@ -210,9 +170,8 @@ struct sink *threshold__new(u64 min_ns, struct sink *next)
 	struct threshold *threshold = xnew(struct threshold);
 
 	threshold->sink.ops = &ops;
-	threshold->next = next;
 	threshold->min_ns = min_ns;
-	TAILQ_INIT(&threshold->queue);
+	backlog__init(&threshold->backlog, next);
 	call_stacks__init(&threshold->call_stacks, sizeof(struct timed_frame),
 			  sizeof(struct timed_thread));
 	return &threshold->sink;

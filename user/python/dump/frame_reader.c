@@ -111,7 +111,7 @@ struct source_frame frame_reader__read(struct frame_reader *reader, const struct
 	found.file = code->file;
 	found.is_own = code->is_own;
 	if (reader->details.arguments)
-		arguments__read(remote, frame, MAX_ARGUMENTS, &found.arguments);
+		arguments__read(remote, frame, &found.arguments);
 	if (reader->details.locals)
 		read_locals(reader, frame, &found.locals);
 

@@ -4,6 +4,8 @@
 #include "python/live/objects.h"
 #include "python/live/repr.h"
 
+#define MAX_ARGUMENTS 256
+
 /* CO_VARARGS and CO_VARKEYWORDS: each adds one argument. */
 #define CODE_STARRED 0xc
 
@@ -31,8 +33,7 @@ static u64 cell_of(struct remote *remote, const struct raw_frame *frame, u64 nam
 	return 0;
 }
 
-void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 limit,
-		     argument_list *out)
+void arguments__read(struct remote *remote, const struct raw_frame *frame, argument_list *out)
 {
 	const struct py_offsets *offsets = remote->offsets;
 	u64 names = remote__word(remote, frame->code, offsets->code_local_names);
@@ -41,7 +42,7 @@ void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 l
 		    remote__u32(remote, frame->code, offsets->code_keyword_args) +
 		    __builtin_popcount(flags & CODE_STARRED);
 
-	for (u32 i = 0; i < MIN(count, limit) && remote->budget > 0; i++) {
+	for (u32 i = 0; i < MIN(count, MAX_ARGUMENTS) && remote->budget > 0; i++) {
 		u64 cell = cell_of(remote, frame, names, i);
 		u64 object = object__is(remote, cell, "cell")
 				     ? remote__word(remote, cell, offsets->object_size)

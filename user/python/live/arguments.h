@@ -5,8 +5,4 @@
 #include "python/live/frames.h"
 #include "python/live/live.h"
 
-#define MAX_ARGUMENTS 256
-
-/* Appends the first `limit` of them. */
-void arguments__read(struct remote *remote, const struct raw_frame *frame, u32 limit,
-		     argument_list *out);
+void arguments__read(struct remote *remote, const struct raw_frame *frame, argument_list *out);

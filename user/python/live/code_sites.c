@@ -132,7 +132,9 @@ bool code_shape__returns_at(const struct code_shape *shape, s32 offset)
 
 size_t code_sites__needed(const struct plan *plan, const struct code_shape *shape)
 {
-	return py_version__since(&plan->version, 12) && !shape->is_generator ? 1 : 2;
+	if (!code_shape__is_counted(plan, shape))
+		return 2;
+	return 1 + !py_version__since(&plan->version, 12) + shape->wants_arguments;
 }
 
 struct choice {
@@ -240,7 +242,7 @@ struct code_sites code_sites__choose(const struct plan *plan, const struct code_
 	struct choice choice = { plan, shape, MIN(room, MAX_WATCHPOINTS), .sites.len = 0 };
 	struct choice exits;
 
-	if (!code_shape__is_counted(plan, shape))
+	if (!code_shape__is_counted(plan, shape) || shape->wants_arguments)
 		add_start(&choice);
 	exits = choice;
 	exits.sites.misses_close = py_version__since(&plan->version, 12);

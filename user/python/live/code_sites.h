@@ -4,6 +4,7 @@
  *
  * - From 3.11 a function needs one, on the reference count of its code, which each frame holds.
  *   In 3.11 a frame that outlives its call keeps that reference, but reads another field.
+ *   Its arguments are not in place by then, so reading them takes one on its first instruction.
  * - Up to 3.10, and for a coroutine or a generator, the start is a read of the constants or of the
  *   first instruction. The ends are reads of the instructions that leave, if those are few; else
  *   the references that a frame drops, to the code and from 3.12 to the function.
@@ -35,6 +36,7 @@ struct code_shape {
 	u64 bytecode;
 	s32 start;			 /* a frame that stands before this offset has not begun */
 	bool is_generator, is_coroutine; /* the second implies the first */
+	bool wants_arguments;		 /* for the caller to set */
 	bool has_exits;			 /* the next two are known */
 	VEC(s32) returns, reraises;
 	const char *obstacle; /* why watchpoints cannot serve, or NULL */

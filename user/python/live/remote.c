@@ -136,15 +136,6 @@ static const u8 *page_at(struct remote *remote, u64 number)
 
 bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
 {
-	for (size_t i = 0; i < remote->nr_copies; i++) {
-		const struct remote_copy *copy = &remote->copies[i];
-		u64 start = address - copy->address;
-
-		if (start < copy->size && size <= copy->size - start) {
-			memcpy(out, copy->bytes + start, size);
-			return true;
-		}
-	}
 	for (size_t done = 0; done < size;) {
 		const u8 *page = page_at(remote, (address + done) / ARCH_PAGE_SIZE);
 		size_t start = (address + done) % ARCH_PAGE_SIZE;
@@ -167,7 +158,7 @@ u64 remote__uint(struct remote *remote, u64 base, u32 offset, size_t size)
 
 	if (!base || offset == ABSENT)
 		return 0;
-	if (remote->nr_copies || start + sizeof(value) > ARCH_PAGE_SIZE) {
+	if (start + sizeof(value) > ARCH_PAGE_SIZE) {
 		remote__read(remote, address, &value, size);
 		return value;
 	}

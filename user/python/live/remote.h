@@ -10,13 +10,6 @@
 
 #include "python/live/process.h"
 
-/* Memory as it was at some earlier time. */
-struct remote_copy {
-	u64 address;
-	const u8 *bytes;
-	size_t size;
-};
-
 struct remote {
 	u32 pid;
 	u32 tid; /* a thread through which the memory can be reached */
@@ -30,8 +23,6 @@ struct remote {
 	int memory; /* its file in /proc, or -1 */
 	struct page_set *sets;
 	u32 nr_sets;
-	const struct remote_copy *copies; /* read in place of the process, where they can be */
-	size_t nr_copies;
 };
 
 struct remote remote__open(const struct py_process *process);

@@ -1,9 +1,7 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/repr.h"
 
-#include <float.h>
 #include <inttypes.h>
-#include <math.h>
 
 #include "base/json.h"
 #include "base/reader.h"
@@ -12,10 +10,6 @@
 #include "python/live/objects.h"
 
 #define MAX_CHARACTERS 64
-
-/* The exponents with which repr() writes a float out in full. */
-#define MIN_PLAIN_EXPONENT (-4)
-#define MAX_PLAIN_EXPONENT 15
 
 static void put_int(struct strbuf *out, __int128 value)
 {
@@ -32,42 +26,6 @@ static void put_int(struct strbuf *out, __int128 value)
 			       (u64)(value % split));
 }
 
-/* With the fewest digits that read back as the same number. */
-static void put_float(struct strbuf *out, double value)
-{
-	char text[32];
-	int decimals = 0;
-	int exponent;
-
-	if (!isfinite(value)) {
-		strbuf__printf(out, "%f", isnan(value) ? NAN : value);
-		return;
-	}
-	do
-		snprintf(text, sizeof(text), "%.*e", decimals, value);
-	while (strtod(text, NULL) != value && ++decimals < DBL_DECIMAL_DIG);
-
-	exponent = (int)strtol(strchr(text, 'e') + 1, NULL, 10);
-	if (exponent < MIN_PLAIN_EXPONENT || exponent > MAX_PLAIN_EXPONENT)
-		strbuf__puts(out, text);
-	else
-		strbuf__printf(out, "%.*f", MAX(decimals - exponent, 1), value);
-}
-
-static void put_character(struct strbuf *out, u32 character, u8 kind)
-{
-	static const char special[] = "\\'\n\r\t", letters[] = "\\'nrt";
-	const char *found = character && character < 0x80 ? strchr(special, (int)character) : NULL;
-
-	if (found)
-		strbuf__printf(out, "\\%c", letters[found - special]);
-	else if (character < ' ' ||
-		 (character >= 0x7f && (character <= 0xa0 || kind == KIND_BYTES)))
-		strbuf__printf(out, "\\x%02x", character);
-	else
-		text__put_codepoint(out, character);
-}
-
 static bool put_string(struct remote *remote, u64 object, const char *prefix, struct strbuf *out)
 {
 	scoped(strbuf__free) struct strbuf raw = {};
@@ -79,7 +37,8 @@ static bool put_string(struct remote *remote, u64 object, const char *prefix, st
 		return false;
 	strbuf__printf(out, "%s'", prefix);
 	for (reader = reader__of(raw.data, raw.len); reader__left(&reader);)
-		put_character(out, reader__uint(&reader, MAX(string.kind, 1)), string.kind);
+		text__put_escaped(out, reader__uint(&reader, MAX(string.kind, 1)),
+				  string.kind == KIND_BYTES);
 	strbuf__puts(out, string.length > MAX_CHARACTERS ? "'..." : "'");
 	return true;
 }
@@ -98,7 +57,7 @@ static bool put_simple(struct remote *remote, u64 object, struct strbuf *out)
 		strbuf__puts(out, "None");
 	else if (object__is(remote, object, "float") &&
 		 remote__read(remote, object + remote->offsets->float_value, &real, sizeof(real)))
-		put_float(out, real);
+		text__put_float(out, real);
 	else if (!int__value(remote, object, &integer))
 		return false;
 	else if (object__is(remote, object, "bool"))

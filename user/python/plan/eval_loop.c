@@ -50,11 +50,12 @@ static int add_enter_site(struct planner *planner, const struct insn *store)
 	if (!site || !carry(planner->code, store, site, store->source.reg, &holders))
 		return planner__add_site(
 			planner, store,
-			(struct site_meaning){ ROLE_ENTER, store->source.reg, true },
+			(struct site_meaning){ ROLE_ENTER, store->source.reg, .unlinked = true },
 			"frame linked");
-	return planner__add_site(planner, site,
-				 (struct site_meaning){ ROLE_ENTER, any_register(holders), false },
-				 "frame linked");
+	return planner__add_site(
+		planner, site,
+		(struct site_meaning){ ROLE_ENTER, any_register(holders), .unlinked = false },
+		"frame linked");
 }
 
 /* Every path from the entry must reach `tstate->frame = f`, or leave, before it runs an opcode. */
@@ -116,13 +117,15 @@ static int add_leave_site(struct planner *planner, const struct insn *load,
 	}
 	if (!site)
 		return planner__add_site(
-			planner, load, (struct site_meaning){ ROLE_LEAVE, load->source.reg, false },
+			planner, load,
+			(struct site_meaning){ ROLE_LEAVE, load->source.reg, .unlinked = false },
 			"frame unlinked");
 	/* What may join here is a refused call, for which it is as true that no frame is above. */
 	carry(planner->code, load, site, load->source.reg, &holders);
-	return planner__add_site(planner, site,
-				 (struct site_meaning){ ROLE_LEAVE, any_register(holders), true },
-				 "frame unlinked");
+	return planner__add_site(
+		planner, site,
+		(struct site_meaning){ ROLE_LEAVE, any_register(holders), .unlinked = true },
+		"frame unlinked");
 }
 
 /* Every path back from an exit must reach such a store, or the entry. */
@@ -157,9 +160,10 @@ static int add_exit_sites(struct planner *planner)
 
 	listing__for_each(planner->code, insn)
 		if (!err && listing__is_exit(planner->code, insn))
-			err = planner__add_site(planner, insn,
-						(struct site_meaning){ ROLE_LEAVE, NO_REG, true },
-						"eval exit");
+			err = planner__add_site(
+				planner, insn,
+				(struct site_meaning){ ROLE_LEAVE, NO_REG, .unlinked = true },
+				"eval exit");
 	return err;
 }
 
@@ -179,10 +183,11 @@ int planner__use_eval_loop(struct planner *planner)
 	listing__finish(planner->code);
 	if (!add_enter_sites(planner)) {
 		plan->sites.len = 0;
-		return planner__add_entry_site(
-			       planner, planner->eval,
-			       (struct site_meaning){ ROLE_ENTER, frame_argument(planner), true },
-			       "eval entry")
+		return planner__add_entry_site(planner, planner->eval,
+					       (struct site_meaning){ ROLE_ENTER,
+								      frame_argument(planner),
+								      .unlinked = true },
+					       "eval entry")
 			       ?: add_exit_sites(planner);
 	}
 	nr_entries = plan->sites.len;

@@ -108,9 +108,10 @@ static int cover(struct unwinding *unwinding, const struct insn *insn, bool unli
 		here |= is_in(&unwinding->failing, *other) &&
 			!can_move_back(unwinding, *other, insn);
 	if (here)
-		return planner__add_site(planner, insn,
-					 (struct site_meaning){ ROLE_UNWIND, NO_REG, unlinked },
-					 "exit_unwind");
+		return planner__add_site(
+			planner, insn,
+			(struct site_meaning){ ROLE_UNWIND, NO_REG, .unlinked = unlinked },
+			"exit_unwind");
 	for (size_t i = 0; !err && i < before.len; i++)
 		err = cover(unwinding, before.items[i], unlinked, depth + 1);
 	return err;
@@ -150,9 +151,10 @@ int planner__add_exception_sites(struct planner *planner)
 	if (!unwinding.failing.len)
 		return fail(-ENOTSUP,
 			    "PyTraceBack_Here was inlined, so exceptions would go unseen");
-	err = planner__add_entry_site(planner, traceback_here,
-				      (struct site_meaning){ ROLE_RAISE, NO_REG, false },
-				      "PyTraceBack_Here")
+	err = planner__add_entry_site(
+		      planner, traceback_here,
+		      (struct site_meaning){ ROLE_RAISE, NO_REG, .unlinked = false },
+		      "PyTraceBack_Here")
 		      ?: add_unwind_sites(&unwinding);
 	hashmap__drop(&unwinding.failing);
 	hashmap__drop(&unwinding.normal);

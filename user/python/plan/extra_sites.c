@@ -214,18 +214,32 @@ static int find_compiling(struct finder *finder)
 	return add_compiler(finder, function);
 }
 
+static int add_first_argument(struct finder *finder, u64 function)
+{
+	struct insn insn;
+
+	return elf_file__entry_insn(finder->elf, function, 1U << INSN_REG_ARG1, &insn)
+		       ?: finder__add(finder, &insn, 0, operand__in(INSN_REG_ARG1));
+}
+
 static int find_exceptions(struct finder *finder)
 {
 	u64 function = elf_file__symbol_address(finder->elf, "PyTraceBack_Here");
 	scoped(vec__release) address_vec callers = {};
-	struct insn insn;
 
 	elf_file__scan_callers(finder->elf, function, &callers);
 	/* A library may call its own functions through the PLT. */
 	if (!function || (!callers.len && elf_file__interp(finder->elf)))
 		return fail(-ENOTSUP, "the build does not call PyTraceBack_Here");
-	return elf_file__entry_insn(finder->elf, function, 0, &insn)
-		       ?: finder__add(finder, &insn, ROLE_TRACEBACK, operand__constant(0));
+	return add_first_argument(finder, function);
+}
+
+static int find_traceback_ends(struct finder *finder)
+{
+	u64 function = plan__deallocator(finder->plan, finder->elf, "PyTraceBack_Type");
+
+	return function ? add_first_argument(finder, function)
+			: fail(-ENOTSUP, "the build has no symbol PyTraceBack_Type");
 }
 
 /* Where the first two arguments are still in their registers. */
@@ -265,6 +279,7 @@ int extra_sites__find(int fd, const struct plan *plan, enum extra_site_kind kind
 		[SITES_IMPORT] = find_imports,
 		[SITES_COMPILE] = find_compiling,
 		[SITES_EXCEPTION] = find_exceptions,
+		[SITES_TRACEBACK_END] = find_traceback_ends,
 		[SITES_BUILTIN] = finder__find_builtins,
 		[SITES_MODULE] = find_modules,
 		[SITES_RAISE] = find_raises,

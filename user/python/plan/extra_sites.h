@@ -9,7 +9,8 @@ enum extra_site_kind {
 	SITES_GC,
 	SITES_IMPORT,
 	SITES_COMPILE,
-	SITES_EXCEPTION,
+	SITES_EXCEPTION,     /* the operand is a frame object that an exception has reached */
+	SITES_TRACEBACK_END, /* the operand is an entry of a traceback that is being freed */
 	SITES_BUILTIN,
 	SITES_MODULE, /* the arguments are a module's code, about to run, and its globals */
 	SITES_RAISE,  /* the argument is a frame that an exception has reached */

@@ -39,6 +39,8 @@ struct build {
 
 #include "python/plan/layouts.inc"
 
+_Static_assert(ARRAY_SIZE(builds) <= MAX_BUILDS, "BPF has a table for each");
+
 static const struct build *find_build(const struct py_version *version)
 {
 	/* From 3.13 Py_TRACE_REFS keeps its list outside the objects. */
@@ -137,7 +139,57 @@ int layouts__fill(struct plan *plan, const void *runtime, size_t size)
 	plan->layout = members.layout;
 	plan->offsets = members.offsets;
 	share_with_bpf(plan);
+	for (plan->layout.build = 0; builds[plan->layout.build] != build;)
+		plan->layout.build++;
 	return 0;
+}
+
+struct object_layout layouts__of_objects(const struct plan *plan)
+{
+#define SAME(member) .member = plan->offsets.member
+	return (struct object_layout){
+		SAME(object_size),
+		SAME(object_references),
+		SAME(object_managed_dict),
+		SAME(sequence_length),
+		SAME(list_items),
+		SAME(set_mask),
+		SAME(float_value),
+		SAME(int_tag),
+		SAME(int_digits),
+		SAME(dict_values),
+		SAME(values_items),
+		SAME(values_valid),
+		SAME(type_basic_size),
+		SAME(type_item_size),
+		SAME(type_members),
+		SAME(type_dict),
+		SAME(type_dict_offset),
+		SAME(type_shared_keys),
+		SAME(type_mro),
+		SAME(type_version),
+		SAME(type_get),
+		SAME(code_args),
+		SAME(code_keyword_args),
+		SAME(code_local_names),
+		SAME(code_local_kinds),
+		SAME(code_cell_names),
+		SAME(code_constants),
+		SAME(code_bytes),
+		SAME(code_slots),
+		SAME(frame_values),
+		SAME(frame_object_data),
+		SAME(exception_args),
+		SAME(tstate_exception_value),
+		SAME(flag_managed_dict),
+		SAME(flag_inline_values),
+		SAME(flag_valid_version),
+		SAME(values_form),
+		SAME(kind_cell),
+		SAME(int_digit_bits),
+		.extended_arg = opcode__number(&plan->version, "EXTENDED_ARG"),
+	};
+#undef SAME
 }
 
 const char *opcode__name(const struct py_version *version, u8 opcode)
@@ -154,6 +206,27 @@ u32 opcode__size(const struct py_version *version, u8 opcode)
 	if (version->major == 2)
 		return opcode < FIRST_WITH_ARGUMENT ? 1 : 3;
 	return 2 * (build && build->units ? build->units[opcode] : 1);
+}
+
+bool opcode__raises_again(const struct py_version *version, u8 opcode)
+{
+	enum {
+		RERAISE_3_9 = 48,
+		END_ASYNC_FOR = 54,
+		END_FINALLY = 88,
+		RERAISE_3_10 = 119,
+		RAISE_VARARGS = 130
+	};
+	const char *name = opcode__name(version, opcode) ?: "";
+
+	if (py_version__since(version, 11))
+		return strstr(name, "RAISE") || strstr(name, "END_ASYNC_FOR") ||
+		       strstr(name, "CLEANUP_THROW");
+	return opcode == RAISE_VARARGS ||
+	       (opcode == END_ASYNC_FOR && py_version__since(version, 8)) ||
+	       opcode == (py_version__since(version, 10)  ? RERAISE_3_10
+			  : py_version__since(version, 9) ? RERAISE_3_9
+							  : END_FINALLY);
 }
 
 int opcode__number(const struct py_version *version, const char *name)

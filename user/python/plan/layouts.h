@@ -6,6 +6,7 @@
 #pragma once
 
 #include "python/plan/plan.h"
+#include "value_plan.h"
 
 #define NR_OPCODES 256
 
@@ -19,11 +20,16 @@
  */
 int layouts__fill(struct plan *plan, const void *runtime, size_t size);
 
+struct object_layout layouts__of_objects(const struct plan *plan);
+
 /* From 3.11 on. NULL for a number that the version leaves unused. */
 const char *opcode__name(const struct py_version *version, u8 opcode);
 
 /* In bytes, with its argument and its inline cache. */
 u32 opcode__size(const struct py_version *version, u8 opcode);
+
+/* Whether an exception that a handler had goes on from there. */
+bool opcode__raises_again(const struct py_version *version, u8 opcode);
 
 /* -1 if the version has no such opcode. */
 int opcode__number(const struct py_version *version, const char *name);

@@ -23,18 +23,22 @@ static const struct setting changes_2_7[] = {
 	SET(offsets.bytearray_capacity, 32), SET(offsets.bytearray_data, 40),
 	SET(offsets.code_args, 16), SET(offsets.code_bytes, 32), SET(offsets.code_cell_names, 72),
 	SET(offsets.code_constants, 40), SET(offsets.code_local_names, 56),
-	SET(offsets.flag_inline_values, 0), SET(offsets.flag_managed_dict, 0),
-	SET(offsets.float_value, 16), SET(offsets.frame_values_end, 72),
-	SET(offsets.function_closure, 40), SET(offsets.function_code, 16),
-	SET(offsets.function_globals, 24), SET(offsets.gc_head_size, 32),
-	SET(offsets.int_digit_bits, 30), SET(offsets.int_digits, 24), SET(offsets.interp_jit, 0),
-	SET(offsets.interp_modules, 16), SET(offsets.interp_optimizer, 0),
-	SET(offsets.kind_cell, 0), SET(offsets.list_capacity, 32), SET(offsets.list_items, 24),
+	SET(offsets.exception_args, 24), SET(offsets.flag_inline_values, 0),
+	SET(offsets.flag_managed_dict, 0), SET(offsets.flag_valid_version, 524288),
+	SET(offsets.float_value, 16), SET(offsets.frame_values, 64),
+	SET(offsets.frame_values_end, 72), SET(offsets.function_closure, 40),
+	SET(offsets.function_code, 16), SET(offsets.function_globals, 24),
+	SET(offsets.gc_head_size, 32), SET(offsets.int_digit_bits, 30), SET(offsets.int_digits, 24),
+	SET(offsets.interp_jit, 0), SET(offsets.interp_modules, 16),
+	SET(offsets.interp_optimizer, 0), SET(offsets.kind_cell, 0), SET(offsets.list_capacity, 32),
+	SET(offsets.list_items, 24), SET(offsets.object_references, 0),
 	SET(offsets.object_size, 16), SET(offsets.sequence_length, 16), SET(offsets.set_mask, 32),
-	SET(offsets.set_table, 40), SET(offsets.tstate_dict, 120), SET(offsets.tuple_items, 24),
+	SET(offsets.set_table, 40), SET(offsets.tstate_dict, 120),
+	SET(offsets.tstate_exception_value, 80), SET(offsets.tuple_items, 24),
 	SET(offsets.type_basic_size, 32), SET(offsets.type_call, 128), SET(offsets.type_dict, 264),
-	SET(offsets.type_dict_offset, 288), SET(offsets.type_item_size, 40),
-	SET(offsets.type_members, 240), SET(offsets.values_form, VALUES_NONE), END,
+	SET(offsets.type_dict_offset, 288), SET(offsets.type_get, 272),
+	SET(offsets.type_item_size, 40), SET(offsets.type_members, 240), SET(offsets.type_mro, 344),
+	SET(offsets.type_version, 384), SET(offsets.values_form, VALUES_NONE), END,
 };
 
 static const struct build build_2_7 = {
@@ -56,14 +60,17 @@ static const struct setting changes_2_7_trace_refs[] = {
 	SET(offsets.bytearray_capacity, 48), SET(offsets.bytearray_data, 56),
 	SET(offsets.code_args, 32), SET(offsets.code_bytes, 48), SET(offsets.code_cell_names, 88),
 	SET(offsets.code_constants, 56), SET(offsets.code_local_names, 72),
-	SET(offsets.float_value, 32), SET(offsets.frame_values_end, 88),
+	SET(offsets.exception_args, 40), SET(offsets.float_value, 32),
+	SET(offsets.frame_values, 80), SET(offsets.frame_values_end, 88),
 	SET(offsets.function_closure, 56), SET(offsets.function_code, 32),
 	SET(offsets.function_globals, 40), SET(offsets.int_digits, 40),
-	SET(offsets.list_capacity, 48), SET(offsets.list_items, 40), SET(offsets.object_size, 32),
+	SET(offsets.list_capacity, 48), SET(offsets.list_items, 40),
+	SET(offsets.object_references, 16), SET(offsets.object_size, 32),
 	SET(offsets.sequence_length, 32), SET(offsets.set_mask, 48), SET(offsets.set_table, 56),
 	SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48), SET(offsets.type_call, 144),
-	SET(offsets.type_dict, 280), SET(offsets.type_dict_offset, 304),
-	SET(offsets.type_item_size, 56), SET(offsets.type_members, 256), END,
+	SET(offsets.type_dict, 280), SET(offsets.type_dict_offset, 304), SET(offsets.type_get, 288),
+	SET(offsets.type_item_size, 56), SET(offsets.type_members, 256), SET(offsets.type_mro, 360),
+	SET(offsets.type_version, 400), END,
 };
 
 static const struct build build_2_7_trace_refs = {
@@ -89,7 +96,7 @@ static const struct setting changes_3_6[] = {
 	SET(offsets.code_local_names, 64), SET(offsets.dict_values, 40),
 	SET(offsets.frame_executing, 132), SET(offsets.function_closure, 48),
 	SET(offsets.gc_head_size, 24), SET(offsets.keys_room, 24), SET(offsets.tstate_dict, 128),
-	SET(offsets.values_items, 0), END,
+	SET(offsets.tstate_exception_value, 88), SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6 = {
@@ -114,7 +121,7 @@ static const struct setting changes_3_6_trace_refs[] = {
 	SET(offsets.code_local_names, 80), SET(offsets.dict_values, 56),
 	SET(offsets.frame_executing, 148), SET(offsets.function_closure, 64),
 	SET(offsets.gc_head_size, 24), SET(offsets.keys_room, 24), SET(offsets.tstate_dict, 128),
-	SET(offsets.values_items, 0), END,
+	SET(offsets.tstate_exception_value, 88), SET(offsets.values_items, 0), END,
 };
 
 static const struct build build_3_6_trace_refs = {
@@ -131,7 +138,8 @@ static const struct setting changes_3_7[] = {
 	SET(offsets.frame_executing, 116), SET(offsets.gc_head_size, 32),
 	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
 	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
-	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
+	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152),
+	SET(offsets.tstate_exception_value, 96), END,
 };
 
 static const struct build build_3_7 = {
@@ -147,7 +155,8 @@ static const struct setting changes_3_7_trace_refs[] = {
 	SET(offsets.frame_executing, 132), SET(offsets.gc_head_size, 32),
 	SET(offsets.interp_id, 16), SET(offsets.interp_modules, 40),
 	SET(offsets.runtime_collecting, 632), SET(offsets.runtime_interp_head, 24),
-	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152), END,
+	SET(offsets.runtime_tstate_current, 1480), SET(offsets.tstate_dict, 152),
+	SET(offsets.tstate_exception_value, 96), END,
 };
 
 static const struct build build_3_7_trace_refs = {
@@ -217,8 +226,8 @@ static const struct setting changes_3_10[] = {
 	SET(layout.frame_instr, 96), SET(layout.frame_locals, 352),
 	SET(layout.frame_stacktop, ABSENT), SET(layout.frame_state, 108),
 	SET(layout.instr_form, INSTR_UNIT_INDEX), SET(layout.state_suspended, 255),
-	SET(offsets.frame_depth, 80), SET(offsets.frame_executing, ABSENT),
-	SET(offsets.frame_values, 64), SET(offsets.frame_values_end, ABSENT),
+	SET(offsets.flag_valid_version, 0), SET(offsets.frame_depth, 80),
+	SET(offsets.frame_executing, ABSENT), SET(offsets.frame_values_end, ABSENT),
 	SET(offsets.function_closure, 72), SET(offsets.function_code, 48),
 	SET(offsets.function_globals, 16), SET(offsets.task_name, 168), END,
 };
@@ -233,8 +242,8 @@ static const struct setting changes_3_10_trace_refs[] = {
 	SET(layout.frame_instr, 112), SET(layout.frame_locals, 368),
 	SET(layout.frame_stacktop, ABSENT), SET(layout.frame_state, 124),
 	SET(layout.instr_form, INSTR_UNIT_INDEX), SET(layout.state_suspended, 255),
-	SET(offsets.frame_depth, 96), SET(offsets.frame_executing, ABSENT),
-	SET(offsets.frame_values, 80), SET(offsets.frame_values_end, ABSENT),
+	SET(offsets.flag_valid_version, 0), SET(offsets.frame_depth, 96),
+	SET(offsets.frame_executing, ABSENT), SET(offsets.frame_values_end, ABSENT),
 	SET(offsets.function_closure, 88), SET(offsets.function_code, 64),
 	SET(offsets.function_globals, 32), SET(offsets.task_name, 184), END,
 };
@@ -265,14 +274,16 @@ static const struct setting changes_3_11[] = {
 	SET(offsets.code_args, 56), SET(offsets.code_bytes, ABSENT),
 	SET(offsets.code_cell_names, ABSENT), SET(offsets.code_constants, 24),
 	SET(offsets.code_keyword_args, 64), SET(offsets.code_local_kinds, 104),
-	SET(offsets.code_local_names, 96), SET(offsets.code_version, 72),
-	SET(offsets.flag_managed_dict, 16), SET(offsets.frame_depth, 64),
+	SET(offsets.code_local_names, 96), SET(offsets.code_slots, 76),
+	SET(offsets.code_version, 72), SET(offsets.flag_managed_dict, 16),
+	SET(offsets.frame_depth, 64), SET(offsets.frame_object_data, 24),
 	SET(offsets.frame_values, ABSENT), SET(offsets.interp_id, 48),
 	SET(offsets.interp_modules, 888), SET(offsets.keys_room, 16), SET(offsets.kind_cell, 64),
 	SET(offsets.object_managed_dict, 24), SET(offsets.runtime_interp_head, 40),
 	SET(offsets.runtime_tstate_current, 576), SET(offsets.task_name, 144),
-	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
-	SET(offsets.type_shared_keys, 872), SET(offsets.values_form, VALUES_POINTER), END,
+	SET(offsets.tstate_dict, 128), SET(offsets.tstate_exception_value, 104),
+	SET(offsets.tstate_native_id, 160), SET(offsets.type_shared_keys, 872),
+	SET(offsets.values_form, VALUES_POINTER), END,
 };
 
 static const char *const opcodes_3_11[NR_OPCODES] = {
@@ -360,34 +371,39 @@ static const struct build build_3_11 = {
 
 /* From the headers of 3.11.17. */
 static const struct setting changes_3_11_trace_refs[] = {
-	SET(layout.builtin_definition, 32), SET(layout.builtin_module, 48),
-	SET(layout.builtin_self, 40), SET(layout.bytes_data, 48), SET(layout.bytes_size, 32),
-	SET(layout.code_bytecode, 200), SET(layout.code_file, 128), SET(layout.code_first_line, 88),
-	SET(layout.code_first_traceable, 184), SET(layout.code_flags, 64),
-	SET(layout.code_frame_words, 84), SET(layout.code_line_table, 152),
-	SET(layout.code_local_words, 92), SET(layout.code_name, 144), SET(layout.dict_keys, 48),
+	SET(layout.cframe_frame, 8), SET(layout.code_bytecode, 200), SET(layout.code_file, 128),
+	SET(layout.code_first_line, 88), SET(layout.code_first_traceable, 184),
+	SET(layout.code_flags, 64), SET(layout.code_frame_words, 84),
+	SET(layout.code_line_table, 152), SET(layout.code_local_words, 92),
+	SET(layout.code_name, 144), SET(layout.dict_form, DICT_KEYS_LOG2),
+	SET(layout.frame_block_count, ABSENT), SET(layout.frame_blocks, ABSENT),
+	SET(layout.frame_code, 32), SET(layout.frame_globals, 8), SET(layout.frame_instr, 56),
+	SET(layout.frame_is_entry, 68), SET(layout.frame_locals, 72),
+	SET(layout.frame_previous, 48), SET(layout.frame_state, ABSENT),
 	SET(layout.generator_frame, 96), SET(layout.generator_state, 91),
-	SET(layout.method_definition, 56), SET(layout.method_type, 32), SET(layout.object_type, 24),
-	SET(layout.str_ascii_data, 64), SET(layout.str_compact_data, 88),
-	SET(layout.str_length, 32), SET(layout.str_state, 48), SET(layout.type_base, 272),
-	SET(layout.type_flags, 184), SET(layout.type_methods, 248), SET(layout.type_name, 40),
-	SET(offsets.bytearray_capacity, 40), SET(offsets.bytearray_data, 48),
-	SET(offsets.code_args, 72), SET(offsets.code_constants, 40),
-	SET(offsets.code_keyword_args, 80), SET(offsets.code_local_kinds, 120),
-	SET(offsets.code_local_names, 112), SET(offsets.code_version, 88),
-	SET(offsets.dict_values, 56), SET(offsets.float_value, 32),
-	SET(offsets.function_closure, 88), SET(offsets.function_code, 64),
-	SET(offsets.function_globals, 32), SET(offsets.int_digits, 40),
-	SET(offsets.list_capacity, 48), SET(offsets.list_items, 40), SET(offsets.object_size, 32),
-	SET(offsets.sequence_length, 32), SET(offsets.set_mask, 48), SET(offsets.set_table, 56),
-	SET(offsets.task_name, 160), SET(offsets.tuple_items, 40), SET(offsets.type_basic_size, 48),
-	SET(offsets.type_call, 144), SET(offsets.type_dict, 280),
-	SET(offsets.type_dict_offset, 304), SET(offsets.type_item_size, 56),
-	SET(offsets.type_members, 256), SET(offsets.type_shared_keys, 888), END,
+	SET(layout.instr_form, INSTR_POINTER), SET(layout.interp_gc, 648),
+	SET(layout.interp_threads, 16), SET(layout.keys_count, 24), SET(layout.keys_indices, 32),
+	SET(layout.keys_kind, 10), SET(layout.keys_size, 9), SET(layout.state_cleared, 4),
+	SET(layout.state_suspended, 0), SET(layout.tstate_context_version, 232),
+	SET(layout.tstate_exception, 96), SET(layout.tstate_frame, 56),
+	SET(layout.tstate_stack_top, 304), SET(layout.tstate_thread_id, 152),
+	SET(layout.tstate_traceback, 112), SET(offsets.code_args, 72),
+	SET(offsets.code_bytes, ABSENT), SET(offsets.code_cell_names, ABSENT),
+	SET(offsets.code_constants, 40), SET(offsets.code_keyword_args, 80),
+	SET(offsets.code_local_kinds, 120), SET(offsets.code_local_names, 112),
+	SET(offsets.code_slots, 92), SET(offsets.code_version, 88),
+	SET(offsets.flag_managed_dict, 16), SET(offsets.frame_depth, 64),
+	SET(offsets.frame_object_data, 40), SET(offsets.frame_values, ABSENT),
+	SET(offsets.interp_id, 48), SET(offsets.interp_modules, 888), SET(offsets.keys_room, 16),
+	SET(offsets.kind_cell, 64), SET(offsets.object_managed_dict, 24),
+	SET(offsets.runtime_interp_head, 40), SET(offsets.runtime_tstate_current, 576),
+	SET(offsets.task_name, 160), SET(offsets.tstate_dict, 128),
+	SET(offsets.tstate_exception_value, 104), SET(offsets.tstate_native_id, 160),
+	SET(offsets.type_shared_keys, 888), SET(offsets.values_form, VALUES_POINTER), END,
 };
 
 static const struct build build_3_11_trace_refs = {
-	.major = 3, .minor = 11, .trace_refs = true, .base = &build_3_11,
+	.major = 3, .minor = 11, .trace_refs = true, .base = &build_3_10_trace_refs,
 	.changes = changes_3_11_trace_refs, .opcodes = opcodes_3_11, .units = units_3_11,
 };
 
@@ -407,10 +423,11 @@ static const struct setting changes_3_12[] = {
 	SET(layout.tstate_context_version, 216), SET(layout.tstate_stack_top, 240),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
 	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 52),
-	SET(offsets.code_keyword_args, 60), SET(offsets.code_version, 92),
-	SET(offsets.gil_holder, 8), SET(offsets.int_tag, 16), SET(offsets.interp_id, 8),
-	SET(offsets.interp_modules, 944), SET(offsets.runtime_tstate_current, ABSENT),
-	SET(offsets.tstate_dict, 112), SET(offsets.tstate_native_id, 144),
+	SET(offsets.code_keyword_args, 60), SET(offsets.code_slots, 72),
+	SET(offsets.code_version, 92), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 16),
+	SET(offsets.interp_id, 8), SET(offsets.interp_modules, 944),
+	SET(offsets.runtime_tstate_current, ABSENT), SET(offsets.tstate_dict, 112),
+	SET(offsets.tstate_exception_value, ABSENT), SET(offsets.tstate_native_id, 144),
 	SET(offsets.type_shared_keys, 880), SET(offsets.values_form, VALUES_TAGGED), END,
 };
 
@@ -517,10 +534,11 @@ static const struct setting changes_3_12_trace_refs[] = {
 	SET(layout.tstate_context_version, 216), SET(layout.tstate_stack_top, 240),
 	SET(layout.tstate_status, 24), SET(layout.tstate_thread_id, 136),
 	SET(layout.tstate_traceback, ABSENT), SET(offsets.code_args, 68),
-	SET(offsets.code_keyword_args, 76), SET(offsets.code_version, 108),
-	SET(offsets.gil_holder, 8), SET(offsets.int_tag, 32), SET(offsets.interp_id, 8),
-	SET(offsets.interp_modules, 944), SET(offsets.runtime_tstate_current, ABSENT),
-	SET(offsets.tstate_dict, 112), SET(offsets.tstate_native_id, 144),
+	SET(offsets.code_keyword_args, 76), SET(offsets.code_slots, 88),
+	SET(offsets.code_version, 108), SET(offsets.gil_holder, 8), SET(offsets.int_tag, 32),
+	SET(offsets.interp_id, 8), SET(offsets.interp_modules, 944),
+	SET(offsets.runtime_tstate_current, ABSENT), SET(offsets.tstate_dict, 112),
+	SET(offsets.tstate_exception_value, ABSENT), SET(offsets.tstate_native_id, 144),
 	SET(offsets.type_shared_keys, 896), SET(offsets.values_form, VALUES_TAGGED), END,
 };
 
@@ -666,11 +684,12 @@ static const struct setting changes_3_13t[] = {
 	SET(offsets.flag_inline_values, 4), SET(offsets.gc_head_size, 0),
 	SET(offsets.gil_holder, 16), SET(offsets.interp_id, 7272),
 	SET(offsets.interp_modules, 7664), SET(offsets.interp_optimizer, 196192),
-	SET(offsets.object_managed_dict, 8), SET(offsets.runtime_interp_head, 632),
-	SET(offsets.task_name, 144), SET(offsets.tstate_dict, 128),
-	SET(offsets.tstate_native_id, 160), SET(offsets.tstate_running_loop, 312),
-	SET(offsets.tstate_size, 312), SET(offsets.values_form, VALUES_INLINE),
-	SET(offsets.values_items, 8), SET(offsets.values_valid, 3), END,
+	SET(offsets.object_managed_dict, 8), SET(offsets.object_references, 12),
+	SET(offsets.runtime_interp_head, 632), SET(offsets.task_name, 144),
+	SET(offsets.tstate_dict, 128), SET(offsets.tstate_native_id, 160),
+	SET(offsets.tstate_running_loop, 312), SET(offsets.tstate_size, 312),
+	SET(offsets.values_form, VALUES_INLINE), SET(offsets.values_items, 8),
+	SET(offsets.values_valid, 3), END,
 };
 
 static const struct build build_3_13t = {

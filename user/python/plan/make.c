@@ -28,16 +28,24 @@ bool plan__is_interpreter(struct elf_file *elf)
 	return elf_file__symbol_address(elf, "Py_GetVersion") && planner__find_eval(elf);
 }
 
+u64 plan__deallocator(const struct plan *plan, struct elf_file *elf, const char *type_name)
+{
+	u64 type = elf_file__symbol_address(elf, type_name);
+
+	return type ? elf_file__pointer(elf, type + plan->layout.type_name + DEALLOC_AFTER_NAME)
+		    : 0;
+}
+
 static int add_code_free_site(struct planner *planner)
 {
-	u64 type = elf_file__symbol_address(planner->elf, "PyCode_Type");
-	u64 slot = type + planner->plan->layout.type_name + DEALLOC_AFTER_NAME;
+	u64 function = plan__deallocator(planner->plan, planner->elf, "PyCode_Type");
 
-	if (!type)
+	if (!function)
 		return fail(-ENOTSUP, "the file has no symbol PyCode_Type");
 	return planner__add_entry_site(
-		planner, elf_file__pointer(planner->elf, slot),
-		(struct site_meaning){ ROLE_CODE_FREE, INSN_REG_ARG1, false }, "code_dealloc");
+		planner, function,
+		(struct site_meaning){ ROLE_CODE_FREE, INSN_REG_ARG1, .unlinked = false },
+		"code_dealloc");
 }
 
 static void note_loop(struct planner *planner)
@@ -103,6 +111,7 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 			try_source(&planner, source, wish);
 	if (plan->source == SOURCE_OPCODES)
 		note_loop(&planner);
+	planner__find_results(&planner);
 	planner__plan_patch(&planner);
 	*result = take(plan);
 	return 0;

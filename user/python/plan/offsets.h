@@ -8,14 +8,6 @@
 #include "base/base.h"
 #include "layout.h"
 
-/* Where the attributes of an instance are while it has no dict of its own. */
-enum values_form {
-	VALUES_NONE,	/* it always has one */
-	VALUES_POINTER, /* behind a pointer in the word before that to the dict */
-	VALUES_TAGGED,	/* behind the pointer to the dict, if that is odd */
-	VALUES_INLINE,	/* right after the object */
-};
-
 struct py_offsets {
 	u16 runtime_interp_head;    /* within _PyRuntime, which 3.7 brought */
 	u16 runtime_tstate_current; /* ABSENT where that is thread-local */
@@ -32,6 +24,7 @@ struct py_offsets {
 	u16 tstate_size;
 	u16 tstate_native_id; /* the tid in the process's own PID namespace */
 	u16 tstate_dict;
+	u16 tstate_exception_value; /* where tstate_exception is only its type */
 	u16 tstate_running_loop;
 	u16 tstate_running_task;
 
@@ -39,7 +32,8 @@ struct py_offsets {
 	u16 function_globals;
 	u16 function_closure;
 
-	u16 frame_executing; /* a byte, from 3.6 to 3.9 */
+	u16 frame_object_data; /* where a frame is no object: that object's pointer to it */
+	u16 frame_executing;   /* a byte, from 3.6 to 3.9 */
 
 	/* Where a suspended frame's values end: a pointer, or else a count of 32 bits. */
 	u16 frame_values_end, frame_depth;
@@ -50,6 +44,7 @@ struct py_offsets {
 	u16 code_bytes;	       /* the bytecode, where it is an object of its own */
 	u16 code_args;	       /* 32 bits: how many are positional */
 	u16 code_keyword_args; /* 32 bits: how many are keyword-only */
+	u16 code_slots;	       /* 32 bits: how many locals and cells come before the values */
 	u16 code_local_names;
 	u16 code_local_kinds; /* bytes, with `kind_cell` set for a local that holds a cell */
 	u16 code_cell_names;  /* where cells have slots of their own, after the locals */
@@ -57,6 +52,8 @@ struct py_offsets {
 
 	u16 object_size;	 /* of the header; a cell's content and a module's dict come next */
 	u16 object_managed_dict; /* how far before the object the pointer to its dict is */
+	u16 object_references;	 /* 32 bits; without a GIL, those of its own thread */
+	u16 exception_args;
 	u16 sequence_length;
 	u16 tuple_items;
 	u16 float_value;
@@ -76,6 +73,10 @@ struct py_offsets {
 	u16 type_dict;
 	u16 type_dict_offset;
 	u16 type_shared_keys;
+	u16 type_mro;
+	u16 type_version; /* 32 bits, which count only with flag_valid_version, if there is that */
+	u16 type_get;	  /* tp_descr_get, and then tp_descr_set */
+	u32 flag_valid_version;
 	u32 flag_managed_dict;
 	u32 flag_inline_values;
 

@@ -16,17 +16,17 @@
 #define MAX_LOOKAHEAD 32
 
 const struct frame_opcode frame_opcodes[] = {
-	{ "RESUME_CHECK", ROLE_ENTER },
-	{ "RESUME_CHECK_JIT", ROLE_ENTER },
-	{ "RESUME_QUICK", ROLE_ENTER },
-	{ "RESUME", ROLE_ENTER },
-	{ "INSTRUMENTED_RESUME", ROLE_ENTER },
-	{ "RETURN_VALUE", ROLE_RETURN },
-	{ "RETURN_CONST", ROLE_RETURN },
-	{ "INSTRUMENTED_RETURN_VALUE", ROLE_RETURN },
-	{ "INSTRUMENTED_RETURN_CONST", ROLE_RETURN },
-	{ "YIELD_VALUE", ROLE_YIELD },
-	{ "INSTRUMENTED_YIELD_VALUE", ROLE_YIELD },
+	{ "RESUME_CHECK", ROLE_ENTER, RESULT_UNKNOWN },
+	{ "RESUME_CHECK_JIT", ROLE_ENTER, RESULT_UNKNOWN },
+	{ "RESUME_QUICK", ROLE_ENTER, RESULT_UNKNOWN },
+	{ "RESUME", ROLE_ENTER, RESULT_UNKNOWN },
+	{ "INSTRUMENTED_RESUME", ROLE_ENTER, RESULT_UNKNOWN },
+	{ "RETURN_VALUE", ROLE_RETURN, RESULT_ON_STACK },
+	{ "RETURN_CONST", ROLE_RETURN, RESULT_CONSTANT },
+	{ "INSTRUMENTED_RETURN_VALUE", ROLE_RETURN, RESULT_ON_STACK },
+	{ "INSTRUMENTED_RETURN_CONST", ROLE_RETURN, RESULT_CONSTANT },
+	{ "YIELD_VALUE", ROLE_YIELD, RESULT_UNKNOWN },
+	{ "INSTRUMENTED_YIELD_VALUE", ROLE_YIELD, RESULT_UNKNOWN },
 	{},
 };
 
@@ -44,6 +44,7 @@ struct survey {
 	unsigned int steps;
 	u32 holders; /* the registers that hold the frame on every path */
 	bool seen_linked, seen_unlinked;
+	bool too_early; /* on some path the frame has yet to note its instruction */
 };
 
 /* Stores the frame's parent as the current frame. In 3.11 and 3.12 that is on the C stack. */
@@ -90,6 +91,7 @@ static void judge_path(struct survey *survey, size_t length)
 		insn = listing__onward(survey->planner->code, insn);
 	}
 	survey->holders &= values__holders(&at_site.values, known.frame);
+	survey->too_early |= !at_site.frame;
 	survey->seen_linked |= !at_site.unlinked;
 	survey->seen_unlinked |= at_site.unlinked;
 }
@@ -140,30 +142,35 @@ static bool find_meaning(struct planner *planner, const struct insn *site,
 		return false;
 	meaning->reg = any_register(survey.holders);
 	meaning->unlinked = survey.seen_unlinked;
+	if (meaning->result == RESULT_CONSTANT && survey.too_early)
+		meaning->result = RESULT_UNKNOWN;
 	return true;
 }
 
 /* Does the handler run straight into a site that it can share, as RESUME into RESUME_QUICK? */
-static bool leads_to_site(struct planner *planner, const struct insn *insn, enum site_role role)
+static bool leads_to_site(struct planner *planner, const struct insn *insn,
+			  struct site_meaning meaning)
 {
 	for (int i = 0; insn && i < MAX_PATH; i++) {
 		vec__for_each(&planner->plan->sites, site)
-			if (site->address == insn->address && site->meaning.role == role)
+			if (site->address == insn->address && site->meaning.role == meaning.role &&
+			    site->meaning.result == meaning.result)
 				return true;
 		insn = insn->flow == FLOW_BRANCH ? NULL : listing__onward(planner->code, insn);
 	}
 	return false;
 }
 
-static int add_handler_site(struct planner *planner, const char *opcode, enum site_role role)
+static int add_handler_site(struct planner *planner, const struct frame_opcode *kind)
 {
+	const char *opcode = kind->name;
 	const struct insn *handler = planner__handler(planner, opcode);
 	const struct insn *moved = planner__next_emulated(planner, handler);
-	struct site_meaning meaning = { .role = role };
+	struct site_meaning meaning = { kind->role, .result = kind->result };
 
 	if (!handler)
 		return fail(-ENOTSUP, "the handler of %s starts inside an instruction", opcode);
-	if (leads_to_site(planner, handler, role))
+	if (leads_to_site(planner, handler, meaning))
 		return 0;
 	if (find_meaning(planner, moved, &meaning))
 		return planner__add_site(planner, moved, meaning, opcode);
@@ -189,6 +196,6 @@ int planner__use_opcodes(struct planner *planner)
 	listing__finish(planner->code);
 	for (const struct frame_opcode *each = frame_opcodes; !err && each->name; each++)
 		if (opcode__number(version, each->name) >= 0)
-			err = add_handler_site(planner, each->name, each->role);
+			err = add_handler_site(planner, each);
 	return err ?: planner__add_exception_sites(planner);
 }

@@ -16,46 +16,26 @@
 _Static_assert(STUB_ENTER == ROLE_ENTER && STUB_RETURN == ROLE_RETURN && STUB_YIELD == ROLE_YIELD,
 	       "a stub's roles are a site's");
 
-/* Where the value that an instruction moves to a register was at the start of the handler. */
-static struct operand origin_of(const struct operand origins[INSN_NR_REGS], const struct insn *insn,
-				bool has_stored)
-{
-	const struct operand *source = &insn->source;
-	struct operand origin;
-
-	if (insn->operation != OP_MOVE || source->reg == INSN_NO_REG || source->size != sizeof(u64))
-		return (struct operand){};
-	origin = origins[source->reg];
-	if (source->kind == OPERAND_REGISTER)
-		return origin;
-	if (source->kind != OPERAND_FIELD || origin.kind != OPERAND_REGISTER || has_stored)
-		return (struct operand){};
-	return (struct operand){ OPERAND_FIELD, origin.reg, .value = source->value };
-}
-
 /*
  * A handler begins by noting its instruction in the frame. Any dispatch may lead to any handler, so
- * where one of them finds the frame, it is at the start of all.
+ * where one of them finds those two, they are at the start of all.
  */
-static struct operand find_frame(struct planner *planner, const struct insn *insn)
+static void find_frame(struct planner *planner, const struct insn *insn)
 {
-	struct operand origins[INSN_NR_REGS];
-	bool has_stored = false;
+	struct patch_plan *patch = &planner->plan->patch;
+	struct origins origins = origins__here();
 
-	for (int reg = 0; reg < INSN_NR_REGS; reg++)
-		origins[reg] = (struct operand){ OPERAND_REGISTER, .reg = reg };
 	for (int i = 0; insn && insn->flow == FLOW_NEXT && i < MAX_PROLOGUE; i++) {
-		struct operand moved = origin_of(origins, insn, has_stored);
-
-		if (insn__stores_field(insn, planner->plan->layout.frame_instr))
-			return origins[insn->destination.reg];
-		has_stored |= insn->stores;
-		for (int reg = 0; reg < INSN_NR_REGS; reg++)
-			if (insn->clobbers & 1U << reg)
-				origins[reg] = moved;
+		if (insn__stores_field(insn, planner->plan->layout.frame_instr)) {
+			if (!patch->spec.frame.kind)
+				patch->spec.frame = origins.of[insn->destination.reg];
+			if (!patch->instruction.kind)
+				patch->instruction = origins.of[insn->source.reg];
+			return;
+		}
+		origins__run(&origins, insn);
 		insn = listing__onward(planner->code, insn);
 	}
-	return (struct operand){};
 }
 
 /* 3.11 has no versions of code, but there a code's first calls run a RESUME of their own. */
@@ -71,12 +51,12 @@ static int add_stubs(struct planner *planner)
 		if (opcode < 0)
 			continue;
 		vec__push(&patch->spec.stubs,
-			  (struct stub){ planner->handlers[opcode], opcode,
-					 each->role | (fresh ? STUB_FRESH : 0) });
+			  (struct stub){
+				  planner->handlers[opcode], opcode,
+				  each->role | (fresh ? STUB_FRESH : 0) |
+					  (each->result == RESULT_CONSTANT ? STUB_CONSTANT : 0) });
 		patch->nr_boot += each->role == ROLE_ENTER;
-		if (!patch->spec.frame.kind)
-			patch->spec.frame =
-				find_frame(planner, planner__handler(planner, each->name));
+		find_frame(planner, planner__handler(planner, each->name));
 	}
 	if (!patch->spec.frame.kind || patch->spec.stubs.len > stubs__max_count())
 		return fail(-ENOTSUP,

@@ -63,8 +63,9 @@ struct patch_plan {
 	struct stub_spec spec; /* those that begin a frame come first */
 	size_t nr_boot;	       /* for how many of those the padding has room */
 	u64 table, padding;
-	u64 gate_offset; /* in the file */
-	char *obstacle;	 /* why it does not, or NULL */
+	u64 gate_offset;	    /* in the file */
+	struct operand instruction; /* where a handler has it as it begins, if that is known */
+	char *obstacle;		    /* why it does not, or NULL */
 };
 
 struct plan {
@@ -92,6 +93,9 @@ bool plan__is_interpreter(struct elf_file *elf);
 int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **result);
 void plan__free(struct plan *plan);
 DEFINE_CLEANUP(struct plan *, plan__free)
+
+/* The function that frees the objects of the type with this symbol, or 0. */
+u64 plan__deallocator(const struct plan *plan, struct elf_file *elf, const char *type_name);
 
 /* Is the instruction at this address of the file one of the loop's? */
 bool plan__in_loop(const struct plan *plan, u64 address);

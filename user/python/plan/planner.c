@@ -29,6 +29,8 @@ int planner__add_site(struct planner *planner, const struct insn *insn, struct s
 			return fail(-ENOTSUP, "%s and %s share their code", other->label, label);
 		if (other->meaning.reg != meaning.reg)
 			other->meaning.reg = NO_REG;
+		if (other->meaning.result != meaning.result)
+			other->meaning.result = RESULT_UNKNOWN;
 		return 0;
 	}
 	if (!insn->probeable || !elf_file__offset_of(planner->elf, site.address, &site.offset))

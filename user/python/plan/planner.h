@@ -30,9 +30,13 @@ int planner__use_opcodes(struct planner *planner);
 struct frame_opcode {
 	const char *name;
 	enum site_role role;
+	enum result_place result;
 };
 
 extern const struct frame_opcode frame_opcodes[];
+
+/* Says of each site of ROLE_LEAVE where its result is, after the sources. */
+void planner__find_results(struct planner *planner);
 
 /* Fills in the plan's `patch`, after the sources. */
 void planner__plan_patch(struct planner *planner);

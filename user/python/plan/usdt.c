@@ -20,9 +20,10 @@ static int add_probes(struct planner *planner, const char *name, enum site_role 
 			continue;
 		elf_file__decode(planner->elf, usdt.address, &insn);
 		err = elf_file__usdt_site(planner->elf, &usdt, &offset, &semaphore)
-			      ?: planner__add_site(planner, &insn,
-						   (struct site_meaning){ role, NO_REG, false },
-						   name);
+			      ?: planner__add_site(
+					 planner, &insn,
+					 (struct site_meaning){ role, NO_REG, .unlinked = false },
+					 name);
 		if (err)
 			return err;
 		vec__last(&plan->sites)->semaphore = semaphore;

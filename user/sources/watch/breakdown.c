@@ -109,16 +109,19 @@ static int compare_shares(const void *left, const void *right)
 }
 
 int breakdown__report(struct source_state *self, struct open_call *call, u64 end_ns,
-		      enum return_how how)
+		      enum return_how how, struct picker pickers[2])
 {
 	struct watcher *watcher = hashmap__get(&self->threads, call->who.tid);
-	scoped(vec__release) VEC(struct call_argument) arguments = {};
 	struct event event = { EVENT_TIMED_CALL, call->who.pid, call->who.tid, .ts = end_ns };
 	struct timed_call_event *timed = &event.timed_call;
 
 	*timed = (struct timed_call_event){ call->function, how, .start_ns = call->start_ns,
 					    .duration_ns = end_ns - call->start_ns };
 	timed->slow = timed->duration_ns >= self->opts->watch->slow_ns;
+	timed->arguments = picker__pick(&pickers[0], self, call->function, call->arguments, false);
+	if (how == HOW_RETURN)
+		timed->results =
+			picker__pick(&pickers[1], self, call->function, call->results, true);
 	if (!timed->slow) {
 		event.stack = catalog__add_stack(self->stream->catalog,
 						 &(struct frame){ call->function, 0 }, 1);
@@ -133,10 +136,6 @@ int breakdown__report(struct source_state *self, struct open_call *call, u64 end
 	event.stack = stack_of(self->stream->catalog, call);
 	balance(self->stream->catalog, call, event.stack, end_ns);
 	vec__sort(&call->shares, compare_shares);
-	vec__for_each(&call->arguments, argument)
-		vec__push(&arguments, (struct call_argument){ argument->name, argument->value,
-							      argument->json });
 	timed->breakdown = (typeof(timed->breakdown)){ call->shares.items, call->shares.len };
-	timed->arguments = (typeof(timed->arguments)){ arguments.items, arguments.len };
 	return stream__push(self->stream, &event);
 }

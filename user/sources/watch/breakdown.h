@@ -2,9 +2,8 @@
 /* A watched call that is under way, and where its time goes. */
 #pragma once
 
-#include "python/live/live.h"
 #include "records/watch.h"
-#include "sources/source.h"
+#include "sources/values/picker.h"
 
 /* Where a coroutine was suspended. The stack begins with the watched function. */
 struct await_sample {
@@ -35,13 +34,11 @@ struct open_call {
 	u64 looked_ns; /* when that was last read from outside */
 	u64 over_ns;   /* since when it has been found to outlive the call, or 0 */
 	VEC(struct await_sample) awaits;
-	argument_list arguments;
-	bool has_arguments;
+	struct kept_values *arguments, *results; /* or NULL */
 };
 
 /* A thread. Calls are named by their keys, since they may be gone. */
 struct watcher {
-	VEC(struct watch_object_record) objects;
 	VEC(u64) arriving,
 		running;   /* the calls of a glimpse that is not complete; of the last one */
 	struct share wait; /* that they are in since `waiting_since`, unless that is 0 */
@@ -52,4 +49,4 @@ void breakdown__add(struct catalog *catalog, struct open_call *call, struct shar
 
 /* Hands a call that has ended to the command. */
 int breakdown__report(struct source_state *self, struct open_call *call, u64 end_ns,
-		      enum return_how how);
+		      enum return_how how, struct picker pickers[2]);

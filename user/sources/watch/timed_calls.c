@@ -40,7 +40,8 @@ static void open_call__free(struct open_call *call)
 {
 	vec__free(&call->shares);
 	vec__free(&call->awaits);
-	arguments__free(&call->arguments);
+	free(call->arguments);
+	free(call->results);
 	free(call);
 }
 
@@ -65,7 +66,8 @@ static int push_untimed(struct source_state *self, u32 pid, function_ref functio
 int timed_calls__close(struct source_state *self, struct open_call *call, u64 end_ns,
 		       enum return_how how)
 {
-	int err = breakdown__report(self, call, MAX(end_ns, call->start_ns), how);
+	int err = breakdown__report(self, call, MAX(end_ns, call->start_ns), how,
+				    ((struct watch_state *)self->own)->pickers);
 
 	open_call__free(hashmap__remove(calls_of(self), call->key));
 	return err;
@@ -265,4 +267,6 @@ void timed_calls__release(void *state)
 	hashmap__drop(&watch->calls);
 	hashmap__drop(&watch->choices);
 	hashmap__drop(&watch->own);
+	picker__free(&watch->pickers[0]);
+	picker__free(&watch->pickers[1]);
 }

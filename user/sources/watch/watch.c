@@ -1,62 +1,41 @@
 // SPDX-License-Identifier: MIT
 /*
- * `watch`: the ticks and context switches inside a watched call show that it is really running, its
- * arguments, and where its time goes. All of that is kept with the call, and dropped if it is
- * quick.
+ * `watch`: the ticks and context switches inside a watched call show that it is really running, and
+ * where its time goes. All of that is kept with the call, and dropped if it is quick.
  */
 #include "base/clock.h"
 #include "decode/stacks.h"
-#include "python/live/arguments.h"
-#include "python/live/remote.h"
 #include "records/sched.h"
 #include "sources/patterns.h"
+#include "sources/values/plan.h"
 #include "sources/watch/watch_hits.h"
 #include "sources/watch/watch_looks.h"
 
 /* So that the shortest slow call has one for sure. Each takes some 30 us of a deep stack. */
 #define TICKS_A_CALL 1.25
 
-static int decode_object(struct source_state *self, const struct record *record, size_t size)
+/* A watchpoint may send a call's arguments again, but only the first are from its entry. */
+static int decode_values(struct source_state *self, const struct record *record, size_t size)
 {
-	struct watcher *watcher = source__thread(self, record->who.tid);
+	const struct values_record *values = (const void *)record;
+	struct open_call *call = timed_calls__find(self, record->who.image, values->frame);
+	struct kept_values **kept;
 
-	vec__push(&watcher->objects, *(const struct watch_object_record *)record);
+	if (!call)
+		return 0;
+	kept = record->detail == VALUES_AT_RETURN ? &call->results : &call->arguments;
+	*kept = *kept ?: kept_values__new(values, size);
 	return 0;
-}
-
-/* The values come from the copies; types and names, which do not change, from the process. */
-static void read_arguments(const struct known_image *image, const struct watcher *watcher,
-			   const struct watch_frame_record *frame, argument_list *arguments)
-{
-	scoped(remote__close) struct remote remote = remote__open(&image->python);
-	scoped(vec__release) VEC(struct remote_copy) copies = {};
-
-	vec__for_each(&watcher->objects, object)
-		vec__push(&copies, (struct remote_copy){ object->address, object->bytes,
-							 sizeof(object->bytes) });
-	remote.copies = copies.items;
-	remote.nr_copies = copies.len;
-	arguments__read(&remote, &(struct raw_frame){ frame->frame, .code = frame->code },
-			MAX_ARGUMENTS_SENT, arguments);
-	if (remote.denied)
-		arguments__free(arguments);
 }
 
 static int decode_frame(struct source_state *self, const struct record *record, size_t size)
 {
 	struct watcher *watcher = source__thread(self, record->who.tid);
-	const struct known_image *image = images__find(self->stream, record->who.image);
 	const struct watch_frame_record *frame = (const void *)record;
 	struct open_call *call = timed_calls__find(self, record->who.image, frame->frame);
 
 	if (call)
 		vec__push(&watcher->arriving, call->key);
-	if (call && !call->has_arguments && watcher->objects.len && image &&
-	    image->python.interpreter) {
-		read_arguments(image, watcher, frame, &call->arguments);
-		call->has_arguments = true;
-	}
-	watcher->objects.len = 0;
 	return call ? 0 : watch_hits__check_stray(self, frame);
 }
 
@@ -206,7 +185,6 @@ static void release_watcher(void *state)
 {
 	struct watcher *watcher = state;
 
-	vec__free(&watcher->objects);
 	vec__free(&watcher->arriving);
 	vec__free(&watcher->running);
 }
@@ -217,7 +195,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	if (!opts->watch)
 		return false;
 	programs->config.exact = programs->config.watch = programs->switch_stacks = true;
-	programs->config.arguments = opts->watch->arguments;
+	value_plan__install(programs, opts->filter);
 	patterns__install(programs, opts->filter);
 	programs__expect(programs, TRAFFIC_BRISK);
 	programs__tick_within(programs, opts->watch->slow_ns, TICKS_A_CALL);
@@ -235,7 +213,7 @@ const struct source watch_source = {
 		    [RECORD_WATCH_HIT] = watch_hits__decode,
 		    [RECORD_WATCH_BEGIN] = timed_calls__decode_begin,
 		    [RECORD_WATCH_END] = timed_calls__decode_end,
-		    [RECORD_WATCH_OBJECT] = decode_object,
+		    [RECORD_VALUES] = decode_values,
 		    [RECORD_WATCH_FRAME] = decode_frame,
 		    [RECORD_WATCH_SEEN] = decode_seen },
 	.wants_calls = watchlist__starts_probed,

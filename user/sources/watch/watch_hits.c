@@ -84,7 +84,7 @@ static int on_counted(const struct hit *hit)
 	u32 before = watched->references;
 
 	if (record->head.detail != WATCH_CODE)
-		return end(hit);
+		return record->head.detail == WATCH_START ? 0 : end(hit);
 	watched->references = record->references;
 	if (record->head.ts < watched->counted_ns || !record->frame || record->references == before)
 		return 0;

@@ -281,6 +281,7 @@ static int arm(struct source_state *self, struct watchlist *list, struct remote 
 	code_shape__read(remote, definition->code, py_process__jit_enabled(&list->image->python),
 			 &armed->shape);
 	armed->shape.function = definition->function;
+	armed->shape.wants_arguments = self->opts->filter->values.wants.len;
 	room = armed->shape.obstacle
 		       ? fail(-ENOTSUP, "%s", armed->shape.obstacle)
 		       : make_room(self, list, code_sites__needed(remote->plan, &armed->shape));

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "python/live/code_sites.h"
-#include "sources/source.h"
+#include "sources/values/picker.h"
 
 /* After a loss or a gap. No next hit is one away from it. */
 #define UNKNOWN_REFERENCES (UINT32_MAX / 2)
@@ -58,6 +58,7 @@ struct watch_state {
 	struct hashmap own;	/* the indices of the patterns that match the user's own code */
 	size_t next_look;	/* in `calls` */
 	size_t told_of_libraries;
+	struct picker pickers[2]; /* of arguments, and of results */
 };
 
 bool watchlist__starts_probed(struct source_state *self, const struct plan *plan);

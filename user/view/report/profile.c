@@ -132,18 +132,26 @@ static struct table *by_function(const struct profile *profile)
 	scoped(work__free) struct work work = work__by_function(profile);
 	struct table *table = sampled ? table__new(sampled_columns, ARRAY_SIZE(sampled_columns))
 				      : table__new(exact_columns, ARRAY_SIZE(exact_columns));
+	scoped(vec__release) VEC(const struct call_value *) groups = {};
 
 	vec__for_each(&flat->rows, row) {
 		const struct function *function =
 			catalog__function(profile->catalog, row->function);
 
+		if (profile->grouped && !function->group)
+			continue;
+		vec__push(&groups, function->group);
 		if (sampled)
 			add_sampled(table, row, function, &work, flat->total_ns);
 		else
 			add_exact(table, profile, row, function, &work);
 	}
 	net__mark_estimates(table, profile);
+	if (profile->grouped)
+		table__add_groups(table, groups.items);
 	table__sort(table, sampled ? "self,total,function" : "total,self,function");
+	if (profile->grouped)
+		return table;
 	table->text_order = "work_ns";
 	table->footnote = describe_parked(table, profile->catalog, &work);
 	return table;

@@ -26,7 +26,7 @@ struct report_kind {
  */
 extern const struct report_kind report_by_function, report_by_line, report_by_task,
 	report_by_thread, report_by_process, report_by_syscall, report_by_wait, report_by_gil,
-	report_by_gc, report_by_import, report_by_stall;
+	report_by_gc, report_by_import, report_by_stall, report_by_exception;
 
 /* An unknown name is -EINVAL, with the choices as the remedy. */
 int report__find_kind(const char *name, const struct report_kind **kind);

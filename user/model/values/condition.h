@@ -6,46 +6,50 @@
 #pragma once
 
 #include "base/vec.h"
-
-/* A comparison holds for a set of these. */
-enum ordering {
-	ORDER_LESS = 1 << 0,
-	ORDER_EQUAL = 1 << 1,
-	ORDER_GREATER = 1 << 2,
-};
+#include "logic.h"
+#include "model/values/path.h"
 
 enum literal_kind {
 	LITERAL_NUMBER,
 	LITERAL_STRING,
+	LITERAL_BYTES,
 	LITERAL_NONE,
 	LITERAL_BOOL,
 };
 
 struct literal {
 	enum literal_kind kind;
-	double number; /* also of a bool */
-	char *text;    /* a string's; or a number's unit, which may be empty */
+	long double number; /* also of a bool */
+	char *digits;	    /* of a whole number in decimal; else NULL */
+	char *text;	    /* a string's; or a number's unit, which may be empty */
+	const char *place;  /* in the condition's text */
 };
 
 struct comparison {
 	char *name;
-	size_t place; /* of the name in the condition's text */
 	unsigned int holds_for;
+	bool by_identity;
 	struct literal literal;
 };
 
 struct condition {
 	const char *text; /* borrowed */
 	VEC(struct comparison) comparisons;
-	VEC(int) steps; /* private */
+	VEC(int) steps; /* as logic.h has them */
+};
+
+enum condition_names {
+	NAMES_ARE_COLUMNS,
+	NAMES_ARE_PATHS,
 };
 
 /* Fails with a sentence that points at the place. Free the condition either way. */
-int condition__parse(struct condition *condition, const char *text);
+int condition__parse(struct condition *condition, const char *text, enum condition_names names);
 void condition__free(struct condition *condition);
 
-/* `results` has one for each comparison. */
-bool condition__holds(const struct condition *condition, const bool *results);
+/* From a bit for each comparison, to 1 or 0. It neither holds nor fails while too little is known.
+ */
+struct truths condition__judge(const struct condition *condition, struct truths results);
 
 static inline bool comparison__holds(const struct comparison *comparison, int order)
 {
@@ -56,5 +60,5 @@ static inline bool comparison__holds(const struct comparison *comparison, int or
 
 static inline bool comparison__is_equality(const struct comparison *comparison)
 {
-	return comparison__holds(comparison, -1) == comparison__holds(comparison, 1);
+	return logic__is_equality(comparison->holds_for);
 }
