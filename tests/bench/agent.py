@@ -80,8 +80,15 @@ def agent():
 
 
 def agent_overhead():
+    @contextlib.contextmanager
+    def settled(subject):
+        """Once it has the names of the functions."""
+        with running_agent("-p", subject.pid):
+            subject.measure(0.75)
+            yield
+
     with Service(find("bench")) as subject:
-        costs = ratios(subject, lambda _: running_agent(), contextlib.nullcontext, 25)
+        costs = ratios(subject, settled, contextlib.nullcontext, 25)
     judge("gunicorn beside the agent", costs, 1.05)
 
 

@@ -2,6 +2,7 @@
 #include <sys/stat.h>
 
 #include "attach/containers.h"
+#include "base/error.h"
 #include "scratch.h"
 
 #define ID  "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
@@ -93,7 +94,9 @@ static void bare_runtime(void **state)
 {
 	put_file("run/crun/web/config.json", "{}");
 	expect("0::/web\n", "web - - -");
+	error__set("the caller's");
 	expect("0::/other\n", "- - - -");
+	assert_string_equal(error__message(), "the caller's");
 }
 
 int main(void)

@@ -10,7 +10,6 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
-#include "proc/maps.h"
 #include "proc/proc.h"
 
 #define ID_LENGTH	64
@@ -61,11 +60,20 @@ static void offer_json(const char **field, const json_t *string)
 	offer(field, json_string_value(string), json_string_length(string));
 }
 
+/* Most of these files are missing, which must not replace the error that a caller is about to tell.
+ */
+static int open_below(int root, const char *path)
+{
+	struct open_how how = { O_RDONLY | O_NONBLOCK | O_CLOEXEC, .resolve = RESOLVE_IN_ROOT };
+
+	return (int)syscall(SYS_openat2, root, path, &how, sizeof(how));
+}
+
 static int open_at(int root, struct place place, const char *id)
 {
 	cleanup(free) char *path = xasprintf("%s%s%s", place.before, id, place.after);
 
-	return root__open(root, path);
+	return open_below(root, path);
 }
 
 /* Consumes the descriptor. Jansson takes NULL for any value, as one that has nothing. */
@@ -109,7 +117,7 @@ static void ask_docker(struct placement *found, int root, const char *id)
 static void ask_podman(struct placement *found, int root, const char *id)
 {
 	for (size_t i = 0; !found->container && i < ARRAY_SIZE(podman_lists); i++) {
-		cleanup(json_decref) json_t *list = load(root__open(root, podman_lists[i]));
+		cleanup(json_decref) json_t *list = load(open_below(root, podman_lists[i]));
 
 		for (size_t at = 0; at < json_array_size(list); at++) {
 			const json_t *entry = json_array_get(list, at);
@@ -124,9 +132,7 @@ static void ask_podman(struct placement *found, int root, const char *id)
 /* Whatever the runtime, the kubelet links POD_NAMESPACE_CONTAINER-ID.log, soon after the start. */
 static void ask_kubelet(struct placement *found, int root, const char *id)
 {
-	struct open_how how = { O_RDONLY | O_DIRECTORY | O_CLOEXEC,
-				.resolve = root == AT_FDCWD ? 0 : RESOLVE_IN_ROOT };
-	int fd = (int)syscall(SYS_openat2, root, "/var/log/containers", &how, sizeof(how));
+	int fd = open_below(root, "/var/log/containers");
 	cleanup(closedir) DIR *logs = fd < 0 ? NULL : fdopendir(fd);
 	cleanup(free) char *ending = xasprintf("-%s.log", id);
 
@@ -234,8 +240,10 @@ struct placement containers__place_cgroup(const char *cgroups, int root)
 struct placement containers__place(u32 pid)
 {
 	scoped(strbuf__free) struct strbuf cgroups = {};
-	cleanup(close) int host = root__hold(1);
+	cleanup(close) int host = open("/proc/1/root", O_PATH | O_CLOEXEC);
 
+	if (host < 0)
+		host = open("/", O_PATH | O_CLOEXEC);
 	proc__read(proc__live_thread(pid), "cgroup", &cgroups);
-	return containers__place_cgroup(strbuf__str(&cgroups), host < 0 ? AT_FDCWD : host);
+	return containers__place_cgroup(strbuf__str(&cgroups), host);
 }
