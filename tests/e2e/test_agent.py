@@ -195,7 +195,6 @@ def test_frequent_waits_count_by_their_length(tracer, spawn, python, script, tmp
     assert int(re.search(r"([\d,]+) events", summary)[1].replace(",", "")) < 1500
 
 
-@pytest.mark.sanitize
 def test_requests_that_are_refused(tracer, spawn, python):
     target = spawn(python, "-c", "import time; print(flush=True); time.sleep(1000)")
     target.readline()
@@ -280,6 +279,7 @@ def test_names_survive_rotation(tracer, spawn, python, script, tmp_path):
     assert len(made) == traces.count("made_") and len(set(made)) > 2900
 
 
+@pytest.mark.sanitize
 def test_a_flight_recorder_beside_the_metrics(tracer, spawn, python, script, tmp_path):
     source = """
         import time

@@ -16,6 +16,7 @@ struct agent_args {
 	struct agent_opts agent;
 	struct watch_opts watch;
 	struct flight_opts flight;
+	struct filter timed; /* -F, and the triggers' functions; its lists are borrowed */
 	bool no_idle, no_stalls, gc;
 };
 
@@ -23,6 +24,7 @@ static int serve(struct run *run)
 {
 	struct agent_args *args = container_of(run->opts, struct agent_args, run);
 
+	run->filter = args->timed;
 	return loop__run(run, &args->agent, &args->flight);
 }
 
@@ -42,10 +44,10 @@ static int fit_capture(struct agent_args *args)
 	args->watch.exact = args->flight.watch.exact = capture->patch;
 	if (args->run.filter.only.len)
 		capture->watch = &args->watch;
+	args->timed = args->run.filter;
 	capture->takes_requests = capture->every_exit = true;
 	capture->no_thread_names = !args->flight.last_ns;
-	return args->flight.last_ns ? flight_opts__fit(&args->flight, capture, &args->run.filter)
-				    : 0;
+	return args->flight.last_ns ? flight_opts__fit(&args->flight, capture, &args->timed) : 0;
 }
 
 static int run_agent(void *data, const char *command_line)
