@@ -237,8 +237,10 @@ def test_tls_is_verified_and_a_token_can_be_replaced(tracer, spawn, sleeper, tmp
     headers.write_text("# ours\r\nAuthorization: Bearer one\r\n\r\n")
     with Receiver(tls=tls) as receiver:
         output = "--pyroscope", receiver.url, "--pyroscope-headers", headers
-        refused = tracer.run("agent", *output, "-d", "10ms", "-p", sleeper.pid).stderr
-        assert "certificate" in refused and not receiver.pushes
+        agent, *_ = start_pushing(tracer, sleeper, *output)
+        agent.expect("SSL certificate problem")
+        agent.stop()
+        assert not receiver.pushes
 
         agent, *_ = start_pushing(tracer, sleeper, *output, "--ca-file", "certificate")
         for token in "one", "two":

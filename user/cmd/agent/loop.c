@@ -46,16 +46,21 @@ static void release(struct sink *sink)
 	free(loop);
 }
 
-/* With timed calls, a process that imports a module is held until the next poll. */
+/*
+ * The stacks of sleepers are read in the polls at the start. With timed calls, a process that
+ * imports a module is held until the next poll.
+ */
 static void pace(struct loop *loop, u64 work_ns)
 {
-	const struct run *run = loop->run;
-	u64 now = clock__now();
-	u64 fitting_ms = (now - loop->polled_ns) * WORK_A_POLL_MS / MAX(work_ns, 1);
+	const struct capture_opts *opts = &loop->run->opts->capture;
+	u64 now = clock__now(), ready = capture__ready_ns(loop->run->capture);
+	u64 wait_ms = (now - loop->polled_ns) * WORK_A_POLL_MS / MAX(work_ns, 1);
+	u64 end = opts->duration_ns ? ready + opts->duration_ns : UINT64_MAX;
 
-	loop->wait_ms = run->opts->capture.watch || !capture__ready_ns(run->capture)
-				? BUSY_WAIT_MS
-				: (int)MIN(MAX(fitting_ms, BUSY_WAIT_MS), CALM_WAIT_MS);
+	if (opts->watch || !ready || loop->polled_ns < ready + BUSY_WAIT_MS * NS_PER_MS)
+		wait_ms = 0;
+	wait_ms = MIN(wait_ms, (end - MIN(now, end)) / NS_PER_MS);
+	loop->wait_ms = (int)MIN(MAX(wait_ms, BUSY_WAIT_MS), CALM_WAIT_MS);
 	loop->polled_ns = now;
 }
 
