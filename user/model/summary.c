@@ -82,6 +82,7 @@ static void end_process(struct summary *summary, const struct event *event)
 	process = &summary->processes.items[entry->value - 1];
 	hashmap__remove(&summary->running, event->pid);
 	process->exited = true;
+	process->exit_unseen = event->exit.unseen;
 	process->status = event->exit.status;
 	process->signal = event->exit.signal;
 	if (summary->keep_exited)

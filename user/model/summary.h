@@ -22,6 +22,7 @@ struct summary_process {
 	char *command, *executable, *cgroup, *version, *method, *reason; /* as in EVENT_PROCESS */
 	struct placement placement;
 	bool was_traced, exited;
+	bool exit_unseen; /* so it has no status */
 	u32 status, signal;
 };
 
