@@ -260,8 +260,24 @@ def test_names_stay_right_while_old_ones_are_forgotten(tracer, service, options)
 
 
 @pytest.mark.long
+def test_values_stay_with_their_functions_while_names_are_forgotten(tracer, service):
+    """The numbers of functions are used again only after tens of thousands."""
+    asked = "-R", "made_*0_*@retval", "-R", "made_*1_*@type(retval)"
+    options = *asked, "-F", "made_*", "--if", "duration > 0", "--buffer-size", "32M"
+    tracing = tracer.start("record", "--last", "5m", *options, "-p", service.pid)
+    for first in range(0, 100_000, 1000):
+        service.do(f"churn(1000, {first})")
+    ends = tracer.run("replay", "--json", "-F", "made_*", "-D", "1", ask(tracing)).of("return")
+    numbers = [end["function"].split("made_")[1].split("_")[0] for end in ends]
+    assert numbers == list(map(str, range(100_000)))
+    paths = {"0": ["retval"], "1": ["type(retval)"]}
+    for number, end in zip(numbers, ends, strict=True):
+        assert list(end.get("values", [])) == paths.get(number[-1], []), number
+
+
+@pytest.mark.long
 def test_processes_that_are_gone_are_forgotten(tracer, spawn, python):
-    """The exits of some go untold, since they come before the process is known to be Python."""
+    """Some end before they are known to be Python, and the kernel does not tell of those."""
     tracing = tracer.start("record", "--last", "0.5s", "--sample", "-a")
     many = f"for i in $(seq 300); do {python} -ISc 'import os; os._exit(0)' & done; wait"
     shell = spawn("sh", "-c", f"{many}; echo $!")

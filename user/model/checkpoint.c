@@ -2,13 +2,11 @@
 #include "model/checkpoint.h"
 
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "model/call_stacks.h"
 
 struct standing_process {
 	TAILQ_ENTRY(standing_process) link;
 	struct event *description, *name; /* the latest of each; the second may be NULL */
-	u64 missed_ts;			  /* when it was found not to exist, or 0 */
 };
 
 struct standing_thread {
@@ -54,7 +52,6 @@ static void describe_process(struct checkpoint *checkpoint, const struct event *
 	if (!process->description)
 		TAILQ_INSERT_TAIL(&checkpoint->processes, process, link);
 	replace(&process->description, event);
-	process->missed_ts = 0;
 }
 
 static void forget_process(struct checkpoint *checkpoint, u32 pid)
@@ -109,27 +106,11 @@ void checkpoint__track(struct checkpoint *checkpoint, const struct event *event)
 		return take_name(checkpoint, event);
 	default:
 		call_stacks__end(&checkpoint->call_stacks, event, release_thread, NULL);
-		/* After an exec it is described anew, or else its exit may go untold. */
+		/* After an exec it is described anew, and its name is gone. */
 		if (event->kind == EVENT_EXEC ||
 		    (event->kind == EVENT_EXIT && event->exit.last_thread))
 			forget_process(checkpoint, event->pid);
 	}
-}
-
-void checkpoint__sweep(struct checkpoint *checkpoint, u64 ts, bool (*exists)(u32 pid))
-{
-	scoped(vec__release) VEC(u32) gone = {};
-	struct standing_process *process;
-
-	TAILQ_FOREACH(process, &checkpoint->processes, link) {
-		if (process->missed_ts && process->missed_ts < ts)
-			vec__push(&gone, process->description->pid);
-		else if (!process->missed_ts && !exists(process->description->pid))
-			process->missed_ts = clock__now();
-	}
-	vec__for_each(&gone, pid)
-		checkpoint__track(checkpoint,
-				  &(struct event){ EVENT_EXIT, *pid, .exit.last_thread = true });
 }
 
 static int push_thread(const struct standing_thread *standing, u64 ts, struct sink *sink)

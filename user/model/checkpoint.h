@@ -15,12 +15,6 @@ DEFINE_CLEANUP(struct checkpoint *, checkpoint__free)
 
 void checkpoint__track(struct checkpoint *checkpoint, const struct event *event);
 
-/*
- * For a live stream that has come up to `ts`: forgets the processes whose exit went untold. One
- * that does not exist is forgotten by a later sweep, when its last events must have come.
- */
-void checkpoint__sweep(struct checkpoint *checkpoint, u64 ts, bool (*exists)(u32 pid));
-
 /* Pushes the open calls, as context, and the start of each wait. All get the time `ts`. */
 int checkpoint__push_threads(const struct checkpoint *checkpoint, u64 ts, struct sink *sink);
 

@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/units.h"
+#include "model/checkpoint.h"
 #include "store/renumber.h"
 
 /* To a span, or to the size. More would waste less at the old end, and repeat more names. */
@@ -22,7 +23,7 @@ struct segment {
 
 struct history {
 	struct sink sink; /* for checkpoints */
-	const struct catalog *catalog;
+	struct catalog *catalog;
 	u64 span_ns, max_size;
 	struct checkpoint *checkpoint;
 
@@ -163,12 +164,12 @@ struct excerpt history__excerpt(struct history *history, u64 from_ts)
 	return excerpt;
 }
 
-struct checkpoint *history__checkpoint(const struct history *history)
+void history__keep(const struct history *history)
 {
-	return history->checkpoint;
+	checkpoint__keep(history->checkpoint, history->catalog);
 }
 
-struct history *history__new(const struct catalog *catalog, u64 span_ns, u64 max_size)
+struct history *history__new(struct catalog *catalog, u64 span_ns, u64 max_size)
 {
 	static const struct sink_ops ops = { .push = put_checkpoint };
 	struct history *history = xnew(struct history);

@@ -7,13 +7,13 @@
  */
 #pragma once
 
-#include "model/checkpoint.h"
+#include "model/event.h"
 #include "store/excerpt.h"
 
 struct history;
 
 /* It is to hold about `span_ns`. Neither it nor the file of an excerpt outgrows `max_size`. */
-struct history *history__new(const struct catalog *catalog, u64 span_ns, u64 max_size);
+struct history *history__new(struct catalog *catalog, u64 span_ns, u64 max_size);
 void history__free(struct history *history);
 
 void history__add(struct history *history, const struct event *event);
@@ -27,5 +27,5 @@ u64 history__reach_ns(const struct history *history);
 /* What it has from `from_ts` on. It says so if `max_size` has cut into that. */
 struct excerpt history__excerpt(struct history *history, u64 from_ts);
 
-/* As of its latest event. That is all it needs of the catalog. */
-struct checkpoint *history__checkpoint(const struct history *history);
+/* For catalog__rotate(). */
+void history__keep(const struct history *history);

@@ -31,11 +31,11 @@ static int print_json(const struct summary *summary, struct output *out)
 	vec__for_each(&summary->processes, p) {
 		json = json__open_line(&out->buf, "process");
 		json__uint(&json, "pid", p->pid);
-		jsonl__put_process(&json,
-				   &(struct process_event){ p->parent_pid, p->command,
-							    p->executable, p->cgroup, p->version,
-							    p->method, .reason = p->reason });
-		if (p->exited)
+		jsonl__put_process(&json, &(struct process_event){ p->parent_pid, p->command,
+								   p->executable, p->cgroup,
+								   p->version, p->method, p->reason,
+								   .placement = p->placement });
+		if (p->exited && !p->exit_unseen)
 			json__uint(&json, p->signal ? "signal" : "status", p->signal ?: p->status);
 		json__close_line(&json);
 	}
@@ -106,6 +106,8 @@ static void print_process(const struct summary_process *process, size_t depth, s
 	if (process->exited && process->signal) {
 		strbuf__puts(&state, "; killed by ");
 		describe__signal(&state, process->signal);
+	} else if (process->exit_unseen) {
+		strbuf__puts(&state, "; ended");
 	} else if (process->exited) {
 		strbuf__printf(&state, "; status %u", process->status);
 	}

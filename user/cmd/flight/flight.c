@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/flight/flight.h"
 
-#include <signal.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/time_of_day.h"
@@ -14,8 +12,6 @@
 
 /* Between two files of one trigger. It doubles for as long as that keeps firing. */
 #define FIRST_PAUSE_NS NS_PER_SEC
-
-#define SWEEP_NS (2 * NS_PER_SEC)
 
 /* A trigger at work. */
 struct alarm {
@@ -32,7 +28,7 @@ struct flight {
 	struct history *history;
 	struct flight_writer *writer;
 	VEC(struct alarm) alarms;
-	u64 now, sweep_ts;
+	u64 now;
 
 	/* Of the next file. */
 	struct strbuf causes;
@@ -174,20 +170,11 @@ static int push(struct sink *sink, const struct event *event)
 	return event->kind == EVENT_END ? finish(flight) : 0;
 }
 
-static bool exists(u32 pid)
-{
-	return !kill((pid_t)pid, 0) || errno != ESRCH;
-}
-
 static int flush(struct sink *sink, u64 now)
 {
 	struct flight *flight = container_of(sink, struct flight, sink);
 
 	flight->now = MAX(flight->now, now);
-	if (now >= flight->sweep_ts) {
-		flight->sweep_ts = now + SWEEP_NS;
-		checkpoint__sweep(history__checkpoint(flight->history), now, exists);
-	}
 	history__advance(flight->history, flight->now, stretch_start(flight));
 	return 0;
 }
@@ -203,9 +190,7 @@ int flight__tend(struct sink *sink, struct capture *capture)
 
 void flight__keep(struct sink *sink)
 {
-	struct flight *flight = container_of(sink, struct flight, sink);
-
-	checkpoint__keep(history__checkpoint(flight->history), flight->catalog);
+	history__keep(container_of(sink, struct flight, sink)->history);
 }
 
 static void release(struct sink *sink)

@@ -109,7 +109,7 @@ int flight_opts__fit(struct flight_opts *opts, struct capture_opts *capture, str
 
 	opts->max_files = opts->max_files ?: DEFAULT_MAX_FILES;
 	opts->max_size = opts->max_size ?: DEFAULT_MAX_SIZE;
-	capture->takes_requests = true;
+	capture->takes_requests = capture->every_exit = true;
 	capture->estimates = true;
 	if (capture->watch) {
 		opts->watch = *capture->watch;
