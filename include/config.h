@@ -28,6 +28,7 @@ struct config {
 	bool emits_calls, aggregate, watch;
 	bool patch, batches; /* with the first alone, the shadow stack has only watched frames */
 	bool per_thread;
+	bool objects;	      /* are read: for the next, or for the messages of exceptions */
 	bool values;	      /* of some calls are read; see value_plan.h */
 	bool reads_at_return; /* or judges there */
 	bool estimates;	      /* evidence is gathered beside the calls */

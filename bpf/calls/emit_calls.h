@@ -59,12 +59,10 @@ static __always_inline int emit__return_record(struct shadow *shadow,
 	return emit__try(&shadow->thread, &record.call.head, offsetof(struct call_record, held_ns));
 }
 
-/* Whether the frame at `depth`, which ends now, was never emitted and is not to be. */
-static __always_inline bool emit__leaves_out(const struct shadow *shadow,
-					     const struct shadow_frame *frame, __u32 depth,
-					     __u64 now)
+/* Whether a frame that ends now, and was not emitted yet, is not to be. */
+static __always_inline bool emit__leaves_out(const struct shadow_frame *frame, __u64 now)
 {
-	return config.filtered && shadow->call_stack.emitted <= depth &&
+	return config.filtered &&
 	       (!frame->wanted || (now - frame->start_ns < config.min_duration_ns &&
 				   !(frame->flags & FRAME_CONTEXT)));
 }
@@ -75,11 +73,13 @@ static __always_inline void emit__return(struct shadow *shadow, const struct sha
 {
 	struct record head = { now, shadow->thread.who, RECORD_RETURN, .detail = depth };
 
-	if (emit__leaves_out(shadow, frame, depth, now))
-		return;
-	if (shadow->call_stack.emitted <= depth && emit__calls_up_to(shadow, depth + 1)) {
-		emit__lose(&shadow->thread, 2);
-		return;
+	if (shadow->call_stack.emitted <= depth) {
+		if (emit__leaves_out(frame, now))
+			return;
+		if (emit__calls_up_to(shadow, depth + 1)) {
+			emit__lose(&shadow->thread, 2);
+			return;
+		}
 	}
 	shadow->call_stack.emitted = depth;
 	if (emit__return_record(shadow, frame, head, how))

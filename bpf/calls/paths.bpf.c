@@ -11,6 +11,9 @@
 #define CODE_VARKEYWORDS 0x8
 #define KIND_FREE	 0x80 /* of a local that holds the cell of an outer function */
 
+/* Of C code, which stands for None. It is no enum item_kind. */
+#define EMPTY_SLOT 0xff
+
 #define REAL_INFINITY 0x7ff0000000000000LL
 
 struct value_plan value_plan;
@@ -24,9 +27,9 @@ __noinline int paths__learn_code(struct thread *thread, struct object_reader *re
 				 __u32 readings)
 {
 	struct known_code *code;
-	struct dict_entries names;
+	__u64 names;
 
-	if (!thread || !reader)
+	if (!config.objects || !thread || !reader)
 		return -EINVAL;
 	code = paths__code(reader);
 	code->image = thread->who.image;
@@ -36,10 +39,10 @@ __noinline int paths__learn_code(struct thread *thread, struct object_reader *re
 		code->at_return |= value_plan.at_return[i] * (readings >> i & 1);
 	}
 	code->is_judged = value_plan.logic_len && readings & 1;
-	names = keys__of_tuple(thread, local_names(thread, reader));
+	names = local_names(thread, reader);
 	for (int i = 0; i < MAX_PATHS; i++)
 		if ((code->at_entry | code->at_return) >> i & 1) {
-			int index = keys__find(thread, &names, value_plan.paths[i].steps);
+			int index = keys__find_in_tuple(thread, names, value_plan.paths[i].steps);
 
 			code->locals[i] = index < 0 ? NO_LOCAL : index;
 		}
@@ -76,7 +79,7 @@ __noinline __u64 paths__moved_local(struct thread *thread, struct object_reader 
 	struct cell_search search = { thread, .found = -1 };
 	__u64 names, cell;
 
-	if (!thread || !reader || objects_of(thread)->code_cell_names == ABSENT)
+	if (!config.objects || !thread || !reader || objects_of(thread)->code_cell_names == ABSENT)
 		return 0;
 	names = local_names(thread, reader);
 	search.name = tuple__item(thread, names, index);
@@ -94,7 +97,7 @@ __noinline int paths__visit_local(struct thread *thread, struct object_reader *r
 	const struct object_layout *objects;
 	__u64 object, kinds;
 
-	if (!thread || !reader)
+	if (!config.objects || !thread || !reader)
 		return -EINVAL;
 	objects = objects_of(thread);
 	object = slot_of(thread, reader, index) ?: paths__moved_local(thread, reader, index);
@@ -111,7 +114,6 @@ __noinline int paths__visit_local(struct thread *thread, struct object_reader *r
 	return object ? reader__visit(thread, reader, object) : -ENOENT;
 }
 
-/* Each of the next two returns 0, or an enum item_kind that says why it went nowhere. */
 static __always_inline int visit_root(struct thread *thread, struct object_reader *reader,
 				      const struct planned_path *path, __u32 number)
 {
@@ -126,38 +128,63 @@ static __always_inline int visit_root(struct thread *thread, struct object_reade
 	return paths__visit_local(thread, reader, local) ? ITEM_UNBOUND : 0;
 }
 
+/* Returns 0 at the end of the path, and else the enum item_kind that stands in for its value. */
 __noinline int paths__follow(struct thread *thread, struct object_reader *reader, __u64 number)
 {
-	const struct planned_path *path;
-	__u32 step = 0, used;
 	int failure;
 
 	barrier_var(number);
-	if (!thread || !reader || number >= MAX_PATHS)
-		return -EINVAL;
+	if (!config.objects || !thread || !reader || number >= MAX_PATHS)
+		return ITEM_UNREADABLE;
+	reader->step = 0;
+	failure = visit_root(thread, reader, &value_plan.paths[number], number);
+	if (failure)
+		return failure;
+#pragma nounroll
+	for (__u64 step = 1; step < MAX_PATH_STEPS; step++) {
+		__s64 next;
+
+		if (thread->fault || step >= value_plan.paths[number].len)
+			break;
+		reader->step = step;
+		next = lookup__step(thread, reader, &value_plan.paths[number].steps[step],
+				    number * MAX_PATH_STEPS + step);
+		if (next <= 0)
+			return (int)-next ?: EMPTY_SLOT;
+		reader__visit(thread, reader, next);
+	}
+	return 0;
+}
+
+/* Adds an item for the path that was just followed, and makes the tests of it. */
+__noinline int paths__conclude(struct thread *thread, struct object_reader *reader, __u64 number,
+			       int kind)
+{
+	const struct planned_path *path;
+	__u32 used;
+
+	barrier_var(number);
+	if (!config.objects || !thread || !reader || number >= MAX_PATHS ||
+	    !reader__has_room(reader))
+		return -ENOSPC;
 	path = &value_plan.paths[number];
 	used = reader->used;
-	failure = visit_root(thread, reader, path, number);
-#pragma nounroll
-	while (!failure && !thread->fault && step + 1 < MIN(path->len, MAX_PATH_STEPS)) {
-		__s64 next = lookup__step(thread, reader, &path->steps[step + 1],
-					  number * MAX_PATH_STEPS + step);
-
-		step++;
-		if (!next && step + 1 == path->len && !path->wrap)
-			return value__put_kind(thread, reader, number, ITEM_NONE, 0);
-		if (next > 0)
-			reader__visit(thread, reader, next);
-		else
-			failure = (int)-next ?: ITEM_NO_ATTRIBUTE;
+	if (!kind && !thread->fault) {
+		reader->step = MAX_PATH_STEPS;
+		kind = value__put(thread, reader, number, path->wrap);
 	}
-	if (!failure && !thread->fault)
-		failure = value__put(thread, reader, number, path->wrap);
 	if (thread->fault) {
 		reader->used = used;
-		failure = ITEM_UNREADABLE;
+		kind = ITEM_UNREADABLE;
 	}
-	return failure > 0 ? value__put_kind(thread, reader, number, failure, step) : failure;
+	if (kind == EMPTY_SLOT)
+		value__put_kind(thread, reader, number,
+				reader->step + 1 == path->len && !path->wrap ? ITEM_NONE
+									     : ITEM_NO_ATTRIBUTE);
+	else if (kind)
+		value__put_kind(thread, reader, number, kind);
+	return path->tests ? paths__test(reader, path->tests, reader__item_at(reader, reader->last))
+			   : 0;
 }
 
 struct following {
@@ -180,13 +207,13 @@ static long put_argument(__u32 index, struct following *job)
 	struct object_reader *reader = job->reader;
 
 	if (index == MAX_ARGUMENTS || reader->used > VALUES_ROOM * 3 / 4) {
-		value__put_kind(thread, reader, ITEM_OF_MORE, ITEM_NONE, 0);
+		value__put_kind(thread, reader, ITEM_OF_MORE, ITEM_NONE);
 		return 1;
 	}
 	value__put_at(thread, reader, tuple__item(thread, job->names, index), ITEM_OF_NAME);
 	if (paths__visit_local(thread, reader, index))
 		value__put_kind(thread, reader, ITEM_OF_ARGUMENT,
-				thread->fault ? ITEM_UNREADABLE : ITEM_UNBOUND, 0);
+				thread->fault ? ITEM_UNREADABLE : ITEM_UNBOUND);
 	else
 		value__put(thread, reader, ITEM_OF_ARGUMENT, WRAP_NONE);
 	put_fault_aside(thread, &job->fault);
@@ -199,7 +226,7 @@ __noinline int paths__put_arguments(struct thread *thread, struct object_reader 
 	const struct object_layout *objects;
 	__u32 flags;
 
-	if (!thread || !reader)
+	if (!config.objects || !thread || !reader)
 		return -EINVAL;
 	objects = objects_of(thread);
 	flags = peek_as(__u32, thread, reader->code + thread->image.layout.code_flags);
@@ -217,17 +244,15 @@ __noinline int paths__read(struct thread *thread, struct object_reader *reader, 
 {
 	__u64 fault = 0;
 
-	if (!thread || !reader)
+	if (!config.objects || !thread || !reader)
 		return -EINVAL;
 	reader->used = 0;
 	reader->results = (struct truths){};
 #pragma nounroll
 	for (__u32 i = 0; i < MAX_PATHS && (__u16)paths >> i; i++) {
 		put_fault_aside(thread, &fault);
-		if (paths >> i & 1 && !paths__follow(thread, reader, i) &&
-		    value_plan.paths[i].tests)
-			paths__test(reader, value_plan.paths[i].tests,
-				    reader__item_at(reader, reader->last));
+		if (paths >> i & 1)
+			paths__conclude(thread, reader, i, paths__follow(thread, reader, i));
 	}
 	put_fault_aside(thread, &fault);
 	if (paths & ALL_ARGUMENTS)
@@ -263,7 +288,8 @@ __noinline int paths__compare(struct object_reader *reader, const struct planned
 {
 	__s64 real;
 
-	if (!reader || !test || !item || item->kind > ITEM_CLASS || test->kind == TEST_LEFT)
+	if (!config.objects || !reader || !test || !item || item->kind > ITEM_CLASS ||
+	    test->kind == TEST_LEFT)
 		return 0;
 	if (test->kind == TEST_NONE)
 		return item->kind == ITEM_NONE ? ORDER_EQUAL : ORDER_UNEQUAL;
@@ -288,7 +314,7 @@ __noinline int paths__compare(struct object_reader *reader, const struct planned
 
 __noinline int paths__test(struct object_reader *reader, __u32 tests, const struct value_item *item)
 {
-	if (!reader || !item)
+	if (!config.objects || !reader || !item)
 		return -EINVAL;
 #pragma nounroll
 	for (__u32 i = 0; i < MAX_COMPARISONS && tests >> i; i++)
@@ -313,7 +339,7 @@ __noinline int paths__judge(const struct object_reader *reader)
 {
 	struct judging job = { reader };
 
-	if (!reader)
+	if (!config.objects || !reader)
 		return 0;
 	repeat(value_plan.logic_len, take_step, &job, stack);
 	return (job.stack.holds & 1 ? JUDGED_TRUE : 0) | (job.stack.fails & 1 ? JUDGED_FALSE : 0);

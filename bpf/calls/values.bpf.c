@@ -5,8 +5,6 @@
 #include "calls/shadow_steps.h"
 #include "core/names.h"
 
-#define MAX_FAULTS 8
-
 /* From 3.8, a frame that returns has only its result on its stack, and leaves it there. */
 static __always_inline __u64 bottom_of_stack(struct thread *thread,
 					     const struct object_reader *reader)
@@ -52,20 +50,12 @@ __noinline __u64 values__find_result(struct thread *thread, const struct object_
 	return constant_at(thread, reader, operand);
 }
 
-/* Makes the frame the reader's. */
-static __always_inline const struct known_code *
-take_frame(struct thread *thread, struct object_reader *reader, __u64 frame, __u64 its_code)
+static __always_inline const struct known_code *know_code(struct thread *thread,
+							  struct object_reader *reader)
 {
-	struct known_code *known;
+	struct known_code *known = paths__code(reader);
 	const struct code *code;
 
-	thread->fault = 0;
-	reader->may_sleep = true;
-	reader->frame = frame;
-	reader->code = its_code
-			       ?: peek_word(thread, frame + thread->image.layout.frame_code) &
-					  ~CODE_TAG_BITS;
-	known = paths__code(reader);
 	if (known->address != reader->code || known->image != thread->who.image ||
 	    known->as_of != thread->epoch + codes_freed) {
 		known->as_of = thread->epoch + codes_freed;
@@ -73,6 +63,51 @@ take_frame(struct thread *thread, struct object_reader *reader, __u64 frame, __u
 		paths__learn_code(thread, reader, code ? code->readings : ALL_READINGS);
 	}
 	return known;
+}
+
+/* That of a return has just been popped. */
+static __always_inline __u32 depth_due(const struct shadow *shadow)
+{
+	return shadow->call_stack.depth - (shadow->due == DUE_CALL);
+}
+
+static __always_inline bool is_left_out(struct shadow *shadow)
+{
+	__u32 depth = shadow->call_stack.depth;
+
+	return config.emits_calls && shadow->call_stack.emitted <= depth &&
+	       emit__leaves_out(call_stack__slot(shadow, depth), shadow->due_ns);
+}
+
+__noinline int values__prepare(struct shadow *shadow, struct object_reader *reader, __u32 place,
+			       __u64 operand)
+{
+	struct thread *thread = (struct thread *)shadow;
+	const struct shadow_frame *top;
+	const struct known_code *code;
+
+	if (!config.values || !shadow || !reader)
+		return 0;
+	top = call_stack__slot(shadow, depth_due(shadow));
+	thread->fault = 0;
+	reader->may_sleep = true;
+	reader->frame = top->address;
+	if (shadow->due == DUE_CALL) {
+		reader->code = shadow->due_code;
+		return top->flags & FRAME_RESUMED ? 0 : (int)know_code(thread, reader)->at_entry;
+	}
+	if (is_left_out(shadow))
+		return 0;
+	reader->code =
+		peek_word(thread, top->address + thread->image.layout.frame_code) & ~CODE_TAG_BITS;
+	code = know_code(thread, reader);
+	reader->result = code->at_return ? values__find_result(thread, reader, place, operand) : 0;
+	return (int)code->at_return;
+}
+
+static __always_inline int judge(struct object_reader *reader)
+{
+	return paths__code(reader)->is_judged ? paths__judge(reader) : JUDGED_TRUE;
 }
 
 static __always_inline void send(struct shadow *shadow, struct object_reader *reader, __u32 depth,
@@ -88,27 +123,12 @@ static __always_inline void send(struct shadow *shadow, struct object_reader *re
 	reader__emit(&shadow->thread, reader);
 }
 
-static __always_inline int read_at_entry(struct thread *thread, struct object_reader *reader,
-					 __u64 frame, __u64 its_code)
-{
-	const struct known_code *code;
-	int faults = 0;
-
-#pragma nounroll
-	do {
-		code = take_frame(thread, reader, frame, its_code);
-		paths__read(thread, reader, code->at_entry);
-	} while (thread->fault && ++faults < MAX_FAULTS && !peek__fault_in(thread));
-	return code->is_judged ? paths__judge(reader) : JUDGED_TRUE;
-}
-
 /* A later stretch of a generator goes by what was read as it began. */
 static __always_inline int recall(struct shadow *shadow, struct object_reader *reader, __u64 frame)
 {
 	struct paused_key key = { frame, shadow->thread.who.image };
 	const struct paused_call *call = bpf_map_lookup_elem(&paused, &key);
 
-	reader->used = 0;
 	reader->record.began_ns = call ? call->start_ns : 0;
 	return call && call->rejected ? JUDGED_FALSE : JUDGED_TRUE;
 }
@@ -128,25 +148,25 @@ static __always_inline void reject(struct shadow *shadow, __u32 depth)
 	top->has_values = top->wanted || (!config.watch && !config.filtered);
 }
 
-static __always_inline void enter(struct shadow *shadow, struct object_reader *reader)
+__noinline int values__finish_call(struct shadow *shadow, struct object_reader *reader)
 {
 	int judged = JUDGED_TRUE;
 	struct shadow_frame *top;
 	bool resumes;
 	__u32 depth;
 
+	if (!config.values || !shadow)
+		return -EINVAL;
 	depth = shadow->call_stack.depth - 1;
 	top = call_stack__slot(shadow, depth);
 	resumes = top->flags & FRAME_RESUMED;
 	if (reader)
-		judged = resumes ? recall(shadow, reader, top->address)
-				 : read_at_entry(&shadow->thread, reader, top->address,
-						 shadow->due_code);
+		judged = resumes ? recall(shadow, reader, top->address) : judge(reader);
 	if (judged == JUDGED_FALSE)
 		reject(shadow, depth);
 	top->start_ns = bpf_ktime_get_ns();
 	if (!top->has_values)
-		return;
+		return 0;
 
 	if (config.watch)
 		watch__begin(shadow, top);
@@ -156,18 +176,6 @@ static __always_inline void enter(struct shadow *shadow, struct object_reader *r
 	/* One that its end will decide is held back as under -t. */
 	if (config.emits_calls && (judged || top->generator))
 		emit__call(shadow, top, depth);
-}
-
-__noinline int values__enter(struct shadow *shadow)
-{
-	struct object_reader *reader;
-
-	if (!shadow)
-		return -EINVAL;
-	shadow->due = DUE_NOTHING;
-	reader = reader__take();
-	enter(shadow, reader);
-	reader__leave(reader);
 	return 0;
 }
 
@@ -184,50 +192,20 @@ static __always_inline bool fails_at_end(struct shadow *shadow, struct object_re
 	    (depth && call_stack__slot(shadow, depth - 1)->level))
 		return false;
 	paths__test(reader, value_plan.duration_tests, &duration);
-	return paths__judge(reader) == JUDGED_FALSE;
+	return judge(reader) == JUDGED_FALSE;
 }
 
-/* Returns false if the call is to be left out. */
-static __always_inline bool read_at_return(struct shadow *shadow, struct object_reader *reader,
-					   __u32 place, __u64 operand)
+__noinline int values__finish_return(struct shadow *shadow, struct object_reader *reader)
 {
-	struct thread *thread = &shadow->thread;
-	__u32 depth = shadow->call_stack.depth;
-	const struct known_code *code;
-	int faults = 0;
-
-#pragma nounroll
-	do {
-		code = take_frame(thread, reader, call_stack__slot(shadow, depth)->address, 0);
-		reader->result =
-			code->at_return ? values__find_result(thread, reader, place, operand) : 0;
-		paths__read(thread, reader, code->at_return);
-	} while (thread->fault && ++faults < MAX_FAULTS && !peek__fault_in(thread));
-	if (code->is_judged && fails_at_end(shadow, reader, depth))
-		return false;
-	if (reader->used)
-		send(shadow, reader, depth, VALUES_AT_RETURN, shadow->due_ns);
-	return true;
-}
-
-__noinline int values__leave(struct shadow *shadow, __u32 result, __u64 operand)
-{
-	struct object_reader *reader;
-	bool is_kept;
 	__u32 depth;
 
-	if (!shadow)
+	if (!config.values || !shadow)
 		return -EINVAL;
-	shadow->due = DUE_NOTHING;
 	depth = shadow->call_stack.depth;
-	if (config.emits_calls &&
-	    emit__leaves_out(shadow, call_stack__slot(shadow, depth), depth, shadow->due_ns))
+	if (is_left_out(shadow) || (reader && fails_at_end(shadow, reader, depth)))
 		return 0;
-	reader = reader__take();
-	is_kept = !reader || read_at_return(shadow, reader, result, operand);
-	reader__leave(reader);
-	if (!is_kept)
-		return 0;
+	if (reader && reader->used)
+		send(shadow, reader, depth, VALUES_AT_RETURN, shadow->due_ns);
 	if (config.emits_calls)
 		emit__return(shadow, call_stack__slot(shadow, depth), depth, END_RETURN,
 			     shadow->due_ns);

@@ -22,9 +22,10 @@ enum place {
 /* Not const, since the verifier takes any argument to be written to. */
 static struct path_step fields = { STEP_KEY, .key = { 7, 1, .bytes = "_fields" } };
 
-static __always_inline bool has_bytes(struct thread *thread, __u64 address,
-				      const struct path_key *key)
+__noinline bool key__has_bytes(struct thread *thread, __u64 address, const struct path_key *key)
 {
+	if (!config.objects || !thread || !key)
+		return false;
 	for (__u32 i = 0; i < MAX_KEY_WORDS && i * 8 < key->size; i++) {
 		__u64 word = 0, size = key->size - i * 8;
 
@@ -36,53 +37,56 @@ static __always_inline bool has_bytes(struct thread *thread, __u64 address,
 	return true;
 }
 
-__noinline bool key__is(struct thread *thread, __u64 object, const struct path_step *step)
+static __always_inline bool is_key(struct thread *thread, __u64 object,
+				   const struct path_step *step)
 {
 	struct text text = {};
-	__s64 number = 0;
 	__u32 flags;
 
-	if (!thread || !step || !object)
+	if (!object)
 		return false;
 	flags = peek_as(__u32, thread,
 			object__type(thread, object) + thread->image.layout.type_flags);
 	if (step->kind == STEP_INDEX)
-		return type__is_int(thread, flags) && int__read(thread, object, flags, &number) &&
-		       number == step->index;
-	if (!(flags & (thread->image.layout.str_state == ABSENT ? TYPE_IS_BYTES : TYPE_IS_STR)) ||
-	    text__of_known(thread, object, flags & TYPE_IS_BYTES, &text) ||
-	    text.size != step->key.size || (text.width ?: 1U) != step->key.width)
-		return false;
-	return has_bytes(thread, text.data, &step->key);
+		return type__is_int(thread, flags) &&
+		       int__read(thread, object, flags, (__s64 *)&text.data) &&
+		       (__s64)text.data == step->index;
+	return flags & (thread->image.layout.str_state == ABSENT ? TYPE_IS_BYTES : TYPE_IS_STR) &&
+	       !text__find(thread, object, flags & TYPE_IS_BYTES, &text) &&
+	       text.size == step->key.size && (text.width ?: 1U) == step->key.width &&
+	       key__has_bytes(thread, text.data, &step->key);
 }
 
 struct search {
 	struct thread *thread;
 	const struct path_step *step;
-	__u64 next;
-	__u32 stride;
-	int found;
+	const struct dict_entries *keys;
+	__u32 at;
+	bool found;
 };
 
 static long try_key(__u32 index, struct search *search)
 {
-	if (key__is(search->thread, peek_word(search->thread, search->next), search->step))
-		search->found = (int)index;
-	search->next += search->stride;
-	return search->found >= 0 || search->thread->fault;
+	__u64 key = peek_word(search->thread,
+			      search->keys->first_key + (__u64)search->at * search->keys->stride);
+
+	search->found = is_key(search->thread, key, search->step);
+	if (search->found || search->thread->fault)
+		return 1;
+	search->at = index;
+	return 0;
 }
 
 __noinline int keys__find(struct thread *thread, const struct dict_entries *keys,
-			  const struct path_step *step)
+			  const struct path_step *step, __u32 guess)
 {
-	struct search search = { thread, step, .found = -ENOENT };
+	struct search search = { thread, step, keys };
 
-	if (!thread || !keys || !step)
+	if (!config.objects || !thread || !keys || !step || !keys->count)
 		return -ENOENT;
-	search.next = keys->first_key;
-	search.stride = keys->stride;
-	repeat(MIN(keys->count, MAX_SEARCHED), try_key, &search, next);
-	return search.found;
+	search.at = guess < keys->count ? guess : 0;
+	repeat(MIN(keys->count, MAX_SEARCHED) + 1, try_key, &search, at);
+	return search.found ? (int)search.at : -ENOENT;
 }
 
 static __always_inline __u64 key_at(const struct dict_entries *keys, __u32 index)
@@ -111,9 +115,7 @@ static __always_inline __s64 get_from_dict(struct thread *thread, __u64 dict,
 		return (__s64)peek_word(thread, value_among(thread, shared[1], index));
 
 	dict__entries(thread, dict, &keys);
-	if ((__u32)index >= keys.count ||
-	    !key__is(thread, peek_word(thread, key_at(&keys, index)), step))
-		index = keys__find(thread, &keys, step);
+	index = keys__find(thread, &keys, step, index);
 	known->keys = 0;
 	if (index < 0)
 		return keys.count > MAX_SEARCHED ? -ITEM_TOO_LARGE : 0;
@@ -130,7 +132,9 @@ static __always_inline __s64 get_from_dict(struct thread *thread, __u64 dict,
 __noinline __s64 lookup__in_dict(struct thread *thread, __u64 dict, const struct path_step *step,
 				 struct known_step *known)
 {
-	return thread && dict && step && known ? get_from_dict(thread, dict, step, known) : 0;
+	return config.objects && thread && dict && step && known
+		       ? get_from_dict(thread, dict, step, known)
+		       : 0;
 }
 
 /* The attributes of an instance that has no dict of its own yet, or 0. */
@@ -180,7 +184,7 @@ __noinline __u64 lookup__own_keys(struct thread *thread, struct object_reader *r
 {
 	__u64 dict;
 
-	if (!thread || !reader || !keys)
+	if (!config.objects || !thread || !reader || !keys)
 		return 0;
 	keys->count = 0;
 	if (bare_values(thread, reader)) {
@@ -200,10 +204,10 @@ __noinline int lookup__learn_shared(struct thread *thread, __u64 shared,
 	struct dict_entries keys = {};
 	int index;
 
-	if (!thread || !step || !known)
+	if (!config.objects || !thread || !step || !known)
 		return -EINVAL;
 	dict__entries_of_keys(thread, shared, &keys);
-	index = keys__find(thread, &keys, step);
+	index = keys__find(thread, &keys, step, 0);
 	if (index < 0)
 		return index;
 	known->index = index;
@@ -219,7 +223,7 @@ __noinline __s64 lookup__attribute(struct thread *thread, struct object_reader *
 	__u64 values, shared;
 	__s64 found = 0;
 
-	if (!thread || !reader || !step || !known)
+	if (!config.objects || !thread || !reader || !step || !known)
 		return -ITEM_UNREADABLE;
 	if (known->place == PLACE_COMPUTED)
 		return -ITEM_COMPUTED;
@@ -248,7 +252,7 @@ __noinline __s64 lookup__item(struct thread *thread, struct object_reader *reade
 	__u64 length, index, items;
 	__u32 flags;
 
-	if (!thread || !reader || !step || !known)
+	if (!config.objects || !thread || !reader || !step || !known)
 		return -ITEM_UNREADABLE;
 	objects = objects_of(thread);
 	flags = reader__type(reader)->flags;
@@ -265,18 +269,37 @@ __noinline __s64 lookup__item(struct thread *thread, struct object_reader *reade
 	return (__s64)reader__word(thread, reader, items + index * sizeof(__u64)) ?: -ITEM_NO_INDEX;
 }
 
-/* A named tuple's fields are descriptors of one kind or another, but its class lists them. */
-__noinline int lookup__field_index(struct thread *thread, __u64 names, const struct path_step *step)
+static __always_inline __u64 dict_of_class(struct thread *thread, __u64 class)
 {
-	struct dict_entries keys;
+	return peek_word(thread, class + objects_of(thread)->type_dict);
+}
 
-	if (!thread || !step || (__s64)names <= 0 ||
+/* Such a dict is never split. */
+__noinline __u64 lookup__in_class_dict(struct thread *thread, __u64 dict,
+				       const struct path_step *step)
+{
+	struct dict_entries keys = {};
+	int index;
+
+	if (!config.objects || !thread || !step || !dict)
+		return 0;
+	dict__entries(thread, dict, &keys);
+	index = keys__find(thread, &keys, step, 0);
+	return index < 0 ? 0 : peek_word(thread, key_at(&keys, index) + sizeof(__u64));
+}
+
+__noinline int keys__find_in_tuple(struct thread *thread, __u64 tuple, const struct path_step *step)
+{
+	struct dict_entries keys = { .stride = sizeof(__u64) };
+
+	if (!config.objects || !thread || !step || !tuple ||
 	    !(peek_as(__u32, thread,
-		      object__type(thread, names) + thread->image.layout.type_flags) &
+		      object__type(thread, tuple) + thread->image.layout.type_flags) &
 	      TYPE_IS_TUPLE))
 		return -ENOENT;
-	keys = keys__of_tuple(thread, names);
-	return keys__find(thread, &keys, step);
+	keys.first_key = tuple + thread->image.layout.tuple_items;
+	keys.count = tuple__length(thread, tuple);
+	return keys__find(thread, &keys, step, 0);
 }
 
 static __always_inline int place_member(struct thread *thread, __u64 address,
@@ -294,18 +317,18 @@ static __always_inline int place_member(struct thread *thread, __u64 address,
 struct definitions {
 	struct thread *thread;
 	const struct path_step *step;
-	__u64 next, found;
+	__u64 at;
 };
 
 static long try_definition(__u32 index, struct definitions *job)
 {
-	__u64 name = peek_word(job->thread, job->next), size = job->step->key.size;
+	__u64 name = peek_word(job->thread, job->at);
 
-	if (name && has_bytes(job->thread, name, &job->step->key) &&
-	    !peek_as(char, job->thread, name + size))
-		job->found = job->next;
-	job->next += sizeof(struct member);
-	return !name || job->found;
+	if (name && key__has_bytes(job->thread, name, &job->step->key) &&
+	    !peek_as(char, job->thread, name + job->step->key.size))
+		return 1;
+	job->at = name && index < MAX_DEFINITIONS - 1 ? job->at + sizeof(struct member) : 0;
+	return !job->at;
 }
 
 /* In the table of a type's members, or in that of its getters, whose entries are as long. */
@@ -314,41 +337,40 @@ __noinline __u64 lookup__definition(struct thread *thread, __u64 field,
 {
 	struct definitions job = { thread, step };
 
-	if (!thread || !step)
+	if (!config.objects || !thread || !step)
 		return 0;
-	job.next = peek_word(thread, field);
-	repeat(job.next ? MAX_DEFINITIONS : 0, try_definition, &job, next);
-	return job.found;
+	job.at = peek_word(thread, field);
+	repeat(job.at ? MAX_DEFINITIONS : 0, try_definition, &job, at);
+	return job.at;
 }
 
-/* Returns what the class says of the attribute, which is PLACE_OWN if nothing. */
-__noinline int lookup__in_class(struct thread *thread, __u64 class, const struct path_step *step,
-				struct known_step *known)
+/* From 3.12 the dict of a built-in type is elsewhere, so its tables have to do. */
+__noinline int lookup__in_tables(struct thread *thread, __u64 class, const struct path_step *step,
+				 struct known_step *known)
 {
-	const struct object_layout *objects;
-	const struct py_layout *layout;
-	__u64 dict, type, get_and_set[2];
+	__u64 members, member;
 
-	if (!thread || !step || !known)
+	if (!config.objects || !thread || !step || !known)
+		return PLACE_COMPUTED;
+	members = class + objects_of(thread)->type_members;
+	member = lookup__definition(thread, members, step);
+	if (member)
+		return place_member(thread, member, known);
+	return lookup__definition(thread, members + sizeof(__u64), step) ? PLACE_COMPUTED
+									 : PLACE_OWN;
+}
+
+/* For what a class has under the attribute's name, which is in known->where. */
+__noinline int lookup__classify(struct thread *thread, struct known_step *known)
+{
+	const struct py_layout *layout;
+	__u64 type, get_and_set[2];
+
+	if (!config.objects || !thread || !known)
 		return PLACE_COMPUTED;
 	layout = &thread->image.layout;
-	objects = objects_of(thread);
-	dict = peek_word(thread, class + objects->type_dict);
-	/* From 3.12 that of a built-in type is elsewhere. */
-	if (!dict) {
-		type = lookup__definition(thread, class + objects->type_members, step);
-		if (type)
-			return place_member(thread, type, known);
-		return lookup__definition(thread, class + objects->type_members + sizeof(__u64),
-					  step)
-			       ? PLACE_COMPUTED
-			       : PLACE_OWN;
-	}
-	known->where = lookup__in_dict(thread, dict, step, known);
-	if ((__s64)known->where <= 0)
-		return PLACE_OWN;
 	type = object__type(thread, known->where);
-	peek(thread, get_and_set, sizeof(get_and_set), type + objects->type_get);
+	peek(thread, get_and_set, sizeof(get_and_set), type + objects_of(thread)->type_get);
 	if (!get_and_set[0])
 		return PLACE_OWN_OR_CLASS;
 	if (!get_and_set[1])
@@ -360,36 +382,75 @@ __noinline int lookup__in_class(struct thread *thread, __u64 class, const struct
 			    known);
 }
 
-__noinline int lookup__learn(struct thread *thread, const struct known_type *type,
-			     const struct path_step *step, struct known_step *known)
+static __always_inline int place_in_class(struct thread *thread, __u64 class,
+					  const struct path_step *step, struct known_step *known)
+{
+	__u64 dict = dict_of_class(thread, class);
+
+	if (!dict)
+		return lookup__in_tables(thread, class, step, known);
+	known->where = lookup__in_class_dict(thread, dict, step);
+	return known->where ? lookup__classify(thread, known) : PLACE_OWN;
+}
+
+__noinline __u64 lookup__recall(struct object_reader *reader, __u32 id)
+{
+	const struct known_type *type;
+	struct known_step *known;
+	__u64 place;
+
+	if (!config.objects || !reader)
+		return 0;
+	type = reader__type(reader);
+	place = first_place(type->address + type->image + ((__u64)id << 48), NR_KNOWN_STEPS);
+	known = &reader->steps[place];
+	if (known->type != type->address || known->id != id)
+		place += known[1].type == type->address && known[1].id == id ? 1
+									     : reader->misses++ % 2;
+	known = &reader->steps[place % NR_KNOWN_STEPS];
+	if (known->type == type->address && known->image == type->image && known->id == id &&
+	    type->version && known->version == type->version)
+		return place;
+	*known = (struct known_step){ type->address, type->image, type->version, id };
+	return place + NR_KNOWN_STEPS;
+}
+
+static __always_inline int learn(struct thread *thread, const struct known_type *type,
+				 const struct path_step *step, struct known_step *known)
 {
 	__u64 mro, class = 0;
-	int index = -1;
 
-	if (!thread || !type || !step || !known)
-		return -EINVAL;
 	mro = peek_word(thread, type->address + objects_of(thread)->type_mro);
 #pragma nounroll
 	for (__u32 i = 0; i < MAX_BASES && !known->place && i < tuple__length(thread, mro); i++) {
 		class = tuple__item(thread, mro, i);
-		known->place = lookup__in_class(thread, class, step, known);
+		known->place = place_in_class(thread, class, step, known);
 	}
 	if (known->place != PLACE_COMPUTED)
 		return 0;
 	if (type->flags & TYPE_IS_EXCEPTION && step->key.words[0] == ARGS) {
 		known->place = PLACE_SLOT;
 		known->where = objects_of(thread)->exception_args;
-	} else if (type->flags & TYPE_IS_TUPLE) {
-		index = lookup__field_index(
+	} else if (type->flags & TYPE_IS_TUPLE && type->flags & TYPE_IS_HEAP) {
+		/* A named tuple's fields are descriptors of one kind or another, but its class
+		 * lists them. */
+		int index = keys__find_in_tuple(
 			thread,
-			lookup__in_dict(thread,
-					peek_word(thread, class + objects_of(thread)->type_dict),
-					&fields, known),
-			step);
-	}
-	if (index >= 0) {
-		known->place = PLACE_SLOT;
+			lookup__in_class_dict(thread, dict_of_class(thread, class), &fields), step);
+
 		known->where = thread->image.layout.tuple_items + index * sizeof(__u64);
+		known->place = index < 0 ? PLACE_COMPUTED : PLACE_SLOT;
 	}
+	return 0;
+}
+
+__noinline int lookup__learn(struct thread *thread, const struct known_type *type,
+			     const struct path_step *step, struct known_step *known)
+{
+	if (!config.objects || !thread || !type || !step || !known)
+		return -EINVAL;
+	learn(thread, type, step, known);
+	if (thread->fault)
+		known->type = 0;
 	return 0;
 }

@@ -8,15 +8,11 @@
 /* A dict is searched from end to end, since the hash of a str differs in each process. */
 #define MAX_SEARCHED 8192
 
-/* The index of the step's key among those, or -ENOENT. */
-int keys__find(struct thread *thread, const struct dict_entries *keys,
-	       const struct path_step *step);
+/* The index of the step's key among those, or -ENOENT. It looks at `guess` first. */
+int keys__find(struct thread *thread, const struct dict_entries *keys, const struct path_step *step,
+	       __u32 guess);
 
-static __always_inline struct dict_entries keys__of_tuple(struct thread *thread, __u64 tuple)
-{
-	return (struct dict_entries){ tuple + thread->image.layout.tuple_items, sizeof(__u64),
-				      tuple__length(thread, tuple) };
-}
+int keys__find_in_tuple(struct thread *thread, __u64 tuple, const struct path_step *step);
 
 /* The keys of the attributes that the reader's object has itself. Returns their dict, or 0. */
 __u64 lookup__own_keys(struct thread *thread, struct object_reader *reader,
@@ -28,6 +24,9 @@ __s64 lookup__attribute(struct thread *thread, struct object_reader *reader,
 __s64 lookup__item(struct thread *thread, struct object_reader *reader,
 		   const struct path_step *step, struct known_step *known);
 
+/* The place of a step from the reader's type; plus NR_KNOWN_STEPS if that has yet to be learnt. */
+__u64 lookup__recall(struct object_reader *reader, __u32 id);
+
 int lookup__learn(struct thread *thread, const struct known_type *type,
 		  const struct path_step *step, struct known_step *known);
 
@@ -35,21 +34,11 @@ int lookup__learn(struct thread *thread, const struct known_type *type,
 static __always_inline __s64 lookup__step(struct thread *thread, struct object_reader *reader,
 					  const struct path_step *step, __u8 id)
 {
-	const struct known_type *type = reader__type(reader);
-	struct known_step *known = &reader->steps[first_place(
-		type->address + type->image + ((__u64)id << 48), NR_KNOWN_STEPS)];
+	__u64 place = lookup__recall(reader, id);
+	struct known_step *known = &reader->steps[place % NR_KNOWN_STEPS];
 
-	if (known->type != type->address || known->id != id)
-		known += known[1].type == type->address && known[1].id == id ? 1
-									     : reader->misses++ % 2;
-	if (known->type != type->address || known->image != type->image || known->id != id ||
-	    !type->version || known->version != type->version) {
-		*known = (struct known_step){ type->address, type->image, type->version, id };
-		if (step->kind == STEP_ATTRIBUTE)
-			lookup__learn(thread, type, step, known);
-		if (thread->fault)
-			known->type = 0;
-	}
+	if (place >= NR_KNOWN_STEPS && step->kind == STEP_ATTRIBUTE)
+		lookup__learn(thread, reader__type(reader), step, known);
 	return step->kind <= STEP_STORED ? lookup__attribute(thread, reader, step, known)
 					 : lookup__item(thread, reader, step, known);
 }

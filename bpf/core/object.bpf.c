@@ -26,10 +26,11 @@ static const struct {
 /* A class statement gives a name no dot, so one that is called `set` is not taken for it. */
 __noinline int type__classify(struct known_type *type)
 {
-	if (!type)
+	if (!config.objects || !type)
 		return 0;
-	for (__u32 i = 0; i < sizeof(type->name); i++)
-		type->name_start = type->name[i] == '.' ? i + 1 : type->name_start;
+	for (__u32 i = sizeof(type->name); i && !type->name_start; i--)
+		if (type->name[i - 1] == '.')
+			type->name_start = i;
 	if (type->flags & TYPE_IS_HEAP && !type->name_start)
 		return KIND_OTHER;
 	for (__u32 i = 0; i < sizeof(kinds) / sizeof(kinds[0]); i++)
@@ -59,7 +60,7 @@ __noinline int type__learn(struct thread *thread, struct object_reader *reader, 
 	__u64 name;
 	long size;
 
-	if (!thread || !reader)
+	if (!config.objects || !thread || !reader)
 		return -EINVAL;
 	objects = objects_of(thread);
 	type = reader__type(reader);
@@ -94,7 +95,8 @@ __noinline int reader__copy_near(struct thread *thread, struct object_reader *re
 	__u64 size = MIN(PAGE_SIZE - from % PAGE_SIZE, NEAR_SIZE);
 
 	barrier_var(size);
-	if (!thread || !reader || size > NEAR_SIZE || peek(thread, words, size, from))
+	if (!config.objects || !thread || !reader || size > NEAR_SIZE ||
+	    peek(thread, words, size, from))
 		return -EFAULT;
 	for (int i = 0; i < NEAR_SIZE / 8; i++)
 		reader->near[i] = words[i];
@@ -109,7 +111,7 @@ __noinline int reader__visit(struct thread *thread, struct object_reader *reader
 	struct known_type *type;
 	__u64 address, place;
 
-	if (!thread || !reader || reader__copy_near(thread, reader, object))
+	if (!config.objects || !thread || !reader || reader__copy_near(thread, reader, object))
 		return -EFAULT;
 	address = reader__field(thread, reader, thread->image.layout.object_type);
 	place = first_place(address + thread->who.image, NR_KNOWN_TYPES);
@@ -132,7 +134,7 @@ __noinline bool int__read(struct thread *thread, __u64 object, __u32 flags, __s6
 	} head = {};
 	__s64 size;
 
-	if (!thread || !number)
+	if (!config.objects || !thread || !number)
 		return false;
 	objects = objects_of(thread);
 	object += objects->object_size;

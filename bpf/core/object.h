@@ -3,6 +3,8 @@
  * Looking at Python objects without running any code. A reader stands at one
  * object, keeps what it has learnt about types, and gathers a record. It never sleeps. Whoever uses
  * it clears thread->fault first, and trusts nothing that was read if that is set afterwards.
+ *
+ * Linux 6.1 verifies even a function that cannot be reached, so each first looks at config.objects.
  */
 #pragma once
 
@@ -14,6 +16,8 @@
 #define NR_KNOWN_TYPES 64
 #define NR_KNOWN_STEPS 128
 #define NR_KNOWN_CODES 32
+
+#define MAX_READER_FAULTS 4 /* for one record */
 
 #define TYPE_NAME_WORDS 8
 
@@ -79,6 +83,7 @@ struct object_reader {
 	__u64 near_from, near_size;
 	__u64 near[2 * NEAR_SIZE / 8]; /* the second half is for the verifier */
 	__u32 taken;
+	__u32 step;	/* of a path, at which it stands */
 	__u32 misses;	/* which says whose place to take */
 	__u32 type;	/* the object's, among `types` */
 	__u32 used;	/* of `items` */

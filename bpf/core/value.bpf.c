@@ -40,7 +40,7 @@ __noinline int value__list_name(struct object_reader *reader, __u64 name, __u64 
 	struct value_item *item;
 	__u64 at;
 
-	if (!reader)
+	if (!config.objects || !reader)
 		return -EINVAL;
 	item = reader__item_at(reader, reader->used);
 	at = item->size;
@@ -87,7 +87,7 @@ __noinline int value__list_attributes(struct thread *thread, struct object_reade
 	struct listing job = { thread, reader };
 	__u64 type;
 
-	if (!thread || !reader)
+	if (!config.objects || !thread || !reader)
 		return -EINVAL;
 	lookup__own_keys(thread, reader, &job.keys);
 	repeat(MIN(job.keys.count, MAX_LISTED), list_key, &job, keys);
@@ -103,14 +103,14 @@ __noinline int value__list_attributes(struct thread *thread, struct object_reade
 }
 
 __noinline int value__put_kind(struct thread *thread, struct object_reader *reader, __u32 path,
-			       __u32 kind, __u32 step)
+			       __u32 kind)
 {
 	struct value_item *item;
 
-	if (!thread || !reader || !reader__has_room(reader))
+	if (!config.objects || !thread || !reader || !reader__has_room(reader))
 		return -ENOSPC;
 	item = open_item(reader, path, kind);
-	item->step = step;
+	item->step = reader->step;
 	if (kind >= ITEM_OBJECT && kind < ITEM_NO_LOCAL)
 		put_type_name(item, reader__type(reader));
 	if (kind == ITEM_NO_ATTRIBUTE || kind == ITEM_COMPUTED)
@@ -234,18 +234,16 @@ __noinline int value__put(struct thread *thread, struct object_reader *reader, _
 	const struct known_type *type;
 	struct value_item *item;
 
-	if (!thread || !reader || !reader__has_room(reader))
+	if (!config.objects || !thread || !reader || !reader__has_room(reader))
 		return -ENOSPC;
 	type = reader__type(reader);
 	item = open_item(reader, path, ITEM_NONE);
 	if (wrap == WRAP_LEN) {
 		if (!put_length(thread, reader, item, type))
-			return value__put_kind(thread, reader, path, ITEM_NO_LENGTH,
-					       MAX_PATH_STEPS);
+			return ITEM_NO_LENGTH;
 	} else if (wrap == WRAP_TYPE) {
 		if (type->kind == KIND_UNNAMED)
-			return value__put_kind(thread, reader, path, ITEM_UNREADABLE,
-					       MAX_PATH_STEPS);
+			return ITEM_UNREADABLE;
 		put_name(item, peek_word(thread, type->address + thread->image.layout.type_name) +
 				       type->name_start);
 		*item = (struct value_item){ ITEM_TEXT, path, .width = 1, .size = item->size,

@@ -18,12 +18,12 @@ static __always_inline bool reader__has_room(const struct object_reader *reader)
 	return reader->used <= VALUES_ROOM - 2 * (sizeof(struct value_item) + 4 * SHORT_TEXT);
 }
 
-/* The reader's object, or its length or type, as `path`. */
+/* The reader's object, or its length or type, as `path`. Returns an enum item_kind if it has none.
+ */
 int value__put(struct thread *thread, struct object_reader *reader, __u32 path, __u32 wrap);
 
 /* An item that is not the object's value, though it may name the object's type. */
-int value__put_kind(struct thread *thread, struct object_reader *reader, __u32 path, __u32 kind,
-		    __u32 step);
+int value__put_kind(struct thread *thread, struct object_reader *reader, __u32 path, __u32 kind);
 
 /* Goes to the object, and adds it. */
 static __always_inline void value__put_at(struct thread *thread, struct object_reader *reader,
@@ -32,7 +32,7 @@ static __always_inline void value__put_at(struct thread *thread, struct object_r
 	if (object && !reader__visit(thread, reader, object))
 		value__put(thread, reader, path, WRAP_NONE);
 	else
-		value__put_kind(thread, reader, path, object ? ITEM_UNREADABLE : ITEM_UNBOUND, 0);
+		value__put_kind(thread, reader, path, object ? ITEM_UNREADABLE : ITEM_UNBOUND);
 }
 
 /* After its head has been filled in. */

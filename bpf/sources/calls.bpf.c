@@ -59,10 +59,8 @@ int on_call_site(struct pt_regs *regs)
 	thread->busy = true;
 	if (!fast_path__take(shadow, hit.meaning, hit.frame))
 		slow_path__handle(shadow, &hit);
-	if (values__are_due(shadow, DUE_CALL))
-		values__enter(shadow);
-	else if (values__are_due(shadow, DUE_RETURN))
-		values__leave(shadow, hit.meaning.result, result_at(regs, hit.meaning.result));
+	if (values__are_due(shadow))
+		values__read(shadow, hit.meaning.result, result_at(regs, hit.meaning.result));
 	thread->busy = false;
 	if (config.patch && thread->image.patch == PATCH_WANTED && is_at_opcode(hit.meaning))
 		gate__ask_for_stubs(shadow, hit.stack_pointer);

@@ -34,13 +34,3 @@ static __always_inline struct crash_record crash__oom_record(void)
 						.detail = CRASH_OUT_OF_MEMORY },
 				      .fatal.signal = SIGKILL };
 }
-
-/* At a thread's exit, for a victim that was not itself asking for memory. */
-static __always_inline void crash__report_if_oom(const struct who *who)
-{
-	struct crash_record record = crash__oom_record();
-
-	record.head.who = *who;
-	if (crash__is_oom_victim())
-		crash__report(&record);
-}

@@ -13,8 +13,6 @@
 #include "records/exception.h"
 #include "sources/label.h"
 
-#define MAX_FAULTS 4
-
 /* What follows a traceback's header, in every version. */
 struct entry {
 	__u64 next, frame;
@@ -76,7 +74,7 @@ __noinline int exception__read_message(struct thread *thread, struct object_read
 	for (__u32 i = 0; i < MAX_MESSAGE_PARTS && i < count; i++)
 		value__put_at(thread, reader, tuple__item(thread, arguments, i), 0);
 	if (count > MAX_MESSAGE_PARTS)
-		value__put_kind(thread, reader, ITEM_OF_MORE, ITEM_NONE, 0);
+		value__put_kind(thread, reader, ITEM_OF_MORE, ITEM_NONE);
 	return 0;
 }
 
@@ -90,7 +88,7 @@ static __always_inline void send_message(struct thread *thread, __u64 value)
 #pragma nounroll
 	do
 		exception__read_message(thread, reader, value);
-	while (thread->fault && ++faults < MAX_FAULTS && !peek__fault_in(thread));
+	while (thread->fault && ++faults < MAX_READER_FAULTS && !peek__fault_in(thread));
 	reader->record.head = record__head(RECORD_MESSAGE, &thread->who);
 	reader__emit(thread, reader);
 	reader__leave(reader);

@@ -130,20 +130,15 @@ __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 /* A stub runs before its handler has noted the instruction; the cookie says where that is. */
 static __always_inline void read_values(struct shadow *shadow, struct pt_regs *regs, __u32 reason)
 {
-	union cookie cookie;
+	union cookie cookie = { .word = bpf_get_attach_cookie(regs) };
+	__u64 instruction = 0;
+	__u32 place = RESULT_ON_STACK;
 
-	if (values__are_due(shadow, DUE_CALL))
-		values__enter(shadow);
-	if (!values__are_due(shadow, DUE_RETURN))
-		return;
-	cookie.word = bpf_get_attach_cookie(regs);
-	if (!(reason & STUB_CONSTANT))
-		values__leave(shadow, RESULT_ON_STACK, 0);
-	else if (cookie.reg == NO_REG)
-		values__leave(shadow, RESULT_UNKNOWN, 0);
-	else
-		values__leave(shadow, RESULT_CONSTANT,
-			      operand__of(arch__register_at_stub(regs, cookie.reg), cookie));
+	if (reason & STUB_CONSTANT) {
+		place = cookie.reg == NO_REG ? RESULT_UNKNOWN : RESULT_CONSTANT;
+		instruction = operand__of(arch__register_at_stub(regs, cookie.reg), cookie);
+	}
+	values__read(shadow, place, instruction);
 }
 
 static __always_inline void take_event(struct shadow *shadow, struct pt_regs *regs, __u64 frame,
@@ -154,7 +149,8 @@ static __always_inline void take_event(struct shadow *shadow, struct pt_regs *re
 	shadow->thread.busy = true;
 	if (!fast_path__take(shadow, hit.meaning, frame))
 		slow_path__handle(shadow, &hit);
-	read_values(shadow, regs, reason);
+	if (values__are_due(shadow))
+		read_values(shadow, regs, reason);
 	shadow->thread.busy = false;
 }
 

@@ -9,8 +9,8 @@
 
 #include "core/stack.h"
 #include "core/thread.h"
+#include "core/tick.h"
 #include "records/sched.h"
-#include "sources/tick.h"
 
 #define BURST_OF_WALKS 32
 

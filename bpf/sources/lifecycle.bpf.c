@@ -167,6 +167,17 @@ int BPF_PROG(on_exec, void *execing, int old_id)
 	return 0;
 }
 
+/* For a victim that was not itself asking for memory. Inlined, it would add to the deepest stack.
+ */
+static __noinline void report_if_oom(const struct who *who)
+{
+	struct crash_record record = crash__oom_record();
+
+	record.head.who = *who;
+	if (crash__is_oom_victim())
+		crash__report(&record);
+}
+
 SEC("raw_tp/sched_process_exit")
 int on_exit(void *ctx)
 {
@@ -190,7 +201,7 @@ int on_exit(void *ctx)
 	/* Threads that exit together can each see none left, but only one can delete. */
 	record.head.detail = !signal->live.counter && !bpf_map_delete_elem(&processes, &pid);
 	if (python && record.head.detail)
-		crash__report_if_oom(&notification.who);
+		report_if_oom(&notification.who);
 	record.head.ts = bpf_ktime_get_ns();
 	record.head.who = notification.who;
 	record.wait_status = all_leaving ? signal->group_exit_code : task->exit_code;

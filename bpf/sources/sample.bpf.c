@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* A timer on each CPU, which interrupts whatever is running there. */
-#include "sources/tick.h"
+#include "core/tick.h"
 
 #include "calls/batch.h"
 #include "calls/overhead.h"

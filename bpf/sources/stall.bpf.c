@@ -11,7 +11,7 @@
 #include "core/frame.h"
 #include "core/gc.h"
 #include "core/syscall.h"
-#include "sources/tick.h"
+#include "core/tick.h"
 
 #define SITE_FRAMES 4
 

@@ -5,9 +5,9 @@
 #include "calls/call_stack.h"
 #include "core/gc.h"
 #include "core/stack.h"
+#include "core/tick.h"
 #include "records/sched.h"
 #include "records/watch.h"
-#include "sources/tick.h"
 
 /* Sends the watched frames of the running thread. Sets *root, and returns whether there are any. */
 bool watch__send_frames(struct shadow *shadow, __u64 *root);

@@ -241,26 +241,6 @@ static __always_inline void expect_call(struct thread *thread, __u64 code)
 	shadow__of(thread)->in_watched_call = true;
 }
 
-/* Names are not learnt here, so all paths are read, and user space picks. */
-__noinline int watchpoint__send_values(struct thread *thread, __u64 frame, __u64 code)
-{
-	struct object_reader *reader = thread ? reader__take() : NULL;
-
-	if (!thread || !reader)
-		return -EINVAL;
-	thread->fault = 0;
-	reader->may_sleep = false;
-	reader->frame = reader->record.frame = frame;
-	reader->code = code;
-	paths__learn_code(thread, reader, ALL_READINGS);
-	paths__code(reader)->address = 0;
-	paths__read(thread, reader, paths__code(reader)->at_entry);
-	reader->record.head = record__head(RECORD_VALUES, &thread->who);
-	reader__emit(thread, reader);
-	reader__leave(reader);
-	return 0;
-}
-
 static __always_inline void at_instruction(struct thread *thread, struct watch_hit_record *hit,
 					   __u64 frame)
 {
@@ -274,14 +254,44 @@ static __always_inline void at_instruction(struct thread *thread, struct watch_h
 	watchpoint__send(thread, hit, frame, frame__previous(thread, frame));
 }
 
+/* Returns the paths to read. Names are not learnt here, so those are all, and user space picks. */
+__noinline int watchpoint__prepare_values(struct thread *thread, struct object_reader *reader,
+					  __u64 frame, __u64 code)
+{
+	if (!config.values || !thread || !reader)
+		return 0;
+	thread->fault = 0;
+	reader->may_sleep = false;
+	reader->frame = reader->record.frame = frame;
+	reader->code = code;
+	paths__learn_code(thread, reader, ALL_READINGS);
+	paths__code(reader)->address = 0;
+	return (int)paths__code(reader)->at_entry;
+}
+
+__noinline int watchpoint__send_values(struct thread *thread, struct object_reader *reader)
+{
+	if (!config.values || !thread || !reader)
+		return -EINVAL;
+	reader->record.head = record__head(RECORD_VALUES, &thread->who);
+	reader__emit(thread, reader);
+	reader__leave(reader);
+	return 0;
+}
+
 /* The compiler may have the first instruction read just before the frame goes on the chain. */
 static __always_inline void send_values_at_start(struct thread *thread, __u64 tstate, __u64 frame,
 						 __u64 code)
 {
+	struct object_reader *reader;
+
 	if (thread->image.layout.tstate_stack_top != ABSENT && !is_generator(thread, code))
 		frame = watchpoint__unlinked_frame(thread, tstate, frame, code) ?: frame;
-	if (frame && code_of(thread, frame) == code)
-		watchpoint__send_values(thread, frame, code);
+	reader = frame && code_of(thread, frame) == code ? reader__take() : NULL;
+	if (!reader)
+		return;
+	paths__read(thread, reader, watchpoint__prepare_values(thread, reader, frame, code));
+	watchpoint__send_values(thread, reader);
 }
 
 SEC("perf_event")

@@ -68,6 +68,7 @@ static void plan_condition(struct value_plan *plan, const struct value_request *
 
 void value_plan__add_readers(struct programs *programs)
 {
+	programs->config.objects = true;
 	bpf_map__set_max_entries(programs->bpf->maps.object_readers,
 				 libbpf_num_possible_cpus() * READERS_A_CPU);
 }
