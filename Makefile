@@ -4,6 +4,7 @@ VERSION := 0.1.0
 BUILD   ?= build
 CLANG   ?= clang
 BPFTOOL ?= $(or $(shell command -v bpftool),/usr/sbin/bpftool)
+PKG_CONFIG ?= pkg-config
 ARCH    := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine)))
 
 include user/arch/$(ARCH)/arch.mk
@@ -17,8 +18,8 @@ ALL_CPPFLAGS = -D_GNU_SOURCE -DVERSION='"$(VERSION)"' -DARCH_HEADER='"arch/$(ARC
 	       -iquote user -iquote include -isystem $(BUILD)/skeleton $(LIBRARY_CPPFLAGS) $(CPPFLAGS)
 ALL_CFLAGS   = -std=gnu11 -pthread $(WARNINGS) $(CFLAGS)
 LIBRARY_CPPFLAGS := $(patsubst -I%,-isystem %,$(filter -I%, \
-		    $(shell pkg-config --silence-errors --cflags $(LIBRARIES))))
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -liberty -lm
+		    $(shell $(PKG_CONFIG) --silence-errors --cflags $(LIBRARIES))))
+LDLIBS = $(shell $(PKG_CONFIG) --libs $(LIBRARIES)) -liberty -lm
 
 BPF_CFLAGS := -target bpf -mcpu=v3 -std=gnu11 -O2 -g -D__TARGET_ARCH_$(BPF_ARCH) \
 	      -Wall -Wextra -Werror -Wno-unused-parameter -Wno-missing-field-initializers \
@@ -28,9 +29,10 @@ Q      = $(if $(filter 1,$(V)),,@)
 SILENT = $(findstring s,$(firstword -$(MAKEFLAGS)))
 say    = @mkdir -p $(@D); $(if $(SILENT),,$(if $(Q),printf '  %-8s %s\n' $(1) $@))
 
-SOURCES     := $(filter-out user/arch/%,$(wildcard user/*/*.c user/*/*/*.c)) \
-	       $(wildcard user/arch/$(ARCH)/*.c)
-OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/user/arch/$(ARCH)/stubs.S.o
+# Of another architecture, only the instructions are known.
+FOREIGN     := $(filter-out user/arch/$(ARCH)/% %/insn.c,$(wildcard user/arch/*/*.c))
+SOURCES     := $(filter-out $(FOREIGN),$(wildcard user/*/*.c user/*/*/*.c))
+OBJECTS     := $(SOURCES:%.c=$(BUILD)/%.o) $(patsubst %,$(BUILD)/%.o,$(wildcard user/arch/$(ARCH)/*.S))
 BPF_SOURCES := $(wildcard bpf/*/*.bpf.c)
 BPF_OBJECTS := $(BPF_SOURCES:%.c=$(BUILD)/%.o)
 GENERATED   := $(BUILD)/skeleton/tracer.skel.h $(BUILD)/skeleton/syscall_names.inc
@@ -74,7 +76,7 @@ $(BUILD)/skeleton/tracer.skel.h: $(BUILD)/tracer.bpf.o
 $(BUILD)/skeleton/syscall_names.inc:
 	$(call say,SYSCALLS)
 	$(Q)echo '#include <asm/unistd.h>' | $(CC) -E -dM - | \
-		sed -n 's/^#define __NR_\(\w*\) \([0-9]*\)$$/[\2] = "\1",/p' > $@
+		sed -n '/_syscalls \|_arch_specific/!s/^#define __NR_\(\w*\) .*/[__NR_\1] = "\1",/p' > $@
 
 # These count as system headers, so -MMD does not see them.
 $(filter $(foreach layer,kernel attach decode sources capture,$(BUILD)/user/$(layer)/%),$(OBJECTS)): $(GENERATED)

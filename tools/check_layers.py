@@ -57,9 +57,10 @@ SOLE_USERS: dict[str, set[str]] = {
     r"getopt\.h": {"cmd"},
 }
 
-# Its names, registers and instructions, which belong in user/arch/x86_64.
-X86 = re.compile(
-    r"x86|amd64|(?<![a-z0-9])(r[a-d]x|r[sd]i|r[bsi]p|e[a-d]x|endbr64|int3)(?![a-z0-9])", re.I
+# Their names, registers and instructions, which belong in user/arch.
+ARCHITECTURES = re.compile(
+    r"x86|amd64|aarch64|arm64"
+    r"|(?<![a-z0-9])(r[a-d]x|r[sd]i|r[bsi]p|e[a-d]x|endbr64|int3)(?![a-z0-9])", re.I
 )
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
@@ -113,10 +114,10 @@ def faults(path: Path) -> Iterator[str]:
     for number, header, quoted in includes(path):
         if reason := fault(path, header, quoted):
             yield f"{path}:{number}: {header}: {reason}"
-    if path.parts[0] == "user" and path.parts[1:3] != ("arch", "x86_64"):
+    if path.parts[0] == "user" and path.parts[1] != "arch":
         for number, line in enumerate((ROOT / path).read_text().splitlines(), 1):
-            if match := X86.search(line):
-                yield f"{path}:{number}: {match[0]}: only user/arch/x86_64 may know it"
+            if match := ARCHITECTURES.search(line):
+                yield f"{path}:{number}: {match[0]}: only user/arch may know it"
 
 
 def circles(top: str) -> Iterator[str]:

@@ -10,7 +10,7 @@ LINT_C      = $(filter %.c %.h,$(wildcard $(FILES)))
 LINT_PYTHON = $(filter %.py,$(wildcard $(FILES)))
 LINT_SHELL  = $(filter $(SCRIPTS),$(wildcard $(FILES)))
 LINT_TYPED  = $(filter-out tests/%,$(LINT_PYTHON))
-LINT_TIDY   = $(addprefix tidy/,$(filter %.c,$(LINT_C)))
+LINT_TIDY   = $(addprefix tidy/,$(filter-out $(FOREIGN),$(filter %.c,$(LINT_C))))
 
 TIDY_FLAGS = $(ALL_CPPFLAGS) -std=gnu11
 tidy/bpf/%: TIDY_FLAGS = $(BPF_CFLAGS)

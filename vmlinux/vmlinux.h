@@ -257,6 +257,7 @@ struct task_struct {
 	struct sigpending pending;
 	sigset_t blocked;
 	void *stack;
+	int *clear_child_tid;
 	struct thread_struct thread;
 };
 

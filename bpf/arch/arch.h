@@ -2,8 +2,18 @@
 /* Registers, pages and faults. Each architecture has a folder, which defines the same names. */
 #pragma once
 
-#ifdef __TARGET_ARCH_x86
+/* What a stub of --patch has in its registers as it passes the gate. */
+struct gate_call {
+	unsigned long long frame, slot, bucket, salt;
+	unsigned int reason;
+};
+
+#if defined(__TARGET_ARCH_x86)
 #include "arch/x86_64/cpu.h"
+#elif defined(__TARGET_ARCH_arm64)
+#include "arch/aarch64/cpu.h"
 #else
 #error "this architecture is not supported"
 #endif
+
+#define arch__pthread_self arch__thread_pointer

@@ -43,7 +43,7 @@ __noinline int native_stack__send_memory(struct thread *thread, enum stack_level
 	if (!thread)
 		return -EINVAL;
 	/* The C library keeps a thread's descriptor at the top of its stack. */
-	thread_top = arch__pthread_self() - copy.start;
+	thread_top = arch__thread_pointer() - copy.start;
 	main_top = current->mm->start_stack - copy.start;
 	size = thread->dying ? MAX_CRASH_COPY : MAX_STACK_COPY;
 	if (thread_top < size)

@@ -87,6 +87,8 @@ TASK_STATE(last_block);
 /* The tasks that are migrating pages now, anyone's: for compaction, NUMA or a user who asked. */
 HASH_MAP(migrators, __u32, bool, 1024);
 
+const volatile __u8 page_shift;
+
 static const struct page_group no_runs;
 static __u32 last_run;
 
@@ -188,7 +190,7 @@ static __always_inline __u32 begin_run(struct streak *streak, struct thread *thr
 
 static __always_inline __u64 run_key(const struct streak *streak, __u64 address)
 {
-	return mix(streak->key, address / PAGE_SIZE / WINDOW_PAGES);
+	return mix(streak->key, (address >> page_shift) / WINDOW_PAGES);
 }
 
 /*
@@ -199,7 +201,7 @@ static __always_inline __u32 join_run(struct paging *cpu, __u64 address)
 {
 	__u64 key = run_key(&cpu->streak, address);
 	struct open_run *open = &cpu->open[key % NR_OPEN_RUNS];
-	__u64 bit = address ? 1ULL << address / PAGE_SIZE % WINDOW_PAGES : open->taken + 1;
+	__u64 bit = address ? 1ULL << (address >> page_shift) % WINDOW_PAGES : open->taken + 1;
 
 	if (open->key != key || !(bit & ~open->taken))
 		return 0;
@@ -234,33 +236,44 @@ static __always_inline __u32 run_by_stack(struct paging *cpu, struct thread *thr
 	run = begin_run(streak, thread, address);
 	key = run_key(streak, address);
 	cpu->open[key % NR_OPEN_RUNS] =
-		(struct open_run){ key, 1ULL << address / PAGE_SIZE % WINDOW_PAGES, run };
+		(struct open_run){ key, 1ULL << (address >> page_shift) % WINDOW_PAGES, run };
 	return run;
 }
 
-static __always_inline int on_fault(__u64 address, __u64 error_code)
+static __always_inline int on_fault(__u64 address, bool writes)
 {
-	struct paging *cpu = error_code & FAULT_WRITE ? this_cpu() : NULL;
+	struct paging *cpu = writes ? this_cpu() : NULL;
 
 	if (cpu) {
 		cpu->fault_thread = current->pid;
-		cpu->fault_address = address & -PAGE_SIZE;
+		cpu->fault_address = address >> page_shift << page_shift;
 	}
 	return 0;
 }
 
+#ifdef USER_FAULT
 SEC(USER_FAULT)
 int BPF_PROG(on_user_fault, unsigned long address, struct pt_regs *regs, unsigned long error_code)
 {
-	return on_fault(address, error_code);
+	return on_fault(address, error_code & FAULT_WRITE);
 }
 
 /* As when read() fills a new buffer. */
 SEC(KERNEL_FAULT)
 int BPF_PROG(on_kernel_fault, unsigned long address, struct pt_regs *regs, unsigned long error_code)
 {
-	return on_fault(address, error_code);
+	return on_fault(address, error_code & FAULT_WRITE);
 }
+#else
+#define FAULT_FLAG_WRITE 1
+
+/* Where faults have no tracepoints. Those of the kernel pass here too. */
+SEC("kprobe/handle_mm_fault")
+int BPF_KPROBE(on_user_fault, void *area, unsigned long address, unsigned int flags)
+{
+	return on_fault(address, flags & FAULT_FLAG_WRITE);
+}
+#endif
 
 /*
  * The kernel skips a program that is under way on the same CPU. What interrupts get and free is no

@@ -7,11 +7,16 @@
 
 #include "record.h"
 
-#define MEMORY_PIECE	   4096
-#define MAX_STACK_COPY	   (64 * 1024)
-#define MAX_CRASH_COPY	   (128 * 1024)
-#define MAX_KERNEL_FRAMES  64
+#define MEMORY_PIECE	  4096
+#define MAX_STACK_COPY	  (64 * 1024)
+#define MAX_CRASH_COPY	  (128 * 1024)
+#define MAX_KERNEL_FRAMES 64
+
+#if defined(__TARGET_ARCH_arm64) || defined(__aarch64__)
+#define NR_SAVED_REGISTERS 34
+#else
 #define NR_SAVED_REGISTERS 21
+#endif
 
 /* detail: 1 if every Python frame is a run of its own, so that no RECORD_RUN follows. */
 struct registers_record {

@@ -1,17 +1,19 @@
 /* SPDX-License-Identifier: MIT */
 /*
- * All that user space knows of the processor, with insn.h and stubs.h. An architecture is a folder
- * beside this file: its arch.mk for the build, its machine.h with the constants below, and these
- * functions.
+ * All that user space knows of the processor that it runs on, with stubs.h and unwind.h. An
+ * architecture is a folder beside this file: its arch.mk for the build, its machine.h with the
+ * constants below, and these functions. Its insn.c is built into the others' programs too.
  *
- *   ARCH_NAME, ARCH_ELF_MACHINE, ARCH_RELOC_RELATIVE  of the ELF files that are read
- *   ARCH_PAGE_SIZE, ARCH_WATCHPOINTS                  the latter for each thread
- *   ARCH_LOADERS                                      the usual paths of ld.so
- *   ARCH_TID_OFFSETS                                  where C libraries keep a pthread_t's tid
- *   ARCH_SAVED_WORDS                                  the size of a struct pt_regs
- *   INSN_MAX_SIZE, INSN_REG_*, INSN_NR_REGS           registers, as words into struct pt_regs
- *   INSN_ARGUMENT_REGS                                a bit for each
- *   REGISTER_*, NR_REGISTERS                          registers, by DWARF's numbers
+ *   ARCH_ISA                            its struct isa; see insn.h
+ *   ARCH_PAGE_SIZE, ARCH_MIN_PAGE_SIZE  this kernel's, and any kernel's, which is a constant
+ *   ARCH_WATCHPOINTS                    how many of them a thread can be given
+ *   ARCH_HAS_STUBS                      for --patch
+ *   ARCH_HAS_FAULT_TRACEPOINTS          for page faults
+ *   ARCH_LOADERS                        the usual paths of ld.so
+ *   ARCH_TID_OFFSETS                    where C libraries keep a pthread_t's tid
+ *   ARCH_SAVED_WORDS                    the size of a struct pt_regs
+ *   NR_SAMPLED_REGISTERS                see unwind.h
+ *   REGISTER_*, NR_REGISTERS            registers, by DWARF's numbers
  */
 #pragma once
 
@@ -24,6 +26,9 @@ struct registers {
 
 /* From the words of a struct pt_regs. */
 struct registers registers__of(const void *saved);
+
+/* A return address without the signature that pointer authentication may have given it. */
+u64 arch__return_address(u64 saved);
 
 /* The caller's, if the function has not begun. `top` is the word at the stack pointer. */
 struct registers registers__before_call(struct registers callee, u64 top);

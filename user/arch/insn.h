@@ -6,7 +6,12 @@
 #include "base/reader.h"
 #include "base/vec.h"
 
-#define INSN_NO_REG 0xff
+#define INSN_MAX_SIZE 15
+
+/* Registers are counted in words into struct pt_regs, but the stack pointer is always the last. */
+#define INSN_NR_REGS   32
+#define INSN_REG_STACK 31U
+#define INSN_NO_REG    0xff
 
 enum insn_flow {
 	FLOW_NEXT,
@@ -56,6 +61,7 @@ struct insn {
 	bool stores;	/* it writes to `destination`, which is in memory */
 	u32 clobbers;	/* a bit for each register that it, or what it calls, may change */
 	struct operand destination, source;
+	struct operand paired; /* a second register that it moves, from or to the next word */
 };
 
 /* The address that an instruction puts in a register, or 0. */
@@ -69,24 +75,47 @@ static inline u64 insn__address_taken(const struct insn *insn)
 
 typedef VEC(u64) address_vec;
 
-/* NULL for INSN_NO_REG. */
-const char *insn__register_name(u8 reg);
-
-/* The first argument of a USDT note: a register, a field or a constant, or else OPERAND_NONE. */
-struct operand insn__usdt_argument(const char *arguments);
-
 struct insn_decoder;
 
-struct insn_decoder *insn_decoder__new(void);
-void insn_decoder__free(struct insn_decoder *decoder);
+/* An instruction set, with its ELF files and its way of calling. Any can be read on any machine. */
+struct isa {
+	const char *name;
+	u16 elf_machine;
+	u32 relative_relocation;
+	u32 lookback; /* how many bytes before an instruction bear on what it means */
 
-/* The first instruction of `code`, which is at `address`. False if the decoder does not know it. */
-bool insn_decoder__decode(struct insn_decoder *decoder, struct reader code, u64 address,
-			  struct insn *insn);
+	u8 result, arguments[3];
+	u32 all_arguments; /* a bit for each register */
+	u32 plt_scratch;   /* and for those in which an entry of the PLT works */
+	const char *register_names[INSN_NR_REGS];
 
-/*
- * Adds every address in `code` whose bytes read as a direct call, jump or branch to one from
- * `first` up to `end`. This is far quicker than decoding, and misses none, but some may lie inside
- * other instructions.
- */
-void insn__scan_branches(struct reader code, u64 address, u64 first, u64 end, address_vec *found);
+	/*
+	 * The first instruction of `code`, which is at `address` and follows `before`. False if it
+	 * is unknown. `*decoder` starts as NULL; if it is set, free_decoder() is due.
+	 */
+	bool (*decode)(struct insn_decoder **decoder, struct reader before, struct reader code,
+		       u64 address, struct insn *insn);
+	void (*free_decoder)(struct insn_decoder *decoder);
+
+	/*
+	 * Adds every address in `code` whose bytes read as a direct call, jump or branch to one
+	 * from `first` up to `end`. This is far quicker than decoding, and misses none, but some
+	 * may lie inside other instructions.
+	 */
+	void (*scan_branches)(struct reader code, u64 address, u64 first, u64 end,
+			      address_vec *found);
+
+	/* The first argument of a USDT note: a register, a field, a constant or OPERAND_NONE. */
+	struct operand (*usdt_argument)(const char *arguments);
+};
+
+extern const struct isa isa__x86_64, isa__aarch64;
+
+/* NULL for one that is not known. */
+const struct isa *isa__of(u16 elf_machine);
+
+/* NULL for INSN_NO_REG. */
+static inline const char *isa__register_name(const struct isa *isa, u8 reg)
+{
+	return reg < INSN_NR_REGS ? isa->register_names[reg] : NULL;
+}

@@ -4,9 +4,7 @@
 
 #include "arch/insn.h"
 
-#define NR_SAMPLED_REGISTERS 3
-
-/* What perf is to sample: the stack pointer, the frame pointer and the pc. */
+/* What perf is to sample: the stack pointer, the frame pointer, the pc, any link register. */
 u64 arch__sampled_registers(void);
 struct registers registers__of_sample(const u64 words[NR_SAMPLED_REGISTERS]);
 

@@ -19,7 +19,7 @@ static int traps_at(const struct probe_site *site)
 	return site->emulated ? 1 : 2;
 }
 
-static void put_json_site(struct json *json, const struct probe_site *site)
+static void put_json_site(struct json *json, const struct plan *plan, const struct probe_site *site)
 {
 	json__open_object(json, NULL);
 	json__string(json, "role", roles[site->meaning.role]);
@@ -29,7 +29,7 @@ static void put_json_site(struct json *json, const struct probe_site *site)
 	if (site->semaphore)
 		json__uint(json, "semaphore", site->semaphore);
 	json__int(json, "traps", traps_at(site));
-	json__string(json, "register", insn__register_name(site->meaning.reg));
+	json__string(json, "register", isa__register_name(plan->isa, site->meaning.reg));
 	json__bool(json, "unlinked", site->meaning.unlinked);
 	json__close_object(json);
 }
@@ -39,6 +39,7 @@ static void put_json(struct strbuf *buf, const char *path, const struct plan *pl
 	struct json json = json__open_line(buf, "plan");
 
 	json__string(&json, "file", path);
+	json__string(&json, "architecture", plan->isa->name);
 	json__string(&json, "version", plan->version.text);
 	json__bool(&json, "free_threaded", plan->version.free_threaded);
 	json__bool(&json, "debug", plan->version.debug);
@@ -51,7 +52,7 @@ static void put_json(struct strbuf *buf, const char *path, const struct plan *pl
 	json__close_object(&json);
 	json__open_array(&json, "sites");
 	vec__for_each(&plan->sites, site)
-		put_json_site(&json, site);
+		put_json_site(&json, plan, site);
 	json__close_array(&json);
 	json__close_line(&json);
 }
@@ -63,7 +64,8 @@ static void put_sites(struct strbuf *buf, const struct plan *plan)
 	vec__for_each(&plan->sites, site)
 		strbuf__printf(buf, "%-10s %-26s %#10" PRIx64 " %#10" PRIx64 " %5d  %s%s\n",
 			       roles[site->meaning.role], site->label, site->address, site->offset,
-			       traps_at(site), insn__register_name(site->meaning.reg) ?: "-",
+			       traps_at(site),
+			       isa__register_name(plan->isa, site->meaning.reg) ?: "-",
 			       site->meaning.unlinked ? " (unlinked)" : "");
 }
 
@@ -73,9 +75,12 @@ static void put_text(struct output *out, const char *path, const struct plan *pl
 
 	strbuf__puts(buf, "File:     ");
 	output__put(out, COLOR_NONE, path);
-	strbuf__printf(buf, "\nPython:   CPython %s%s%s\n", plan->version.text,
+	strbuf__printf(buf, "\nPython:   CPython %s%s%s", plan->version.text,
 		       plan->version.free_threaded ? ", free-threaded" : "",
 		       plan->version.debug ? ", debug build" : "");
+	if (plan->isa != &ARCH_ISA)
+		strbuf__printf(buf, ", for %s", plan->isa->name);
+	strbuf__puts(buf, "\n");
 	if (plan->has_jit)
 		strbuf__puts(buf, "JIT:      built in; where it is switched on, use --sample\n");
 	strbuf__printf(buf, "Method:   %s\n", probe_source__name(plan->source));
@@ -95,7 +100,7 @@ static int make_plan(const char *path, enum probe_source wish, struct plan **pla
 
 	if (fd < 0)
 		return fail_errno("cannot open %s", path);
-	err = elf_file__open(fd, &elf) ?: plan__make(elf, wish, plan);
+	err = elf_file__open_any(fd, &elf) ?: plan__make(elf, wish, plan);
 	if (err == -ENOEXEC)
 		error__remedy(
 			elf ? "if the program is linked to a libpython, name that file instead"

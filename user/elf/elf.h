@@ -23,8 +23,13 @@ static inline bool elf_range__has(struct elf_range range, u64 address)
 
 /* `fd` stays the caller's, who may close it at once. Fails with -ENOEXEC for other files. */
 int elf_file__open(int fd, struct elf_file **result);
+
+/* Likewise, but the file may be for another processor than this one. */
+int elf_file__open_any(int fd, struct elf_file **result);
 void elf_file__free(struct elf_file *elf);
 DEFINE_CLEANUP(struct elf_file *, elf_file__free)
+
+const struct isa *elf_file__isa(const struct elf_file *elf);
 
 /* The dynamic loader that the file asks for, or NULL. */
 const char *elf_file__interp(struct elf_file *elf);
@@ -80,7 +85,7 @@ u64 elf_file__first_finalizer(struct elf_file *elf);
 /* False if there is no code at the address, or none that can be decoded. */
 bool elf_file__decode(struct elf_file *elf, u64 address, struct insn *insn);
 
-/* insn__scan_branches() over some of the file's code, or for one callee over all of it. */
+/* The isa's scan_branches() over some of the file's code, or for one callee over all of it. */
 void elf_file__scan_branches(struct elf_file *elf, struct elf_range code, struct elf_range targets,
 			     address_vec *found);
 void elf_file__scan_callers(struct elf_file *elf, u64 callee, address_vec *found);

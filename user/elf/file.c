@@ -51,16 +51,18 @@ const char *elf_file__string(struct elf_file *elf, const GElf_Shdr *table, u64 i
 }
 
 /* This comes before libelf, which allocates for as many headers as a file claims to have. */
-static int check_header(struct elf_file *elf)
+static int check_header(struct elf_file *elf, bool native)
 {
 	struct reader bytes = elf_file__bytes(elf, 0, sizeof(Elf64_Ehdr));
 	const Elf64_Ehdr *header = reader__bytes(&bytes, sizeof(*header));
 
 	if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
 		return fail(-ENOEXEC, "not an ELF file");
+	elf->isa = isa__of(header->e_machine);
 	if (header->e_ident[EI_CLASS] != ELFCLASS64 || header->e_ident[EI_DATA] != ELFDATA2LSB ||
-	    header->e_machine != ARCH_ELF_MACHINE)
-		return fail(-ENOEXEC, "not an ELF file for " ARCH_NAME);
+	    !elf->isa || (native && elf->isa != &ARCH_ISA))
+		return fail(-ENOEXEC, "not an ELF file for %s%s", ARCH_ISA.name,
+			    native ? "" : ", nor for another processor that is known");
 	if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
 		return fail(-ENOEXEC, "neither an executable nor a shared library");
 	if (header->e_phnum > MAX_SEGMENTS || header->e_shnum > MAX_SECTIONS ||
@@ -180,7 +182,7 @@ static int reserve_image(struct elf_file *elf)
 	return 0;
 }
 
-int elf_file__open(int fd, struct elf_file **result)
+static int open_file(int fd, bool native, struct elf_file **result)
 {
 	cleanup(elf_file__free) struct elf_file *elf = xnew(struct elf_file);
 	int err;
@@ -188,11 +190,21 @@ int elf_file__open(int fd, struct elf_file **result)
 	elf->fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
 	if (elf->fd < 0)
 		return fail_errno("cannot keep the file open");
-	err = reserve_image(elf) ?: check_header(elf) ?: read_headers(elf);
+	err = reserve_image(elf) ?: check_header(elf, native) ?: read_headers(elf);
 	if (err)
 		return err;
 	*result = take(elf);
 	return 0;
+}
+
+int elf_file__open(int fd, struct elf_file **result)
+{
+	return open_file(fd, true, result);
+}
+
+int elf_file__open_any(int fd, struct elf_file **result)
+{
+	return open_file(fd, false, result);
 }
 
 void elf_file__free(struct elf_file *elf)
@@ -206,7 +218,8 @@ void elf_file__free(struct elf_file *elf)
 	vec__free(&elf->sections);
 	vec__free(&elf->functions);
 	hashmap__drop(&elf->imports);
-	insn_decoder__free(elf->decoder);
+	if (elf->decoder)
+		elf->isa->free_decoder(elf->decoder);
 	free(elf->copied);
 	free(elf);
 }

@@ -16,6 +16,7 @@ struct elf_section {
 
 struct elf_file {
 	int fd;
+	const struct isa *isa;
 	u64 size;
 	u8 *image;    /* address space for the whole file */
 	bool *copied; /* which of its chunks have been read */

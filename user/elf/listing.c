@@ -13,6 +13,7 @@
 #define MAX_CALLEES 2048
 #define MAX_PADDING 64
 
+#define MAX_PLT_INSNS  5
 #define MAX_FATAL_SIZE 512 /* of a function that only reports an error and aborts */
 
 struct part {
@@ -68,13 +69,14 @@ static bool is_jump(const struct insn *insn)
 /* The GOT slot that a call or jump goes through, itself or by way of the PLT; or 0. */
 static u64 slot_of(struct listing *listing, const struct insn *insn)
 {
-	struct insn stub;
+	u32 scratch = elf_file__isa(listing->elf)->plt_scratch;
+	struct insn stub = { .next = insn->target };
 
 	if (!insn->target)
 		return insn->source.kind == OPERAND_GLOBAL ? insn->source.value : 0;
-	if (!elf_file__decode(listing->elf, insn->target, &stub) ||
-	    (stub.operation == OP_LANDING && !elf_file__decode(listing->elf, stub.next, &stub)))
-		return 0;
+	for (int i = 0; i < MAX_PLT_INSNS && elf_file__decode(listing->elf, stub.next, &stub); i++)
+		if (stub.operation != OP_LANDING && (!stub.clobbers || stub.clobbers & ~scratch))
+			break;
 	return stub.flow == FLOW_INDIRECT && stub.source.kind == OPERAND_GLOBAL ? stub.source.value
 										: 0;
 }

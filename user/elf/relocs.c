@@ -25,7 +25,7 @@ static void apply(struct elf_file *elf, u64 address, u64 info, u64 addend)
 {
 	Elf64_Sym symbol;
 
-	if (ELF64_R_TYPE(info) == ARCH_RELOC_RELATIVE) {
+	if (ELF64_R_TYPE(info) == elf->isa->relative_relocation) {
 		store_pointer(elf, address, addend);
 	} else if (ELF64_R_SYM(info) &&
 		   elf_file__symbol_entry(elf, elf->symbol_tables[0], ELF64_R_SYM(info), &symbol) &&

@@ -92,7 +92,8 @@ int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset)
 {
 	struct insn insn;
 
-	return elf_file__entry_insn(elf, address, INSN_ARGUMENT_REGS | 1 << INSN_REG_STACK, &insn)
+	return elf_file__entry_insn(elf, address,
+				    elf_file__isa(elf)->all_arguments | 1U << INSN_REG_STACK, &insn)
 		       ?: site_of(elf, &insn, offset);
 }
 
@@ -103,7 +104,7 @@ static bool follows_epilogue(struct listing *listing, const struct insn *insn)
 		insn = listing__sole_predecessor(listing, insn);
 		if (!insn || insn->flow != FLOW_NEXT)
 			return false;
-		if (insn->clobbers & 1 << INSN_REG_STACK)
+		if (insn->clobbers & 1U << INSN_REG_STACK)
 			return true;
 	}
 	return false;
@@ -130,7 +131,7 @@ static int add_exits(struct elf_file *elf, struct listing *listing, address_vec 
 	int err;
 
 	listing__for_each(listing, insn) {
-		has_frame |= insn->flow == FLOW_NEXT && insn->clobbers & 1 << INSN_REG_STACK;
+		has_frame |= insn->flow == FLOW_NEXT && insn->clobbers & 1U << INSN_REG_STACK;
 		if (!listing__is_exit(listing, insn) &&
 		    !is_indirect_tail_call(listing, insn, has_frame))
 			continue;

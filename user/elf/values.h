@@ -23,10 +23,19 @@ void values__run(struct values *values, const struct insn *insn);
 /* A bit for each register that holds the value. */
 u32 values__holders(const struct values *values, u32 id);
 
-/* Does the instruction load a whole register from this offset of some struct, or store one there?
- */
-bool insn__loads_field(const struct insn *insn, s64 offset);
-bool insn__stores_field(const struct insn *insn, s64 offset);
+/* The whole register that it loads from this offset of some struct, or stores there; or none. */
+u8 insn__loaded_from(const struct insn *insn, s64 offset);
+u8 insn__stored_at(const struct insn *insn, s64 offset);
+
+static inline bool insn__loads_field(const struct insn *insn, s64 offset)
+{
+	return insn__loaded_from(insn, offset) != INSN_NO_REG;
+}
+
+static inline bool insn__stores_field(const struct insn *insn, s64 offset)
+{
+	return insn__stored_at(insn, offset) != INSN_NO_REG;
+}
 
 /* Does it store a whole register, wherever? */
 bool insn__stores_register(const struct insn *insn);

@@ -5,6 +5,7 @@
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "kernel/features.h"
 #include "kernel/parallel_load.h"
 #include "kernel/rings.h"
@@ -63,7 +64,8 @@ static void settle_programs(struct programs *programs)
 
 	/* A program is loaded for one kind of link or the other. */
 	bpf_object__for_each_program(program, programs->bpf->obj)
-		if (programs->multi_links && bpf_program__type(program) == BPF_PROG_TYPE_KPROBE)
+		if (programs->multi_links &&
+		    text__starts_with(bpf_program__section_name(program), "uprobe"))
 			bpf_program__set_expected_attach_type(program, ATTACH_UPROBE_MULTI);
 }
 

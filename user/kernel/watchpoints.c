@@ -7,6 +7,7 @@
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 
+#include "arch/insn.h"
 #include "base/alloc.h"
 #include "base/error.h"
 #include "proc/proc.h"
@@ -47,8 +48,11 @@ static struct perf_event_attr attr_of(const struct watchpoint *point, bool follo
 
 static int open_in(u32 tid, struct perf_event_attr attr)
 {
-	int fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+	int fd;
 
+	if (!ARCH_WATCHPOINTS)
+		return fail(-ENOTSUP, "hardware watchpoints are not used on %s", ARCH_ISA.name);
+	fd = (int)syscall(SYS_perf_event_open, &attr, tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
 	return fd < 0 ? fail_errno("cannot set a hardware watchpoint") : fd;
 }
 

@@ -120,11 +120,22 @@ static enum step_result recover(struct machine *machine, Dwarf_Frame *rules, int
 	return STEP_DONE;
 }
 
+/* As in a function that has made no call. libdw tells this from "undefined" by a null pointer. */
+static bool is_in_link_register(Dwarf_Frame *rules)
+{
+	Dwarf_Op space[3], *ops;
+	size_t count;
+
+	return REGISTER_RETURN != REGISTER_PC &&
+	       !dwarf_frame_register(rules, REGISTER_RETURN, space, &ops, &count) && !ops;
+}
+
 enum step_result cfi__step(Dwarf_Frame *rules, const struct snapshot *snapshot,
 			   struct registers *registers)
 {
 	struct registers callee = *registers;
 	struct machine machine = { .snapshot = snapshot, .registers = &callee };
+	u64 link = callee.value[REGISTER_RETURN];
 	enum step_result result;
 	bool is_signal_frame;
 	Dwarf_Op *ops;
@@ -137,6 +148,9 @@ enum step_result cfi__step(Dwarf_Frame *rules, const struct snapshot *snapshot,
 	/* In an epilogue the rules may point below the stack, at what is restored already. */
 	for (int number = 0; number < REGISTER_PC; number++)
 		recover(&machine, rules, number, &registers->value[number]);
-	result = recover(&machine, rules, REGISTER_RETURN, &registers->value[REGISTER_PC]);
+	result = recover(&machine, rules, REGISTER_RETURN, &link);
+	if (result == STEP_OUTERMOST && is_in_link_register(rules))
+		result = link ? STEP_DONE : STEP_FAILED;
+	registers->value[REGISTER_PC] = arch__return_address(link);
 	return result == STEP_DONE && is_signal_frame ? STEP_INTERRUPTED : result;
 }

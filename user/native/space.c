@@ -94,8 +94,13 @@ static enum step_result step(const struct space *space, const struct snapshot *s
 	frame->address = objfile__address(region->objfile, pc - region->start + region->offset);
 	place = objfile__place(region->objfile, frame->address);
 	frame->role = place->role;
-	if (place->rules)
-		return cfi__step(place->rules, snapshot, registers);
+	if (place->rules) {
+		enum step_result result = cfi__step(place->rules, snapshot, registers);
+
+		/* The kernel does not tell a sleeping thread's link register. */
+		if (result != STEP_FAILED || registers->value[REGISTER_RETURN])
+			return result;
+	}
 	return place->is_entry_point ? STEP_OUTERMOST
 				     : guess_step(space, snapshot, interrupted, registers);
 }

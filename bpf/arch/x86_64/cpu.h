@@ -16,9 +16,10 @@ struct thread_struct {
 
 #include <bpf/bpf_helpers.h>
 
-#define PAGE_SIZE	     4096ULL
+#define PAGE_SIZE	     4096ULL /* the smallest that there is */
 #define NR_DEBUG_REGISTERS   4
 #define NR_GENERAL_REGISTERS 15 /* the first words of struct pt_regs */
+#define STACK_REGISTER	     31 /* as user/arch/insn.h has it */
 
 /* The tracepoints of a page fault, which take its address, the registers and an error code. */
 #define USER_FAULT   "tp_btf/page_fault_user"
@@ -52,7 +53,10 @@ static __always_inline __u64 arch__register(const struct pt_regs *regs, __u8 ind
 		WORD(12);
 		WORD(13);
 		WORD(14);
-		WORD(19);
+	case STACK_REGISTER:
+		value = ((const volatile struct pt_regs *)regs)->sp;
+		barrier_var(value);
+		return value;
 	default:
 		return 0;
 	}
@@ -91,10 +95,16 @@ static __always_inline __u64 arch__call_stack_pointer(const struct pt_regs *regs
 	return (regs->sp + 8) & -16;
 }
 
-/* What pthread_self() gives in the running thread, with glibc and with musl. */
-static __always_inline __u64 arch__pthread_self(void)
+/* Near the running thread's descriptor. */
+static __always_inline __u64 arch__thread_pointer(void)
 {
 	return bpf_get_current_task_btf()->thread.fsbase;
+}
+
+/* Whether this is what pthread_self() gives in the running thread, with glibc and with musl. */
+static __always_inline bool arch__is_pthread_self(__u64 id)
+{
+	return id == arch__thread_pointer();
 }
 
 /* What the running thread's registers were when it last left user mode. */
@@ -126,13 +136,7 @@ static __always_inline __u64 arch__syscall_argument(const struct pt_regs *saved,
 	}
 }
 
-/* What a stub has in its registers as it passes the gate; see user/arch/x86_64/stubs.S. */
-struct gate_call {
-	__u64 frame, slot, bucket, salt;
-	__u32 reason;
-};
-
-/* False for the gate's real use. */
+/* See user/arch/x86_64/stubs.S. False for the gate's real use. */
 static __always_inline bool arch__gate_call(const struct pt_regs *regs, struct gate_call *call)
 {
 	*call = (struct gate_call){ regs->di, regs->si, regs->r9, regs->r10, regs->dx };
@@ -146,14 +150,13 @@ static __always_inline __u64 arch__register_at_stub(const struct pt_regs *regs, 
 	enum {
 		FIRST_SAVED = 7,
 		LAST_SAVED = 14,
-		STACK = 19,
 		STUB_FRAME = 11 * 8 + 128
 	};
 	/* A digit for each from r10 to rdi, lowest first: how many words up the stack it is. */
 	__u64 place = 0x94657321 >> (index - FIRST_SAVED) * 4 & 15, value;
 
 	if (index < FIRST_SAVED || index > LAST_SAVED)
-		return arch__register(regs, index) + (index == STACK ? STUB_FRAME : 0);
+		return arch__register(regs, index) + (index == STACK_REGISTER ? STUB_FRAME : 0);
 	bpf_copy_from_user(&value, sizeof(value), (const __u64 *)regs->sp + place);
 	return value;
 }

@@ -2,6 +2,7 @@
 #include "arch/insn.h"
 
 #include <capstone.h>
+#include <elf.h>
 
 #include "base/alloc.h"
 
@@ -21,7 +22,7 @@ enum {
 	RDX,
 	RSI,
 	RDI,
-	RSP = 19
+	RSP = INSN_REG_STACK
 };
 
 #define CALL_CLOBBERS                                                                          \
@@ -62,21 +63,11 @@ struct insn_decoder {
 	cs_insn *scratch; /* NULL if capstone was built without x86: then nothing decodes */
 };
 
-const char *insn__register_name(u8 reg)
-{
-	static const char *const names[INSN_NR_REGS] = {
-		"r15", "r14", "r13", "r12", "rbp", "rbx", "r11", "r10",
-		"r9",  "r8",  "rax", "rcx", "rdx", "rsi", "rdi", [RSP] = "rsp",
-	};
-
-	return reg < ARRAY_SIZE(names) ? names[reg] : NULL;
-}
-
 /* "rax" or "eax", "r8" or "r8d". */
 static u8 register_named(const char *name, size_t len)
 {
 	for (u8 reg = 0; len > 1 && reg < INSN_NR_REGS; reg++) {
-		const char *known = insn__register_name(reg);
+		const char *known = isa__x86_64.register_names[reg];
 		size_t stem = len - (name[len - 1] == 'd');
 
 		if (known && strlen(known) == stem && !strncmp(known + 1, name + 1, stem - 1))
@@ -86,7 +77,7 @@ static u8 register_named(const char *name, size_t len)
 }
 
 /* As in "-4@%ebp", "-4@112(%rsp)" and "-8@$2". */
-struct operand insn__usdt_argument(const char *arguments)
+static struct operand usdt_argument(const char *arguments)
 {
 	const char *at = strchrnul(arguments, '@');
 	struct operand operand = { OPERAND_REGISTER, .reg = INSN_NO_REG };
@@ -107,7 +98,7 @@ struct operand insn__usdt_argument(const char *arguments)
 	return operand.reg == INSN_NO_REG ? (struct operand){ .reg = INSN_NO_REG } : operand;
 }
 
-struct insn_decoder *insn_decoder__new(void)
+static struct insn_decoder *new_decoder(void)
 {
 	struct insn_decoder *decoder = xnew(struct insn_decoder);
 
@@ -118,10 +109,8 @@ struct insn_decoder *insn_decoder__new(void)
 	return decoder;
 }
 
-void insn_decoder__free(struct insn_decoder *decoder)
+static void free_decoder(struct insn_decoder *decoder)
 {
-	if (!decoder)
-		return;
 	if (decoder->scratch)
 		cs_free(decoder->scratch, 1);
 	cs_close(&decoder->capstone);
@@ -257,9 +246,10 @@ static void judge_for_uprobe(const cs_insn *from, struct insn *insn)
 	insn->emulated = bytes[0] == 0x90 || pushes || displacement_size(opcode[0], opcode[1]);
 }
 
-bool insn_decoder__decode(struct insn_decoder *decoder, struct reader code, u64 address,
-			  struct insn *insn)
+static bool decode(struct insn_decoder **kept, struct reader before, struct reader code,
+		   u64 address, struct insn *insn)
 {
+	struct insn_decoder *decoder = *kept = *kept ?: new_decoder();
 	size_t size = reader__left(&code);
 	const cs_x86 *x86;
 	u64 next = address;
@@ -283,7 +273,7 @@ bool insn_decoder__decode(struct insn_decoder *decoder, struct reader code, u64 
 	return true;
 }
 
-void insn__scan_branches(struct reader code, u64 address, u64 first, u64 end, address_vec *found)
+static void scan_branches(struct reader code, u64 address, u64 first, u64 end, address_vec *found)
 {
 	for (; reader__left(&code) >= 2; address++, code.at++) {
 		size_t size = displacement_size(code.at[0], code.at[1]);
@@ -299,3 +289,18 @@ void insn__scan_branches(struct reader code, u64 address, u64 first, u64 end, ad
 			vec__push(found, address);
 	}
 }
+
+const struct isa isa__x86_64 = {
+	.name = "x86-64",
+	.elf_machine = EM_X86_64,
+	.relative_relocation = R_X86_64_RELATIVE,
+	.result = RAX,
+	.arguments = { RDI, RSI, RDX },
+	.all_arguments = 1 << RDI | 1 << RSI | 1 << RDX | 1 << RCX | 1 << R8 | 1 << R9,
+	.register_names = { "r15", "r14", "r13", "r12", "rbp", "rbx", "r11", "r10", "r9", "r8",
+			    "rax", "rcx", "rdx", "rsi", "rdi", [RSP] = "rsp" },
+	.decode = decode,
+	.free_decoder = free_decoder,
+	.scan_branches = scan_branches,
+	.usdt_argument = usdt_argument,
+};

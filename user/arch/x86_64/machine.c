@@ -35,12 +35,7 @@ struct registers registers__by_frame(struct registers callee, const u64 words[2]
 	return registers__before_call(callee, words[1]);
 }
 
-const char *arch__syscall_name(u32 number)
+u64 arch__return_address(u64 saved)
 {
-	/* The build lists them from the kernel's headers. */
-	static const char *const names[] = {
-#include <syscall_names.inc>
-	};
-
-	return number < ARRAY_SIZE(names) ? names[number] : NULL;
+	return saved;
 }

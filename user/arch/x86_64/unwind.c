@@ -43,17 +43,18 @@ static u64 growth_by(struct reader insn)
 
 u64 arch__frame_size(struct reader code)
 {
-	struct insn_decoder *decoder = insn_decoder__new();
+	struct insn_decoder *decoder = NULL;
 	bool has_frame = false;
 	struct insn insn;
 	u64 size = 0;
 
-	while (insn_decoder__decode(decoder, code, 0, &insn) && insn.flow == FLOW_NEXT) {
+	while (isa__x86_64.decode(&decoder, (struct reader){}, code, 0, &insn) &&
+	       insn.flow == FLOW_NEXT) {
 		struct reader bytes = reader__slice(&code, insn.next);
 
 		size += has_frame ? growth_by(bytes) : 0;
 		has_frame |= pass(&bytes, SET_FRAME);
 	}
-	insn_decoder__free(decoder);
+	isa__x86_64.free_decoder(decoder);
 	return size;
 }

@@ -37,6 +37,11 @@ struct hunt {
 	bool forwards;
 };
 
+static u8 argument_of(const struct hunt *hunt, int number)
+{
+	return hunt->finder->plan->isa->arguments[number - 1];
+}
+
 /* What a register or a slot holds; for any other operand, nothing that is known. */
 static struct value value_of(const struct path *path, const struct operand *operand)
 {
@@ -130,7 +135,7 @@ static int add_guess(struct hunt *hunt, const struct path *path, const struct in
 static struct operand code_in_call(const struct hunt *hunt, const struct path *path,
 				   const struct insn *call)
 {
-	struct operand argument = { OPERAND_REGISTER, .reg = INSN_REG_ARG2 };
+	struct operand argument = { OPERAND_REGISTER, .reg = argument_of(hunt, 2) };
 	bool has_helpers = hunt->trampoline || py_version__since(&hunt->finder->plan->version, 15);
 
 	if (is_code(path, value_of(path, &call->source)))
@@ -146,7 +151,8 @@ static int add_call(struct hunt *hunt, const struct path *path, const struct ins
 	hunt->calls++;
 	if (hunt->trampoline)
 		return builtin_calls__add_object(hunt->finder, call,
-						 call->target ? INSN_REG_ARG3 : INSN_REG_ARG1);
+						 call->target ? argument_of(hunt, 3)
+							      : argument_of(hunt, 1));
 	if (path->guess)
 		return add_guess(hunt, path, call);
 	return finder__add(hunt->finder, call, ROLE_BUILTIN_CALL, operand__of(code))
@@ -163,13 +169,13 @@ static void step(struct hunt *hunt, struct path *path, const struct insn *insn)
 		path->guess = insn;
 		path->guessed = left ? insn->destination : insn->source;
 	}
-	if (leaves && path->values.in[INSN_REG_ARG1].id == path->definition)
+	if (leaves && path->values.in[argument_of(hunt, 1)].id == path->definition)
 		vec__push(&hunt->helpers, listing__callee(hunt->code, insn));
 	if (insn->flow == FLOW_INDIRECT)
 		hunt->forwards |= is_code(path, source);
 	else if (leaves && insn->flow == FLOW_JUMP)
-		hunt->forwards |= is_code(path, path->values.in[INSN_REG_ARG1]) ||
-				  is_code(path, path->values.in[INSN_REG_ARG2]);
+		hunt->forwards |= is_code(path, path->values.in[argument_of(hunt, 1)]) ||
+				  is_code(path, path->values.in[argument_of(hunt, 2)]);
 	if (insn__stores_register(insn) && matters(path, source) && path->nr_slots < NR_SLOTS)
 		path->slots[path->nr_slots++] = (struct slot){ insn->destination, source };
 	values__run(&path->values, insn);
@@ -224,20 +230,20 @@ static int follow_helper(struct hunt *outer, u64 function)
 			     .values = values__unknown() };
 	int err;
 
-	path.definition = path.values.in[INSN_REG_ARG1].id;
+	path.definition = path.values.in[argument_of(outer, 1)].id;
 	err = follow(&hunt, &path);
 	outer->calls += hunt.calls;
 	vec__free(&hunt.helpers);
 	return err;
 }
 
-static int follow_load(struct hunt *hunt, const struct insn *load)
+static int follow_load(struct hunt *hunt, const struct insn *load, u8 reg)
 {
 	struct path path = { listing__onward(hunt->code, load), .values = values__unknown() };
 	int err;
 
 	values__run(&path.values, load);
-	path.definition = path.values.in[load->destination.reg].id;
+	path.definition = path.values.in[reg].id;
 	err = follow(hunt, &path);
 	vec__for_each(&hunt->helpers, helper)
 		if (!err && !py_version__since(&hunt->finder->plan->version, 9))
@@ -256,10 +262,12 @@ int builtin_calls__add(struct finder *finder, struct listing *code)
 
 	listing__for_each(code, insn) {
 		struct hunt hunt = { finder, .code = code };
+		u8 reg = insn__loaded_from(insn, layout->builtin_definition);
 
-		if (!err && (insn__loads_field(insn, layout->builtin_definition) ||
-			     insn__loads_field(insn, layout->method_definition)))
-			err = follow_load(&hunt, insn);
+		if (reg == INSN_NO_REG)
+			reg = insn__loaded_from(insn, layout->method_definition);
+		if (!err && reg != INSN_NO_REG)
+			err = follow_load(&hunt, insn, reg);
 	}
 	return err;
 }

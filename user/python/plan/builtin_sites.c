@@ -147,6 +147,7 @@ static int search(struct leads *leads, struct lead lead)
  */
 static int add_direct_calls(struct leads *leads)
 {
+	const u8 *arguments = leads->finder->plan->isa->arguments;
 	int err = 0;
 
 	vec__for_each(&leads->edges, edge)
@@ -159,9 +160,9 @@ static int add_direct_calls(struct leads *leads)
 
 		if (err || !callee || edge->insn.flow != FLOW_CALL)
 			continue;
-		err = builtin_calls__add_object(leads->finder, &edge->insn, INSN_REG_ARG1);
+		err = builtin_calls__add_object(leads->finder, &edge->insn, arguments[0]);
 		if (!err && callee->value)
-			err = builtin_calls__add_object(leads->finder, &edge->insn, INSN_REG_ARG2);
+			err = builtin_calls__add_object(leads->finder, &edge->insn, arguments[1]);
 	}
 	return err;
 }

@@ -19,7 +19,8 @@ struct open_path {
 
 static u8 frame_argument(const struct planner *planner)
 {
-	return py_version__since(&planner->plan->version, 9) ? INSN_REG_ARG2 : INSN_REG_ARG1;
+	return py_version__since(&planner->plan->version, 9) ? planner->plan->isa->arguments[1]
+							     : planner->plan->isa->arguments[0];
 }
 
 /*
@@ -42,16 +43,15 @@ static bool carry(struct listing *code, const struct insn *start, const struct i
 	return true;
 }
 
-static int add_enter_site(struct planner *planner, const struct insn *store)
+static int add_enter_site(struct planner *planner, const struct insn *store, u8 reg)
 {
 	const struct insn *site = planner__next_emulated(planner, store);
 	u32 holders;
 
-	if (!site || !carry(planner->code, store, site, store->source.reg, &holders))
-		return planner__add_site(
-			planner, store,
-			(struct site_meaning){ ROLE_ENTER, store->source.reg, .unlinked = true },
-			"frame linked");
+	if (!site || !carry(planner->code, store, site, reg, &holders))
+		return planner__add_site(planner, store,
+					 (struct site_meaning){ ROLE_ENTER, reg, .unlinked = true },
+					 "frame linked");
 	return planner__add_site(
 		planner, site,
 		(struct site_meaning){ ROLE_ENTER, any_register(holders), .unlinked = false },
@@ -69,12 +69,13 @@ static bool add_enter_sites(struct planner *planner)
 	for (vec__push(&pending, at); pending.len;) {
 		for (at = pending.items[--pending.len]; at.insn && first_visit(&visited, at.insn);
 		     at.insn = listing__onward(planner->code, at.insn)) {
+			u8 stored = insn__stored_at(at.insn, planner->plan->layout.tstate_frame);
+
 			if (visited.len > MAX_STEPS || (at.insn->flow == FLOW_INDIRECT &&
 							!listing__is_exit(planner->code, at.insn)))
 				return false;
-			if (insn__stores_field(at.insn, planner->plan->layout.tstate_frame) &&
-			    at.values.in[at.insn->source.reg].id == frame) {
-				if (add_enter_site(planner, at.insn))
+			if (stored != INSN_NO_REG && at.values.in[stored].id == frame) {
+				if (add_enter_site(planner, at.insn, stored))
 					return false;
 				break;
 			}
@@ -92,14 +93,16 @@ static const struct insn *find_parent_load(struct planner *planner, const struct
 {
 	const struct py_layout *layout = &planner->plan->layout;
 	const struct insn *insn = store;
+	u8 stored = insn__stored_at(store, layout->tstate_frame);
 
-	if (!insn__stores_field(store, layout->tstate_frame))
+	if (stored == INSN_NO_REG)
 		return NULL;
 	for (int i = 0; i < MAX_DISTANCE; i++) {
 		insn = listing__sole_predecessor(planner->code, insn);
-		if (!insn || insn->clobbers & 1U << store->source.reg)
-			return insn && insn__loads_field(insn, layout->frame_previous) ? insn
-										       : NULL;
+		if (!insn || insn->clobbers & 1U << stored)
+			return insn && insn__loaded_from(insn, layout->frame_previous) == stored
+				       ? insn
+				       : NULL;
 	}
 	return NULL;
 }

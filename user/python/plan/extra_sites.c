@@ -20,8 +20,9 @@ static int add_span(struct finder *finder, u64 function, u8 begin, struct site_o
 
 	vec__push(finder->sites, entry);
 	vec__for_each(&exits, offset)
-		vec__push(finder->sites, (struct extra_site){ *offset, .role = end,
-							      .operand.reg = INSN_REG_RESULT });
+		vec__push(finder->sites,
+			  (struct extra_site){ *offset, .role = end,
+					       .operand.reg = finder->plan->isa->result });
 	return err;
 }
 
@@ -32,7 +33,7 @@ static int add_usdt(struct finder *finder, const char *name, u8 role)
 
 	for (size_t cursor = 0; elf_file__next_usdt(finder->elf, &cursor, &usdt);) {
 		struct extra_site site = { .role = role, .emulated = true };
-		struct operand argument = insn__usdt_argument(usdt.arguments);
+		struct operand argument = finder->plan->isa->usdt_argument(usdt.arguments);
 		int err;
 
 		if (strcmp(usdt.provider, "python") != 0 || strcmp(usdt.name, name) != 0)
@@ -64,7 +65,8 @@ static int find_gc(struct finder *finder)
 	const struct py_version *version = &finder->plan->version;
 	const char *name = py_version__since(version, 10) ? "gc_collect_main" : "collect";
 	struct site_operand generation =
-		operand__in(py_version__since(version, 8) ? INSN_REG_ARG2 : INSN_REG_ARG1);
+		operand__in(py_version__since(version, 8) ? finder->plan->isa->arguments[1]
+							  : finder->plan->isa->arguments[0]);
 	int err = add_usdt(finder, "gc__start", ROLE_GC_BEGIN)
 			  ?: add_usdt(finder, "gc__done", ROLE_GC_END);
 	u64 function = elf_file__symbol_address(finder->elf, name);
@@ -82,7 +84,8 @@ static int find_gc(struct finder *finder)
 
 static int add_import_end(struct finder *finder, const struct insn *call)
 {
-	return finder__add_from(finder, call->next, ROLE_IMPORT_END, operand__in(INSN_REG_RESULT));
+	return finder__add_from(finder, call->next, ROLE_IMPORT_END,
+				operand__in(finder->plan->isa->result));
 }
 
 /* Sets *jumps if one is a tail call, which returns to the function's own caller. */
@@ -100,7 +103,8 @@ static int add_method_calls(struct finder *finder, struct listing *code, bool *j
 		if (err || !callee || (callee != by_name && callee != by_id))
 			continue;
 		*jumps |= !calls;
-		err = finder__add(finder, insn, ROLE_IMPORT_BEGIN, operand__in(INSN_REG_ARG3))
+		err = finder__add(finder, insn, ROLE_IMPORT_BEGIN,
+				  operand__in(finder->plan->isa->arguments[2]))
 			      ?: calls ? add_import_end(finder, insn)
 				       : 0;
 	}
@@ -122,7 +126,8 @@ static int add_method_calls_in_callee(struct finder *finder, struct listing *cod
 static int find_loads(struct finder *finder)
 {
 	u64 function = elf_file__symbol_address(finder->elf, "load_module");
-	struct extra_site entry = { .role = ROLE_LOAD_BEGIN, .operand.reg = INSN_REG_ARG1 };
+	struct extra_site entry = { .role = ROLE_LOAD_BEGIN,
+				    .operand.reg = finder->plan->isa->arguments[0] };
 	scoped(vec__release) address_vec callers = {};
 	int err;
 
@@ -218,8 +223,10 @@ static int add_first_argument(struct finder *finder, u64 function)
 {
 	struct insn insn;
 
-	return elf_file__entry_insn(finder->elf, function, 1U << INSN_REG_ARG1, &insn)
-		       ?: finder__add(finder, &insn, 0, operand__in(INSN_REG_ARG1));
+	return elf_file__entry_insn(finder->elf, function, 1U << finder->plan->isa->arguments[0],
+				    &insn)
+		       ?: finder__add(finder, &insn, 0,
+				      operand__in(finder->plan->isa->arguments[0]));
 }
 
 static int find_exceptions(struct finder *finder)
@@ -251,7 +258,9 @@ static int add_entry(struct finder *finder, const char *name)
 	if (!function)
 		return fail(-ENOTSUP, "the build has no symbol %s", name);
 	return elf_file__entry_insn(finder->elf, function,
-				    1U << INSN_REG_ARG1 | 1U << INSN_REG_ARG2, &insn)
+				    1U << finder->plan->isa->arguments[0] |
+					    1U << finder->plan->isa->arguments[1],
+				    &insn)
 		       ?: finder__add(finder, &insn, 0, operand__constant(0));
 }
 

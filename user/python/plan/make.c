@@ -42,10 +42,11 @@ static int add_code_free_site(struct planner *planner)
 
 	if (!function)
 		return fail(-ENOTSUP, "the file has no symbol PyCode_Type");
-	return planner__add_entry_site(
-		planner, function,
-		(struct site_meaning){ ROLE_CODE_FREE, INSN_REG_ARG1, .unlinked = false },
-		"code_dealloc");
+	return planner__add_entry_site(planner, function,
+				       (struct site_meaning){ ROLE_CODE_FREE,
+							      planner->plan->isa->arguments[0],
+							      .unlinked = false },
+				       "code_dealloc");
 }
 
 static void note_loop(struct planner *planner)
@@ -103,6 +104,7 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 			    elf_file__symbol_address(elf, "pypy_main_startup")
 				    ? "the file holds PyPy, and only CPython can be traced"
 				    : "the file holds no CPython interpreter");
+	plan->isa = elf_file__isa(elf);
 	err = planner__identify(&planner);
 	if (err)
 		return err;

@@ -53,11 +53,11 @@ static bool unlinks(const struct py_layout *layout, const struct knowledge *know
 {
 	const struct value *stored;
 
-	if (!insn__stores_register(insn))
-		return false;
 	if (layout->cframe_frame == ABSENT)
 		return insn__stores_field(insn, layout->tstate_frame) &&
 		       known->values.in[insn->destination.reg].id != known->frame;
+	if (!insn__stores_register(insn))
+		return false;
 	stored = &known->values.in[insn->source.reg];
 	if (stored->base && stored->offset == layout->frame_previous)
 		return !known->frame || stored->base == known->frame;

@@ -102,6 +102,8 @@ static int find_padding(struct planner *planner)
 
 static int check_build(const struct plan *plan)
 {
+	if (!ARCH_HAS_STUBS || plan->isa != &ARCH_ISA)
+		return fail(-ENOTSUP, "there are no stubs for %s", plan->isa->name);
 	if (!py_version__since(&plan->version, 11))
 		return fail(-ENOTSUP, "before 3.11 no opcode marks the start of a frame");
 	if (plan->version.free_threaded)

@@ -69,6 +69,7 @@ struct patch_plan {
 };
 
 struct plan {
+	const struct isa *isa;
 	struct py_version version;
 	struct py_layout layout;
 	struct py_offsets offsets;

@@ -18,7 +18,7 @@ static enum result_place place_of(struct operand origin)
 {
 	u64 words = (u64)origin.value / sizeof(u64);
 
-	if (origin.kind == OPERAND_REGISTER)
+	if (origin.kind == OPERAND_REGISTER && RESULT_IN_REGISTER + origin.reg < RESULT_SAVED)
 		return RESULT_IN_REGISTER + origin.reg;
 	if (origin.kind == OPERAND_FIELD && origin.reg == INSN_REG_STACK &&
 	    words < NR_RESULT_PLACES - RESULT_SAVED)
@@ -43,7 +43,8 @@ static enum result_place follow(struct planner *planner, u64 address)
 
 			if (checks || at.insn->flow == FLOW_RETURN) {
 				place = place_of(
-					at.origins.of[checks ? INSN_REG_ARG2 : INSN_REG_RESULT]);
+					at.origins.of[checks ? planner->plan->isa->arguments[1]
+							     : planner->plan->isa->result]);
 				break;
 			}
 			origins__run(&at.origins, at.insn);

@@ -327,7 +327,10 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	((struct memory *)self->own)->runs.stream = self->stream;
 	programs__expect(programs, TRAFFIC_HEAVY);
 	programs__pick(programs, on_user_fault);
+#if ARCH_HAS_FAULT_TRACEPOINTS
 	programs__pick(programs, on_kernel_fault);
+#endif
+	programs->bpf->rodata->page_shift = __builtin_ctz(ARCH_PAGE_SIZE);
 	programs__pick(programs, on_page_alloc);
 	programs__pick(programs, on_file_page);
 	programs__pick(programs, on_page_free);

@@ -91,7 +91,9 @@ static struct watchlist *new_list(struct source_state *self, struct known_image 
 void watchlist__add(struct source_state *self, struct known_image *image)
 {
 	struct watchlist *list = new_list(self, image, image->number);
-	const char *obstacle = code_sites__obstacle(plan_of(list));
+	const char *obstacle = ARCH_WATCHPOINTS
+				       ? code_sites__obstacle(plan_of(list))
+				       : "this processor's watchpoints cannot be used from BPF";
 
 	list->probed = self->opts->watch->exact;
 	if (obstacle)
