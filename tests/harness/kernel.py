@@ -11,12 +11,12 @@ from . import debian
 MODULES = ("virtio_pci", "virtio_console", "9pnet_virtio", "9p", "overlay")
 
 
-def prepare(destination, metapackage):
-    depends = subprocess.check_output(["apt-cache", "depends", metapackage], text=True)
+def prepare(destination, metapackage, options=()):
+    depends = subprocess.check_output(["apt-cache", *options, "depends", metapackage], text=True)
     release = re.search(r"Depends: linux-image-(\S+)", depends)[1]
     (destination / "modules").mkdir(parents=True)
     with tempfile.TemporaryDirectory() as root:
-        debian.download(root, f"linux-image-{release}")
+        debian.download(root, f"linux-image-{release}", options=options)
         shutil.copy(f"{root}/boot/vmlinuz-{release}", destination / "vmlinuz")
         if not Path(root, "lib").exists():
             Path(root, "lib").symlink_to("usr/lib")

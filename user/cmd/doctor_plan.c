@@ -82,7 +82,9 @@ static void put_text(struct output *out, const char *path, const struct plan *pl
 		strbuf__printf(buf, ", for %s", plan->isa->name);
 	strbuf__puts(buf, "\n");
 	if (plan->has_jit)
-		strbuf__puts(buf, "JIT:      built in; where it is switched on, use --sample\n");
+		strbuf__puts(
+			buf,
+			"JIT:      built in; where it is switched on, the process is sampled\n");
 	strbuf__printf(buf, "Method:   %s\n", probe_source__name(plan->source));
 	for (int source = 0; source < NR_SOURCES; source++)
 		if (plan->rejected[source])
