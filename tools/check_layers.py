@@ -57,11 +57,12 @@ SOLE_USERS: dict[str, set[str]] = {
     r"getopt\.h": {"cmd"},
 }
 
-# Their names, registers and instructions, which belong in user/arch.
-ARCHITECTURES = re.compile(
-    r"x86|amd64|aarch64|arm64"
-    r"|(?<![a-z0-9])(r[a-d]x|r[sd]i|r[bsi]p|e[a-d]x|endbr64|int3)(?![a-z0-9])", re.I
-)
+# The names, registers and instructions of each, which belong in its folder.
+ARCHITECTURES = {
+    "x86_64": r"(?<!isa__)x86|amd64|"
+    r"(?<![a-z0-9])(r[a-d]x|r[sd]i|r[bsi]p|e[a-d]x|endbr64|int3)(?![a-z0-9])",
+    "aarch64": r"(?<!isa__)aarch64|arm64",
+}
 
 INCLUDE = re.compile(r'\s*#\s*include\s*([<"])([^>"]+)')
 
@@ -114,10 +115,11 @@ def faults(path: Path) -> Iterator[str]:
     for number, header, quoted in includes(path):
         if reason := fault(path, header, quoted):
             yield f"{path}:{number}: {header}: {reason}"
-    if path.parts[0] == "user" and path.parts[1] != "arch":
-        for number, line in enumerate((ROOT / path).read_text().splitlines(), 1):
-            if match := ARCHITECTURES.search(line):
-                yield f"{path}:{number}: {match[0]}: only user/arch may know it"
+    for name, pattern in ARCHITECTURES.items():
+        if path.parts[0] == "user" and path.parts[1:3] != ("arch", name):
+            for number, line in enumerate((ROOT / path).read_text().splitlines(), 1):
+                if match := re.search(pattern, line, re.I):
+                    yield f"{path}:{number}: {match[0]}: only user/arch/{name} may know it"
 
 
 def circles(top: str) -> Iterator[str]:
