@@ -8,8 +8,8 @@ struct search {
 
 static __always_inline bool is_mine(struct thread *thread, __u64 tstate)
 {
-	return peek_word(thread, tstate + thread->image.layout.tstate_thread_id) ==
-	       arch__pthread_self();
+	return arch__is_pthread_self(
+		peek_word(thread, tstate + thread->image.layout.tstate_thread_id));
 }
 
 /*

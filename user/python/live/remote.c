@@ -21,7 +21,7 @@
 struct page_set {
 	u64 numbers[NR_WAYS]; /* 0 for none, as that page is never mapped */
 	u32 fetches;
-	u8 data[NR_WAYS][ARCH_PAGE_SIZE];
+	u8 data[NR_WAYS][ARCH_MIN_PAGE_SIZE];
 };
 
 static struct remote open_with(const struct py_process *process, u32 nr_sets)
@@ -90,9 +90,9 @@ int remote__check(const struct remote *remote)
 
 static bool fetch(struct remote *remote, u64 number, void *page)
 {
-	struct iovec to = { page, ARCH_PAGE_SIZE };
+	struct iovec to = { page, ARCH_MIN_PAGE_SIZE };
 	/* NOLINTNEXTLINE(performance-no-int-to-ptr): an address in another process */
-	struct iovec from = { (void *)(number * ARCH_PAGE_SIZE), ARCH_PAGE_SIZE };
+	struct iovec from = { (void *)(number * ARCH_MIN_PAGE_SIZE), ARCH_MIN_PAGE_SIZE };
 	ssize_t size = process_vm_readv((pid_t)remote->tid, &to, 1, &from, 1, 0);
 
 	/* A main thread that has exited has no memory any more, though its process lives on. */
@@ -103,23 +103,23 @@ static bool fetch(struct remote *remote, u64 number, void *page)
 	if (size < 0 && errno != EFAULT)
 		remote->denied = errno == ESRCH ? -ESRCH : -EPERM;
 	remote->budget -= FETCH_COST;
-	return size == ARCH_PAGE_SIZE;
+	return size == ARCH_MIN_PAGE_SIZE;
 }
 
 static bool fetch_from_file(struct remote *remote, u64 number, void *page)
 {
-	ssize_t size =
-		pread(remote->memory, page, ARCH_PAGE_SIZE, (off_t)(number * ARCH_PAGE_SIZE));
+	ssize_t size = pread(remote->memory, page, ARCH_MIN_PAGE_SIZE,
+			     (off_t)(number * ARCH_MIN_PAGE_SIZE));
 
 	if (!size)
 		remote->denied = -ESRCH;
-	return size == ARCH_PAGE_SIZE;
+	return size == ARCH_MIN_PAGE_SIZE;
 }
 
 static const u8 *page_at(struct remote *remote, u64 number)
 {
 	struct page_set *set = &remote->sets[(u32)number % remote->nr_sets];
-	u8(*data)[ARCH_PAGE_SIZE] = set->data;
+	u8(*data)[ARCH_MIN_PAGE_SIZE] = set->data;
 	u32 way;
 
 	if (!number || remote->denied || --remote->budget < 0)
@@ -137,9 +137,9 @@ static const u8 *page_at(struct remote *remote, u64 number)
 bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
 {
 	for (size_t done = 0; done < size;) {
-		const u8 *page = page_at(remote, (address + done) / ARCH_PAGE_SIZE);
-		size_t start = (address + done) % ARCH_PAGE_SIZE;
-		size_t part = MIN(size - done, ARCH_PAGE_SIZE - start);
+		const u8 *page = page_at(remote, (address + done) / ARCH_MIN_PAGE_SIZE);
+		size_t start = (address + done) % ARCH_MIN_PAGE_SIZE;
+		size_t part = MIN(size - done, ARCH_MIN_PAGE_SIZE - start);
 
 		if (!page) {
 			memset(out, 0, size);
@@ -153,17 +153,17 @@ bool remote__read(struct remote *remote, u64 address, void *out, size_t size)
 
 u64 remote__uint(struct remote *remote, u64 base, u32 offset, size_t size)
 {
-	u64 value = 0, address = base + offset, start = address % ARCH_PAGE_SIZE;
+	u64 value = 0, address = base + offset, start = address % ARCH_MIN_PAGE_SIZE;
 	const u8 *page;
 
 	if (!base || offset == ABSENT)
 		return 0;
-	if (start + sizeof(value) > ARCH_PAGE_SIZE) {
+	if (start + sizeof(value) > ARCH_MIN_PAGE_SIZE) {
 		remote__read(remote, address, &value, size);
 		return value;
 	}
 	/* A copy of a fixed size is a single load, and a census does tens for each object. */
-	page = page_at(remote, address / ARCH_PAGE_SIZE);
+	page = page_at(remote, address / ARCH_MIN_PAGE_SIZE);
 	if (page)
 		memcpy(&value, page + start, sizeof(value));
 	return value & UINT64_MAX >> 8 * (sizeof(value) - size);

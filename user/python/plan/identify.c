@@ -97,7 +97,7 @@ static u64 variable_returned_by(struct elf_file *elf, const char *function)
 		u64 from = 0;
 
 		if (insn.flow != FLOW_NEXT)
-			return insn.flow == FLOW_RETURN ? origin[INSN_REG_RESULT] : 0;
+			return insn.flow == FLOW_RETURN ? origin[elf_file__isa(elf)->result] : 0;
 		if (insn.destination.kind != OPERAND_REGISTER || reg == INSN_NO_REG ||
 		    !(insn.clobbers & 1U << reg))
 			continue;
