@@ -74,7 +74,8 @@ def test_the_tree_shows_values_and_why_there_are_none(shop):
     assert "find(order.id=0, order.tenant.name=<order.tenant is None>, " in text
     assert (
         "find(order.id=1, order.tenant.name='b', "
-        "order.tenant.loud=<order.tenant (Tenant) would have to run code for loud; readable: name>, "
+        "order.tenant.loud=<order.tenant (Tenant) would have to run code for loud; "
+        "readable: name>, "
         "rows[1]=<rows (list) has no item [1]>, "
         "order.nope=<order (Order) has no attribute nope; readable: id, tenant>, "
         "what=<the function has no argument what>) {\n"

@@ -9,6 +9,8 @@ from harness.process import parse_records
 
 # A fifth of the kernel's limit. The start of a capture waits for the verifier.
 BUDGET = 200_000
+# On top of that, for the code that only a capture of values loads.
+VALUES_BUDGET = 50_000
 
 # Busy in work(), and growing, until its stdin is closed.
 TARGET = """
@@ -56,7 +58,8 @@ def test_each_program_is_within_the_budget(tracer, spawn, python, script, mode):
     tracing = tracer.start(*mode.split(), "--json", "-p", target.pid)
     counts = verified(tracing.pid)
     print(sorted(counts))
-    assert len(counts) > 5 and max(counts) <= BUDGET
+    reads_values = {"-A", "--args"} & set(mode.split())
+    assert len(counts) > 5 and max(counts) <= BUDGET + (VALUES_BUDGET if reads_values else 0)
     target.send()
     target.expect("worked")
     if MODES[mode] == "sample":

@@ -193,7 +193,7 @@ def enclosing(a, b):
 def from_a_loop(a, b):
     for _ in range(2):
         for item in [b]:
-            with contextlib.suppress():
+            with contextlib.suppress(KeyError):
                 try:
                     return item
                 finally:
