@@ -87,8 +87,8 @@ CASES = """
         catches(translates)
         hasattr(Absent(), "value")
         truth.append(["Planted", "uncaught", None])
-        with open("truth.json", "w") as file:
-            json.dump(truth, file)
+        with open("truth.json", "wb") as file:
+            file.write(json.dumps(truth).encode())
         fail("uncaught")
 
     main()

@@ -230,3 +230,26 @@ def test_says_that_a_recording_is_cut_short(shop, tmp_path):
 def test_needs_a_terminal(record, tracer):
     record("pass")
     assert "tui needs a terminal" in tracer.run("tui", status=1).stderr
+
+
+@pytest.mark.sanitize
+def test_lists_the_slowest_calls_with_their_values(tracer, python, script, terminal):
+    source = """
+        import time
+        def find(key, seconds):
+            time.sleep(seconds)
+            return len(key)
+        find("quick", 0)
+        find("slow\\x1b[2J", 0.3)
+    """
+    tracer.run("record", "-A", "find@key", "-R", "find", "--", python, "-S", script(source))
+    tui = terminal(PROGRAM, "tui", "-F", "find")
+    tui.expect("FUNCTION", "q quit")
+    search(tui, "find")
+    expect_cursor_on(tui, "find")
+    tui.press("v")
+    screen = tui.expect("slowest calls", "quick")
+    assert re.findall(r"find\(.*\) = \d+", screen) == [
+        r"find(key='slow\x1b[2J') = 8",
+        "find(key='quick') = 5",
+    ]

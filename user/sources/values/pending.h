@@ -19,4 +19,4 @@ void pending_values__add(struct pending_values *pending, const struct values_rec
 void pending_values__give(struct pending_values *pending, const struct source_state *self,
 			  function_ref function, struct event *event);
 
-void pending_values__free(void *pending);
+void pending_values__free(void *state);
