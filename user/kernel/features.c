@@ -178,7 +178,7 @@ int features__watchpoints(void)
 
 	if (err == -EACCES || err == -EPERM)
 		error__remedy("run with sudo, or with CAP_PERFMON");
-	else if (err)
+	else if (err && err != -ENOTSUP)
 		error__remedy(
 			"some hypervisors offer no debug registers; `watch --exact` needs none");
 	return err;

@@ -182,6 +182,9 @@ static void explain_poll(struct system_wait *wait)
 {
 	struct pollfd only;
 
+	/* This is pause() where that has no system call of its own. */
+	if (!wait->arguments[1] && !wait->arguments[2])
+		wait->blocker.kind = BLOCKER_SIGNAL;
 	if (wait->arguments[1] != 1 || !read_argument(wait, 0, &only, sizeof(only)))
 		return;
 	wait->blocker.writes = !(only.events & POLLIN);
