@@ -137,6 +137,15 @@ const char *text__skip_blanks(const char *text)
 	return text + strspn(text, BLANKS);
 }
 
+char *text__trimmed(const char *text, size_t max)
+{
+	size_t len = strnlen(text, max), skipped = MIN(strspn(text, BLANKS), len);
+
+	while (len > skipped && strchr(BLANKS, text[len - 1]))
+		len--;
+	return xstrndup(text + skipped, len - skipped);
+}
+
 bool text__is_word(const char *text, const char *word)
 {
 	size_t len = strlen(word);

@@ -36,6 +36,9 @@ size_t text__distance(const char *a, const char *b);
 
 const char *text__skip_blanks(const char *text);
 
+/* A copy of at most `max` bytes, without the blanks at either end. */
+char *text__trimmed(const char *text, size_t max);
+
 /* Whether `text` is `word`, in any letter case and with any blanks around it. */
 bool text__is_word(const char *text, const char *word);
 

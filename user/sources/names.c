@@ -13,6 +13,7 @@
 
 /* The map of codes is gone through whenever it has grown by a part. */
 #define PART		(MAX_CODES / 16)
+#define LEAST_PART	256 /* a sparing capture does so whenever it has doubled, too */
 #define MOST_ENTRIES	(13 * PART)
 #define MOST_BY_ADDRESS (11 * PART)
 
@@ -79,9 +80,11 @@ static int evict(struct eviction *eviction, struct tracer_bpf *bpf)
 static int tend(struct source_state *self, u64 now)
 {
 	struct eviction *eviction = self->own;
+	u32 left = eviction->by_address + eviction->by_name;
+	s32 part = (s32)(self->opts->sparing ? MIN(MAX(left, LEAST_PART), PART) : PART);
 
 	eviction->stream = self->stream;
-	if ((s32)(growth(self->programs->bpf) - eviction->level) < PART)
+	if ((s32)(growth(self->programs->bpf) - eviction->level) < part)
 		return 0;
 	return evict(eviction, self->programs->bpf);
 }
