@@ -15,15 +15,6 @@ static const char *const own_keys[] = { "program", "unit",     "container", "pod
 					"pid",	   "reason",   "function",  "le",      "cause",
 					"version", "protocol", "result",    "quantile" };
 
-static char *trimmed(const char *text, size_t len)
-{
-	size_t skipped = MIN(strspn(text, BLANKS), len);
-
-	while (len > skipped && strchr(BLANKS, text[len - 1]))
-		len--;
-	return xstrndup(text + skipped, len - skipped);
-}
-
 static int check(const label_list *earlier, const struct label *label)
 {
 	const char *plain = label->plain;
@@ -57,8 +48,8 @@ static void label__free(struct label *label)
 
 static int add(label_list *labels, const char *key, const char *equals, const char *end)
 {
-	struct label label = { trimmed(key, equals - key), trimmed(key, equals - key),
-			       trimmed(equals + 1, end - equals - 1) };
+	struct label label = { text__trimmed(key, equals - key), text__trimmed(key, equals - key),
+			       text__trimmed(equals + 1, end - equals - 1) };
 	int err;
 
 	for (char *at = label.plain; (at = strpbrk(at, ".-"));)

@@ -16,11 +16,11 @@ static const char *after_scheme(const char *url, const char *scheme)
 
 static char *trimmed(const char *text)
 {
-	size_t len = strlen(text = text__skip_blanks(text));
+	char *copy = text__trimmed(text, SIZE_MAX);
 
-	while (len && strchr("/" BLANKS, text[len - 1]))
-		len--;
-	return xstrndup(text, len);
+	for (size_t len = strlen(copy); len && copy[len - 1] == '/';)
+		copy[--len] = '\0';
+	return copy;
 }
 
 static bool is_port(const char *text)

@@ -12,15 +12,6 @@
 
 #define MAX_FILE_SIZE (64 << 10)
 
-static char *trimmed(const char *text)
-{
-	size_t len = strlen(text = text__skip_blanks(text));
-
-	while (len && strchr(BLANKS, text[len - 1]))
-		len--;
-	return xstrndup(text, len);
-}
-
 static bool is_name(const char *text)
 {
 	for (const char *at = text; *at; at++)
@@ -39,8 +30,8 @@ static bool is_value(const char *text)
 
 int headers__add(header_list *headers, const char *name, const char *value, const char *origin)
 {
-	cleanup(free) char *bare_name = trimmed(name);
-	cleanup(free) char *bare_value = trimmed(value ?: "");
+	cleanup(free) char *bare_name = text__trimmed(name, SIZE_MAX);
+	cleanup(free) char *bare_value = text__trimmed(value ?: "", SIZE_MAX);
 
 	if (!is_name(bare_name) || !is_value(bare_value))
 		return fail(-EINVAL, "%s is not a header with a name and a value on one line",
