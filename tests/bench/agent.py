@@ -4,7 +4,6 @@ import contextlib
 import json
 import os
 import re
-import statistics
 import subprocess
 import time
 from pathlib import Path
@@ -17,7 +16,7 @@ from harness.leftovers import objects_of
 from .resources import MIB, cpu_seconds, map_entries, own_memory
 from .subjects import Service
 from .tracers import Running
-from .verdicts import judge, ratios
+from .verdicts import judge
 
 SCRAPE_SECONDS = 15
 
@@ -80,16 +79,15 @@ def agent():
 
 
 def agent_overhead():
-    @contextlib.contextmanager
-    def settled(subject):
-        """Once it has the names of the functions."""
-        with running_agent("-p", subject.pid):
-            subject.measure(0.75)
-            yield
-
+    """The fastest of many short runs, once the agent has the names of the functions."""
+    alone, beside = [], []
     with Service(find("bench")) as subject:
-        costs = ratios(subject, settled, contextlib.nullcontext, 25)
-    judge("gunicorn beside the agent", costs, 1.05)
+        for _ in range(20):
+            alone += (subject.measure() for _ in range(4))
+            with running_agent("-p", subject.pid):
+                subject.measure(0.5)
+                beside += (subject.measure() for _ in range(4))
+    judge("gunicorn beside the agent", min(beside) / min(alone), 1.05)
 
 
 def agent_soak(minutes=30, processes=20000):
@@ -111,9 +109,10 @@ def agent_soak(minutes=30, processes=20000):
                 levels.append(level())
         assert agent.pages.total("cpu_seconds_total", program="short.py") > processes / 1000
     print(f"{processes} processes in {(time.monotonic() - start) / 60:.0f} minutes")
-    sixth = len(levels) // 6
-    # The benchmark is a Python process too, and samples find more of its functions.
-    kinds = ("memory", 1, " MiB"), ("descriptors", 0, ""), ("map entries", 50, "")
+    # The names of dead processes leave the map in batches of a few hundred, so peaks are compared.
+    kinds = ("memory", 1, " MiB"), ("descriptors", 0, ""), ("map entries", 256, "")
+    third = len(levels) // 3
     for (name, limit, unit), values in zip(kinds, zip(*levels, strict=True), strict=True):
-        old, new = (statistics.median(values[at * sixth :][:sixth]) for at in (2, 5))
-        judge(f"growth in {name} from {old:.1f}, third sixth to last", new - old, limit, unit)
+        print(f"{name}, every other minute:", *(f"{value:.0f}" for value in values[::8]))
+        old, new = max(values[:third]), max(values[-third:])
+        judge(f"growth in peak {name} from {old:.0f}, first third to last", new - old, limit, unit)
