@@ -15,5 +15,3 @@ struct gate_call {
 #else
 #error "this architecture is not supported"
 #endif
-
-#define arch__pthread_self arch__thread_pointer

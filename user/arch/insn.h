@@ -84,6 +84,8 @@ struct isa {
 	u32 relative_relocation;
 	u32 lookback; /* how many bytes before an instruction bear on what it means */
 
+	u8 glibc_mutex_size;
+
 	u8 result, arguments[3];
 	u32 all_arguments; /* a bit for each register */
 	u32 plt_scratch;   /* and for those in which an entry of the PLT works */

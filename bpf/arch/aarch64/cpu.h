@@ -94,6 +94,12 @@ static __always_inline __u64 arch__call_stack_pointer(const struct pt_regs *regs
 	return regs->user.sp;
 }
 
+/* A call leaves the stack pointer alone, and that is always a multiple of 16. */
+static __always_inline __u64 arch__callee_depth(__u64 stack_pointer)
+{
+	return stack_pointer - 8;
+}
+
 static __always_inline __u64 arch__thread_pointer(void)
 {
 	return bpf_get_current_task_btf()->thread.uw.tp_value;

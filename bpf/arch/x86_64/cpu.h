@@ -95,6 +95,12 @@ static __always_inline __u64 arch__call_stack_pointer(const struct pt_regs *regs
 	return (regs->sp + 8) & -16;
 }
 
+/* Of the stack pointer at a function's entry or exit: a number below that at its call. */
+static __always_inline __u64 arch__callee_depth(__u64 stack_pointer)
+{
+	return stack_pointer;
+}
+
 /* Near the running thread's descriptor. */
 static __always_inline __u64 arch__thread_pointer(void)
 {

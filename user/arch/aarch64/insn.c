@@ -432,6 +432,7 @@ const struct isa isa__aarch64 = {
 	.elf_machine = EM_AARCH64,
 	.relative_relocation = R_AARCH64_RELATIVE,
 	.lookback = LOOKBACK * INSN_SIZE,
+	.glibc_mutex_size = 48,
 	.result = 0,
 	.arguments = { 0, 1, 2 },
 	.all_arguments = 0xff,

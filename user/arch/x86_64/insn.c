@@ -294,6 +294,7 @@ const struct isa isa__x86_64 = {
 	.name = "x86-64",
 	.elf_machine = EM_X86_64,
 	.relative_relocation = R_X86_64_RELATIVE,
+	.glibc_mutex_size = 40,
 	.result = RAX,
 	.arguments = { RDI, RSI, RDX },
 	.all_arguments = 1 << RDI | 1 << RSI | 1 << RDX | 1 << RCX | 1 << R8 | 1 << R9,

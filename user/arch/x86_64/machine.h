@@ -15,8 +15,6 @@
 
 #define NR_SAMPLED_REGISTERS 3
 
-#define INSN_REG_RESULT 10
-
 enum {
 	REGISTER_FRAME = 6,
 	REGISTER_STACK = 7,

@@ -108,6 +108,7 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 	err = planner__identify(&planner);
 	if (err)
 		return err;
+	planner__allow_for_mutexes(&planner);
 	for (enum probe_source source = SOURCE_USDT; source < NR_SOURCES; source++)
 		if (wish == SOURCE_NONE || wish == source)
 			try_source(&planner, source, wish);

@@ -21,6 +21,9 @@ u64 planner__find_eval(struct elf_file *elf);
 /* The version, then the layout and the globals. */
 int planner__identify(struct planner *planner);
 
+/* Corrects those for a C library with larger mutexes. */
+void planner__allow_for_mutexes(struct planner *planner);
+
 /* The sources. One that fails says why, and what it has added is thrown away. */
 int planner__use_usdt(struct planner *planner);
 int planner__use_eval_loop(struct planner *planner);
