@@ -13,13 +13,16 @@ COMPLETIONS := $(BUILD)/completion/bash $(BUILD)/completion/zsh
 DEB         := $(BUILD)/pybpftrace_$(VERSION)_$(DEB_ARCH).deb
 STATIC      := $(BUILD)/pybpftrace-static
 
-FILL_OPTIONS = awk -v program=$(PROGRAM) -f tools/options.awk
+# The program tells its options itself, so a cross-build needs one that runs here.
+NATIVE ?= $(PROGRAM)
+
+FILL_OPTIONS = awk -v program=$(NATIVE) -f tools/options.awk
 
 .PHONY: docs man install uninstall deb static test-install
 
 man: $(MAN_PAGES) ## build the man pages
 
-$(BUILD)/man/%: docs/man/%.scd tools/options.awk $(PROGRAM)
+$(BUILD)/man/%: docs/man/%.scd tools/options.awk $(NATIVE)
 	$(call say,SCDOC)
 	$(Q)$(FILL_OPTIONS) $< > $@.scd && scdoc < $@.scd > $@
 
@@ -27,9 +30,9 @@ docs: $(PROGRAM) ## rewrite the option tables in docs/commands.md from those in 
 	$(Q)$(FILL_OPTIONS) docs/commands.md > $(BUILD)/commands.md
 	$(Q)mv $(BUILD)/commands.md docs/commands.md
 
-$(COMPLETIONS): $(PROGRAM)
+$(COMPLETIONS): $(NATIVE)
 	$(call say,GEN)
-	$(Q)$(PROGRAM) completion $(@F) > $@
+	$(Q)$(NATIVE) completion $(@F) > $@
 
 install: $(PROGRAM) $(MAN_PAGES) $(COMPLETIONS) ## install under prefix (/usr/local) and DESTDIR
 	$(INSTALL) -D -m 755 $(PROGRAM) '$(DESTDIR)$(bindir)/pybpftrace'
@@ -43,14 +46,14 @@ uninstall: ## remove what install put there
 	      $(foreach page,$(notdir $(MAN_PAGES)),'$(DESTDIR)$(mandir)/man1/$(page)')
 
 # A build of its own, since a package is compiled with Debian's hardening flags.
-deb_flags = $(1)='$(shell DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --get $(1))'
+deb_flags = $(1)='$(shell DEB_HOST_ARCH=$(DEB_ARCH) DEB_BUILD_MAINT_OPTIONS=hardening=+all dpkg-buildflags --get $(1))'
 
 deb: ## build a Debian package in build/
 	$(Q)rm -rf $(BUILD)/deb/root
 	$(Q)$(MAKE) --no-print-directory install BUILD=$(BUILD)/deb DESTDIR=$(BUILD)/deb/root \
 		prefix=/usr zshdir=/usr/share/zsh/vendor-completions \
 		$(foreach flags,CFLAGS CPPFLAGS LDFLAGS,$(call deb_flags,$(flags)))
-	$(Q)tools/ship/pack-deb $(BUILD)/deb/root $(VERSION) $(DEB)
+	$(Q)DEB_HOST_ARCH=$(DEB_ARCH) SYSROOT=$(SYSROOT) tools/ship/pack-deb $(BUILD)/deb/root $(VERSION) $(DEB)
 
 static: $(STATIC) ## build build/pybpftrace-static, which needs no library
 
@@ -58,7 +61,7 @@ static: $(STATIC) ## build build/pybpftrace-static, which needs no library
 $(STATIC): $(BUILD)/user/cmd/main.o $(BUILD)/tools/ship/static.o $(ARCHIVE)
 	$(call say,LINK)
 	$(Q)$(CC) $(ALL_CFLAGS) $(LDFLAGS) -static -s -Wl,--gc-sections,--wrap=dlopen -o $@ $^ \
-		$(filter -l%,$(shell pkg-config --static --libs $(LIBRARIES)) $(LDLIBS))
+		$(filter -l%,$(shell $(PKG_CONFIG) --static --libs $(LIBRARIES)) $(LDLIBS))
 
 test-install: ## try each way of installing (or those in CHECKS=...), also in a fresh Debian 12
 	$(Q)tools/install-packages build install deb static test-install
