@@ -67,7 +67,7 @@ int on_foreign_site(struct pt_regs *regs)
 {
 	union cookie cookie = { .word = bpf_get_attach_cookie(regs) };
 	struct thread *thread = thread__at_probe(cookie);
-	__u64 operand;
+	__u64 operand, stack_pointer = PT_REGS_SP(regs);
 
 	if (!thread)
 		return 0;
@@ -82,8 +82,10 @@ int on_foreign_site(struct pt_regs *regs)
 		shadow__of(thread)->builtin = operand;
 		return 0;
 	}
+	if (cookie.role >= ROLE_NATIVE_ENTER)
+		stack_pointer = arch__callee_depth(stack_pointer);
 	thread->busy = true;
-	enter_or_leave(shadow__of(thread), cookie.role, operand, PT_REGS_SP(regs));
+	enter_or_leave(shadow__of(thread), cookie.role, operand, stack_pointer);
 	thread->busy = false;
 	return 0;
 }

@@ -110,6 +110,10 @@ static int start(struct capture *capture)
 					 opts->takes_requests ||
 						 opts->extra_events & EXTRA_MEMORY || opts->watch);
 
+	if (!err && opts->patch && !ARCH_HAS_STUBS) {
+		err = fail(-ENOTSUP, "--patch is not available on %s", ARCH_ISA.name);
+		error__remedy("leave it out, and probes show the same calls");
+	}
 	/* The child is forked first, so that it shares none of what follows. */
 	if (!err && target->command)
 		err = launch__prepare(target->command, target->user, &capture->launch);
