@@ -53,6 +53,7 @@ struct image {
 	bool forked;
 	bool wants_libraries; /* hold it when it maps more of them */
 	bool lifted;	      /* its call probes are off, or going */
+	bool sampled;	      /* in a capture of exact calls, since its own cannot be probed */
 	__u16 inherited;      /* frames that were emitted for a forked child before it ran */
 };
 

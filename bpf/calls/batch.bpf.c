@@ -132,9 +132,10 @@ static __always_inline int flags_of(const struct shadow *shadow, const struct kn
 {
 	__u32 bytecode = (entry->code & ~CODE_TAG_BITS) + shadow->thread.image.layout.code_bytecode;
 
-	return call->generator ? shadow__generator_flags((int)(entry->instruction - bytecode),
-							 call->first_offset)
-			       : 0;
+	return call->generator
+		       ? shadow__generator_flags(shadow, (int)(entry->instruction - bytecode),
+						 call->first_offset)
+		       : 0;
 }
 
 static __always_inline void enter(struct shadow *shadow, struct desk *desk,

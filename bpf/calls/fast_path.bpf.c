@@ -69,7 +69,7 @@ __noinline bool fast_path__enter(struct shadow *shadow, __u64 address)
 	recent = recent__find(shadow, frame.code, config.aggregate ? parent->node : 0);
 	if (!recent)
 		return false;
-	flags = recent->generator ? shadow__generator_flags(offset_of(shadow, &frame, head),
+	flags = recent->generator ? shadow__generator_flags(shadow, offset_of(shadow, &frame, head),
 							    recent->first_offset)
 				  : 0;
 	if (flags < 0)
@@ -106,8 +106,8 @@ static __always_inline int ask_thread_state(struct shadow *shadow, __u64 frame, 
 	}
 	if (word_at(state, exception))
 		return END_EXCEPTION;
-	return top->generator && frame__is_suspended(&shadow->thread, top->address) ? END_YIELD
-										    : END_RETURN;
+	return top->generator && frame__is_yielding(&shadow->thread, top->address) ? END_YIELD
+										   : END_RETURN;
 }
 
 __noinline bool fast_path__leave(struct shadow *shadow, __u64 frame, __u32 role, bool unlinked)

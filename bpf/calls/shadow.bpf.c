@@ -27,7 +27,7 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 	if (shadow__is_sparse() && shadow->call_stack.depth && !watch__wants(code->verdict))
 		return 0;
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
-		int more = shadow__generator_flags(frame__offset(&shadow->thread, frame),
+		int more = shadow__generator_flags(shadow, frame__offset(&shadow->thread, frame),
 						   code->first_offset);
 
 		if (more < 0)

@@ -8,21 +8,19 @@
 #include "calls/watched.h"
 #include "core/frame.h"
 
-/* The bytes of RETURN_GENERATOR and POP_TOP, where a generator waits until it first runs. */
-#define GENERATOR_PROLOGUE 4
-
 static __always_inline __u64 shadow__now(const struct shadow *shadow)
 {
 	return shadow->now ?: bpf_ktime_get_ns();
 }
 
 /* FRAME_RESUMED or 0 for the frame of a generator; negative if this is no call of it yet. */
-static __always_inline int shadow__generator_flags(int offset, int first_offset)
+static __always_inline int shadow__generator_flags(const struct shadow *shadow, int offset,
+						   int first_offset)
 {
 	int progress = offset - first_offset;
 
 	/* From 3.15 a generator expression runs a RESUME before its generator is made. */
-	if (progress < -GENERATOR_PROLOGUE)
+	if (progress < -shadow->thread.image.layout.generator_prologue)
 		return -1;
 	return progress > 0 ? FRAME_RESUMED : 0;
 }

@@ -75,9 +75,10 @@ __noinline int frame__how_it_ends(struct thread *thread, __u64 address, bool gen
 		return END_UNKNOWN;
 	layout = &thread->image.layout;
 
-	/* The versions with such sites all keep the running thread's state in a global. */
-	tstate = peek_word(thread, thread->image.globals.tstate_current);
+	/* Where no global has the running thread's state, the frame was just found through it. */
+	tstate = thread->image.globals.tstate_current;
+	tstate = tstate ? peek_word(thread, tstate) : thread->tstate;
 	if (peek_word(thread, tstate + layout->tstate_exception))
 		return END_EXCEPTION;
-	return generator && frame__is_suspended(thread, address) ? END_YIELD : END_RETURN;
+	return generator && frame__is_yielding(thread, address) ? END_YIELD : END_RETURN;
 }

@@ -58,5 +58,18 @@ static __always_inline bool frame__is_suspended(struct thread *thread, __u64 add
 	return peek_as(__u8, thread, address + layout->frame_state) == layout->state_suspended;
 }
 
+/*
+ * For the frame of a generator that is leaving. 3.15 has yet to mark it as suspended, but has moved
+ * it on to its RESUME, and that has an argument where RETURN_VALUE has none.
+ */
+static __always_inline bool frame__is_yielding(struct thread *thread, __u64 address)
+{
+	const struct py_layout *layout = &thread->image.layout;
+
+	if (layout->instr_form != INSTR_POINTER)
+		return frame__is_suspended(thread, address);
+	return peek_as(__u8, thread, peek_word(thread, address + layout->frame_instr) + 1);
+}
+
 /* How a frame is leaving, where its site does not say. Returns an enum frame_end. */
 int frame__how_it_ends(struct thread *thread, __u64 address, bool generator);

@@ -4,13 +4,14 @@
 
 #include "calls/batch.h"
 #include "calls/overhead.h"
+#include "calls/shadow.h"
 #include "core/gc.h"
 #include "core/stack.h"
 #include "core/thread.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
 
-volatile __u64 tick_ns;
+volatile __u64 tick_ns, fallback_tick_ns;
 
 /* For the estimate of what sampling costs. A lost update does it no harm. */
 __u64 samples_taken, sampling_ns;
@@ -20,9 +21,9 @@ static __noinline bool is_collecting(struct thread *thread)
 	return gc__holds_up(thread, tstate__find(thread, false), OFF_OTHER);
 }
 
-static __always_inline void sample(void *ctx, struct thread *thread)
+static __always_inline void sample(void *ctx, struct thread *thread, __u64 weight_ns)
 {
-	struct sample_record record = { record__head(RECORD_SAMPLE, &thread->who), tick_ns };
+	struct sample_record record = { record__head(RECORD_SAMPLE, &thread->who), weight_ns };
 
 	record.head.detail = is_collecting(thread);
 	native_stack__send_kernel(ctx, thread, STACK_IN_INTERRUPT);
@@ -42,10 +43,25 @@ int on_tick(struct bpf_perf_event_data *ctx)
 	if (!thread || thread->held)
 		return 0;
 	if (config.samples)
-		sample(ctx, thread);
+		sample(ctx, thread, tick_ns);
 	if (config.stalls)
 		turn__sample(thread, AT_TICK, STACK_IN_INTERRUPT);
 	if (config.watch)
 		watch__sample(thread, AT_TICK, STACK_IN_INTERRUPT);
+	return 0;
+}
+
+/* Loaded, with timers of its own, once a capture of exact calls has a process to sample. */
+SEC("perf_event")
+int on_fallback_tick(struct bpf_perf_event_data *ctx)
+{
+	struct thread *thread = thread__current();
+
+	if (!thread || !thread->image.sampled || thread->held || thread->busy)
+		return 0;
+	/* No probe will end the calls that are still open, though an exit does. */
+	if (shadow__of(thread)->call_stack.depth && !(current->flags & PF_EXITING))
+		shadow__abandon(shadow__of(thread));
+	sample(ctx, thread, fallback_tick_ns);
 	return 0;
 }

@@ -80,7 +80,7 @@ def test_names_of_sections_do_not_matter(tracer, renamed, script):
 def test_the_jit_is_noticed_whatever_the_sections_are_called(tracer, renamed, script):
     command = "env", "PYTHON_JIT=1", renamed, script(STEPS)
     result = tracer.run("--json", "-F", "step", "--", *command)
-    assert "JIT on" in result.of("process")[-1]["reason"]
+    assert result.of("process")[-1]["method"] == "sampling"
     assert not result.of("call")
 
 
@@ -94,5 +94,5 @@ def test_a_jit_that_the_environment_does_not_show(tracer, python, script, compil
     library = compile_c(script(source, "ask.c"), "-shared", "-fPIC")
     command = "env", f"LD_PRELOAD={library}", python, script(UNTIL_UNPROBED)
     result = tracer.run("--json", "-F", "step", "--", *command)
-    assert "JIT on" in result.of("process")[-1]["reason"]
+    assert result.of("process")[-1]["method"] == "sampling"
     assert "JIT on" in result.stderr

@@ -91,7 +91,7 @@ static void allow_many_files(void)
 static int load(struct capture *capture)
 {
 	struct programs *programs = &capture->programs;
-	int err = features__bpf() ?: features__btf() ?: features__sleepable_uprobes() ?: programs__open(programs);
+	int err = features__bpf() ?: features__btf() ?: programs__open(programs);
 
 	if (err)
 		return err;

@@ -8,6 +8,7 @@
 /* In the order in which they choose and are called. */
 #define FOR_EACH_SOURCE(X)                                               \
 	X(samples) /* whose rate of ticks the others take */             \
+	X(fallback_samples)                                              \
 	X(calls)                                                         \
 	X(stubs) /* completes the tree, before that is read */           \
 	X(names) /* says which are dead, before the tree is swept */     \

@@ -262,16 +262,20 @@ static int gather_in_kernel(struct run *run, const struct builder_opts *shape,
 			    struct profile **profile)
 {
 	cleanup(profile__free) struct profile *whole = profile__new(run->catalog);
+	struct builder_opts events = *shape;
 	struct filter rest = run->filter;
 	int err;
 
 	run->opts->capture.aggregate = true;
 	run->opts->capture.per_thread = rest.tids.len || shape->by_thread;
-	/* The names of threads still come as events. */
-	err = run__start(run, shape->by_thread ? builder__new(whole, shape) : NULL) ?: run__drain(run) ?: capture__snapshot(run->capture, whole);
+	/* Events still bring the names of threads, and samples where calls cannot be probed. */
+	events.by_thread = run->opts->capture.per_thread;
+	run->unpaired = true;
+	err = run__start(run, builder__new(whole, &events)) ?: run__drain(run) ?: capture__snapshot(run->capture, whole);
 	if (err)
 		return err;
 	summary__add_profile(run->summary, whole);
+	profile__settle_mode(whole);
 	profile__estimate(whole, &run->summary->start.pricing);
 	rest.min_duration_ns = 0;
 	*profile = filter__is_empty(&rest) ? take(whole) : filter__profile(&rest, whole);

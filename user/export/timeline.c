@@ -211,7 +211,8 @@ static int timeline__push(struct sink *sink, const struct event *event)
 
 	switch (event->kind) {
 	case EVENT_START:
-		timeline->sample_period_ns = NS_PER_SEC / MAX(event->start.sample_hz, 1);
+		timeline->sample_period_ns =
+			NS_PER_SEC / (event->start.sample_hz ?: FALLBACK_SAMPLE_HZ);
 		break;
 	case EVENT_END:
 		return finish(lanes, event->ts);

@@ -163,6 +163,8 @@ static void follow_processes(struct builder *builder, const struct event *event)
 	} else if (event->kind == EVENT_EXIT && event->exit.last_thread) {
 		hashmap__remove(&builder->labels, event->pid);
 	} else if (event->kind == EVENT_END) {
+		if (builder->profile->mode == CALLS_EXACT)
+			profile__settle_mode(builder->profile);
 		profile__estimate(builder->profile, &builder->pricing);
 	}
 	call_stacks__end(&builder->call_stacks, event, NULL, NULL);
@@ -181,7 +183,8 @@ static int push(struct sink *sink, const struct event *event)
 		add_evidence(builder, event);
 	else if (event->kind != EVENT_SAMPLE)
 		follow_processes(builder, event);
-	else if (sampled && !(event->sample.idle && builder->opts.no_idle))
+	else if (sampled ? !(event->sample.idle && builder->opts.no_idle)
+			 : event->sample.weight_ns > 0)
 		add_sample(builder, event);
 	return 0;
 }

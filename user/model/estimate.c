@@ -223,6 +223,15 @@ static struct net_time conclude(const struct estimator *estimator, node_ref ref)
 	return net;
 }
 
+/* A process that had to be sampled has paid for no probes. */
+static struct net_time as_sampled(const struct profile *profile, node_ref ref)
+{
+	struct node_stats self = profile__self(profile, ref);
+
+	return (struct net_time){ self.total_ns, self.off_cpu_ns,
+				  (double)self.total_ns * NS_PER_SEC / FALLBACK_SAMPLE_HZ };
+}
+
 void profile__estimate(struct profile *profile, const struct pricing *pricing)
 {
 	struct estimator estimator = {
@@ -239,7 +248,8 @@ void profile__estimate(struct profile *profile, const struct pricing *pricing)
 	estimator.subjects = subjects = xcalloc(profile->nodes.len, sizeof(*subjects));
 	for (node_ref ref = profile->nodes.len; --ref;) {
 		profile__node(profile, ref)->stats.net = (struct net_time){};
-		if (!profile__node(profile, ref)->parent)
+		if (!profile__node(profile, ref)->parent ||
+		    profile__node(profile, ref)->stats.samples)
 			continue;
 		describe(&estimator, ref);
 		join_peers(&estimator, &subjects[ref]);
@@ -249,7 +259,8 @@ void profile__estimate(struct profile *profile, const struct pricing *pricing)
 
 		if (!node->parent)
 			continue;
-		net_time__add(&node->stats.net, conclude(&estimator, ref));
+		net_time__add(&node->stats.net, node->stats.samples ? as_sampled(profile, ref)
+								    : conclude(&estimator, ref));
 		net_time__add(&profile__node(profile, node->parent)->stats.net, node->stats.net);
 	}
 }

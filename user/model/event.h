@@ -49,6 +49,10 @@ enum event_kind {
 	NR_EVENT_KINDS,
 };
 
+/* In a capture of exact calls, the rate for a process whose calls cannot be probed. */
+#define FALLBACK_SAMPLE_HZ 99
+#define METHOD_SAMPLING	   "sampling"
+
 /* How a capture looks at Python calls. */
 enum call_mode {
 	CALLS_EXACT,

@@ -163,6 +163,19 @@ void profile__merge(struct profile *profile, const struct profile *other)
 	}
 }
 
+void profile__settle_mode(struct profile *profile)
+{
+	bool sampled = false, probed = false;
+
+	vec__for_each(&profile->roots, root) {
+		const struct node_stats *stats = &profile__node(profile, root->node)->stats;
+
+		sampled |= stats->samples > 0;
+		probed |= !stats->samples && stats->total_ns;
+	}
+	profile->mode = sampled && !probed ? CALLS_SAMPLED : CALLS_EXACT;
+}
+
 void profile__keep(const struct profile *profile)
 {
 	vec__for_each(&profile->roots, root)

@@ -108,6 +108,12 @@ node_ref profile__copy_node(struct profile *profile, node_ref parent, const stru
 /* Adds all of another profile with the same catalog. */
 void profile__merge(struct profile *profile, const struct profile *other);
 
+/*
+ * For a finished profile of exact calls, in which a process that had to be sampled has times and no
+ * calls. Makes it a sampled one if that holds for all of them.
+ */
+void profile__settle_mode(struct profile *profile);
+
 /* For catalog__rotate(). */
 void profile__keep(const struct profile *profile);
 

@@ -97,6 +97,8 @@ static const char *why_nothing(const struct summary *summary)
 					     : "no Python process was found";
 	if (summary->lost)
 		return "the events were lost";
+	if (summary->start.call_mode == CALLS_EXACT && summary->start.sample_hz)
+		return "no call was probed, and no thread was running Python code when sampled";
 	if (summary->start.call_mode == CALLS_EXACT)
 		return "no Python function was called, or none that the filters select; the target may be idle";
 	if (summary->start.call_mode == CALLS_SAMPLED)
