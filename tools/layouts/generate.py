@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 HERE = Path(__file__).parent
@@ -56,6 +56,19 @@ class Build:
 
 def ask(executable: str) -> Python:
     return Python(**json.loads(subprocess.check_output([executable, HERE / "ask.py"])))
+
+
+def free_threaded_twin(python: Python) -> Python:
+    """One set of headers serves both builds. This one has no JIT."""
+    measured = [define for define in python.defines if not define.startswith("-D_Py_")]
+    return replace(python, free_threaded=True, defines=[*measured, "-DPy_GIL_DISABLED=1"])
+
+
+def with_twins(pythons: list[Python]) -> list[Python]:
+    """Adds the free-threaded builds that are not installed."""
+    installed = {python.series for python in pythons if python.free_threaded}
+    lacking = (python for python in pythons if python.since(13) and python.series not in installed)
+    return [*pythons, *map(free_threaded_twin, lacking)]
 
 
 def probe(python: Python, trace_refs: bool) -> Build:
@@ -143,8 +156,8 @@ def main() -> None:
     if len(sys.argv) < 2:
         sys.exit(__doc__)
     builds: list[Build] = []
-    pythons = sorted(map(ask, sys.argv[1:]), key=lambda p: (p.version[:2], p.free_threaded))
-    for python in pythons:
+    pythons = with_twins([ask(executable) for executable in sys.argv[1:]])
+    for python in sorted(pythons, key=lambda p: (p.version[:2], p.free_threaded)):
         builds.append(probe(python, trace_refs=False))
         if not python.since(13):
             builds.append(probe(python, trace_refs=True))

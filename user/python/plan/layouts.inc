@@ -979,9 +979,30 @@ static const struct build build_3_15 = {
 	.published = published_3_15, .opcodes = opcodes_3_15, .units = units_3_15,
 };
 
+/* From the headers of 3.15.1. */
+static const struct setting changes_3_15t[] = {
+	SET(layout.gc_collecting, 112), SET(layout.interp_gc, 7400), SET(layout.interp_next, 7264),
+	SET(layout.interp_threads, 7336), SET(layout.state_cleared, 5),
+	SET(layout.tstate_context_version, 240), SET(layout.tstate_exception, 136),
+	SET(layout.tstate_stack_top, 264), SET(layout.tstate_thread_id, 176),
+	SET(offsets.bytearray_capacity, ABSENT), SET(offsets.bytearray_data, ABSENT),
+	SET(offsets.interp_id, 7272), SET(offsets.interp_jit, 229456),
+	SET(offsets.interp_modules, 7592), SET(offsets.runtime_interp_head, 936),
+	SET(offsets.tstate_dict, 152), SET(offsets.tstate_native_id, 184),
+	SET(offsets.tstate_running_loop, 1024), SET(offsets.tstate_running_task, 1032),
+	SET(offsets.tstate_size, 888), SET(offsets.type_shared_keys, 904), END,
+};
+
+static const struct build build_3_15t = {
+	.major = 3, .minor = 15, .free_threaded = true, .base = &build_3_14t,
+	.changes = changes_3_15t, .published = published_3_15, .opcodes = opcodes_3_15,
+	.units = units_3_15,
+};
+
 static const struct build *const builds[] = {
 	&build_2_7, &build_2_7_trace_refs, &build_3_6, &build_3_6_trace_refs, &build_3_7,
 	&build_3_7_trace_refs, &build_3_8, &build_3_8_trace_refs, &build_3_9, &build_3_9_trace_refs,
 	&build_3_10, &build_3_10_trace_refs, &build_3_11, &build_3_11_trace_refs, &build_3_12,
 	&build_3_12_trace_refs, &build_3_13, &build_3_13t, &build_3_14, &build_3_14t, &build_3_15,
+	&build_3_15t,
 };
