@@ -98,6 +98,8 @@ struct py_layout {
 	__u16 generator_frame;
 	__u16 generator_state; /* a byte, state_cleared once its frame is being torn down */
 	__u8 state_cleared;
+	__u8 generator_prologue; /* how many bytes before its first RESUME a new generator may stand
+				  */
 
 	__u8 dict_form;
 	__u16 dict_keys;

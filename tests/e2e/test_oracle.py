@@ -70,6 +70,35 @@ def test_tail_calling_builds(check, singles, mixtures):
     check([LIBRARY, *singles, *mixtures(range(25))])
 
 
+@pytest.fixture
+def by_usdt(python, monkeypatch):
+    monkeypatch.setattr(python, "options", ("--source", "usdt"))
+
+
+@pytest.mark.sid
+@on("sid-3.15")
+def test_the_usdt_probes_of_3_15(by_usdt, check, singles, mixtures):
+    check([LIBRARY, *singles, *mixtures(range(25))])
+
+
+@pytest.mark.sid
+@on("sid-3.15")
+def test_usdt_tells_how_frames_end_and_with_what(tracer, python, singles):
+    """The oracle has neither, so the opcodes are the truth here."""
+
+    def steps(source):
+        options = "--source", source, "-F", "region", "-A", "*", "-R", "*", "-D", 4
+        command = python, oracle.RUNNER, *singles
+        result = tracer.run("--json", "--no-sched", *options, "--", *command, env=oracle.ENV)
+        assert result.of("process", method=source)
+        fields = "type", "function", "resume", "how", "args", "values"
+        return [[step.get(field) for field in fields] for step in result.of("call", "return")]
+
+    expected = steps("opcodes")
+    assert {"return", "yield", "exception"} <= {step[3] for step in expected}
+    assert steps("usdt") == expected
+
+
 @on("3.13", "3.14", "3.15")
 def test_the_one_call_that_the_oracle_takes_back_needs_a_profiler(spawn, python, script):
     program = script("""

@@ -139,6 +139,11 @@ int layouts__fill(struct plan *plan, const void *runtime, size_t size)
 	plan->layout = members.layout;
 	plan->offsets = members.offsets;
 	share_with_bpf(plan);
+	/*
+	 * RETURN_GENERATOR and POP_TOP. In 3.15 a generator stands past the first, and
+	 * function__entry fires at it, for the call that only makes the generator.
+	 */
+	plan->layout.generator_prologue = py_version__since(&plan->version, 15) ? 2 : 4;
 	for (plan->layout.build = 0; builds[plan->layout.build] != build;)
 		plan->layout.build++;
 	return 0;

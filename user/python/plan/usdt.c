@@ -31,6 +31,18 @@ static int add_probes(struct planner *planner, const char *name, enum site_role 
 	return plan->sites.len > nr_sites ? 0 : fail(-ENOTSUP, "the build has no %s probe", name);
 }
 
+/* In 3.15 throw() and close() enter a generator without function__entry, and add a traceback. */
+static int add_raise_site(struct planner *planner)
+{
+	u64 function = elf_file__symbol_address(planner->elf, "PyTraceBack_Here");
+
+	if (!function)
+		return fail(-ENOTSUP, "the file has no symbol PyTraceBack_Here");
+	return planner__add_entry_site(
+		planner, function, (struct site_meaning){ ROLE_RAISE, NO_REG, .unlinked = false },
+		"PyTraceBack_Here");
+}
+
 int planner__use_usdt(struct planner *planner)
 {
 	const struct py_version *version = &planner->plan->version;
@@ -39,8 +51,10 @@ int planner__use_usdt(struct planner *planner)
 
 	if (err || !py_version__since(version, 11))
 		return err;
+	if (py_version__since(version, 15))
+		return add_raise_site(planner);
 	if (version->minor == 11)
 		return fail(-ENOTSUP,
 			    "3.11 fires function__entry only under sys.settrace or sys.setprofile");
-	return fail(-ENOTSUP, "from 3.12 function__return does not tell a yield from a return");
+	return fail(-ENOTSUP, "in 3.12 to 3.14 only a vendor's patch fires function__entry");
 }
