@@ -4,7 +4,7 @@
 
 #include "core/peek.h"
 
-/* The GIL that the futex belongs to, or 0. */
+/* The GIL that the futex belongs to, or 0. With musl that is known only while its thread waits. */
 __u64 gil__at(struct thread *thread, __u64 futex);
 
 static __always_inline bool gil__is_held(struct thread *thread, __u64 gil)

@@ -13,6 +13,7 @@
 #include "core/stack.h"
 #include "core/syscall.h"
 #include "core/thread.h"
+#include "musl.h"
 #include "records/gil.h"
 
 #define FUTEX_COMMAND 0x7f
@@ -28,10 +29,44 @@ enum {
 
 struct gil_wait {
 	__u64 gil, wanted_ns, woken_ns;
-	bool in_futex;
+	__u64 futex; /* that it is in just now, or 0 */
 };
 
 TASK_STATE(gil_wait);
+
+struct futex_key {
+	__u64 address, image;
+};
+
+/* The GIL behind each futex that is waited on. musl unlinks a waiter before it wakes it. */
+HASH_MAP(awaited_gils, struct futex_key, __u64, MAX_MUSL_WAITERS);
+
+static __always_inline __u64 find_gil(struct thread *thread, __u64 futex)
+{
+	struct futex_key key = { futex, thread->who.image };
+	__u64 *awaited = bpf_map_lookup_elem(&awaited_gils, &key);
+
+	return awaited ? *awaited : gil__at(thread, futex);
+}
+
+static __always_inline void enter_futex(struct thread *thread, struct gil_wait *wait, __u64 futex,
+					__u64 gil)
+{
+	struct futex_key key = { futex, thread->who.image };
+
+	wait->futex = futex;
+	if (musl_waiter__may_have(futex))
+		bpf_map_update_elem(&awaited_gils, &key, &gil, BPF_ANY);
+}
+
+static __always_inline void leave_futex(struct thread *thread, struct gil_wait *wait)
+{
+	struct futex_key key = { wait->futex, thread->who.image };
+
+	if (musl_waiter__may_have(wait->futex))
+		bpf_map_delete_elem(&awaited_gils, &key);
+	wait->futex = 0;
+}
 
 static __always_inline void end_wait(struct thread *thread, struct gil_wait *wait)
 {
@@ -55,23 +90,26 @@ int BPF_PROG(on_gil_futex, struct pt_regs *saved, long number)
 {
 	bool is_futex = syscall__traits(number).class == SYSCALL_FUTEX;
 	__u32 command = arch__syscall_argument(saved, 1) & FUTEX_COMMAND;
+	bool waits = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
+	__u64 futex = arch__syscall_argument(saved, 0);
 	struct gil_record record = {};
 	struct thread *thread = is_futex ? thread__current() : thread__if_known();
 	struct gil_wait *wait = gil_wait__of(thread, current, is_futex);
 
 	if (!wait)
 		return 0;
-	record.gil = is_futex ? gil__at(thread, arch__syscall_argument(saved, 0)) : 0;
+	record.gil = is_futex ? find_gil(thread, futex) : 0;
 	if (wait->wanted_ns && !is_retry(wait, record.gil, bpf_ktime_get_ns()))
 		end_wait(thread, wait);
 	if (!record.gil)
 		return 0;
 
-	wait->in_futex = command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET;
-	if (wait->wanted_ns || (!wait->in_futex && command != FUTEX_WAKE))
+	if (waits)
+		enter_futex(thread, wait, futex, record.gil);
+	if (wait->wanted_ns || (!waits && command != FUTEX_WAKE))
 		return 0;
 	record.head = record__head(RECORD_GIL_RELEASED, &thread->who);
-	if (wait->in_futex) {
+	if (waits) {
 		record.head.kind = RECORD_GIL_WANTED;
 		wait->gil = record.gil;
 		wait->wanted_ns = record.head.ts;
@@ -86,9 +124,9 @@ int BPF_PROG(on_gil_futex_return)
 	struct thread *thread = thread__if_known();
 	struct gil_wait *wait = gil_wait__of(thread, current, false);
 
-	if (!wait || !wait->in_futex)
+	if (!wait || !wait->futex)
 		return 0;
-	wait->in_futex = false;
+	leave_futex(thread, wait);
 	wait->woken_ns = bpf_ktime_get_ns();
 	if (!gil__is_held(thread, wait->gil))
 		end_wait(thread, wait);

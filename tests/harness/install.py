@@ -10,7 +10,7 @@ import shutil
 import subprocess
 import sys
 
-from . import bolt, debian, kernel
+from . import bolt, debian, kernel, musl
 from .interpreters import RELEASES, TAIL_CALLING
 from .paths import CACHE
 
@@ -86,6 +86,10 @@ FOR_TESTS = {
 RECIPES = {
     **FOR_TESTS,
     **{name: (sid, name.removeprefix("sid-")) for name in TAIL_CALLING},
+    # One has a GIL for all its interpreters. The other has a libpython, as Alpine's do.
+    "musl-3.11": (musl.build, "bookworm", "3.11"),
+    "musl-3.13": (musl.build, "trixie", "3.13", "--enable-shared", "--without-mimalloc"),
+    "3.15t": release("3.15t"),
     "bench": (conda, "python=3.11", "flask", "gunicorn", "numpy", *PEERS),
     "bench-3.13": (conda, "python=3.13", "flask", "gunicorn"),
     "bench-dump": (conda, "python=3.11", "py-spy", "pystack"),

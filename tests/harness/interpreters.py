@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from .musl import LOADER as MUSL_LOADER
 from .paths import CACHE
 from .sandbox import make_private
 
@@ -19,6 +20,9 @@ TAIL_CALLING = ("sid-3.14", "sid-3.15")
 
 # After a name, it has the `tracer` fixture give --patch to each capture.
 PATCH = "+patch"
+
+# By name, the interpreters that swap.py has put in the place of others.
+STAND_INS = {}
 
 PYENV = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv")) / "versions"
 # Whichever there are. Unlike the others, these usually keep the interpreter in libpython.
@@ -75,11 +79,12 @@ def _candidates(name):
 def find(name):
     """The interpreter of that name, made safe to probe. Skips the test if there is none."""
     name = name.removesuffix(PATCH)
+    name = STAND_INS.get(name, name)
     path = next(filter(Path.exists, _candidates(name)), None)
     if not path:
         pytest.skip(f"no Python '{name}' here; see docs/testing.md")
     prefix = path.resolve().parents[1]
-    make_private(path, *(file for pattern in _PROBED for file in prefix.glob(pattern)))
+    make_private(path, MUSL_LOADER, *(file for pattern in _PROBED for file in prefix.glob(pattern)))
     return Python(name, path)
 
 

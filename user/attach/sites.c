@@ -15,15 +15,20 @@ static bool is_named(const char *path, const char *prefix)
 	return text__starts_with(basename(path), prefix);
 }
 
-bool sites__is_loader(const char *path)
+/* It is the loader and the C library in one. Outside Alpine its first name links to the second. */
+bool sites__is_musl(const char *path)
 {
-	return is_named(path, "ld-") || is_named(path, "ld.so");
+	return is_named(path, "ld-musl") || !strcmp(basename(path), "libc.so");
 }
 
-/* musl's loader is its C library too. */
+bool sites__is_loader(const char *path)
+{
+	return is_named(path, "ld-") || is_named(path, "ld.so") || sites__is_musl(path);
+}
+
 static bool is_libc(const char *path)
 {
-	return is_named(path, "libc.so") || is_named(path, "libc-") || is_named(path, "ld-musl");
+	return is_named(path, "libc.so") || is_named(path, "libc-") || sites__is_musl(path);
 }
 
 static bool wants_libc(const struct programs *programs)

@@ -5,6 +5,7 @@
 #include "attach/binary.h"
 #include "kernel/programs.h"
 
+bool sites__is_musl(const char *path);
 bool sites__is_loader(const char *path);
 
 /* By its name alone: is the file worth opening, if it is not the interpreter? */

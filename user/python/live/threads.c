@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "base/hashmap.h"
+#include "musl.h"
 #include "proc/proc.h"
 #include "proc/thread.h"
 #include "python/live/live.h"
@@ -84,16 +85,37 @@ bool threads__is_alive(struct remote *remote, u64 ident)
 	return map_tids(&lister) || find_tid(&lister, 0, ident);
 }
 
+/* Whether the futex lies in these bytes, or is that of a waiter of musl's that they list. */
+static bool has_futex(struct remote *remote, u64 start, u64 size, u64 futex)
+{
+	u64 first = futex - MUSL_WAITER_FUTEX;
+	struct musl_waiter waiter;
+
+	if (futex - start < size)
+		return true;
+	if (!musl_waiter__may_have(futex) ||
+	    !remote__read(remote, first, &waiter, sizeof(waiter)) ||
+	    !musl_waiter__is_waiting(&waiter))
+		return false;
+	for (int i = 0; i < MAX_MUSL_WAITERS && remote__word(remote, first, 0); i++)
+		first = remote__word(remote, first, 0);
+	for (u32 offset = 0; offset < MIN(size, GIL_SEARCH_SIZE); offset += sizeof(u64))
+		if (remote__word(remote, start, offset) == first)
+			return true;
+	return false;
+}
+
 bool py_thread__is_gil(struct remote *remote, const struct py_thread *thread, u64 futex)
 {
 	const struct py_globals *globals = &remote->plan->globals;
 	const struct py_layout *layout = remote->layout;
 
 	if (globals->gil_size)
-		return futex - (globals->gil + remote->bias) < globals->gil_size;
+		return has_futex(remote, globals->gil + remote->bias, globals->gil_size, futex);
 	if (layout->interp_gil == ABSENT)
 		return futex == remote__global(remote, globals->gil);
-	return futex - remote__word(remote, thread->interp, layout->interp_gil) < layout->gil_size;
+	return has_futex(remote, remote__word(remote, thread->interp, layout->interp_gil),
+			 layout->gil_size, futex);
 }
 
 static void list_interp(struct lister *lister, u64 interp, py_thread_list *threads)
