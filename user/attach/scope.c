@@ -33,6 +33,9 @@ static int choose_links(struct programs *programs, const struct capture_opts *op
 	/* Sampling what already runs does without any uprobe, and other modes will if they must. */
 	if (!probes && opts->call_mode == CALLS_SAMPLED && !opts->target.command)
 		return 0;
+	err = features__sleepable_uprobes();
+	if (err)
+		return probes ? err : 0;
 	err = opts->link == LINK_PERF ? -ENOTSUP : features__multi_links();
 	programs->multi_links = !err;
 	if (err && opts->link != LINK_MULTI)

@@ -9,6 +9,7 @@
 enum need {
 	NEED_NOT,
 	NEED_ALWAYS,
+	NEED_FOR_PROBES,
 	NEED_ONE, /* of the ways to attach */
 };
 
@@ -23,8 +24,9 @@ static const struct check checks[] = {
 	{ "bpf", features__bpf, NEED_ALWAYS, "every capture" },
 	{ "btf", features__btf, NEED_ALWAYS, "every capture" },
 	{ "kernel-reads", features__kernel_reads, NEED_ALWAYS, "every capture" },
-	{ "sleepable-uprobes", features__sleepable_uprobes, NEED_ALWAYS, "every capture" },
 	{ "proc", proc__check_namespace, NEED_ALWAYS, "finding processes" },
+	{ "sleepable-uprobes", features__sleepable_uprobes, NEED_FOR_PROBES,
+	  "exact calls, and other probes" },
 	{ "multi-links", features__multi_links, NEED_ONE, "exact calls, with a quick detach" },
 	{ "perf-uprobes", features__perf_uprobes, NEED_ONE, "exact calls without multi links" },
 	{ "timers", features__sampling, NEED_NOT, "--sample, top, watch and stalls" },
@@ -61,12 +63,13 @@ static void put_text(struct output *out, const struct check *check, int err)
 
 int doctor__print_system(struct output *out)
 {
-	bool lacking = false, attachable = false;
+	bool lacking = false, loadable = true, attachable = false;
 	int err;
 
 	for (const struct check *check = checks; check < checks + ARRAY_SIZE(checks); check++) {
 		err = check->probe();
 		lacking = lacking || (err && check->need == NEED_ALWAYS);
+		loadable = loadable && !(err && check->need == NEED_FOR_PROBES);
 		attachable = attachable || (!err && check->need == NEED_ONE);
 		if (out->json)
 			put_json(&out->buf, check, err);
@@ -74,7 +77,7 @@ int doctor__print_system(struct output *out)
 			put_text(out, check, err);
 	}
 	err = output__flush(out);
-	if (err || (attachable && !lacking))
+	if (err || (loadable && attachable && !lacking))
 		return err;
 	return fail(-ENOTSUP, lacking ? "nothing can be traced here; recordings can be read"
 				      : "calls cannot be probed here; --sample needs no uprobes");

@@ -40,10 +40,15 @@ static int load_empty_program(u32 attach_type, u32 flags)
 			     ARRAY_SIZE(return_zero), &opts);
 }
 
+static int load_tracepoint_program(void)
+{
+	return bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", return_zero,
+			     ARRAY_SIZE(return_zero), NULL);
+}
+
 bool features__has_tracepoint(const char *name)
 {
-	cleanup(close) int program = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL",
-						   return_zero, ARRAY_SIZE(return_zero), NULL);
+	cleanup(close) int program = load_tracepoint_program();
 	cleanup(close) int link = program < 0 ? program : bpf_raw_tracepoint_open(name, program);
 
 	return link >= 0;
@@ -63,7 +68,7 @@ int features__btf(void)
 
 int features__bpf(void)
 {
-	cleanup(close) int program = load_empty_program(0, 0);
+	cleanup(close) int program = load_tracepoint_program();
 	int err;
 
 	if (program >= 0)
@@ -96,8 +101,8 @@ int features__kernel_reads(void)
 		{ .code = BPF_JMP | BPF_CALL, .imm = BPF_FUNC_probe_read_kernel },
 		{ .code = BPF_JMP | BPF_EXIT },
 	};
-	cleanup(close) int program =
-		bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", code, ARRAY_SIZE(code), NULL);
+	cleanup(close) int program = bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", code,
+						   ARRAY_SIZE(code), NULL);
 	int err;
 
 	if (program >= 0)
@@ -123,7 +128,7 @@ int features__sleepable_uprobes(void)
 		return features__bpf();
 	uname(&system);
 	error__set("Linux %s has no sleepable uprobes", system.release);
-	error__remedy("use Linux 6.1 or later");
+	error__remedy("they came with Linux 6.0; --sample needs none");
 	return -ENOTSUP;
 }
 
