@@ -496,6 +496,7 @@ void follower__detach(struct follower *follower)
 	}
 	hashmap__drop(&tracees->by_image);
 	binaries__free(&tracees->binaries);
+	late_timers__free(&tracees->fallback_timers);
 }
 
 void follower__free(struct follower *follower)

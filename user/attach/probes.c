@@ -2,6 +2,7 @@
 #include "attach/probes.h"
 
 #include "attach/announce.h"
+#include "attach/fallback.h"
 #include "attach/patch.h"
 #include "attach/sites.h"
 #include "attach/stubs.h"
@@ -29,6 +30,7 @@
 #define MISSED_START   "the process started before its probes were in place"
 #define MISSED_LIBRARY "a library was loaded before its probes were in place"
 #define CROWDED	       "processes came faster than the kernel could remove their probes"
+#define JIT_CAME_ON    "the JIT came on"
 #define THREAD_EXITED  "a thread exited, and the process's probes with it"
 
 /*
@@ -38,7 +40,8 @@
 static int publish(struct tracee *tracee, u8 generation)
 {
 	struct tracer_bpf *bpf = tracee->all->programs->bpf;
-	bool stubs_count = tracee->state.patch == PATCH_IN && generation && !tracee->state.lifted;
+	bool stubs_count = tracee->state.patch == PATCH_IN && generation && !tracee->state.lifted &&
+			   !tracee->state.sampled;
 
 	if (tracee->patching.salt && (!stubs_count || tracee->patching.gaps != tracee->state.gaps))
 		stubs__switch(tracee, false);
@@ -200,26 +203,6 @@ static int add_binaries(struct tracee *tracee, const mapping_list *maps)
 	return 0;
 }
 
-static int check_exact(const struct tracee *tracee)
-{
-	const struct plan *plan = tracee->python.interpreter->plan;
-	enum probe_source source = tracee->all->opts->source;
-
-	if (!source)
-		source = py_version__since(&plan->version, 11) ? SOURCE_OPCODES : SOURCE_EVAL_LOOP;
-	if (!plan->source)
-		error__set("Python %s has no sites for call probes: %s", plan->version.text,
-			   plan->rejected[source] ?: "none were found");
-	else if (py_process__jit_enabled(&tracee->python))
-		error__set("Python %s runs with its JIT on, and compiled code passes no call probe",
-			   plan->version.text);
-	else
-		return 0;
-	error__remedy(plan->source ? "use --sample, or start it with PYTHON_JIT=0"
-				   : "use --sample");
-	return -ENOTSUP;
-}
-
 /* An interpreter switches its JIT on at the end of its start, and its host may do so at any time.
  */
 static void expect_jit(struct tracee *tracee, u64 now)
@@ -229,15 +212,31 @@ static void expect_jit(struct tracee *tracee, u64 now)
 			now + MIN(MIN_JIT_WAIT_NS + (now - tracee->born_ns) / 4, MAX_JIT_WAIT_NS);
 }
 
+/* The gap ends the calls that are open. */
+static void switch_to_samples(struct tracee *tracee)
+{
+	bool was_lifted = tracee->state.lifted;
+
+	if (!was_lifted)
+		probes__lift(tracee, JIT_CAME_ON);
+	announce__process(tracee, NULL);
+	if (was_lifted)
+		publish(tracee, tracee->state.generation);
+	else
+		probes__resume(tracee);
+}
+
 void probes__check_jit(struct tracee *tracee, u64 now)
 {
 	tracee->jit_due_ns = 0;
 	if (tracee->refused || !tracee->probed)
 		return;
-	if (check_exact(tracee))
+	if (!fallback__check_exact(tracee))
+		expect_jit(tracee, now);
+	else if (fallback__sample(tracee))
 		refuse(tracee, -ENOTSUP);
 	else
-		expect_jit(tracee, now);
+		switch_to_samples(tracee);
 }
 
 static int describe_image(struct tracee *tracee)
@@ -258,18 +257,39 @@ static int describe_image(struct tracee *tracee)
 		globals->gil += tracee->python.bias;
 	if (globals->collecting)
 		globals->collecting += tracee->python.bias;
-	return tracee->all->opts->call_mode == CALLS_EXACT ? check_exact(tracee) : 0;
+	return 0;
+}
+
+static int choose_method(struct tracee *tracee)
+{
+	struct probe_finder *finder = tracee->all->binaries.finder;
+	bool exact = tracee->all->opts->call_mode == CALLS_EXACT;
+
+	if (!exact && !finder->wants_calls(finder, tracee->python.interpreter->plan))
+		return 0;
+	tracee->probed = !fallback__check_exact(tracee);
+	return exact && !tracee->probed ? fallback__sample(tracee) : 0;
+}
+
+/* In 3.6 the GIL is some variables among all the others, too many to search for musl's waiters. */
+static void note_hidden_gil(const struct tracee *tracee, const mapping_list *maps)
+{
+	const struct py_version *version = &tracee->python.interpreter->plan->version;
+	bool on_musl = false;
+
+	vec__for_each(maps, mapping)
+		on_musl |= sites__is_musl(mapping->path);
+	if (on_musl && version->major == 3 && version->minor == 6)
+		announce__note(
+			tracee,
+			"in Python 3.6 on musl, waits for the GIL count as waits for a lock");
 }
 
 static int arm(struct tracee *tracee, const mapping_list *maps, const struct start *start)
 {
 	struct tracees *all = tracee->all;
-	int err = describe_image(tracee);
+	int err = describe_image(tracee) ?: choose_method(tracee);
 
-	tracee->probed = all->opts->call_mode == CALLS_EXACT ||
-			 (all->binaries.finder->wants_calls(all->binaries.finder,
-							    tracee->python.interpreter->plan) &&
-			  !check_exact(tracee));
 	if (!err && all->programs->uprobes)
 		err = add_binaries(tracee, maps);
 	if (!err && tracee->probed && all->programs->config.patch)
@@ -278,10 +298,11 @@ static int arm(struct tracee *tracee, const mapping_list *maps, const struct sta
 	if (err)
 		return err;
 
-	if (!start)
+	if (!start && !tracee->state.sampled)
 		tracee->state.found_ns = clock__now();
 	expect_jit(tracee, clock__now());
 	announce__process(tracee, NULL);
+	note_hidden_gil(tracee, maps);
 	err = publish_start(tracee, all->opts->call_mode == CALLS_SAMPLED ? NULL : start,
 			    MISSED_START);
 	if (tracee->suspended)
@@ -356,6 +377,8 @@ void probes__after_fork(struct tracee *parent, struct tracee *child, const struc
 	child->python.interpreter = interpreter__get(parent->python.interpreter);
 	child->python.bias = parent->python.bias;
 	child->probed = parent->probed;
+	/* Its parent may have come to be sampled since the fork. */
+	child->state.sampled = parent->state.sampled;
 	expect_jit(child, clock__now());
 	vec__for_each(&parent->binaries, binary) {
 		(*binary)->users++;
@@ -487,7 +510,7 @@ void probes__add_calls(struct tracee *tracee)
 			tracee->state.interpreter = (*binary)->number;
 	tracee->state.gaps++;
 	tracee__detach_calls(tracee);
-	err = check_exact(tracee) ?: tracee->state.lifted ? 0 : attach_calls(tracee);
+	err = fallback__check_exact(tracee) ?: tracee->state.lifted ? 0 : attach_calls(tracee);
 	if (err)
 		refuse(tracee, err);
 	else

@@ -36,7 +36,7 @@ void probes__add_calls(struct tracee *tracee);
 /* Does what was put off until `due_ns`. */
 void probes__tend(struct tracee *tracee);
 
-/* At `jit_due_ns`: gives the process up if its JIT has come on. */
+/* At `jit_due_ns`: samples the process instead if its JIT has come on. */
 void probes__check_jit(struct tracee *tracee, u64 now);
 
 /* For a NOTIFICATION_PATCH_*. */

@@ -51,13 +51,15 @@ void tracee__free(struct tracee *tracee)
 
 const char *tracee__method(const struct tracee *tracee)
 {
+	if (tracee->state.sampled)
+		return METHOD_SAMPLING;
 	if (tracee->state.patch)
 		return "patch";
 	switch (tracee->all->opts->call_mode) {
 	case CALLS_EXACT:
 		return probe_source__name(tracee->python.interpreter->plan->source);
 	case CALLS_SAMPLED:
-		return "sampling";
+		return METHOD_SAMPLING;
 	default:
 		return tracee->all->opts->watch ? "watching" : "events";
 	}

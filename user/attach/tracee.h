@@ -6,6 +6,7 @@
 #pragma once
 
 #include "attach/binaries.h"
+#include "attach/late_timers.h"
 #include "attach/mailbox.h"
 #include "attach/options.h"
 #include "base/hashmap.h"
@@ -49,6 +50,7 @@ struct tracees {
 	struct binaries binaries;
 	struct hashmap by_image;
 	struct budget budget;
+	struct late_timers fallback_timers;
 	u64 continued_ns; /* after the last stop by job control, during which nobody was held */
 };
 

@@ -16,7 +16,7 @@
 #define COMMAND_WIDTH 100
 
 #define JIT_REASON \
-	"the JIT is on, and its compiled traces bypass the probes; use --sample, or PYTHON_JIT=0"
+	"the JIT is on, so it would be sampled; for exact calls, start it with PYTHON_JIT=0"
 
 struct description {
 	u32 pid;
