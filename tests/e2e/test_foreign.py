@@ -126,7 +126,7 @@ json.dump(seen, open("seen.json", "w"))
 INLINED = {"len", "isinstance", "append"}
 
 
-@on(*(name for name in EVERY if name != "debian-dbg"))
+@on(*(name for name in EVERY if name != "debian-dbg"), short=("2.7", "3.9", "debian", "3.14"))
 def test_no_builtin_that_setprofile_sees_is_missed(tracer, spawn, python, script, tmp_path):
     program = script(COUNTING.format(oracle=str(ROOT / "tests/oracle")))
     env = {"PYTHONHASHSEED": 0, "PYTHONDONTWRITEBYTECODE": 1}
@@ -152,7 +152,7 @@ def test_a_debug_build_says_that_it_shows_no_builtins(run):
     assert "the builtins of Python 3.11.2d cannot be traced" in run("", "--builtins").stderr
 
 
-@on("2.7", "3.7", "bullseye", "3.10", "debian", "3.13", "3.15")
+@on("2.7", "3.7", "bullseye", "3.10", "debian", "3.13", "3.15", short=("3.7", "debian", "3.15"))
 def test_every_builtin_is_seen_to_end(run):
     source = (
         f"import sys\nsys.path.insert(0, '{ROOT}/tests/oracle')\nimport library\nlibrary.main()"

@@ -63,7 +63,7 @@ def growth(tracer, spawn, python, script):
 
 
 @pytest.mark.sanitize
-@on(*EVERY)
+@on(*EVERY, short=("2.7", "3.7", "3.10", "debian", "3.12", "3.13", "3.14t", "3.15"))
 def test_holders_types_and_sizes(growth, spawn, python, script):
     """As much again was there before. tracemalloc gives the sizes, where there is one."""
     wanted = dict(HOLDERS)

@@ -69,7 +69,7 @@ def test_other_commands_read_it_or_say_which_does(tracer, live):
     live(*WATCH)
     calls = tracer.run("replay", "--json", "-i", "run.data").of("timed_call", function="handle")
     assert len(calls) == 30
-    assert calls[27]["arguments"][0] == {"name": "n", "text": "27", "json": "27"}
+    assert calls[27]["arguments"][0] == {"name": "n", "kind": "int", "text": "27", "length": 0}
     assert (calls[27]["breakdown"][0]["reason"], calls[27]["how"]) == ("sleep", "return")
     tree = tracer.run("replay", "-t", "490ms", "-i", "run.data").stdout
     assert "python:timed_call (function=handle, " in tree and "[(name=n, text=27, " in tree

@@ -55,7 +55,7 @@ def test_each_greenlet_has_a_stack_of_its_own(trace):
     assert_complete(result)
 
 
-@on(*WITH_GREENLET)
+@on(*WITH_GREENLET, short=("libs", "greenlet-3.14+patch"))
 def test_gevent(tracer, python):
     result = tracer.run("--json", "--no-sched", "--", python, WORKLOADS / "gev.py", 0.5)
     assert {call.parent.function for call in named(result, "c_driver_query")} == {"bad"}

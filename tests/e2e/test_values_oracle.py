@@ -9,7 +9,7 @@ from harness import PATCHABLE, PYTHON3, ROOT, on, patched
 PROGRAM = ROOT / "tests/oracle/values.py"
 ORACLE = runpy.run_path(str(PROGRAM))
 NAMES = [function.__name__ for function in ORACLE["FUNCTIONS"]]
-SHORT = "3.6", "3.9", "debian", "3.13", "3.15"
+SHORT = "3.8", "debian", "3.15"
 
 
 def agrees(found, wanted):

@@ -64,7 +64,7 @@ def calls_of(result):
     return {row["function"].rpartition(".")[2]: row["calls"] for row in result.of("row")}
 
 
-@on(*EVERY)
+@on(*EVERY, short=("2.7", "3.7", "3.10", "debian", "3.12", "3.13", "3.14t", "3.15"))
 def test_every_call_is_counted_and_the_slow_one_explained(watch, python):
     result = watch(HANDLER, "-F", "handle", "--args")
     assert (EXACT if python.name.endswith("t") else WATCHPOINT) in result.stderr

@@ -156,7 +156,11 @@ def check(tracer, spawn, python, script):
     return compare
 
 
-@on(*EVERY, *patched("debian", "3.13"), *patched("3.12", "3.14", "3.15", long=True))
+@on(
+    *EVERY,
+    *patched("debian", "3.12", "3.13", "3.14", "3.15"),
+    short=("2.7", "3.8", "debian", "3.12", "3.14t", "3.15", "3.13+patch"),
+)
 def test_generated_handlers(check, python):
     check([sum(python.version[:2])])
 

@@ -1,7 +1,5 @@
 """What the tests of `dump` share."""
 
-import pytest
-
 from .interpreters import on
 
 MODERN = ("debian", *(f"3.{minor}" for minor in range(8, 16)), "3.13t", "3.14t")
@@ -9,7 +7,7 @@ MODERN = ("debian", *(f"3.{minor}" for minor in range(8, 16)), "3.13t", "3.14t")
 
 def on_modern(*short):
     """@on for 3.8 and later. `make test` runs only those named here."""
-    return on(*(pytest.param(n, marks=() if n in short else pytest.mark.long) for n in MODERN))
+    return on(*MODERN, short=short)
 
 
 def dump_until(tracer, target, condition, *options):

@@ -93,11 +93,20 @@ def patched(*names, long=False):
     return [pytest.param(name + PATCH, marks=pytest.mark.long if long else ()) for name in names]
 
 
-def on(*names, kernel=False):
+def on(*names, kernel=False, short=None):
     """Runs a test once for each of these interpreters, as its `python` fixture.
 
     `kernel` gives that mark to the run on Debian's alone, since a guest is slow.
+    With `short`, the runs on all that it does not name are marked `long`.
     """
-    if kernel:
-        names = [pytest.param(n, marks=pytest.mark.kernel) if n == "debian" else n for n in names]
-    return pytest.mark.parametrize("python", names, indirect=True)
+
+    def marked(name):
+        param = pytest.param(name) if isinstance(name, str) else name
+        (name,), marks = param.values, list(param.marks)
+        if kernel and name == "debian":
+            marks.append(pytest.mark.kernel)
+        if short is not None and name not in short:
+            marks.append(pytest.mark.long)
+        return pytest.param(name, marks=marks)
+
+    return pytest.mark.parametrize("python", [marked(name) for name in names], indirect=True)
