@@ -8,7 +8,8 @@ pytestmark = pytest.mark.musl
 
 # Three threads wait for the GIL, which the main one keeps, and one for a condition variable of C's.
 WAITERS = """
-    import ctypes, os, threading
+    import ctypes, os, sys, threading
+    sys.setswitchinterval(100)  # so the waiters sleep, and dump finds them all at once
     libc, keeping_the_gil = ctypes.CDLL(None), ctypes.PyDLL(None)
     condition, mutex = ctypes.create_string_buffer(64), ctypes.create_string_buffer(64)
     pipe, started = os.pipe(), threading.Semaphore(0)
