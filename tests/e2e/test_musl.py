@@ -27,6 +27,7 @@ WAITERS = """
         keeping_the_gil.write(pipe[1], b"xxx", 3)
         keeping_the_gil.write(1, b"holding\\n", 8)
         keeping_the_gil.read(0, ctypes.create_string_buffer(1), 1)
+        libc.sched_yield()  # lets go of it
 
     threads = [threading.Thread(target=f) for f in (at_condition, at_gil, at_gil, at_gil)]
     threads[0].start()
