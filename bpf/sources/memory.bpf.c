@@ -57,9 +57,6 @@ struct paging {
 	 */
 	struct batch added, freed;
 
-	__u32 fault_thread;
-	__u64 fault_address;
-
 	/* Pages in a row that one thread has got with one key. */
 	struct streak {
 		__u32 thread, pages, trusted;
@@ -75,6 +72,24 @@ struct {
 	__type(key, __u32);
 	__type(value, struct paging);
 } paging SEC(".maps");
+
+/*
+ * A thread's last fault. It can be preempted or moved before it gets the page, above all while a
+ * huge one is cleared, so this is kept by thread. Task storage would be too slow for everyone's.
+ */
+struct last_fault {
+	__u32 thread;
+	__u64 address;
+};
+
+#define NR_LAST_FAULTS 4096
+
+struct {
+	__uint(type, BPF_MAP_TYPE_ARRAY);
+	__uint(max_entries, NR_LAST_FAULTS);
+	__type(key, __u32);
+	__type(value, struct last_fault);
+} last_faults SEC(".maps");
 
 /* The last block of several pages that a thread got. */
 struct last_block {
@@ -240,15 +255,34 @@ static __always_inline __u32 run_by_stack(struct paging *cpu, struct thread *thr
 	return run;
 }
 
+/* The stride keeps threads with neighbouring ids out of each other's cache lines. */
+static __always_inline struct last_fault *fault_slot(__u32 id)
+{
+	__u32 index = id * 5 % NR_LAST_FAULTS;
+
+	return bpf_map_lookup_elem(&last_faults, &index);
+}
+
 static __always_inline int on_fault(__u64 address, bool writes)
 {
-	struct paging *cpu = writes ? this_cpu() : NULL;
+	__u32 id = current->pid;
+	struct last_fault *last = writes ? fault_slot(id) : NULL;
 
-	if (cpu) {
-		cpu->fault_thread = current->pid;
-		cpu->fault_address = address >> page_shift << page_shift;
-	}
+	if (last)
+		*last = (struct last_fault){ id, address >> page_shift << page_shift };
 	return 0;
+}
+
+/* The address that the new page is for, or 0. */
+static __always_inline __u64 take_fault(void)
+{
+	__u32 id = current->pid;
+	struct last_fault *last = fault_slot(id);
+
+	if (!last || last->thread != id)
+		return 0;
+	last->thread = 0;
+	return last->address;
 }
 
 #ifdef USER_FAULT
@@ -303,8 +337,7 @@ int BPF_PROG(on_page_alloc, void *page, unsigned int order, unsigned int flags)
 
 	if (!cpu)
 		return 0;
-	address = cpu->fault_thread == (__u32)current->pid ? cpu->fault_address : 0;
-	cpu->fault_thread = 0;
+	address = take_fault();
 	job.run = order ? 0 : run_on_trust(cpu, address);
 	if (!job.run) {
 		struct thread *thread = thread__current();

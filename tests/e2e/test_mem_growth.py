@@ -157,6 +157,29 @@ def test_numpy_arrays_and_memory_of_no_object(growth):
     assert sum(row["bytes"] for row in rest) == pytest.approx(10 * MB, rel=0.2)
 
 
+def test_a_thread_that_is_preempted_in_its_faults(growth, spawn, python):
+    """Clearing a huge page takes long, and meanwhile a neighbour has faults of its own."""
+    pin = "import mmap, os; os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])"
+    loop = "while True: mmap.mmap(-1, 4096)[0] = 1; os.sched_yield()"
+    spawn(python, "-c", f"{pin}\nprint('up', flush=True)\n{loop}").expect("up")
+    before = f"""
+        import ctypes; {pin}
+        blobs, libc = [], ctypes.CDLL(None)
+        def huge():
+            blobs.append(bytes(100 * 10**6))
+            libc.madvise(ctypes.c_void_p(id(blobs[0]) & -4096), 10**8, mmap.MADV_HUGEPAGE)
+            ctypes.memset(id(blobs[0]) + 100, 1, 10**8 - 100)
+        def native():
+            libc.malloc.restype = ctypes.c_void_p
+            ctypes.memset(libc.malloc(40 * 10**6), 1, 40 * 10**6)
+    """
+    rows = growth(before, "huge(); native()").of("allocation")
+    assert [(row["function"], row["holder"], row["bytes"] / MB) for row in rows[:2]] == [
+        ("huge", "__main__.blobs", pytest.approx(100, rel=0.05)),
+        ("native", None, pytest.approx(40, rel=0.1)),
+    ]
+
+
 def test_a_slow_leak_into_memory_that_was_there_already(tracer, spawn, python, script):
     source = """
         import select
