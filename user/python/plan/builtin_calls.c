@@ -273,14 +273,14 @@ int builtin_calls__add(struct finder *finder, struct listing *code)
 }
 
 int builtin_calls__add_through(struct finder *finder, struct listing *code, const struct insn *load,
-			       bool *forwards)
+			       u8 reg, bool *forwards)
 {
 	struct path path = { listing__onward(code, load), .values = values__unknown() };
 	struct hunt hunt = { finder, code, .trampoline = true };
 	int err;
 
 	path.definition = ++path.values.last_id;
-	path.values.in[load->destination.reg] =
+	path.values.in[reg] =
 		(struct value){ ++path.values.last_id, path.definition, DEFINITION_CODE };
 	err = follow(&hunt, &path);
 	*forwards |= hunt.forwards;

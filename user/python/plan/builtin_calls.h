@@ -13,9 +13,9 @@
 
 int builtin_calls__add(struct finder *finder, struct listing *code);
 
-/* The calls of the trampoline that `load` fetches. Sets *forwards if there is a jump to it too. */
+/* The calls of the trampoline that `load` puts in `reg`. Sets *forwards if one is a jump. */
 int builtin_calls__add_through(struct finder *finder, struct listing *code, const struct insn *load,
-			       bool *forwards);
+			       u8 reg, bool *forwards);
 
 /* A call that is a builtin's if the register holds one. */
 int builtin_calls__add_object(struct finder *finder, const struct insn *call, u8 callable);

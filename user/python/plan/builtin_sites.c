@@ -31,6 +31,7 @@ struct leads {
 	VEC(struct edge) edges;
 	struct hashmap seen;
 	struct hashmap trampolines;
+	u64 getter; /* returns an object's vectorcall; some builds do not inline it */
 	bool probe_vectorcalls, probe_tp_calls;
 };
 
@@ -77,6 +78,7 @@ static void add_trampolines(struct leads *leads)
 				hashmap__slot(&leads->trampolines, insn__address_taken(insn));
 	}
 	leads->probe_vectorcalls = leads->trampolines.len;
+	leads->getter = elf_file__symbol_address(elf, "PyVectorcall_Function");
 	leads->probe_tp_calls = plan->version.major == 2;
 
 	/* From Python 3 on a tp_call passes its work to other functions, and checks the result. */
@@ -130,7 +132,11 @@ static int search(struct leads *leads, struct lead lead)
 		u64 callee = leaves ? listing__callee(code, insn) : 0;
 
 		if (!err && may_load_trampoline(leads, insn))
-			err = builtin_calls__add_through(finder, code, insn, &forwards);
+			err = builtin_calls__add_through(finder, code, insn, insn->destination.reg,
+							 &forwards);
+		else if (!err && insn->flow == FLOW_CALL && callee && callee == leads->getter)
+			err = builtin_calls__add_through(finder, code, insn,
+							 finder->plan->isa->result, &forwards);
 		if (callee)
 			vec__push(&leads->edges, (struct edge){ lead.function, callee, *insn });
 		if (lead.distance < MAX_DISTANCE)
