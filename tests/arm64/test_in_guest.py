@@ -40,7 +40,7 @@ def test_watch_uses_probes_and_says_so(watch):  # noqa: F811
 
 
 def test_patch_is_refused_by_name(tracer, python):
-    result = tracer.run("--patch", "--", python, "-c", "print('ran')", status=1)
+    result = tracer.run("--patch", "--", python, "-c", "print('ran')", status=125)
     assert "--patch is not available on arm64" in result.stderr and not result.stdout
 
 

@@ -1,4 +1,4 @@
-"""The plans of arm64's interpreters, made on this machine. `make check-arm64` runs these."""
+"""arm64's interpreters and recordings, read on this machine. `make check-arm64` runs these."""
 
 import json
 import random
@@ -6,7 +6,7 @@ import re
 import subprocess
 
 import pytest
-from harness import PROGRAM
+from harness import PROGRAM, ROOT
 from harness.arm64 import DIRECTORY, RELEASES
 
 pytestmark = pytest.mark.long
@@ -56,3 +56,13 @@ def test_a_damaged_interpreter_is_planned_or_refused(tmp_path):
             damaged[place - 64 : place + 64] = dice.randbytes(128)
         (tmp_path / "damaged").write_bytes(damaged)
         assert doctor(tmp_path / "damaged").returncode in (0, 1), seed
+
+
+def test_a_recording_reads_as_it_did_there():
+    """recording.jsonl is what the arm64 program printed for recording.data, which it had made."""
+    recording = ROOT / "tests/arm64/recording.data"
+    printed = subprocess.check_output([PROGRAM, "replay", "--json", "-i", recording], text=True)
+    there = recording.with_suffix(".jsonl").read_text()
+    for now, before in zip(printed.splitlines(), there.splitlines(), strict=True):
+        assert json.loads(before).items() <= json.loads(now).items()
+    assert '"name":"mkdirat"' in printed
