@@ -11,6 +11,7 @@
 	X(TREE_FULL, "the call tree was full, so a call's time stayed with its caller")      \
 	X(UNTIMED, "a call is missing from the percentiles: too many, or no memory")         \
 	X(THREADS_FULL, "a thread could not be tracked: too many, or no memory")             \
+	X(WAKING_UNSEEN, "a thread's first waking has no waker or time: many woke at once")  \
 	X(PROCESSES_FULL, "a process could not be followed: too many, or no memory")         \
 	X(SPILL_FULL, "the outer frames of a stack were forgotten: too many, or no memory")  \
 	X(PAGES_FULL, "some pages were not counted: no memory to note whose they are")       \

@@ -32,7 +32,7 @@ __noinline int thread__refresh(struct thread *thread)
 	return 0;
 }
 
-static __always_inline struct thread *add_thread(__u32 id, const struct who *who)
+static __always_inline struct thread *add_thread(__u32 id, const struct who *who, bool waking)
 {
 	struct thread *thread;
 
@@ -40,7 +40,7 @@ static __always_inline struct thread *add_thread(__u32 id, const struct who *who
 	bpf_map_update_elem(&threads, &id, &blank, BPF_NOEXIST);
 	thread = bpf_map_lookup_elem(&threads, &id);
 	if (!thread) {
-		count(COUNT_THREADS_FULL);
+		count(waking ? COUNT_WAKING_UNSEEN : COUNT_THREADS_FULL);
 		return NULL;
 	}
 	thread->who = *who;
@@ -66,10 +66,10 @@ __noinline int thread__create(void)
 			watch_mappings(process, &who);
 		return -ENOENT;
 	}
-	return add_thread(bpf_get_current_pid_tgid(), &who) ? 0 : -ENOSPC;
+	return add_thread(bpf_get_current_pid_tgid(), &who, false) ? 0 : -ENOSPC;
 }
 
-__noinline int thread__create_sleeper(__u64 address)
+__noinline int thread__create_sleeper(__u64 address, bool waking)
 {
 	struct task_struct *task = (struct task_struct *)address;
 	struct who who = { task__pid(task) };
@@ -85,7 +85,7 @@ __noinline int thread__create_sleeper(__u64 address)
 	    BPF_CORE_READ(task, flags) & PF_EXITING)
 		return -ENOENT;
 	who.tid = task__tid(task);
-	thread = add_thread(BPF_CORE_READ(task, pid), &who);
+	thread = add_thread(BPF_CORE_READ(task, pid), &who, waking);
 	if (!thread)
 		return -ENOSPC;
 	thread->off_cpu = OFF_UNSEEN;

@@ -51,7 +51,7 @@ struct {
 int thread__create(void);
 
 /* For the struct task_struct at this address, if it has not run since its process was found. */
-int thread__create_sleeper(__u64 address);
+int thread__create_sleeper(__u64 address, bool waking);
 
 /* Renews its copy of the image. */
 int thread__refresh(struct thread *thread);
@@ -62,14 +62,17 @@ static __always_inline struct thread *thread__of(__u32 id)
 	return stopped ? NULL : bpf_map_lookup_elem(&threads, &id);
 }
 
-/* The same for a task that is about to run, perhaps for the first time in the capture. */
-static __always_inline struct thread *thread__waking(struct task_struct *task)
+/*
+ * The same for a task that is about to run, perhaps for the first time in the capture. One interrupt
+ * can wake more than the kernel has memory ready for; their switches then try again.
+ */
+static __always_inline struct thread *thread__waking(struct task_struct *task, bool waking)
 {
 	__u32 id = BPF_CORE_READ(task, pid);
 	struct thread *thread = thread__of(id);
 
 	if (!thread && id && config.finds_sleepers && !stopped &&
-	    !thread__create_sleeper((__u64)task))
+	    !thread__create_sleeper((__u64)task, waking))
 		thread = thread__of(id);
 	return thread;
 }

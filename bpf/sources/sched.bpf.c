@@ -82,7 +82,7 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 		if (stacks && config.watch)
 			watch__sample(thread, AT_SWITCH_OUT, STACK_IN_SWITCH);
 	}
-	thread = thread__waking(next);
+	thread = thread__waking(next, false);
 	if (thread && thread->off_cpu == OFF_UNSEEN)
 		thread->left_cpu_ns = thread->image.found_ns;
 	if (thread && thread->left_cpu_ns) {

@@ -74,7 +74,7 @@ static __always_inline bool delivers_packet(const struct thread *woken)
 SEC("raw_tp/sched_waking")
 int BPF_PROG(on_waking, struct task_struct *task)
 {
-	struct thread *thread = thread__waking(task);
+	struct thread *thread = thread__waking(task, true);
 	struct thread *waker;
 
 	if (!thread)
