@@ -63,8 +63,8 @@ static __always_inline struct thread *thread__of(__u32 id)
 }
 
 /*
- * The same for a task that is about to run, perhaps for the first time in the capture. One interrupt
- * can wake more than the kernel has memory ready for; their switches then try again.
+ * The same for a task that is about to run, perhaps for the first time in the capture. One
+ * interrupt can wake more than the kernel has memory ready for; their switches then try again.
  */
 static __always_inline struct thread *thread__waking(struct task_struct *task, bool waking)
 {

@@ -157,8 +157,10 @@ def test_both_ends_count_once(tracer, spawn, python, script, options):
     def total(name):
         return sum(row["total_ns"] for row in result.of("row", function=name))
 
-    assert 0.9 * (told - ready) <= total("before") <= woke - launched
-    assert stopping - blocked <= total("after") <= time.monotonic_ns() - told
+    # A sample stands for a whole period, however soon after it the thread moves on.
+    period = 1e9 / 99 if "--sample" in options else 0
+    assert 0.9 * (told - ready) <= total("before") <= woke - launched + period
+    assert stopping - blocked <= total("after") <= time.monotonic_ns() - told + period
     assert total("before") + total("after") <= 1.01 * result.summary["duration_ns"] + 2e7
 
 
