@@ -22,6 +22,7 @@ struct builder {
 	struct hashmap labels; /* of running processes, by pid */
 	u64 period_ns;
 	u64 spare_idle_ns; /* less than a period, so not yet counted as a sample */
+	bool has_fallback; /* a process is sampled, since its calls cannot be probed */
 };
 
 static node_ref root_of(struct builder *builder, u32 pid, u32 tid)
@@ -150,6 +151,7 @@ static void follow_processes(struct builder *builder, const struct event *event)
 		builder->period_ns =
 			event->start.sample_hz ? NS_PER_SEC / event->start.sample_hz : 0;
 	} else if (event->kind == EVENT_PROCESS && !event->process.reason) {
+		builder->has_fallback |= process__is_sampled(&event->process);
 		set_label(builder, event->pid,
 			  catalog__add_string(builder->profile->catalog, event->process.command));
 	} else if (event->kind == EVENT_FORK && event->fork.child_pid != event->pid &&
@@ -184,7 +186,7 @@ static int push(struct sink *sink, const struct event *event)
 	else if (event->kind != EVENT_SAMPLE)
 		follow_processes(builder, event);
 	else if (sampled ? !(event->sample.idle && builder->opts.no_idle)
-			 : event->sample.weight_ns > 0)
+			 : builder->has_fallback && event->sample.weight_ns)
 		add_sample(builder, event);
 	return 0;
 }

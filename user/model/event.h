@@ -10,6 +10,8 @@
  */
 #pragma once
 
+#include <string.h>
+
 #include "evidence.h"
 #include "model/field.h"
 #include "model/placement.h"
@@ -201,6 +203,11 @@ struct process_event {
 	const char *reason;
 	struct placement placement;
 };
+
+static inline bool process__is_sampled(const struct process_event *process)
+{
+	return process->method && !strcmp(process->method, METHOD_SAMPLING);
+}
 
 struct name_event {
 	u32 owner;

@@ -56,7 +56,7 @@ static void add_process(struct summary *summary, const struct event *event)
 	process = &summary->processes.items[entry->value - 1];
 	process->parent_pid = process->parent_pid ?: event->process.parent_pid;
 	describe(process, &event->process);
-	if (process->method && !strcmp(process->method, METHOD_SAMPLING))
+	if (process__is_sampled(&event->process))
 		summary->start.sample_hz = summary->start.sample_hz ?: FALLBACK_SAMPLE_HZ;
 	if (!process->reason && !process->was_traced) {
 		process->was_traced = true;
