@@ -26,14 +26,13 @@
 /* With the name of the class, the module of its methods. */
 #define NAMEDTUPLE_MODULE "namedtuple_"
 
-/* The C API fixes these: bits of tp_flags, and where members lie after their neighbours. */
-#define TYPE_IS_HEAP  (1UL << 9)
-#define TYPE_IS_LONG  (1UL << 24)
-#define TYPE_HAS_SIZE (TYPE_IS_LONG | 1UL << 26) /* and a tuple */
-#define NAME_TO_SIZE  8
-#define BASE_TO_DICT  8
-#define BASE_TO_MRO   88
-#define FILE_TO_NAME  8 /* in code: the name that is not qualified */
+#define TYPE_HAS_SIZE (TYPE_IS_LONG | TYPE_IS_TUPLE)
+
+/* The C API fixes where these members lie after their neighbours. */
+#define NAME_TO_SIZE 8
+#define BASE_TO_DICT 8
+#define BASE_TO_MRO  88
+#define FILE_TO_NAME 8 /* in code: the name that is not qualified */
 
 static inline __u64 identity__mix(__u64 hash, __u64 word)
 {

@@ -13,6 +13,36 @@
 #define GENERATOR_FLAGS 0x2a0 /* CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR */
 #define COROUTINE_FLAGS 0x180 /* CO_COROUTINE and CO_ITERABLE_COROUTINE */
 
+/* Bits of tp_flags, which the stable ABI fixes. */
+#define TYPE_IS_HEAP	  (1U << 9)
+#define TYPE_IS_GC	  (1U << 14)
+#define TYPE_IS_OLD_INT	  (1U << 23) /* in Python 2 */
+#define TYPE_IS_LONG	  (1U << 24)
+#define TYPE_IS_LIST	  (1U << 25)
+#define TYPE_IS_TUPLE	  (1U << 26)
+#define TYPE_IS_BYTES	  (1U << 27)
+#define TYPE_IS_STR	  (1U << 28)
+#define TYPE_IS_DICT	  (1U << 29)
+#define TYPE_IS_EXCEPTION (1U << 30)
+#define TYPE_IS_TYPE	  (1U << 31)
+
+/* A PyMemberDef, which it fixes too. */
+struct member_definition {
+	__u64 name;
+	__s32 kind;
+	__u64 offset, flags, doc;
+};
+
+#define MEMBER_OBJECT_OR_NONE 6
+#define MEMBER_OBJECT	      16
+
+/* Of a str's state, once that is shifted. */
+#define STR_KIND    7
+#define STR_COMPACT 8
+#define STR_ASCII   16
+
+#define CODE_TAG_BITS 7
+
 /* The offset of a field that this build does not have. */
 #define ABSENT 0xffff
 
@@ -136,7 +166,7 @@ struct py_layout {
 	__u16 str_compact_data; /* that of other compact strings; the rest keep a pointer there */
 	__u8 str_kind_shift;
 
-	__u8 build; /* a number for all that have one struct object_layout */
+	__u8 build; /* a number for all that have one struct py_offsets */
 };
 
 /* The interpreter's globals, as addresses in its ELF file. */

@@ -82,22 +82,6 @@ struct value_plan {
 	__s8 logic[MAX_LOGIC_STEPS];
 };
 
-/* What reading values needs besides struct py_layout. python/plan/offsets.h explains the names. */
-struct object_layout {
-	__u16 object_size, object_references, object_managed_dict;
-	__u16 sequence_length, list_items, set_mask, float_value;
-	__u16 int_tag, int_digits;
-	__u16 dict_values, values_items, values_valid;
-	__u16 type_basic_size, type_item_size, type_members, type_dict, type_dict_offset;
-	__u16 type_shared_keys, type_mro, type_version, type_get;
-	__u16 code_args, code_keyword_args, code_local_names, code_local_kinds, code_cell_names;
-	__u16 code_constants, code_bytes, code_slots, frame_values, frame_object_data;
-	__u16 exception_args, tstate_exception_value;
-	__u32 flag_managed_dict, flag_inline_values, flag_valid_version;
-	__u8 values_form, kind_cell, int_digit_bits;
-	__u8 extended_arg; /* the opcode */
-};
-
 /* Places to read values at. */
 #define READERS_A_CPU 4
 

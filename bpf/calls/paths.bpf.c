@@ -94,7 +94,7 @@ __noinline __u64 paths__moved_local(struct thread *thread, struct object_reader 
 /* Goes to the local's value. Fails with -ENOENT if it has none. */
 __noinline int paths__visit_local(struct thread *thread, struct object_reader *reader, __u32 index)
 {
-	const struct object_layout *objects;
+	const struct py_offsets *objects;
 	__u64 object, kinds;
 
 	if (!config.objects || !thread || !reader)
@@ -223,7 +223,7 @@ static long put_argument(__u32 index, struct following *job)
 __noinline int paths__put_arguments(struct thread *thread, struct object_reader *reader)
 {
 	struct following job = { thread, reader };
-	const struct object_layout *objects;
+	const struct py_offsets *objects;
 	__u32 flags;
 
 	if (!config.objects || !thread || !reader)

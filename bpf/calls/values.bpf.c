@@ -9,7 +9,7 @@
 static __always_inline __u64 bottom_of_stack(struct thread *thread,
 					     const struct object_reader *reader)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 
 	if (objects->frame_values != ABSENT)
 		return peek_word(thread, reader->frame + objects->frame_values);
@@ -21,7 +21,7 @@ static __always_inline __u64 bottom_of_stack(struct thread *thread,
 static __always_inline __u64 constant_at(struct thread *thread, const struct object_reader *reader,
 					 __u64 instruction)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 	__u64 constants = peek_word(thread, reader->code + objects->code_constants);
 	__u64 count = tuple__length(thread, constants);
 	__u32 units = peek_as(__u32, thread, instruction - 2), index = units >> 24;

@@ -4,8 +4,6 @@
 
 #include "core/peek.h"
 
-#define CODE_TAG_BITS 7
-
 struct frame {
 	__u64 address, previous, code;
 };

@@ -140,7 +140,7 @@ __noinline __s64 lookup__in_dict(struct thread *thread, __u64 dict, const struct
 /* The attributes of an instance that has no dict of its own yet, or 0. */
 static __always_inline __u64 bare_values(struct thread *thread, struct object_reader *reader)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 	const struct known_type *type = reader__type(reader);
 	__u64 slot = reader->object - objects->object_managed_dict, values;
 
@@ -163,7 +163,7 @@ static __always_inline __u64 bare_values(struct thread *thread, struct object_re
 /* A negative offset counts from the end of an object whose size varies. */
 static __always_inline __u64 own_dict(struct thread *thread, struct object_reader *reader)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 	const struct known_type *type = reader__type(reader);
 	__s64 offset = type->dict_offset, items;
 
@@ -248,7 +248,7 @@ __noinline __s64 lookup__attribute(struct thread *thread, struct object_reader *
 __noinline __s64 lookup__item(struct thread *thread, struct object_reader *reader,
 			      const struct path_step *step, struct known_step *known)
 {
-	const struct object_layout *objects;
+	const struct py_offsets *objects;
 	__u64 length, index, items;
 	__u32 flags;
 
@@ -305,7 +305,7 @@ __noinline int keys__find_in_tuple(struct thread *thread, __u64 tuple, const str
 static __always_inline int place_member(struct thread *thread, __u64 address,
 					struct known_step *known)
 {
-	struct member member;
+	struct member_definition member;
 
 	peek(thread, &member, sizeof(member), address);
 	known->where = member.offset;
@@ -327,7 +327,8 @@ static long try_definition(__u32 index, struct definitions *job)
 	if (name && key__has_bytes(job->thread, name, &job->step->key) &&
 	    !peek_as(char, job->thread, name + job->step->key.size))
 		return 1;
-	job->at = name && index < MAX_DEFINITIONS - 1 ? job->at + sizeof(struct member) : 0;
+	job->at = name && index < MAX_DEFINITIONS - 1 ? job->at + sizeof(struct member_definition)
+						      : 0;
 	return !job->at;
 }
 

@@ -42,13 +42,3 @@ static __always_inline __s64 lookup__step(struct thread *thread, struct object_r
 	return step->kind <= STEP_STORED ? lookup__attribute(thread, reader, step, known)
 					 : lookup__item(thread, reader, step, known);
 }
-
-/* A PyMemberDef, which the stable ABI fixes. */
-struct member {
-	__u64 name;
-	__s32 kind;
-	__u64 offset, flags, doc;
-};
-
-#define MEMBER_OBJECT_OR_NONE 6
-#define MEMBER_OBJECT	      16

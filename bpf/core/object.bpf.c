@@ -3,7 +3,7 @@
 
 #define NAME_WORDS 3
 
-struct object_layout object_layouts[MAX_BUILDS];
+struct py_offsets object_layouts[MAX_BUILDS];
 
 static const struct {
 	union {
@@ -44,7 +44,7 @@ __noinline int type__classify(struct known_type *type)
 /* CPython gives a type a new one whenever it changes. Before 3.10 a flag says if that is done. */
 static __always_inline __u32 version_of(struct thread *thread, __u64 type)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 
 	if (objects->flag_valid_version &&
 	    !(peek_as(__u32, thread, type + thread->image.layout.type_flags) &
@@ -55,7 +55,7 @@ static __always_inline __u32 version_of(struct thread *thread, __u64 type)
 
 __noinline int type__learn(struct thread *thread, struct object_reader *reader, __u64 address)
 {
-	const struct object_layout *objects;
+	const struct py_offsets *objects;
 	struct known_type *type;
 	__u64 name;
 	long size;
@@ -127,7 +127,7 @@ __noinline int reader__visit(struct thread *thread, struct object_reader *reader
 
 __noinline bool int__read(struct thread *thread, __u64 object, __u32 flags, __s64 *number)
 {
-	const struct object_layout *objects;
+	const struct py_offsets *objects;
 	struct {
 		__u64 size;
 		__u32 digits[2];

@@ -10,6 +10,7 @@
 
 #include "core/peek.h"
 #include "identity.h"
+#include "offsets.h"
 #include "records/values.h"
 #include "value_plan.h"
 
@@ -124,9 +125,9 @@ static __always_inline void reader__leave(struct object_reader *reader)
 		*(volatile __u32 *)&reader->taken = 0;
 }
 
-extern struct object_layout object_layouts[MAX_BUILDS];
+extern struct py_offsets object_layouts[MAX_BUILDS];
 
-static __always_inline const struct object_layout *objects_of(const struct thread *thread)
+static __always_inline const struct py_offsets *objects_of(const struct thread *thread)
 {
 	return &object_layouts[thread->image.layout.build % MAX_BUILDS];
 }
@@ -192,7 +193,7 @@ static __always_inline bool type__is_int(const struct thread *thread, __u32 flag
 }
 
 /* The number of an int's digits, negative as it is. Not for Python 2's int. */
-static __always_inline __s64 int__signed_size(const struct object_layout *objects, __u64 word)
+static __always_inline __s64 int__signed_size(const struct py_offsets *objects, __u64 word)
 {
 	if (objects->int_tag == ABSENT)
 		return (__s64)word;

@@ -7,16 +7,6 @@
 
 #include "core/maps.h"
 
-/* Bits of tp_flags, which the stable ABI fixes. */
-#define TYPE_IS_OLD_INT	  (1UL << 23) /* in Python 2 */
-#define TYPE_IS_LIST	  (1UL << 25)
-#define TYPE_IS_TUPLE	  (1UL << 26)
-#define TYPE_IS_BYTES	  (1UL << 27)
-#define TYPE_IS_STR	  (1UL << 28)
-#define TYPE_IS_DICT	  (1UL << 29)
-#define TYPE_IS_EXCEPTION (1UL << 30)
-#define TYPE_IS_TYPE	  (1UL << 31)
-
 static __always_inline int peek(struct thread *thread, void *to, __u32 size, __u64 address)
 {
 	if (!bpf_probe_read_user(to, size, (const void *)address))

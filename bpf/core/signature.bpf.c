@@ -22,7 +22,7 @@ static long sign_frame(__u32 index, struct signing *job)
 		return 1;
 	hash = peek_word(thread, job->frame.address + thread->image.layout.frame_globals);
 	hash = (hash * 31 + job->frame.code) * 31 + frame__offset(thread, &job->frame);
-	job->hash = mix(job->hash, hash);
+	job->hash = identity__mix(job->hash, hash);
 	return 0;
 }
 
@@ -32,7 +32,7 @@ __noinline __u64 signature__of(struct thread *thread, __u32 depth, __u32 period)
 
 	if (!thread)
 		return 0;
-	job.hash = mix(0, (__u64)period << 32 | thread->who.image);
+	job.hash = identity__mix(0, (__u64)period << 32 | thread->who.image);
 	job.frame.previous = tstate__frame(thread, tstate__find(thread, false));
 	repeat(depth, sign_frame, &job, frame);
 	return job.hash;

@@ -6,17 +6,12 @@
 #pragma once
 
 #include "core/stack.h"
+#include "identity.h"
 #include "records/memory.h"
 
 #define NR_SIGNATURES 1024
 
 extern __u64 sent_signatures[NR_SIGNATURES]; /* of the stacks that user space has */
-
-static __always_inline __u64 mix(__u64 hash, __u64 value)
-{
-	hash = (hash ^ value) * 0x9e3779b97f4a7c15;
-	return hash ^ hash >> 32;
-}
 
 /* Of the innermost `depth` frames. It changes with `period`. */
 __u64 signature__of(struct thread *thread, __u32 depth, __u32 period);

@@ -4,11 +4,6 @@
 
 #include "core/peek.h"
 
-/* Of a str's state, once that is shifted. */
-#define STR_KIND    7
-#define STR_COMPACT 8
-#define STR_ASCII   16
-
 struct text {
 	__u64 data;
 	__u32 size; /* in bytes, at most MAX_TEXT */

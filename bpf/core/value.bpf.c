@@ -73,7 +73,7 @@ static long list_key(__u32 index, struct listing *job)
 
 static long list_member(__u32 index, struct listing *job)
 {
-	struct member member;
+	struct member_definition member;
 
 	peek(job->thread, &member, sizeof(member), job->keys.first_key + index * sizeof(member));
 	if (member.kind == MEMBER_OBJECT || member.kind == MEMBER_OBJECT_OR_NONE)
@@ -164,7 +164,7 @@ static __always_inline void put_text(struct thread *thread, struct object_reader
 static __always_inline bool put_int(struct thread *thread, struct object_reader *reader,
 				    struct value_item *item, const struct known_type *type)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 	__u64 size;
 
 	item->kind = type->kind == KIND_BOOL ? ITEM_BOOL : ITEM_INT;
@@ -196,7 +196,7 @@ static __always_inline void put_name(struct value_item *item, __u64 name)
 static __always_inline bool put_length(struct thread *thread, struct object_reader *reader,
 				       struct value_item *item, const struct known_type *type)
 {
-	const struct object_layout *objects = objects_of(thread);
+	const struct py_offsets *objects = objects_of(thread);
 	bool is_table = thread->image.layout.dict_form == DICT_TABLE;
 	__u16 offset = objects->sequence_length;
 

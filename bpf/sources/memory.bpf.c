@@ -205,7 +205,7 @@ static __always_inline __u32 begin_run(struct streak *streak, struct thread *thr
 
 static __always_inline __u64 run_key(const struct streak *streak, __u64 address)
 {
-	return mix(streak->key, (address >> page_shift) / WINDOW_PAGES);
+	return identity__mix(streak->key, (address >> page_shift) / WINDOW_PAGES);
 }
 
 /*

@@ -7,6 +7,7 @@
 #include "base/alloc.h"
 #include "base/threading.h"
 #include "kernel/kernel_types.h"
+#include "offsets.h"
 
 #include "config.h"
 #include "counter.h"

@@ -8,6 +8,7 @@
 #include "config.h"
 #include "counter.h"
 #include "kernel/watchpoints.h"
+#include "offsets.h"
 #include "state.h"
 #include "stub_area.h"
 #include "value_plan.h"

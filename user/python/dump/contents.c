@@ -150,7 +150,7 @@ void contents__put(struct py_types *types, u64 object, struct strbuf *out)
 
 	if (shape == SHAPE_LIST)
 		put_container(&listing, "[]", object__is(remote, object, "list"), put_sequence);
-	else if (type && type->flags & TYPE_TUPLE)
+	else if (type && type->flags & TYPE_IS_TUPLE)
 		put_container(&listing, "()", object__is(remote, object, "tuple"), put_sequence);
 	else if (shape == SHAPE_DICT)
 		put_container(&listing, "{}", object__is(remote, object, "dict"), put_dict);
@@ -160,8 +160,8 @@ void contents__put(struct py_types *types, u64 object, struct strbuf *out)
 		put_container(&listing, "{}", object__is(remote, object, "set"), put_set);
 	else if (shape == SHAPE_DEQUE && remote->plan->version.major > 2)
 		put_container(&listing, "[]", false, put_deque);
-	else if (shape != SHAPE_TYPE &&
-		 (type->flags & TYPE_HEAP || object__is(remote, object, "types.SimpleNamespace")))
+	else if (shape != SHAPE_TYPE && (type->flags & TYPE_IS_HEAP ||
+					 object__is(remote, object, "types.SimpleNamespace")))
 		put_instance(&listing, type);
 	else
 		repr__put(remote, object, out);

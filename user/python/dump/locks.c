@@ -133,8 +133,9 @@ static bool put_key_of(struct remote *remote, struct dict_cursor cursor, u64 loc
 		       struct strbuf *out)
 {
 	while (dict__next(remote, &cursor) && cursor.next < MAX_NAMING_ITEMS)
-		if (cursor.value == lock || (object__type_flags(remote, cursor.value) & TYPE_HEAP &&
-					     lock__unwrap(remote, cursor.value) == lock))
+		if (cursor.value == lock ||
+		    (object__type_flags(remote, cursor.value) & TYPE_IS_HEAP &&
+		     lock__unwrap(remote, cursor.value) == lock))
 			return string__put(remote, cursor.key, out);
 	return false;
 }
@@ -170,7 +171,7 @@ static bool put_name_in(struct remote *remote, const struct raw_frame *frame, u6
 			return !string__equals(remote, local.name, "self") &&
 			       string__put(remote, local.name, out);
 	while (dict__next(remote, &globals) && globals.next < MAX_NAMING_ITEMS)
-		if (object__type_flags(remote, globals.value) & TYPE_HEAP &&
+		if (object__type_flags(remote, globals.value) & TYPE_IS_HEAP &&
 		    put_attribute(remote, globals.value, lock, out))
 			return true;
 	return false;

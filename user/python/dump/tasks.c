@@ -222,7 +222,7 @@ bool task__is_alive(struct remote *remote, u64 task)
 	return count_references(remote, task) > 0 &&
 	       (!is_in_c(remote, task) ||
 		object__type_flags(remote, object__field(remote, task, FUTURE_LOOP)) &
-			(TYPE_HEAP | TYPE_GC));
+			(TYPE_IS_HEAP | TYPE_IS_GC));
 }
 
 /* The task has one, and so has the iterator that its innermost frame awaits. */

@@ -224,7 +224,7 @@ static u64 size_of(struct remote *remote, u64 object, const struct py_type *type
 		return string.data - object + (string.length + 1) * MAX(string.kind, 1);
 	/* A type that is written in C lacks what a class has. */
 	if (type->shape == SHAPE_TYPE &&
-	    !(remote__u32(remote, object, remote->layout->type_flags) & TYPE_HEAP))
+	    !(remote__u32(remote, object, remote->layout->type_flags) & TYPE_IS_HEAP))
 		return remote->offsets->object_size;
 	if (!type->item_size)
 		return type->size;
@@ -255,6 +255,6 @@ void anatomist__dissect(struct anatomist *self, u64 object, const struct py_type
 	if (type->is_leaf || type->has_only_items || type->shape == SHAPE_WEAK)
 		return;
 	scan(&body, object + head, (scanned - head) / WORD,
-	     type->flags & TYPE_TUPLE ? STEP_ITEM : STEP_UNNAMED);
+	     type->flags & TYPE_IS_TUPLE ? STEP_ITEM : STEP_UNNAMED);
 	refer(&body, type->address, (struct step){ STEP_UNNAMED, 0 });
 }

@@ -100,7 +100,7 @@ static void on_block(struct anatomist *anatomist, u64 address, u32 size_before, 
 			address + hashmap__value(&walk->before->sizes, address);
 		if (size < LARGE_BLOCK || block.start >= block.end)
 			return;
-	} else if (is_object && walk->at.type->flags & TYPE_GC) {
+	} else if (is_object && walk->at.type->flags & TYPE_IS_GC) {
 		/* Its neighbours write to its links, and a free list keeps its type. */
 		block.content += remote->offsets->object_size;
 	}

@@ -11,8 +11,6 @@
 #define MAX_CODES_SEEN 4000000
 #define MAX_ITEMS      65536
 
-#define TYPE_TYPE (1U << 31)
-
 struct search {
 	struct remote *remote;
 	definition_test wanted;
@@ -109,9 +107,9 @@ static u64 visit_module(struct search *search, u64 module)
 
 		if (!function_type && object__is(remote, globals.value, "function"))
 			function_type = object__type(remote, globals.value);
-		if (object__type_flags(remote, globals.value) & TYPE_TYPE &&
+		if (object__type_flags(remote, globals.value) & TYPE_IS_TYPE &&
 		    is_new(search, globals.value) &&
-		    remote__u32(remote, globals.value, remote->layout->type_flags) & TYPE_HEAP)
+		    remote__u32(remote, globals.value, remote->layout->type_flags) & TYPE_IS_HEAP)
 			members = dict__open(remote, remote__word(remote, globals.value,
 								  remote->offsets->type_dict));
 		while (dict__next(remote, &members))
@@ -142,7 +140,7 @@ static void visit_function(struct search *search, u64 function)
 				  remote__word(remote, function, remote->offsets->function_globals),
 				  function, class ? class->value : 0 };
 
-	if (object__type_flags(remote, own.globals) & TYPE_DICT)
+	if (object__type_flags(remote, own.globals) & TYPE_IS_DICT)
 		visit_code(search, own, true);
 }
 

@@ -8,7 +8,6 @@
 #define FRAME_RETURNED 1
 #define FRAME_RAISED   3
 #define MAX_AWAITS     256
-#define TAG_BITS       UINT64_C(7)
 
 static u64 current_frame(struct remote *remote, u64 tstate)
 {
@@ -63,7 +62,7 @@ static struct raw_frame frame_at(struct remote *remote, u64 address)
 {
 	return (struct raw_frame){
 		.address = address,
-		.code = remote__word(remote, address, remote->layout->frame_code) & ~TAG_BITS,
+		.code = remote__word(remote, address, remote->layout->frame_code) & ~CODE_TAG_BITS,
 		.globals = remote__word(remote, address, remote->layout->frame_globals),
 	};
 }
@@ -176,7 +175,7 @@ u64 frames__awaited(struct remote *remote, const struct raw_frame *frame)
 
 	if (!end || frame->offset < 0 || is_incomplete(remote, frame))
 		return 0;
-	return remote__word(remote, end - back * sizeof(u64), 0) & ~TAG_BITS;
+	return remote__word(remote, end - back * sizeof(u64), 0) & ~CODE_TAG_BITS;
 }
 
 void frames__walk_awaits(struct remote *remote, u64 address, raw_frame_list *frames)

@@ -8,8 +8,6 @@
 #include "python/live/objects.h"
 #include "record.h"
 
-#define TAG_BITS UINT64_C(7)
-
 static const char *field_text(struct remote *remote, u64 code, u16 field, struct strbuf *text)
 {
 	string__put(remote, remote__word(remote, code, field), text);
@@ -79,7 +77,7 @@ u64 namesakes__self_type(struct remote *remote, u64 frame)
 {
 	u64 self = remote__word(remote, frame, remote->layout->frame_locals);
 
-	return object__type(remote, self & ~TAG_BITS);
+	return object__type(remote, self & ~CODE_TAG_BITS);
 }
 
 static bool runs_code(struct remote *remote, u64 function, u64 code)

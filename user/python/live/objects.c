@@ -10,10 +10,6 @@
 #define MAX_BASES     256
 #define MAX_INT_BITS  120
 
-/* In the state of a str, after the three bits of its kind. */
-#define STR_COMPACT (1U << 3)
-#define STR_ASCII   (1U << 4)
-
 /* In the tag of an int, from 3.12. */
 #define TAG_SIGN_MASK	 3
 #define TAG_NEGATIVE	 2
@@ -63,8 +59,8 @@ bool object__is(struct remote *remote, u64 object, const char *type_name)
 	u64 text = remote__word(remote, object__type(remote, object), remote->layout->type_name);
 	char name[MAX_TYPE_NAME];
 
-	return !(object__type_flags(remote, object) & TYPE_HEAP) && read_text(remote, text, name) &&
-	       strcmp(name, type_name) == 0;
+	return !(object__type_flags(remote, object) & TYPE_IS_HEAP) &&
+	       read_text(remote, text, name) && strcmp(name, type_name) == 0;
 }
 
 bool object__is_a(struct remote *remote, u64 object, const char *dotted_name)
@@ -87,17 +83,17 @@ bool string__find(struct remote *remote, u64 object, struct py_string *string)
 	u32 flags = object__type_flags(remote, object);
 	u32 state;
 
-	if (flags & TYPE_BYTES) {
+	if (flags & TYPE_IS_BYTES) {
 		*string = (struct py_string){ object + layout->bytes_data,
 					      remote__word(remote, object, layout->bytes_size),
 					      KIND_BYTES };
 		return true;
 	}
-	if (!(flags & TYPE_STR) || layout->str_state == ABSENT)
+	if (!(flags & TYPE_IS_STR) || layout->str_state == ABSENT)
 		return false;
 
 	state = remote__u32(remote, object, layout->str_state) >> layout->str_kind_shift;
-	string->kind = state & 7;
+	string->kind = state & STR_KIND;
 	string->length = remote__word(remote, object, layout->str_length);
 	if (!(state & STR_COMPACT))
 		string->data = remote__word(remote, object, layout->str_compact_data);
@@ -193,7 +189,7 @@ bool int__value(struct remote *remote, u64 object, __int128 *value)
 
 u64 tuple__length(struct remote *remote, u64 tuple)
 {
-	if (!(object__type_flags(remote, tuple) & TYPE_TUPLE))
+	if (!(object__type_flags(remote, tuple) & TYPE_IS_TUPLE))
 		return 0;
 	return remote__word(remote, tuple, remote->offsets->sequence_length);
 }
@@ -207,7 +203,7 @@ u64 tuple__item(struct remote *remote, u64 tuple, u64 index)
 
 u64 list__length(struct remote *remote, u64 list)
 {
-	if (!(object__type_flags(remote, list) & TYPE_LIST))
+	if (!(object__type_flags(remote, list) & TYPE_IS_LIST))
 		return 0;
 	return remote__word(remote, list, remote->offsets->sequence_length);
 }
@@ -258,7 +254,7 @@ struct dict_cursor dict__open(struct remote *remote, u64 dict)
 	const struct py_layout *layout = remote->layout;
 	u64 keys = remote__word(remote, dict, layout->dict_keys);
 
-	if (!(object__type_flags(remote, dict) & TYPE_DICT))
+	if (!(object__type_flags(remote, dict) & TYPE_IS_DICT))
 		return (struct dict_cursor){};
 	if (layout->dict_form != DICT_TABLE)
 		return open_keys(remote, keys,

@@ -11,17 +11,6 @@
 /* Names longer than this many characters are cut short. */
 #define MAX_NAME_LENGTH 65536
 
-/* Bits of tp_flags, which the stable ABI fixes. */
-#define TYPE_HEAP  (1U << 9)
-#define TYPE_GC	   (1U << 14)
-#define TYPE_INT   (1U << 24)
-#define TYPE_LIST  (1U << 25)
-#define TYPE_TUPLE (1U << 26)
-#define TYPE_BYTES (1U << 27)
-#define TYPE_STR   (1U << 28)
-#define TYPE_DICT  (1U << 29)
-#define TYPE_TYPE  (1U << 31)
-
 /* From 3.14 the low bits of a frame's slot say whether it owns its reference. */
 #define SLOT_TAG_BITS UINT64_C(3)
 

@@ -9,16 +9,6 @@
 #define MAX_MEMBERS 4096
 #define MAX_SIZE    (1 << 20)
 
-/* A PyMemberDef, which the stable ABI fixes. */
-struct member_definition {
-	u64 name;
-	s32 kind;
-	u64 offset, flags, doc;
-};
-
-#define MEMBER_OBJECT	 6
-#define MEMBER_OBJECT_EX 16
-
 /* No reference count reaches these bits, and the pointer that an allocator puts there does. */
 #define POINTER_BITS UINT64_C(0xffff00000000)
 
@@ -67,7 +57,7 @@ static bool is_type(const struct py_types *types, u64 address)
 		u64 type = object__type(remote, address);
 
 		if (!may_be_object(types, type) ||
-		    !(object__type_flags(remote, address) & TYPE_TYPE))
+		    !(object__type_flags(remote, address) & TYPE_IS_TYPE))
 			return false;
 		if (type == address)
 			return object__is(remote, address, "type");
@@ -79,7 +69,7 @@ static bool is_type(const struct py_types *types, u64 address)
 static void inherit_shape(struct remote *remote, struct py_type *type, u64 base)
 {
 	scoped(strbuf__free) struct strbuf name = {};
-	bool is_heap = remote__u32(remote, base, remote->layout->type_flags) & TYPE_HEAP;
+	bool is_heap = remote__u32(remote, base, remote->layout->type_flags) & TYPE_IS_HEAP;
 
 	/* A class statement gives a name no dot, so one that is called `list` is not taken for it.
 	 */
@@ -103,7 +93,7 @@ static void inherit_members(struct remote *remote, struct py_type *type, u64 bas
 	for (; next && type->members.len < MAX_MEMBERS; next += sizeof(member)) {
 		if (!remote__read(remote, next, &member, sizeof(member)) || !member.name)
 			break;
-		if (member.kind == MEMBER_OBJECT || member.kind == MEMBER_OBJECT_EX)
+		if (member.kind == MEMBER_OBJECT || member.kind == MEMBER_OBJECT_OR_NONE)
 			vec__push(&type->members, (struct member){ member.name, member.offset });
 	}
 }
@@ -122,7 +112,7 @@ static struct py_type *describe(struct remote *remote, u64 address)
 		return NULL;
 	if (type.flags & offsets->flag_managed_dict)
 		type.size_before = offsets->object_managed_dict + sizeof(u64);
-	else if (type.flags & TYPE_GC)
+	else if (type.flags & TYPE_IS_GC)
 		type.size_before = offsets->gc_head_size;
 	for (int i = 0; address && i < MAX_BASES; i++) {
 		inherit_shape(remote, &type, address);

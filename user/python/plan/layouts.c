@@ -139,6 +139,7 @@ int layouts__fill(struct plan *plan, const void *runtime, size_t size)
 	plan->layout = members.layout;
 	plan->offsets = members.offsets;
 	share_with_bpf(plan);
+	plan->offsets.extended_arg = opcode__number(&plan->version, "EXTENDED_ARG");
 	/*
 	 * RETURN_GENERATOR and POP_TOP. In 3.15 a generator stands past the first, and
 	 * function__entry fires at it, for the call that only makes the generator.
@@ -147,54 +148,6 @@ int layouts__fill(struct plan *plan, const void *runtime, size_t size)
 	for (plan->layout.build = 0; builds[plan->layout.build] != build;)
 		plan->layout.build++;
 	return 0;
-}
-
-struct object_layout layouts__of_objects(const struct plan *plan)
-{
-#define SAME(member) .member = plan->offsets.member
-	return (struct object_layout){
-		SAME(object_size),
-		SAME(object_references),
-		SAME(object_managed_dict),
-		SAME(sequence_length),
-		SAME(list_items),
-		SAME(set_mask),
-		SAME(float_value),
-		SAME(int_tag),
-		SAME(int_digits),
-		SAME(dict_values),
-		SAME(values_items),
-		SAME(values_valid),
-		SAME(type_basic_size),
-		SAME(type_item_size),
-		SAME(type_members),
-		SAME(type_dict),
-		SAME(type_dict_offset),
-		SAME(type_shared_keys),
-		SAME(type_mro),
-		SAME(type_version),
-		SAME(type_get),
-		SAME(code_args),
-		SAME(code_keyword_args),
-		SAME(code_local_names),
-		SAME(code_local_kinds),
-		SAME(code_cell_names),
-		SAME(code_constants),
-		SAME(code_bytes),
-		SAME(code_slots),
-		SAME(frame_values),
-		SAME(frame_object_data),
-		SAME(exception_args),
-		SAME(tstate_exception_value),
-		SAME(flag_managed_dict),
-		SAME(flag_inline_values),
-		SAME(flag_valid_version),
-		SAME(values_form),
-		SAME(kind_cell),
-		SAME(int_digit_bits),
-		.extended_arg = opcode__number(&plan->version, "EXTENDED_ARG"),
-	};
-#undef SAME
 }
 
 const char *opcode__name(const struct py_version *version, u8 opcode)

@@ -20,8 +20,6 @@
  */
 int layouts__fill(struct plan *plan, const void *runtime, size_t size);
 
-struct object_layout layouts__of_objects(const struct plan *plan);
-
 /* From 3.11 on. NULL for a number that the version leaves unused. */
 const char *opcode__name(const struct py_version *version, u8 opcode);
 

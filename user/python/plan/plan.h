@@ -6,8 +6,7 @@
 #pragma once
 
 #include "arch/stubs.h"
-#include "layout.h"
-#include "python/plan/offsets.h"
+#include "offsets.h"
 #include "site.h"
 
 struct elf_file;

@@ -4,7 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "python/plan/layouts.h"
 #include "sources/patterns.h"
 
 /* The kernel has no int of more than 60 bits, so this stands for any larger literal. */
@@ -103,5 +102,5 @@ void value_plan__install(struct programs *programs, const struct filter *filter)
 void value_plan__add_layout(struct programs *programs, const struct plan *plan)
 {
 	if (plan)
-		programs->bpf->bss->object_layouts[plan->layout.build] = layouts__of_objects(plan);
+		programs->bpf->bss->object_layouts[plan->layout.build] = plan->offsets;
 }
