@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "proc/inherited.h"
 #include "proc/launch.h"
 #include "scratch.h"
 
@@ -87,7 +88,7 @@ static int change_state(void)
 
 	signal(SIGHUP, SIG_IGN);
 	dup2(STDERR_FILENO, 40);
-	launch__remember_process_state();
+	inherited__remember();
 	failed = describe_state("before");
 
 	sigfillset(&all);
@@ -155,7 +156,7 @@ static int send_signals(void)
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	fd = signalfd(-1, &all, SFD_CLOEXEC);
-	launch__remember_process_state();
+	inherited__remember();
 	if (setpgid(0, 0) || launch__prepare(COMMAND("/proc/self/exe", "count"), NULL, &launch) ||
 	    launch__release(launch))
 		return -1;
@@ -216,7 +217,7 @@ int main(int argc, char **argv)
 		scratch__test(sudo_is_undone),
 	};
 
-	launch__remember_process_state();
+	inherited__remember();
 	if (argc > 1 && !strcmp(argv[1], "count"))
 		return count_signals();
 	if (argc > 1)

@@ -362,11 +362,6 @@ int capture__wait(struct capture *capture)
 	return status;
 }
 
-int capture__launch_status(void)
-{
-	return launch__failure_status();
-}
-
 void capture__free(struct capture *capture)
 {
 	release_kernel(capture);

@@ -50,8 +50,5 @@ double capture__overhead(const struct capture *capture);
  */
 int capture__wait(struct capture *capture);
 
-/* After capture__start() failed with a command to launch: 125, 126 or 127, as for env(1). */
-int capture__launch_status(void);
-
 void capture__free(struct capture *capture);
 DEFINE_CLEANUP(struct capture *, capture__free)

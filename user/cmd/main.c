@@ -8,7 +8,7 @@
 #include "base/text.h"
 #include "cmd/options/help.h"
 #include "cmd/options/parse.h"
-#include "proc/launch.h"
+#include "proc/inherited.h"
 
 #define DEFAULT_COMMAND "trace"
 
@@ -124,7 +124,7 @@ int main(int argc, char **argv)
 {
 	int status;
 
-	launch__remember_process_state();
+	inherited__remember();
 	reserve_standard_descriptors();
 	/* A closed pipe or a file size limit is an error to handle, with probes still to remove. */
 	signal(SIGPIPE, SIG_IGN);

@@ -14,6 +14,7 @@
 #include "model/filter/process_filter.h"
 #include "model/pairing.h"
 #include "model/tee.h"
+#include "proc/launch.h"
 #include "store/recorder.h"
 #include "view/crash.h"
 #include "view/info.h"
@@ -440,7 +441,7 @@ static int exit_status(struct run *run, bool succeeded)
 	const struct target *target = &run->opts->capture.target;
 
 	if (target->command && run->start_failed)
-		return capture__launch_status();
+		return launch__failure_status();
 	if (target->command) {
 		int status = run->capture ? capture__wait(run->capture) : EXIT_SUCCESS;
 

@@ -57,7 +57,6 @@ static bool visit(struct thread_visitor *visitor, struct remote *remote,
 		  const struct thread_snapshot *thread)
 {
 	struct native_dump *dump = container_of(visitor, struct native_dump, visitor);
-	cleanup(free) char *kernel = xasprintf("task/%u/stack", thread->tid);
 
 	strbuf__free(&dump->stack);
 	strbuf__free(&dump->kernel);
@@ -66,7 +65,7 @@ static bool visit(struct thread_visitor *visitor, struct remote *remote,
 			(struct registers){ { [REGISTER_STACK] = thread->call.stack_pointer,
 					      [REGISTER_PC] = thread->call.pc } };
 		dump->has_registers = thread->call.pc;
-		proc__read(remote->pid, kernel, &dump->kernel);
+		proc__read_thread(remote->pid, thread->tid, "stack", &dump->kernel);
 	} else {
 		dump->has_registers = thread->state == 'R' && sample_registers(dump, thread->tid);
 	}

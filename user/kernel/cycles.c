@@ -15,14 +15,12 @@
 
 int cycles__check(void)
 {
-	FILE *file = fopen(CLOCK_SOURCES, "re");
+	cleanup(fclose) FILE *file = fopen(CLOCK_SOURCES, "re");
 	bool is_listed = false;
 	char name[32];
 
 	while (file && fscanf(file, "%31s", name) == 1)
 		is_listed |= !strcmp(name, stubs__clock_source);
-	if (file)
-		fclose(file);
 	return is_listed ? 0 : fail(-ENOTSUP, "the kernel does not trust the cycle counter");
 }
 

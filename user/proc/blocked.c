@@ -19,11 +19,10 @@
 
 bool blocked_call__read(u32 pid, u32 tid, struct blocked_call *call)
 {
-	cleanup(free) char *name = xasprintf("task/%u/syscall", tid);
 	scoped(strbuf__free) struct strbuf text = {};
 	char *at;
 
-	if (proc__read(pid, name, &text))
+	if (proc__read_thread(pid, tid, "syscall", &text))
 		return false;
 	*call = (struct blocked_call){ .number = strtoll(strbuf__str(&text), &at, 10) };
 	if (*at != ' ')
@@ -35,23 +34,13 @@ bool blocked_call__read(u32 pid, u32 tid, struct blocked_call *call)
 	return true;
 }
 
-static char *link_to(u32 pid, u32 number)
-{
-	return xasprintf("/proc/%u/fd/%u", proc__live_thread(pid), number);
-}
-
 /* The thread may be waiting for a file server, which must not hold the tracer up too. */
-static bool look_at(const char *link, struct statx *status)
-{
-	return !statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, status);
-}
-
 u32 descriptor__identify(u32 tid, u32 number, struct file_id *id)
 {
 	cleanup(free) char *link = xasprintf("/proc/%u/fd/%u", tid, number);
 	struct statx status;
 
-	if (!look_at(link, &status))
+	if (statx(AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE | STATX_INO, &status))
 		return 0;
 	*id = (struct file_id){ hashmap__pair(status.stx_dev_major, status.stx_dev_minor),
 				status.stx_ino };
@@ -122,17 +111,18 @@ static void read_peers(struct descriptors *descriptors)
 
 char *descriptors__name(struct descriptors *descriptors, u32 number)
 {
-	cleanup(free) char *link = link_to(descriptors->pid, number);
+	u32 tid = proc__live_thread(descriptors->pid);
+	cleanup(free) char *link = xasprintf("/proc/%u/fd/%u", tid, number);
 	struct strbuf name = {};
 	char target[PATH_MAX];
-	struct statx status;
+	struct file_id id = {};
 	ssize_t size;
 
-	if (look_at(link, &status) && S_ISSOCK(status.stx_mode)) {
+	if (S_ISSOCK(descriptor__identify(tid, number, &id))) {
 		if (!descriptors->has_peers)
 			read_peers(descriptors);
-		if (hashmap__get(&descriptors->peers, status.stx_ino))
-			return xstrdup(hashmap__get(&descriptors->peers, status.stx_ino));
+		if (hashmap__get(&descriptors->peers, id.inode))
+			return xstrdup(hashmap__get(&descriptors->peers, id.inode));
 	}
 	size = readlink(link, target, sizeof(target));
 	if (size <= 0)

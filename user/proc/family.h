@@ -12,6 +12,3 @@ struct family {
 
 const pid_list *family__children(struct family *family, u32 pid);
 void family__free(struct family *family);
-
-/* 0 if it has none. `forked`: it has run no program of its own, so it began as a copy. */
-u32 family__parent(u32 pid, bool *forked);

@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "proc/inherited.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
 #include <sys/resource.h>
 
-#include "base/vec.h"
+#include "proc/proc.h"
 
 static struct {
 	sigset_t blocked, ignored;
@@ -17,24 +16,9 @@ static struct {
 	VEC(int) descriptors;
 } inherited;
 
-static void remember_descriptors(void)
-{
-	DIR *directory = opendir("/proc/self/fd");
-
-	inherited.descriptors.len = 0;
-	if (!directory)
-		return;
-	for (struct dirent *entry; (entry = readdir(directory));) {
-		int fd = (int)strtol(entry->d_name, NULL, 10);
-
-		if (entry->d_name[0] != '.' && !fcntl(fd, F_GETFD))
-			vec__push(&inherited.descriptors, fd);
-	}
-	closedir(directory);
-}
-
 void inherited__remember(void)
 {
+	scoped(vec__release) pid_list all = {};
 	struct sigaction action;
 
 	sigprocmask(SIG_SETMASK, NULL, &inherited.blocked);
@@ -47,7 +31,11 @@ void inherited__remember(void)
 	inherited.policy = sched_getscheduler(0);
 	sched_getparam(0, &inherited.priority);
 	inherited.niceness = getpriority(PRIO_PROCESS, 0);
-	remember_descriptors();
+	inherited.descriptors.len = 0;
+	proc__list("/proc/self/fd", &all);
+	vec__for_each(&all, fd)
+		if (!fcntl(*fd, F_GETFD))
+			vec__push(&inherited.descriptors, *fd);
 }
 
 void inherited__restore(void)

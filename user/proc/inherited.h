@@ -5,6 +5,7 @@
  */
 #pragma once
 
+/* Call it first. */
 void inherited__remember(void);
 
 /* In a forked child, with all signals blocked. Other descriptors are left to close at exec. */

@@ -38,11 +38,6 @@ struct launch {
 
 static enum failure_status failure_status = STATUS_TRACER_FAILED;
 
-void launch__remember_process_state(void)
-{
-	inherited__remember();
-}
-
 static int check_program(const char *path)
 {
 	struct stat file;

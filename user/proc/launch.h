@@ -12,9 +12,6 @@
 
 struct launch;
 
-/* Notes the signal mask, dispositions and limits to give back to a command. Call it first. */
-void launch__remember_process_state(void);
-
 /*
  * Finds the command on PATH and forks, as `user`, or under sudo as the one who ran it. If the
  * tracer dies before launch__release(), the child execs all the same.

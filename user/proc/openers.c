@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "proc/openers.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
 
@@ -24,21 +23,19 @@ static bool read_process(struct openers *openers, u32 pid)
 {
 	u32 tid = proc__live_thread(pid);
 	cleanup(free) char *path = xasprintf("/proc/%u/fd", tid);
-	DIR *listing = opendir(path);
+	scoped(vec__release) pid_list descriptors = {};
 
-	if (!listing)
+	if (proc__list(path, &descriptors))
 		return errno == ENOENT || errno == ESRCH;
-	for (const struct dirent *entry; (entry = readdir(listing));) {
-		struct opener opener = { pid, strtoul(entry->d_name, NULL, 10), {} };
+	vec__for_each(&descriptors, descriptor) {
+		struct opener opener = { pid, *descriptor, {} };
 		opener_list *list;
 
-		if (*entry->d_name == '.' ||
-		    !descriptor__identify(tid, opener.descriptor, &opener.id))
+		if (!descriptor__identify(tid, opener.descriptor, &opener.id))
 			continue;
 		list = list_of(openers, opener.id);
 		vec__push(list, opener);
 	}
-	closedir(listing);
 	return true;
 }
 

@@ -5,19 +5,15 @@
 
 #define PAGE_PRESENT (UINT64_C(1) << 63)
 
-static void open_for(struct page_table *table, u32 pid)
-{
-	page_table__close(table);
-	*table = (struct page_table){ pid, proc__open(proc__live_thread(pid), "pagemap") };
-}
-
 /* Counts the pages that are present; with `in_a_row`, up to the first that is not. */
 static u64 scan(struct page_table *table, u32 pid, u64 first, u64 count, bool in_a_row)
 {
 	u64 entries[512], present = 0;
 
-	if (table->pid != pid)
-		open_for(table, pid);
+	if (table->pid != pid) {
+		page_table__close(table);
+		*table = (struct page_table){ pid, proc__open(proc__live_thread(pid), "pagemap") };
+	}
 	for (u64 done = 0; done < count; done += ARRAY_SIZE(entries)) {
 		ssize_t size = pread(table->fd, entries,
 				     MIN(count - done, ARRAY_SIZE(entries)) * sizeof(u64),

@@ -11,9 +11,10 @@
 #include "base/hashmap.h"
 #include "base/text.h"
 
-#define PF_EXITING 0x4
+#define PF_EXITING    0x4
+#define PF_FORKNOEXEC 0x40
+#define PF_KTHREAD    0x00200000
 
-#define PF_KTHREAD 0x00200000
 #define READ_CHUNK 16384
 
 DEFINE_CLEANUP(DIR *, closedir)
@@ -60,6 +61,13 @@ int proc__read(u32 pid, const char *name, struct strbuf *content)
 	return read_file(path, content) ? fail_reading(pid, path) : 0;
 }
 
+int proc__read_thread(u32 pid, u32 tid, const char *name, struct strbuf *content)
+{
+	cleanup(free) char *path = xasprintf("task/%u/%s", tid, name);
+
+	return proc__read(pid, tid ? path : name, content);
+}
+
 /* Field `number` of a stat file, counted as in proc(5), from 3. The name may hold any byte. */
 static const char *stat_field(const struct strbuf *stat, int number)
 {
@@ -70,20 +78,22 @@ static const char *stat_field(const struct strbuf *stat, int number)
 	return at ? at + 1 : "";
 }
 
-static int read_stat(u32 pid, struct proc_status *status)
+int proc__stat(u32 pid, u32 tid, struct proc_status *status)
 {
 	scoped(strbuf__free) struct strbuf stat = {};
-	int err = proc__read(pid, "stat", &stat);
+	int err = proc__read_thread(pid, tid, "stat", &stat);
+	u64 flags = strtoul(stat_field(&stat, 9), NULL, 10);
 
-	if (err)
-		return err;
 	*status = (struct proc_status){
 		.state = *stat_field(&stat, 3),
 		.parent_pid = strtoul(stat_field(&stat, 4), NULL, 10),
-		.kernel_thread = strtoul(stat_field(&stat, 9), NULL, 10) & PF_KTHREAD,
 		.threads = strtoul(stat_field(&stat, 20), NULL, 10),
+		.cpu = (int)strtol(stat_field(&stat, 39), NULL, 10),
+		.kernel_thread = flags & PF_KTHREAD,
+		.exiting = flags & PF_EXITING || err == -ESRCH,
+		.forked = flags & PF_FORKNOEXEC,
 	};
-	return 0;
+	return err;
 }
 
 /* What follows `key` in a text of lines, or NULL. */
@@ -97,7 +107,7 @@ static const char *after(const struct strbuf *text, const char *key)
 int proc__status(u32 pid, struct proc_status *status)
 {
 	scoped(strbuf__free) struct strbuf text = {};
-	int err = read_stat(pid, status) ?: proc__read(pid, "status", &text);
+	int err = proc__stat(pid, 0, status) ?: proc__read(pid, "status", &text);
 
 	if (err)
 		return err;
@@ -106,14 +116,14 @@ int proc__status(u32 pid, struct proc_status *status)
 	return status->pid ? 0 : fail(-ESRCH, "no process has pid %u", pid);
 }
 
-static int list_numbers(const char *path, pid_list *numbers)
+int proc__list(const char *directory, pid_list *numbers)
 {
-	cleanup(closedir) DIR *directory = opendir(path);
+	cleanup(closedir) DIR *listing = opendir(directory);
 
-	if (!directory)
+	if (!listing)
 		return -1;
-	for (struct dirent *entry; (entry = readdir(directory));)
-		if (entry->d_name[0] >= '1' && entry->d_name[0] <= '9')
+	for (struct dirent *entry; (entry = readdir(listing));)
+		if (entry->d_name[0] >= '0' && entry->d_name[0] <= '9')
 			vec__push(numbers, strtoul(entry->d_name, NULL, 10));
 	return 0;
 }
@@ -122,30 +132,22 @@ int proc__threads(u32 pid, pid_list *tids)
 {
 	cleanup(free) char *path = xasprintf("/proc/%u/task", pid);
 
-	return list_numbers(path, tids) ? fail_reading(pid, path) : 0;
-}
-
-/* Or has begun to. Its flags are the seventh field after its name. */
-static bool has_exited(u32 tid)
-{
-	scoped(strbuf__free) struct strbuf stat = {};
-	int err = proc__read(tid, "stat", &stat);
-	const char *field = err ? NULL : strrchr(strbuf__str(&stat), ')');
-
-	for (int i = 0; field && i < 7; i++)
-		field = strchr(field + 1, ' ');
-	return field ? strtoul(field, NULL, 10) & PF_EXITING : err == -ESRCH;
+	return proc__list(path, tids) ? fail_reading(pid, path) : 0;
 }
 
 u32 proc__live_thread(u32 pid)
 {
 	scoped(vec__release) pid_list tids = {};
+	struct proc_status status;
 
-	if (!has_exited(pid) || proc__threads(pid, &tids))
+	proc__stat(pid, 0, &status);
+	if (!status.exiting || proc__threads(pid, &tids))
 		return pid;
-	vec__for_each(&tids, tid)
-		if (!has_exited(*tid))
+	vec__for_each(&tids, tid) {
+		proc__stat(*tid, 0, &status);
+		if (!status.exiting)
 			return *tid;
+	}
 	return pid;
 }
 
@@ -193,7 +195,7 @@ int proc__cgroup(u32 pid, struct strbuf *path)
 
 int proc__all(pid_list *pids)
 {
-	return list_numbers("/proc", pids) ? fail_errno("cannot list /proc") : 0;
+	return proc__list("/proc", pids) ? fail_errno("cannot list /proc") : 0;
 }
 
 /* Moves the children of `pid` from `parents` to `pids`, so that a reused pid cannot make a loop. */
@@ -214,12 +216,12 @@ int proc__descendants(u32 pid, pid_list *pids)
 	scoped(vec__release) pid_list all = {};
 	struct proc_status status;
 	size_t next = pids->len;
-	int err = read_stat(pid, &status) ?: proc__all(&all);
+	int err = proc__stat(pid, 0, &status) ?: proc__all(&all);
 
 	if (err)
 		return err;
 	vec__for_each(&all, other)
-		if (*other != pid && !read_stat(*other, &status))
+		if (*other != pid && !proc__stat(*other, 0, &status))
 			hashmap__slot(&parents, *other)->value = status.parent_pid;
 	take_children(&parents, pid, pids);
 	while (next < pids->len)

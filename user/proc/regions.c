@@ -32,19 +32,10 @@ int regions__read(u32 tid, region_list *regions)
 	return err;
 }
 
-static int compare(const void *key, const void *item)
-{
-	const struct region *region = item;
-	u64 address = *(const u64 *)key;
-
-	return address < region->start ? -1 : address >= region->end;
-}
-
 const struct region *regions__find(const region_list *regions, u64 address, u64 size)
 {
-	const struct region *region = regions->len ? bsearch(&address, regions->items, regions->len,
-							     sizeof(*region), compare)
-						   : NULL;
+	size_t index = vec__count_while(regions, each, each->start <= address);
+	const struct region *region = index ? &regions->items[index - 1] : NULL;
 
-	return region && size <= region->end - address ? region : NULL;
+	return region && address < region->end && size <= region->end - address ? region : NULL;
 }

@@ -19,6 +19,7 @@ u64 thread__count_switches(u32 pid, u32 tid);
 struct lull {
 	u32 pid, tid;
 	char state; /* as in /proc; 0 once the thread is gone */
+	int cpu;
 	u64 switches;
 	bool moved;
 	cpu_set_t home;

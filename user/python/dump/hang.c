@@ -84,12 +84,14 @@ static void look_for_fork(const struct waiter *waiter)
 	scoped(remote__close) struct remote parent = remote__open(waiter->process->process);
 	struct blocker *blocker = &waiter->thread->blocker;
 	scoped(vec__release) pid_list tids = {};
-	bool forked;
+	struct proc_status status;
 
 	if (lock_key__is_shared(blocker->key))
 		return;
-	parent.pid = parent.tid = family__parent(waiter->pid, &forked);
-	if (forked && object__type(&parent, blocker->lock) == object__type(&child, blocker->lock))
+	proc__stat(waiter->pid, 0, &status);
+	parent.pid = parent.tid = status.parent_pid;
+	if (status.forked &&
+	    object__type(&parent, blocker->lock) == object__type(&child, blocker->lock))
 		blocker->forked_from = parent.pid;
 	if (blocker->key && !proc__threads(waiter->pid, &tids) && tids.len == 1)
 		blocker->orphaned = ORPHANED_ALONE;

@@ -50,9 +50,10 @@ static u32 look_at(struct system_wait *wait, u32 descriptor, struct opener *own)
 static bool add_relatives(struct system_view *view, u32 pid)
 {
 	scoped(vec__release) pid_list line = {};
-	bool forked, complete = true;
-	u32 parent = family__parent(pid, &forked);
+	struct proc_status status;
+	bool complete = true;
 
+	proc__stat(pid, 0, &status);
 	vec__push(&line, pid);
 	for (size_t i = 0; i < line.len && line.len < UINT16_MAX; i++) {
 		const pid_list *children = family__children(&view->family, line.items[i]);
@@ -61,9 +62,9 @@ static bool add_relatives(struct system_view *view, u32 pid)
 		vec__for_each(children, child)
 			vec__push(&line, *child);
 	}
-	openers__add_process(&view->openers, parent);
-	if (parent > 1) {
-		const pid_list *siblings = family__children(&view->family, parent);
+	openers__add_process(&view->openers, status.parent_pid);
+	if (status.parent_pid > 1) {
+		const pid_list *siblings = family__children(&view->family, status.parent_pid);
 
 		vec__for_each(siblings, sibling)
 			openers__add_process(&view->openers, *sibling);
