@@ -62,13 +62,9 @@ static void probe_usual_loaders(struct tracees *tracees, u32 pid)
 static int take_in(struct tracee *tracee)
 {
 	struct tracees *tracees = tracee->all;
-	scoped(maps__free) mapping_list maps = {};
-	u32 pid = tracee->python.pid;
-	u64 since;
 	int err;
 
-	if (tracees->programs->config.holds && !maps__read(pid, &maps))
-		binaries__probe_loader_of(&tracees->binaries, pid, &maps, &since);
+	binaries__probe_loader_of(&tracees->binaries, tracee->python.pid);
 	err = probes__examine(tracee, NULL);
 	if (err == -ENOEXEC && tracees->programs->config.scope == SCOPE_TREE)
 		announce__process(tracee, REASON_NOT_PYTHON);

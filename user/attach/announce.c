@@ -3,14 +3,16 @@
 
 #include "attach/containers.h"
 #include "base/clock.h"
+#include "base/error.h"
 #include "base/text.h"
 #include "proc/command_line.h"
 #include "proc/proc.h"
 
+#define MAX_NAMED 3
+
 static void post(const struct tracee *tracee, enum message_kind kind, struct event *event)
 {
-	if (event)
-		event->pid = event->tid = tracee->python.pid;
+	event->pid = event->tid = tracee->python.pid;
 	mailbox__post(tracee->all->mailbox,
 		      (struct message){ kind, tracee->image, tracee->python, .event = event,
 					.found_ns = tracee->state.found_ns });
@@ -57,26 +59,11 @@ void announce__process(const struct tracee *tracee, const char *reason)
 	post(tracee, MESSAGE_EXAMINED, &event);
 }
 
-void announce__examined(const struct tracee *tracee)
-{
-	post(tracee, MESSAGE_EXAMINED, NULL);
-}
-
-void announce__lifted(const struct tracee *tracee, const char *cause)
+void announce__change(const struct tracee *tracee, enum message_kind kind, const char *cause)
 {
 	mailbox__post(tracee->all->mailbox,
-		      (struct message){ MESSAGE_LIFTED, tracee->image, tracee->python,
-					.cause = cause, .burst = tracee->spending.burst });
-}
-
-void announce__resumed(const struct tracee *tracee)
-{
-	post(tracee, MESSAGE_RESUMED, NULL);
-}
-
-void announce__gone(const struct tracee *tracee)
-{
-	post(tracee, MESSAGE_GONE, NULL);
+		      (struct message){ kind, tracee->image, tracee->python, .cause = cause,
+					.burst = tracee->spending.burst });
 }
 
 void announce__gap(const struct tracee *tracee, u64 since, const char *cause)
@@ -94,4 +81,48 @@ void announce__note(const struct tracee *tracee, const char *text)
 	text__put_bytes(&valid, text, strlen(text));
 	event.loss.cause = valid.data;
 	post(tracee, MESSAGE_EVENT, &event);
+}
+
+static bool is_traced(const struct tracee *tracee)
+{
+	return tracee->python.interpreter && !tracee->refused;
+}
+
+bool announce__has_python(const struct tracees *tracees)
+{
+	hashmap__for_each(&tracees->by_image, entry)
+		if (is_traced(entry->pointer))
+			return true;
+	return false;
+}
+
+void announce__ready(const struct tracees *tracees, const char *word)
+{
+	scoped(hashmap__drop) struct hashmap named = {};
+	scoped(strbuf__free) struct strbuf list = {};
+	size_t count = 0;
+	u32 pid = 0;
+
+	hashmap__for_each(&tracees->by_image, entry) {
+		const struct tracee *tracee = entry->pointer;
+		const struct interpreter *interpreter = tracee->python.interpreter;
+
+		if (!is_traced(tracee))
+			continue;
+		count++;
+		pid = tracee->python.pid;
+		if (!hashmap__slot(&named, interpreter->serial)->value++ && named.len <= MAX_NAMED)
+			strbuf__printf(&list, "%s%s, Python %s, by %s", list.len ? "; " : "",
+				       interpreter->path, interpreter->plan->version.text,
+				       tracee__method(tracee));
+	}
+	if (named.len > MAX_NAMED)
+		strbuf__printf(&list, "; %zu more interpreters", named.len - MAX_NAMED);
+
+	if (!count)
+		notify("%s: no Python process is among the targets so far; waiting for one", word);
+	else if (count == 1)
+		notify("%s: pid %u: %s", word, pid, list.data);
+	else
+		notify("%s: %zu processes: %s", word, count, list.data);
 }

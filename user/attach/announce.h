@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* What the follower says about a process, as events in the stream. */
+/* What the follower says about its processes: events in the stream, and the ready line. */
 #pragma once
 
 #include "attach/tracee.h"
@@ -7,11 +7,12 @@
 /* With a reason, it is not traced. */
 void announce__process(const struct tracee *tracee, const char *reason);
 
-/* No event: only that the image has been looked at, and has no interpreter so far. */
-void announce__examined(const struct tracee *tracee);
+/* A message without an event. `cause` is for MESSAGE_LIFTED. */
+void announce__change(const struct tracee *tracee, enum message_kind kind, const char *cause);
 
-void announce__lifted(const struct tracee *tracee, const char *cause);
-void announce__resumed(const struct tracee *tracee);
-void announce__gone(const struct tracee *tracee);
 void announce__gap(const struct tracee *tracee, u64 since, const char *cause);
 void announce__note(const struct tracee *tracee, const char *text);
+
+/* The line that tells the user, and scripts, that the probes are live. `word` opens it. */
+void announce__ready(const struct tracees *tracees, const char *word);
+bool announce__has_python(const struct tracees *tracees);

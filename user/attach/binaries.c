@@ -154,21 +154,20 @@ int binaries__probe_loader(struct binaries *binaries, int fd, const char *path)
 	return from_file(binaries, fd, NULL, path, &loader) ?: binaries__hold_at(binaries, loader);
 }
 
-int binaries__probe_loader_of(struct binaries *binaries, u32 pid, const mapping_list *maps,
-			      u64 *since)
+u64 binaries__probe_loader_of(struct binaries *binaries, u32 pid)
 {
-	*since = 0;
-	vec__for_each(maps, mapping) {
-		struct binary *loader;
-		int err;
+	scoped(maps__free) mapping_list maps = {};
+	struct binary *loader;
 
+	if (!binaries->programs->config.holds || maps__read(pid, &maps))
+		return 0;
+	vec__for_each(&maps, mapping) {
 		if (!sites__is_loader(mapping->path))
 			continue;
-		err = from_mapping(binaries, pid, mapping, NULL, &loader)
-			      ?: binaries__hold_at(binaries, loader);
-		if (!err)
-			*since = loader->holds_since;
-		return err;
+		if (from_mapping(binaries, pid, mapping, NULL, &loader))
+			return 0;
+		binaries__hold_at(binaries, loader);
+		return loader->holds_since;
 	}
 	return 0;
 }

@@ -22,10 +22,9 @@ int binaries__get(struct binaries *binaries, u32 pid, const struct mapping *mapp
 		  const struct interpreter *interpreter, struct binary **binary);
 void binaries__put(struct binaries *binaries, struct binary *binary);
 
-/* Both probe a loader for the rest of the capture. *since is when that began; 0 if it cannot be. */
+/* Both probe a loader for the rest of the capture. The second returns since when, or else 0. */
 int binaries__probe_loader(struct binaries *binaries, int fd, const char *path);
-int binaries__probe_loader_of(struct binaries *binaries, u32 pid, const mapping_list *maps,
-			      u64 *since);
+u64 binaries__probe_loader_of(struct binaries *binaries, u32 pid);
 
 /* Probes its hold sites, in every process and for the rest of the capture. */
 int binaries__hold_at(struct binaries *binaries, struct binary *binary);

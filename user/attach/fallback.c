@@ -4,6 +4,8 @@
 #include "attach/announce.h"
 #include "base/alloc.h"
 #include "base/error.h"
+#include "kernel/parallel_load.h"
+#include "kernel/timers.h"
 #include "python/live/live.h"
 
 #define JIT_REMEDY "start it with PYTHON_JIT=0"
@@ -37,11 +39,16 @@ static bool would_answer(const struct capture_opts *opts)
 static int start_timers(struct tracees *all)
 {
 	struct tracer_bpf *bpf = all->programs->bpf;
+	struct timers_opts opts = { bpf->progs.on_fallback_tick, FALLBACK_SAMPLE_HZ,
+				    &bpf->bss->fallback_tick_ns, bpf->bss->counters };
+	int err;
 
-	return late_timers__start(
-		&all->fallback_timers, all->programs,
-		(struct timers_opts){ bpf->progs.on_fallback_tick, FALLBACK_SAMPLE_HZ,
-				      &bpf->bss->fallback_tick_ns, bpf->bss->counters });
+	if (all->fallback_timers)
+		return 0;
+	err = parallel_load__add(all->programs->load, &opts.program);
+	if (err)
+		return fail(err, "cannot load the BPF program for timers: %s", strerror(-err));
+	return timers__start(&opts, &all->fallback_timers);
 }
 
 int fallback__sample(struct tracee *tracee)

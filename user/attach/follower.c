@@ -10,13 +10,13 @@
 #include "attach/budget.h"
 #include "attach/patch.h"
 #include "attach/probes.h"
-#include "attach/ready.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/job_control.h"
 #include "base/threading.h"
 #include "kernel/cycles.h"
 #include "kernel/preempter.h"
+#include "kernel/timers.h"
 #include "notification.h"
 #include "proc/launch.h"
 #include "proc/signals.h"
@@ -66,7 +66,7 @@ static void forget(struct follower *follower, u32 image)
 	bpf_map_delete_elem(bpf_map__fd(programs->bpf->maps.images), &image);
 	if (!tracee)
 		return;
-	announce__gone(tracee);
+	announce__change(tracee, MESSAGE_GONE, NULL);
 	tracee__free(tracee);
 }
 
@@ -81,14 +81,9 @@ static void examine(struct tracee *tracee, const struct start *start)
 /* If its loader was probed before the exec, the process will stop by. Otherwise, hurry. */
 static void on_exec(struct tracee *tracee)
 {
-	scoped(maps__free) mapping_list maps = {};
-	struct tracees *tracees = tracee->all;
-	u32 pid = tracee->python.pid;
+	u64 since = binaries__probe_loader_of(&tracee->all->binaries, tracee->python.pid);
 	struct process process;
-	u64 since = 0;
 
-	if (tracees->programs->config.holds && !maps__read(pid, &maps))
-		binaries__probe_loader_of(&tracees->binaries, pid, &maps, &since);
 	if (since && since < tracee->born_ns)
 		return;
 	if (tracee__is_current(tracee, &process) && !(process.code_pages && since))
@@ -161,12 +156,12 @@ static void say_if_ready(struct follower *follower, u64 now)
 		follower->adopted_ns = now;
 	if (follower->hushed)
 		return;
-	python = ready__any_python(&follower->tracees);
+	python = announce__has_python(&follower->tracees);
 	if (!python && (follower->ready_ns ||
 			(opts->target.command && now - follower->started_ns < LAUNCH_PATIENCE_NS)))
 		return;
 	if (!opts->quiet)
-		ready__print(&follower->tracees, follower->ready_ns ? "tracing" : "ready");
+		announce__ready(&follower->tracees, follower->ready_ns ? "tracing" : "ready");
 	follower->named_python = python;
 	if (!follower->ready_ns)
 		follower->ready_ns = now;
@@ -496,7 +491,7 @@ void follower__detach(struct follower *follower)
 	}
 	hashmap__drop(&tracees->by_image);
 	binaries__free(&tracees->binaries);
-	late_timers__free(&tracees->fallback_timers);
+	timers__free(take(tracees->fallback_timers));
 }
 
 void follower__free(struct follower *follower)

@@ -330,7 +330,7 @@ static void found_nothing(struct tracee *tracee, const struct start *start)
 	const struct config *config = &tracee->all->programs->config;
 
 	if (!tracee->examined && config->scope == SCOPE_TREE)
-		announce__examined(tracee);
+		announce__change(tracee, MESSAGE_EXAMINED, NULL);
 	tracee->examined = true;
 	if (!config->holds && start && age < LAST_LOOK_NS)
 		tracee->due_ns = tracee->born_ns + 4 * age;
@@ -448,7 +448,7 @@ void probes__lift(struct tracee *tracee, const char *cause)
 		tracee->state.gap_start_ns = clock__now();
 	}
 	publish(tracee, tracee->suspended ? 0 : tracee->state.generation);
-	announce__lifted(tracee, cause);
+	announce__change(tracee, MESSAGE_LIFTED, cause);
 	watchpoints__lift(&tracee->all->programs->watchpoints, tracee->image, true);
 	tracee__detach_calls(tracee);
 }
@@ -494,7 +494,7 @@ void probes__resume(struct tracee *tracee)
 	/* Names that a stack walk learnt meanwhile were not guarded either. */
 	tracee->state.gaps++;
 	watchpoints__lift(&tracee->all->programs->watchpoints, tracee->image, false);
-	announce__resumed(tracee);
+	announce__change(tracee, MESSAGE_RESUMED, NULL);
 	publish(tracee, tracee->owner.generation);
 }
 

@@ -54,7 +54,7 @@ bool sites__may_come(const struct programs *programs, const binary_list *binarie
 static void add_hold_sites(struct binary *binary, enum probe_purpose purpose,
 			   struct bpf_program *program, enum hold_site kind, u8 breaks)
 {
-	scoped(vec__release) offset_list offsets = {};
+	scoped(vec__release) address_vec offsets = {};
 
 	if (program && !hold_sites__find(binary->fd, kind, &offsets))
 		vec__for_each(&offsets, offset)
@@ -68,7 +68,7 @@ static void add_hold_sites(struct binary *binary, enum probe_purpose purpose,
 
 static void add_raw_syscall(struct binary *binary, struct bpf_program *program, enum hold_site kind)
 {
-	scoped(vec__release) offset_list offsets = {};
+	scoped(vec__release) address_vec offsets = {};
 
 	if (!program || hold_sites__find(binary->fd, kind, &offsets))
 		return;

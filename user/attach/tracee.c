@@ -32,18 +32,13 @@ void tracee__detach(struct tracee *tracee)
 	link_closer__add(tracee->all->binaries.link_closer, &tracee->other_links);
 }
 
-void tracee__drop_binaries(struct tracee *tracee)
+void tracee__free(struct tracee *tracee)
 {
+	hashmap__remove(&tracee->all->by_image, tracee->image);
 	tracee__detach(tracee);
 	vec__for_each(&tracee->binaries, binary)
 		binaries__put(&tracee->all->binaries, *binary);
 	vec__free(&tracee->binaries);
-}
-
-void tracee__free(struct tracee *tracee)
-{
-	hashmap__remove(&tracee->all->by_image, tracee->image);
-	tracee__drop_binaries(tracee);
 	close_guard(&tracee->patching.memory);
 	py_process__release(&tracee->python);
 	free(tracee);
@@ -51,16 +46,13 @@ void tracee__free(struct tracee *tracee)
 
 const char *tracee__method(const struct tracee *tracee)
 {
-	if (tracee->state.sampled)
+	const struct capture_opts *opts = tracee->all->opts;
+
+	if (tracee->state.sampled || opts->call_mode == CALLS_SAMPLED)
 		return METHOD_SAMPLING;
 	if (tracee->state.patch)
 		return "patch";
-	switch (tracee->all->opts->call_mode) {
-	case CALLS_EXACT:
+	if (opts->call_mode == CALLS_EXACT)
 		return probe_source__name(tracee->python.interpreter->plan->source);
-	case CALLS_SAMPLED:
-		return METHOD_SAMPLING;
-	default:
-		return tracee->all->opts->watch ? "watching" : "events";
-	}
+	return opts->watch ? "watching" : "events";
 }

@@ -6,7 +6,6 @@
 #pragma once
 
 #include "attach/binaries.h"
-#include "attach/late_timers.h"
 #include "attach/mailbox.h"
 #include "attach/options.h"
 #include "base/hashmap.h"
@@ -50,7 +49,7 @@ struct tracees {
 	struct binaries binaries;
 	struct hashmap by_image;
 	struct budget budget;
-	struct late_timers fallback_timers;
+	struct timers *fallback_timers;
 	u64 continued_ns; /* after the last stop by job control, during which nobody was held */
 };
 
@@ -81,10 +80,9 @@ void tracee__free(struct tracee *tracee);
 /* Whether the image is still the process's, and if so, what the kernel keeps about it. */
 bool tracee__is_current(const struct tracee *tracee, struct process *process);
 
-/* Closes the links that a budget lifts; all of them; and gives its binaries back too. */
+/* Closes the links that a budget lifts, or all of them. */
 void tracee__detach_calls(struct tracee *tracee);
 void tracee__detach(struct tracee *tracee);
-void tracee__drop_binaries(struct tracee *tracee);
 
 /* How its calls are seen: "opcodes", "sampling". */
 const char *tracee__method(const struct tracee *tracee);

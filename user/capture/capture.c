@@ -4,12 +4,12 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
-#include "attach/early_plan.h"
 #include "attach/follower.h"
 #include "attach/scope.h"
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/threading.h"
 #include "capture/dispatch.h"
 #include "decode/functions.h"
 #include "decode/gaps.h"
@@ -88,6 +88,20 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
+/* What fails here is not in the cache, and fails again when it is needed. */
+static void *plan_first_target(void *arg)
+{
+	scoped(py_process__release) struct py_process process = {};
+	const struct capture *capture = arg;
+	const struct target *target = &capture->opts->target;
+
+	if (capture->launch)
+		interpreter_cache__expect(capture->interpreters, launch__path(capture->launch));
+	else if (target->pids.len)
+		interpreter_cache__find(capture->interpreters, target->pids.items[0], &process);
+	return NULL;
+}
+
 static int load(struct capture *capture)
 {
 	struct programs *programs = &capture->programs;
@@ -103,7 +117,8 @@ static int start(struct capture *capture)
 {
 	const struct capture_opts *opts = capture->opts;
 	const struct target *target = &opts->target;
-	struct early_plan *early_plan;
+	pthread_t planner;
+	bool plans_early;
 	int err =
 		proc__check_namespace()
 			?: signals__open(&capture->signals,
@@ -121,9 +136,12 @@ static int start(struct capture *capture)
 		return err;
 
 	allow_many_files();
-	early_plan = early_plan__start(opts, capture->launch);
+	capture->interpreters = interpreter_cache__new(opts->source);
+	/* Planning while the kernel verifies the programs makes for a quicker start. */
+	plans_early = !thread__start(&planner, "early plan", plan_first_target, capture);
 	err = load(capture);
-	capture->interpreters = early_plan__finish(early_plan);
+	if (plans_early)
+		pthread_join(planner, NULL);
 	if (err)
 		return err;
 	if (spaces__init(&capture->stream.spaces) && !opts->quiet)
@@ -368,8 +386,7 @@ void capture__free(struct capture *capture)
 	dispatch__free(&capture->dispatch);
 	parts__free(&capture->stream);
 	mailbox__free(&capture->mailbox);
-	if (capture->launch)
-		launch__free(capture->launch);
+	launch__free(capture->launch);
 	signals__close(&capture->signals);
 	free(capture);
 }

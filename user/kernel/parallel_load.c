@@ -29,6 +29,7 @@ struct parallel_load {
 	int types_fd; /* what CO-RE relocates against */
 	struct tracer_bpf *bpf;
 	struct load_share shares[NR_SHARES];
+	struct tracer_bpf *late;
 };
 
 static struct tracer_bpf *open_object(const struct parallel_load *load)
@@ -139,11 +140,26 @@ int parallel_load__run(struct parallel_load *load)
 	return err ? fail(err, "cannot load the BPF programs: %s", strerror(-err)) : 0;
 }
 
+int parallel_load__add(struct parallel_load *load, struct bpf_program **program)
+{
+	struct bpf_program *each;
+
+	tracer_bpf__destroy(load->late);
+	load->late = open_object(load);
+	if (!load->late)
+		return -errno;
+	*program = bpf_object__find_program_by_name(load->late->obj, bpf_program__name(*program));
+	bpf_object__for_each_program(each, load->late->obj)
+		bpf_program__set_autoload(each, each == *program);
+	return reuse_maps(load->bpf->obj, load->late->obj) ?: bpf_object__load(load->late->obj);
+}
+
 void parallel_load__free(struct parallel_load *load)
 {
 	if (!load)
 		return;
 	tracer_bpf__destroy(load->bpf);
+	tracer_bpf__destroy(load->late);
 	for (int i = 0; i < NR_SHARES; i++)
 		tracer_bpf__destroy(load->shares[i].bpf);
 	close_guard(&load->types_fd);

@@ -14,27 +14,18 @@ static int add_entry(struct elf_file *elf, const char *name, address_vec *found)
 	return err;
 }
 
-static int find(struct elf_file *elf, enum hold_site kind, address_vec *found)
-{
-	switch (kind) {
-	case HOLD_AT_FORK:
-		return elf_file__fork_sites(elf, found);
-	case HOLD_AT_LOADER:
-		return elf_file__loader_sites(elf, found);
-	default:
-		return add_entry(elf, kind == HOLD_AT_PRCTL ? "prctl" : "syscall", found);
-	}
-}
-
-int hold_sites__find(int fd, enum hold_site kind, offset_list *offsets)
+int hold_sites__find(int fd, enum hold_site kind, address_vec *offsets)
 {
 	cleanup(elf_file__free) struct elf_file *elf = NULL;
-	scoped(vec__release) address_vec found = {};
-	int err = elf_file__open(fd, &elf) ?: find(elf, kind, &found);
+	int err = elf_file__open(fd, &elf);
 
-	vec__for_each(&found, offset)
-		vec__push(offsets, *offset);
-	return err;
+	if (err)
+		return err;
+	if (kind == HOLD_AT_FORK)
+		return elf_file__fork_sites(elf, offsets);
+	if (kind == HOLD_AT_LOADER)
+		return elf_file__loader_sites(elf, offsets);
+	return add_entry(elf, kind == HOLD_AT_PRCTL ? "prctl" : "syscall", offsets);
 }
 
 char *hold_sites__loader_path(int fd)
