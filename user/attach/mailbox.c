@@ -4,12 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-
-void mailbox__init(struct mailbox *mailbox)
-{
-	*mailbox = (struct mailbox){};
-	pthread_mutex_init(&mailbox->lock, NULL);
-}
+#include "base/threading.h"
 
 void mailbox__free(struct mailbox *mailbox)
 {
@@ -25,37 +20,30 @@ void mailbox__post(struct mailbox *mailbox, struct message message)
 	if (message.python.interpreter)
 		interpreter__get(message.python.interpreter);
 
-	pthread_mutex_lock(&mailbox->lock);
+	guard(&mailbox->lock);
 	message.ts = clock__now();
 	vec__push(&mailbox->messages, message);
-	pthread_mutex_unlock(&mailbox->lock);
 }
 
 u64 mailbox__next_ts(struct mailbox *mailbox)
 {
-	u64 ts = UINT64_MAX;
-
-	pthread_mutex_lock(&mailbox->lock);
-	if (mailbox->taken < mailbox->messages.len)
-		ts = mailbox->messages.items[mailbox->taken].ts;
-	pthread_mutex_unlock(&mailbox->lock);
-	return ts;
+	guard(&mailbox->lock);
+	return mailbox->taken < mailbox->messages.len ? mailbox->messages.items[mailbox->taken].ts
+						      : UINT64_MAX;
 }
 
 struct message mailbox__take(struct mailbox *mailbox)
 {
-	struct message *messages, message;
+	guard(&mailbox->lock);
+	struct message *messages = mailbox->messages.items;
+	struct message message = messages[mailbox->taken++];
 
-	pthread_mutex_lock(&mailbox->lock);
-	messages = mailbox->messages.items;
-	message = messages[mailbox->taken++];
 	if (2 * mailbox->taken >= mailbox->messages.len) {
 		mailbox->messages.len -= mailbox->taken;
 		memmove(messages, messages + mailbox->taken,
 			mailbox->messages.len * sizeof(message));
 		mailbox->taken = 0;
 	}
-	pthread_mutex_unlock(&mailbox->lock);
 	return message;
 }
 

@@ -41,7 +41,6 @@ struct mailbox {
 	size_t taken;
 };
 
-void mailbox__init(struct mailbox *mailbox);
 void mailbox__free(struct mailbox *mailbox);
 
 /* Copies the event, and takes a reference of its own to the interpreter. */

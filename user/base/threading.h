@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Background threads, which leave all signals to the main one. */
+/* Background threads, which leave all signals to the main one, and their locks. */
 #pragma once
 
 #include <pthread.h>
@@ -24,3 +24,12 @@ static inline int thread__start(pthread_t *thread, const char *name, void *(*run
 	pthread_setname_np(*thread, name);
 	return 0;
 }
+
+static inline void mutex__unlock_guard(pthread_mutex_t **mutex)
+{
+	pthread_mutex_unlock(*mutex);
+}
+
+/* Locks a mutex until the end of the scope. */
+#define guard(mutex) \
+	cleanup(mutex__unlock) pthread_mutex_t *locked_ = (pthread_mutex_lock(mutex), mutex)

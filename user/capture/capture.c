@@ -166,7 +166,7 @@ int capture__start(const struct capture_opts *opts, struct catalog *catalog, str
 	new->opts = opts;
 	new->signals.fd = -1;
 	new->stream = (struct stream){ catalog, sink, .natives.lock = PTHREAD_MUTEX_INITIALIZER };
-	mailbox__init(&new->mailbox);
+	pthread_mutex_init(&new->mailbox.lock, NULL);
 	err = start(new);
 	if (!err)
 		*capture = take(new);

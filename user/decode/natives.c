@@ -5,6 +5,7 @@
 
 #include "base/alloc.h"
 #include "base/text.h"
+#include "base/threading.h"
 #include "state.h"
 
 u32 natives__add(struct natives *natives, const char *name, const char *path)
@@ -13,7 +14,7 @@ u32 natives__add(struct natives *natives, const char *name, const char *path)
 	size_t index = 0;
 
 	text__put_bytes(&valid, path, strlen(path));
-	pthread_mutex_lock(&natives->lock);
+	guard(&natives->lock);
 	/* A library is probed anew whenever it comes back into use. */
 	while (index < natives->names.len &&
 	       (strcmp(natives->names.items[index].name, name) != 0 ||
@@ -22,25 +23,20 @@ u32 natives__add(struct natives *natives, const char *name, const char *path)
 	if (index == natives->names.len && index < MAX_NATIVES)
 		vec__push(&natives->names,
 			  (struct native_name){ xstrdup(name), .path = strbuf__detach(&valid) });
-	pthread_mutex_unlock(&natives->lock);
 	return index < MAX_NATIVES ? FIRST_NATIVE + index : 0;
 }
 
 function_ref natives__function(struct natives *natives, struct catalog *catalog, u32 number)
 {
-	struct native_name *native;
-	function_ref ref;
+	guard(&natives->lock);
+	struct native_name *native = &natives->names.items[number - FIRST_NATIVE];
 
-	pthread_mutex_lock(&natives->lock);
-	native = &natives->names.items[number - FIRST_NATIVE];
 	if (!native->ref)
 		native->ref = catalog__add_function(
 			catalog,
 			&(struct function){ native->name, "", native->path, .kind = FRAME_NATIVE,
 					    .origin = ORIGIN_LIBRARY });
-	ref = native->ref;
-	pthread_mutex_unlock(&natives->lock);
-	return ref;
+	return native->ref;
 }
 
 void natives__free(struct natives *natives)

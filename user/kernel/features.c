@@ -179,7 +179,9 @@ int features__sampling(void)
 
 int features__watchpoints(void)
 {
-	int err = watchpoint__try();
+	static u32 word;
+	cleanup(close) int event = watchpoint__open_own(&word);
+	int err = MIN(event, 0);
 
 	if (err == -EACCES || err == -EPERM)
 		error__remedy("run with sudo, or with CAP_PERFMON");

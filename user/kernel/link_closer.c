@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "kernel/link_closer.h"
 
-#include <pthread.h>
-
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/threading.h"
@@ -37,14 +35,13 @@ static void *work(void *arg)
 {
 	struct link_closer *closer = arg;
 
-	pthread_mutex_lock(&closer->lock);
+	guard(&closer->lock);
 	while (!closer->ending) {
 		if (closer->queue.len && !closer->paused)
 			close_one(closer);
 		else
 			pthread_cond_wait(&closer->wanted, &closer->lock);
 	}
-	pthread_mutex_unlock(&closer->lock);
 	return NULL;
 }
 
@@ -71,54 +68,43 @@ struct link_closer *link_closer__new(bool multi_links)
 
 void link_closer__add(struct link_closer *closer, link_list *links)
 {
-	pthread_mutex_lock(&closer->lock);
+	guard(&closer->lock);
 	vec__for_each(links, link) {
 		vec__push(&closer->queue, *link);
 		pthread_cond_signal(&closer->wanted);
 	}
 	add_workers(closer, closer->multi_links ? MAX_WORKERS : 1);
-	pthread_mutex_unlock(&closer->lock);
 	vec__free(links);
 }
 
 void link_closer__pause(struct link_closer *closer, bool paused)
 {
-	pthread_mutex_lock(&closer->lock);
+	guard(&closer->lock);
 	closer->paused = paused;
 	for (size_t i = 0; !paused && i < MIN(closer->queue.len, closer->workers.len); i++)
 		pthread_cond_signal(&closer->wanted);
-	pthread_mutex_unlock(&closer->lock);
 }
 
 size_t link_closer__backlog(struct link_closer *closer)
 {
-	size_t backlog;
-
-	pthread_mutex_lock(&closer->lock);
-	backlog = closer->queue.len + closer->closing;
-	pthread_mutex_unlock(&closer->lock);
-	return backlog;
+	guard(&closer->lock);
+	return closer->queue.len + closer->closing;
 }
 
 bool link_closer__worked_since(struct link_closer *closer, u64 when)
 {
-	bool worked;
-
-	pthread_mutex_lock(&closer->lock);
-	worked = closer->closing || closer->closed_ns >= when;
-	pthread_mutex_unlock(&closer->lock);
-	return worked;
+	guard(&closer->lock);
+	return closer->closing || closer->closed_ns >= when;
 }
 
 void link_closer__wait(struct link_closer *closer)
 {
 	link_closer__pause(closer, false);
-	pthread_mutex_lock(&closer->lock);
+	guard(&closer->lock);
 	while (closer->queue.len)
 		close_one(closer);
 	while (closer->closing)
 		pthread_cond_wait(&closer->done, &closer->lock);
-	pthread_mutex_unlock(&closer->lock);
 }
 
 void link_closer__free(struct link_closer *closer)

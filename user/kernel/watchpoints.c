@@ -9,7 +9,7 @@
 
 #include "arch/insn.h"
 #include "base/alloc.h"
-#include "base/error.h"
+#include "base/threading.h"
 #include "proc/proc.h"
 
 #define MAX_ROUNDS 8
@@ -121,12 +121,9 @@ static int set_in_all(const struct watchpoints *all, u32 pid, const struct watch
 
 static bool is_lifted(const struct watchpoints *all, u32 family)
 {
-	hashmap__for_each(&all->lifted, member) {
-		const struct hashmap_entry *its = hashmap__find(&all->families, member->key);
-
-		if (its && its->value == family)
+	hashmap__for_each(&all->lifted, member)
+		if (hashmap__value(&all->families, member->key) == family)
 			return true;
-	}
 	return false;
 }
 
@@ -179,7 +176,7 @@ int watchpoints__move(struct watchpoints *all, struct watchpoint_set *set,
 {
 	int err = 0;
 
-	pthread_mutex_lock(&all->lock);
+	guard(&all->lock);
 	vec__for_each(&set->events, event) {
 		struct perf_event_attr attr;
 
@@ -190,7 +187,6 @@ int watchpoints__move(struct watchpoints *all, struct watchpoint_set *set,
 			err = fail_errno("cannot move a hardware watchpoint");
 	}
 	trim(set, count);
-	pthread_mutex_unlock(&all->lock);
 	return err;
 }
 
@@ -211,29 +207,27 @@ void watchpoints__remove(struct watchpoints *all, struct watchpoint_set *set)
 
 void watchpoints__join(struct watchpoints *all, u32 member, u32 family)
 {
-	pthread_mutex_lock(&all->lock);
+	guard(&all->lock);
 	hashmap__slot(&all->families, member)->value = family;
 	switch_sets(all);
-	pthread_mutex_unlock(&all->lock);
 }
 
 void watchpoints__leave(struct watchpoints *all, u32 member)
 {
-	pthread_mutex_lock(&all->lock);
+	guard(&all->lock);
 	hashmap__remove(&all->families, member);
-	pthread_mutex_unlock(&all->lock);
-	watchpoints__lift(all, member, false);
+	hashmap__remove(&all->lifted, member);
+	switch_sets(all);
 }
 
 void watchpoints__lift(struct watchpoints *all, u32 member, bool lifted)
 {
-	pthread_mutex_lock(&all->lock);
+	guard(&all->lock);
 	if (lifted)
 		hashmap__slot(&all->lifted, member);
 	else
 		hashmap__remove(&all->lifted, member);
 	switch_sets(all);
-	pthread_mutex_unlock(&all->lock);
 }
 
 void watchpoints__free(struct watchpoints *all)
@@ -251,12 +245,4 @@ int watchpoint__open_own(const volatile u32 *word)
 	if (fd >= 0)
 		ioctl(fd, PERF_EVENT_IOC_ENABLE, 0);
 	return take_fd(&fd);
-}
-
-int watchpoint__try(void)
-{
-	static u32 word;
-	cleanup(close) int event = watchpoint__open_own(&word);
-
-	return MIN(event, 0);
 }

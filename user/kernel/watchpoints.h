@@ -51,6 +51,3 @@ void watchpoints__free(struct watchpoints *all);
 
 /* One that runs no program, for the calling thread. Returns its descriptor. */
 int watchpoint__open_own(const volatile u32 *word);
-
-/* Whether this machine has them. */
-int watchpoint__try(void);
