@@ -28,6 +28,7 @@ static void drop(struct binaries *binaries, size_t index)
 		free(*text);
 	vec__free(&binary->shortfalls);
 	close(binary->fd);
+	free(binary->path);
 	free(binary);
 }
 
@@ -57,11 +58,11 @@ static int from_file(struct binaries *binaries, int fd, const struct interpreter
 	if (fd < 0)
 		return fail_errno("cannot keep %s open", path);
 	*binary = xnew(struct binary);
-	**binary = (struct binary){ ++binaries->last_number, fd, .opened_as = id };
+	**binary = (struct binary){ ++binaries->last_number, fd, xstrdup(path), .opened_as = id };
 	vec__push(&binaries->all, *binary);
 	binaries->finder->add_probes(binaries->finder, *binary,
-				     interpreter ? interpreter->plan : NULL, path);
-	sites__add(*binary, binaries->programs, interpreter, path);
+				     interpreter ? interpreter->plan : NULL);
+	sites__add(*binary, binaries->programs, interpreter);
 	return 0;
 }
 

@@ -28,6 +28,7 @@ struct binary_probes {
 struct binary {
 	u32 number; /* from 1, never given twice */
 	int fd;
+	char *path;			     /* as the first process to map it named it */
 	struct file_id mapped_as, opened_as; /* these differ on overlayfs and btrfs */
 	VEC(struct binary_probes) probes;
 	VEC(char *) shortfalls; /* what was asked for and cannot be probed, and why */
@@ -48,7 +49,7 @@ struct probe_finder {
 	bool (*wants_calls)(struct probe_finder *finder, const struct plan *plan);
 	/* `plan` is NULL unless the file is an interpreter. */
 	void (*add_probes)(struct probe_finder *finder, struct binary *binary,
-			   const struct plan *plan, const char *path);
+			   const struct plan *plan);
 };
 
 /* Adds to the set that has this purpose and program. */

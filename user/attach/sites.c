@@ -78,19 +78,18 @@ static void add_raw_syscall(struct binary *binary, struct bpf_program *program, 
 	binary->has_libc = true;
 }
 
-void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter,
-		const char *path)
+void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter)
 {
 	bool breaks = programs__get(programs, on_lock_wait);
 
-	if (is_interpreter || is_libc(path)) {
+	if (is_interpreter || is_libc(binary->path)) {
 		add_hold_sites(binary, PROBES_FORK, programs__get(programs, on_libc_fork),
 			       HOLD_AT_FORK, breaks ? FORK_BREAKS : 0);
 		binary->has_libc = binary__probe(binary, PROBES_FORK);
 		add_raw_syscall(binary, programs__get(programs, on_raw_syscall), HOLD_AT_PRCTL);
 		add_raw_syscall(binary, programs__get(programs, on_raw_syscall), HOLD_AT_SYSCALL);
 	}
-	if (sites__is_loader(path))
+	if (sites__is_loader(binary->path))
 		add_hold_sites(binary, PROBES_LOADER, programs__get(programs, on_loader),
 			       HOLD_AT_LOADER, breaks ? LOADER_BREAKS : 0);
 }

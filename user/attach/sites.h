@@ -14,5 +14,4 @@ bool sites__may_have(const struct programs *programs, const char *path);
 /* Could a process that has these binaries map another that is to be probed? */
 bool sites__may_come(const struct programs *programs, const binary_list *binaries);
 
-void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter,
-		const char *path);
+void sites__add(struct binary *binary, const struct programs *programs, bool is_interpreter);

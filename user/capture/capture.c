@@ -307,7 +307,7 @@ static void release_kernel(struct capture *capture)
 		follower__free(take(capture->follower));
 	if (capture->interpreters)
 		interpreter_cache__free(take(capture->interpreters));
-	sources__call(&capture->dispatch.sources, detach);
+	sources__tell(&capture->dispatch.sources, detach);
 	if (capture->rings)
 		rings__free(take(capture->rings));
 	programs__free(&capture->programs);
@@ -325,7 +325,7 @@ int capture__stop(struct capture *capture)
 
 	/* The targets need not wait for a slow reader to be rid of their probes. */
 	follower__detach(capture->follower);
-	sources__call(&capture->dispatch.sources, detach);
+	sources__tell(&capture->dispatch.sources, detach);
 	err = push_rest(capture, end.ts);
 	err = err ?: stream__push(&capture->stream, &end) ?: sink__flush(capture->stream.sink, end.ts);
 	release_kernel(capture);
@@ -356,7 +356,7 @@ void capture__keep(struct capture *capture)
 {
 	functions__keep(&capture->stream);
 	stacks__keep(&capture->stream);
-	sources__call(&capture->dispatch.sources, keep);
+	sources__tell(&capture->dispatch.sources, keep);
 }
 
 double capture__overhead(const struct capture *capture)
@@ -366,7 +366,7 @@ double capture__overhead(const struct capture *capture)
 	if (capture->stopped)
 		return 0;
 	percent = follower__overhead(capture->follower);
-	sources__call(&capture->dispatch.sources, overhead, &percent);
+	sources__tell(&capture->dispatch.sources, overhead, &percent);
 	return percent;
 }
 

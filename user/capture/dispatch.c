@@ -51,12 +51,9 @@ static bool wants_calls(struct probe_finder *finder, const struct plan *plan)
 	return sources__call(sources_of(finder), wants_calls, plan);
 }
 
-static void add_probes(struct probe_finder *finder, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct probe_finder *finder, struct binary *binary, const struct plan *plan)
 {
-	vec__for_each(&sources_of(finder)->chosen, each)
-		if ((*each)->source->add_probes)
-			(*each)->source->add_probes(*each, binary, plan, path);
+	sources__tell(sources_of(finder), add_probes, binary, plan);
 }
 
 void dispatch__init(struct dispatch *dispatch, const struct capture_opts *opts,
@@ -81,7 +78,7 @@ void dispatch__init(struct dispatch *dispatch, const struct capture_opts *opts,
 					       stream,
 					       &dispatch->sources,
 					       .own = xcalloc(1, source->own.size) };
-		if (source->choose && !source->choose(self, opts, programs)) {
+		if (source->choose && !source->choose(self, programs)) {
 			source__free(self);
 			continue;
 		}

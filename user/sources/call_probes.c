@@ -15,8 +15,7 @@ static enum probe_purpose purpose_of(const struct source_state *self, const stru
 		       : PROBES_CALLS;
 }
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	value_plan__add_layout(self->programs, plan);
 	if (!plan || !plan->source)
@@ -62,10 +61,9 @@ static int sweep(struct source_state *self, u64 now)
 		       ?: bpf_map__visit(bpf->maps.suspended, is_dead_call_stack, self->stream);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	programs->uprobes |= opts->call_mode == CALLS_EXACT;
+	programs->uprobes |= self->opts->call_mode == CALLS_EXACT;
 	if (programs->config.exact) {
 		programs__pick(programs, on_call_site);
 		return true;

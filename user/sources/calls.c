@@ -42,8 +42,7 @@ static bool is_probed(const struct thread *thread)
 	return ((const struct shadow *)thread)->probed;
 }
 
-static int find_threads(struct source_state *self, struct known_image *image,
-			const struct known_image *parent)
+static int find_threads(struct source_state *self, struct known_image *image)
 {
 	scoped(vec__release) initial_stack_list stacks = {};
 	int err;
@@ -169,13 +168,12 @@ static int finish(struct source_state *self, u64 now)
 	return bpf_map__visit(self->programs->bpf->maps.threads, push_unemitted, &job) ?: job.err;
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	picker__free(&((struct pending_values *)self->own)->picker);
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(self->stream->catalog,
 				    ((struct found_thread *)entry->pointer)->stack);
-	return 0;
 }
 
 static void configure_filter(struct programs *programs, const struct filter *filter)
@@ -189,15 +187,14 @@ static void configure_filter(struct programs *programs, const struct filter *fil
 	config->filtered = config->has_patterns || config->max_depth || config->min_duration_ns;
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (opts->call_mode != CALLS_EXACT || opts->aggregate)
+	if (self->opts->call_mode != CALLS_EXACT || self->opts->aggregate)
 		return false;
 	programs->config.exact = programs->config.emits_calls = true;
 	programs__expect(programs, TRAFFIC_HEAVY);
-	if (opts->filter)
-		configure_filter(programs, opts->filter);
+	if (self->opts->filter)
+		configure_filter(programs, self->opts->filter);
 	return true;
 }
 

@@ -42,12 +42,11 @@ static int decode(struct source_state *self, const struct record *record, size_t
 	return stream__push(self->stream, &event);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
 	programs__pick(programs, on_signal);
 	programs__pick(programs, on_oom_kill);
-	if (opts->all_threads)
+	if (self->opts->all_threads)
 		programs__pick(programs, on_bystander_signal);
 	return true;
 }

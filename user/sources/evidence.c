@@ -23,13 +23,12 @@ static int decode(struct source_state *self, const struct record *record, size_t
 	return stream__push(self->stream, &event);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (opts->call_mode != CALLS_EXACT || !opts->estimates)
+	if (self->opts->call_mode != CALLS_EXACT || !self->opts->estimates)
 		return false;
 	if (features__sampling()) {
-		if (!opts->quiet)
+		if (!self->opts->quiet)
 			notify("%s; times will include the tracer's cost", error__message());
 		return false;
 	}

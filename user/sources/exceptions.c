@@ -202,14 +202,14 @@ static int flush(struct sink *sink, u64 now)
 }
 
 /* Nothing may be held when the catalog rotates, or when someone asks for the results. */
-static int let_all_go(struct source_state *self)
+static void let_all_go(struct source_state *self)
 {
-	return give_up(self->own, UINT64_MAX);
+	give_up(self->own, UINT64_MAX);
 }
 
 static int requested(struct source_state *self, u64 now)
 {
-	return let_all_go(self);
+	return give_up(self->own, UINT64_MAX);
 }
 
 static void release(void *state)
@@ -225,8 +225,7 @@ static void release(void *state)
 	hashmap__drop(&all->by_last_frame);
 }
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	if (!plan)
 		return;
@@ -237,13 +236,12 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 			  plan, SITES_TRACEBACK_END, "handlers of exceptions");
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
 	static const struct sink_ops ops = { push, .flush = flush };
 	struct exceptions *all = self->own;
 
-	if (!(opts->extra_events & EXTRA_EXCEPTION))
+	if (!(self->opts->extra_events & EXTRA_EXCEPTION))
 		return false;
 	programs->uprobes = true;
 	programs__expect(programs, TRAFFIC_BRISK);
@@ -251,7 +249,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs__pick(programs, on_traceback_freed);
 	value_plan__add_readers(programs);
 	all->sink.ops = &ops;
-	all->is_patient = opts->is_patient;
+	all->is_patient = self->opts->is_patient;
 	backlog__init(&all->backlog, self->stream->sink);
 	self->stream->sink = &all->sink;
 	return true;

@@ -9,10 +9,9 @@ static int decode(struct source_state *self, const struct record *record, size_t
 	return samples_source.decode[RECORD_SAMPLE](self, record, size);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	return opts->call_mode == CALLS_EXACT;
+	return self->opts->call_mode == CALLS_EXACT;
 }
 
 const struct source fallback_samples_source = {

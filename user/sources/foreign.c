@@ -13,13 +13,13 @@ static bool wants_library(struct source_state *self, const char *path)
 	return false;
 }
 
-static void find_natives(struct source_state *self, struct binary *binary, const char *path,
+static void find_natives(struct source_state *self, struct binary *binary,
 			 native_function_list *functions)
 {
 	const pattern_list *patterns = &self->opts->natives;
 
 	vec__for_each(patterns, pattern) {
-		int matches = native_pattern__matches_file(*pattern, path)
+		int matches = native_pattern__matches_file(*pattern, binary->path)
 				      ? native_functions__find(binary->fd, *pattern, functions)
 				      : 0;
 
@@ -32,17 +32,16 @@ static void find_natives(struct source_state *self, struct binary *binary, const
 	}
 }
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	struct bpf_program *program = programs__get(self->programs, on_foreign_site);
 	scoped(native_functions__free) native_function_list functions = {};
 
 	if (plan && self->opts->builtins)
 		binary__add_sites(binary, PROBES_CALLS, program, plan, SITES_BUILTIN, "builtins");
-	find_natives(self, binary, path, &functions);
+	find_natives(self, binary, &functions);
 	vec__for_each(&functions, function) {
-		u32 number = natives__add(&self->stream->natives, function->name, path);
+		u32 number = natives__add(&self->stream->natives, function->name, binary->path);
 
 		if (function->refusal || !number) {
 			error__set("%s cannot be traced: %s", function->name,
@@ -85,10 +84,9 @@ static void release(void *matched)
 	hashmap__drop(matched);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	programs->config.foreign = opts->builtins || opts->natives.len;
+	programs->config.foreign = self->opts->builtins || self->opts->natives.len;
 	if (programs->config.foreign)
 		programs__pick(programs, on_foreign_site);
 	return programs->config.foreign;

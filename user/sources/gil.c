@@ -59,7 +59,7 @@ static int decode_taken(struct source_state *self, const struct record *record, 
 	return stream__push(self->stream, &event);
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	hashmap__for_each(&self->threads, entry) {
 		const struct gil_wait *wait = entry->pointer;
@@ -67,13 +67,11 @@ static int keep(struct source_state *self)
 		catalog__keep_stack(self->stream->catalog, wait->stack);
 		catalog__keep_stack(self->stream->catalog, wait->holder_stack);
 	}
-	return 0;
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!(opts->extra_events & EXTRA_GIL))
+	if (!(self->opts->extra_events & EXTRA_GIL))
 		return false;
 	programs->config.gil = true;
 	programs__expect(programs, TRAFFIC_BRISK);

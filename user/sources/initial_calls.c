@@ -23,8 +23,7 @@ struct initial_calls {
 	u64 now;
 };
 
-static int find(struct source_state *self, struct known_image *image,
-		const struct known_image *parent)
+static int find(struct source_state *self, struct known_image *image)
 {
 	scoped(vec__release) initial_stack_list stacks = {};
 
@@ -148,13 +147,12 @@ static int deliver(struct source_state *self, struct profile *profile)
 	return 0;
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	profile__keep(((struct initial_calls *)self->own)->pending);
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(self->stream->catalog,
 				    ((struct initial_call *)entry->pointer)->initial.stack);
-	return 0;
 }
 
 static void release(void *state)
@@ -162,10 +160,9 @@ static void release(void *state)
 	profile__free_guard(&((struct initial_calls *)state)->pending);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!capture_opts__aggregates(opts) || opts->target.command)
+	if (!capture_opts__aggregates(self->opts) || self->opts->target.command)
 		return false;
 	programs->config.finds_sleepers = true;
 	((struct initial_calls *)self->own)->pending = profile__new(self->stream->catalog);

@@ -62,7 +62,7 @@ static int examined(struct source_state *self, struct message *message)
 	image->found_ns = message->found_ns;
 	return announce(self, message)
 		       ?: image->exited ? 0
-					: sources__call(self->all, found, image, NULL);
+					: sources__call(self->all, found, image);
 }
 
 static int tell_lifted(struct source_state *self, struct known_image *image,
@@ -128,7 +128,8 @@ static int inherit(struct source_state *self, const struct fork_record *fork)
 	if (parent->python.interpreter) {
 		child->python.interpreter = interpreter__get(parent->python.interpreter);
 		child->python.bias = parent->python.bias;
-		err = sources__call(self->all, found, child, parent);
+		err = sources__call(self->all, forked, child, parent)
+			      ?: sources__call(self->all, thread_began, child);
 	}
 	note_running(self, child);
 	event = child->announcement = event__copy(parent->announcement);
@@ -267,8 +268,7 @@ static int finish(struct source_state *self, u64 now)
 	return 0;
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
 	programs__pick(programs, on_fork);
 	programs__pick(programs, on_exec);

@@ -143,8 +143,7 @@ static int tend(struct source_state *self, u64 now)
 	return push_idlers(self, now);
 }
 
-static int find_idlers(struct source_state *self, struct known_image *image,
-		       const struct known_image *parent)
+static int find_idlers(struct source_state *self, struct known_image *image)
 {
 	scoped(vec__release) initial_stack_list stacks = {};
 
@@ -161,34 +160,31 @@ static int find_idlers(struct source_state *self, struct known_image *image,
 	return 0;
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(self->stream->catalog, ((struct idler *)entry->pointer)->stack);
-	return 0;
 }
 
-static int overhead(struct source_state *self, double *percent)
+static void overhead(struct source_state *self, double *percent)
 {
 	const struct tracer_bpf *bpf = self->programs->bpf;
 
 	if (bpf->bss->samples_taken)
 		*percent += 100.0 * (double)bpf->bss->sampling_ns /
 			    (double)bpf->bss->samples_taken * self->opts->sample_hz / NS_PER_SEC;
-	return 0;
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (opts->call_mode != CALLS_SAMPLED)
+	if (self->opts->call_mode != CALLS_SAMPLED)
 		return false;
 	programs->config.samples = true;
-	programs->config.idle = opts->idle;
-	programs->config.finds_sleepers = opts->idle && !opts->target.command;
-	programs->switch_stacks |= opts->idle;
-	programs->tick_hz = opts->sample_hz;
-	if (opts->idle && opts->sparing)
+	programs->config.idle = self->opts->idle;
+	programs->config.finds_sleepers = self->opts->idle && !self->opts->target.command;
+	programs->switch_stacks |= self->opts->idle;
+	programs->tick_hz = self->opts->sample_hz;
+	if (self->opts->idle && self->opts->sparing)
 		programs__pick(programs, on_wait_return);
 	return true;
 }

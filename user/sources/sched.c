@@ -19,8 +19,7 @@ static bool has_run(const struct thread *thread)
 }
 
 /* Tells of the waits whose start the kernel missed. A thread's state is the reason for its wait. */
-static int find_waits(struct source_state *self, struct known_image *image,
-		      const struct known_image *parent)
+static int find_waits(struct source_state *self, struct known_image *image)
 {
 	scoped(vec__release) initial_stack_list stacks = {};
 	int err;
@@ -64,14 +63,14 @@ static int decode(struct source_state *self, const struct record *record, size_t
 	return stream__push(self->stream, &event);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (opts->no_sched || capture_opts__aggregates(opts))
+	if (self->opts->no_sched || capture_opts__aggregates(self->opts))
 		return false;
 	programs->config.sched = programs->switches = true;
-	programs->switch_stacks |= opts->native_stacks || opts->call_mode != CALLS_EXACT;
-	programs->config.finds_sleepers = !opts->target.command;
+	programs->switch_stacks |=
+		self->opts->native_stacks || self->opts->call_mode != CALLS_EXACT;
+	programs->config.finds_sleepers = !self->opts->target.command;
 	programs__pick(programs, on_waking);
 	programs__pick(programs, on_softirq_raise);
 	programs__pick(programs, on_timer_expiry);

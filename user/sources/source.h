@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * A source makes one kind of event. It picks the BPF programs and the probes that it needs, decodes
- * their records, and keeps its own state. capture/sources.c lists them all.
+ * their records, and keeps its own state. capture/dispatch.c lists them all.
  */
 #pragma once
 
@@ -18,21 +18,21 @@ typedef int (*decode_fn)(struct source_state *self, const struct record *record,
 
 /* All is optional. A negative result ends the capture. */
 struct source {
-	/* Returns whether the options ask for it, and if so picks its programs. The default is yes.
-	 */
-	bool (*choose)(struct source_state *self, const struct capture_opts *opts,
-		       struct programs *programs);
+	/* Whether the options ask for it; if so it picks its programs. The default is yes. */
+	bool (*choose)(struct source_state *self, struct programs *programs);
 	decode_fn decode[NR_RECORD_KINDS];
 
 	/* As in struct probe_finder, and so on the follower's thread. */
 	bool (*wants_library)(struct source_state *self, const char *path);
 	bool (*wants_calls)(struct source_state *self, const struct plan *plan);
 	void (*add_probes)(struct source_state *self, struct binary *binary,
-			   const struct plan *plan, const char *path);
+			   const struct plan *plan);
 
-	/* An image has an interpreter. It has a `parent` if it is a forked copy of that. */
-	int (*found)(struct source_state *self, struct known_image *image,
-		     const struct known_image *parent);
+	/* An image has turned out to have an interpreter; or has begun as a copy of one that has.
+	 */
+	int (*found)(struct source_state *self, struct known_image *image);
+	int (*forked)(struct source_state *self, struct known_image *child,
+		      const struct known_image *parent);
 	int (*thread_began)(struct source_state *self, struct known_image *image);
 	int (*thread_ended)(struct source_state *self, const struct record *record);
 	int (*image_ended)(struct source_state *self, struct known_image *image, u64 now);
@@ -50,13 +50,13 @@ struct source {
 	int (*sweep)(struct source_state *self, u64 now);
 	/* Takes out what it has put into the targets. After that come the last records, and
 	 * `finish`. */
-	int (*detach)(struct source_state *self);
+	void (*detach)(struct source_state *self);
 	int (*finish)(struct source_state *self, u64 now);
 
 	/* As capture__keep(), capture__snapshot() and capture__overhead(). */
-	int (*keep)(struct source_state *self);
+	void (*keep)(struct source_state *self);
 	int (*snapshot)(struct source_state *self, struct profile *profile);
-	int (*overhead)(struct source_state *self, double *percent);
+	void (*overhead)(struct source_state *self, double *percent);
 
 	/* Of its state for the capture, for a thread and for an image. Each is released, then
 	 * freed. */
@@ -92,6 +92,12 @@ struct source_state {
 				result_ = (*each_)->source->callback(*each_, ##__VA_ARGS__); \
 		result_;                                                                     \
 	})
+
+/* The same for a callback that cannot fail. */
+#define sources__tell(sources, callback, ...)    \
+	vec__for_each(&(sources)->chosen, each_) \
+		if ((*each_)->source->callback)  \
+	(*each_)->source->callback(*each_, ##__VA_ARGS__)
 
 /* These call the callback, and then free what the sources kept for the thread or the image. */
 int sources__end_thread(struct sources *sources, const struct record *record);

@@ -105,16 +105,14 @@ static void release_thread(void *innermost)
 	free_spans(*(struct span **)innermost, NULL);
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	hashmap__for_each(&self->threads, entry)
 		for (struct span *span = *(struct span **)entry->pointer; span; span = span->outer)
 			catalog__keep_stack(self->stream->catalog, span->stack);
-	return 0;
 }
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	static const struct {
 		u32 event;
@@ -132,10 +130,9 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 					  kinds[kind].what);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!(opts->extra_events & (EXTRA_GC | EXTRA_IMPORT)))
+	if (!(self->opts->extra_events & (EXTRA_GC | EXTRA_IMPORT)))
 		return false;
 	programs->uprobes = true;
 	programs__expect(programs, TRAFFIC_BRISK);

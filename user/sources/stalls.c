@@ -331,8 +331,7 @@ static void add_sleeper(struct source_state *self, struct loop_thread *thread,
 		add_look(thread, &look);
 }
 
-static int found(struct source_state *self, struct known_image *image,
-		 const struct known_image *parent)
+static int found(struct source_state *self, struct known_image *image)
 {
 	scoped(vec__release) initial_stack_list stacks = {};
 	scoped(remote__close) struct remote remote = remote__open(&image->python);
@@ -431,7 +430,7 @@ static void keep_look(struct catalog *catalog, const struct look *look)
 	catalog__keep_stack(catalog, look->holder_stack);
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	struct catalog *catalog = self->stream->catalog;
 
@@ -448,17 +447,15 @@ static int keep(struct source_state *self)
 		keep_look(catalog, &holders->last.look);
 		keep_look(catalog, &holders->sleeper.look);
 	}
-	return 0;
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!(opts->extra_events & EXTRA_STALL))
+	if (!(self->opts->extra_events & EXTRA_STALL))
 		return false;
 	programs->config.stalls = programs->switch_stacks = true;
 	programs__expect(programs, TRAFFIC_BRISK);
-	programs__tick_within(programs, shortest_stall(opts), TICKS_A_STALL);
+	programs__tick_within(programs, shortest_stall(self->opts), TICKS_A_STALL);
 	programs__pick(programs, on_poll);
 	programs__pick(programs, on_poll_return);
 	programs__pick(programs, on_turn_resumed);

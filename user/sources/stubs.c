@@ -13,8 +13,7 @@
 #define CLEARING_NS  NS_PER_SEC
 #define BUSY_DESK_NS NS_PER_SEC
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	const struct operand *instruction = plan ? &plan->patch.instruction : NULL;
 	struct extra_site gate = { .emulated = true };
@@ -57,14 +56,13 @@ static int snapshot(struct source_state *self, struct profile *profile)
 	return self->programs->bpf ? clear_desks(self, self->stream->now) : 0; /* else it is over */
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!opts->patch || (opts->call_mode != CALLS_EXACT && !opts->watch))
+	if (!self->opts->patch || (self->opts->call_mode != CALLS_EXACT && !self->opts->watch))
 		return false;
 	programs->config.patch = true;
 	programs__pick(programs, on_gate);
-	if (opts->watch)
+	if (self->opts->watch)
 		return true;
 
 	programs->config.batches = true;
@@ -72,7 +70,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 	programs__pick(programs, drain_at_switch);
 	programs__pick(programs, drain_at_syscall);
 	programs__pick(programs, drain_at_signal);
-	if (opts->aggregate)
+	if (self->opts->aggregate)
 		programs__pick(programs, clear_desk);
 	bpf_map__set_max_entries(programs->bpf->maps.desks,
 				 libbpf_num_possible_cpus() * DESKS_A_CPU);

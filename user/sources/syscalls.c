@@ -72,8 +72,7 @@ static bool is_in_syscall(const struct config *config, const struct initial_stac
 					 config->syscall[number].class == SYSCALL_FUTEX);
 }
 
-static int find_open(struct source_state *self, struct known_image *image,
-		     const struct known_image *parent)
+static int find_open(struct source_state *self, struct known_image *image)
 {
 	scoped(descriptors__free) struct descriptors descriptors = { .pid = image->python.pid };
 	scoped(vec__release) initial_stack_list stacks = {};
@@ -154,12 +153,11 @@ static int finish(struct source_state *self, u64 now)
 	return err;
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(self->stream->catalog,
 				    ((struct open_syscall *)entry->pointer)->stack);
-	return 0;
 }
 
 static void release(void *state)
@@ -167,13 +165,12 @@ static void release(void *state)
 	free(((struct open_syscall *)state)->path);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!(opts->extra_events & EXTRA_SYSCALL))
+	if (!(self->opts->extra_events & EXTRA_SYSCALL))
 		return false;
 	programs->config.syscalls = true;
-	if (!opts->target.command)
+	if (!self->opts->target.command)
 		programs->config.finds_sleepers = programs->switches = true;
 	programs__expect(programs, TRAFFIC_BRISK);
 	programs__pick(programs, on_syscall);

@@ -37,12 +37,6 @@ static int look_soon(struct source_state *self, struct known_image *image)
 	return 0;
 }
 
-static int found(struct source_state *self, struct known_image *image,
-		 const struct known_image *parent)
-{
-	return look_soon(self, image);
-}
-
 static int forget_name(struct source_state *self, const struct record *record)
 {
 	struct image_names *names = hashmap__get(&self->images, record->who.image);
@@ -116,15 +110,14 @@ static void release_names(void *state)
 	hashmap__free_all(&((struct image_names *)state)->pushed);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	return !opts->no_thread_names;
+	return !self->opts->no_thread_names;
 }
 
 const struct source thread_names_source = {
 	.choose = choose,
-	.found = found,
+	.found = look_soon,
 	.thread_began = look_soon,
 	.thread_ended = forget_name,
 	.tend = tend,

@@ -327,24 +327,22 @@ static int deliver(struct source_state *self, struct profile *profile)
 	return 0;
 }
 
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	profile__keep(((struct tree_reader *)self->own)->pending);
-	return 0;
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
 	struct tree_reader *reader = self->own;
 
-	if (!capture_opts__aggregates(opts)) {
+	if (!capture_opts__aggregates(self->opts)) {
 		bpf_map__set_max_entries(programs->bpf->maps.nodes, 1);
 		bpf_map__set_max_entries(programs->bpf->maps.latencies, 1);
 		return false;
 	}
 	programs->config.exact = programs->config.aggregate = programs->switches = true;
-	programs->config.per_thread = opts->per_thread;
+	programs->config.per_thread = self->opts->per_thread;
 	*reader = (struct tree_reader){ self->stream, programs->config.min_duration_ns,
 					.pending = profile__new(self->stream->catalog) };
 	return true;

@@ -243,8 +243,8 @@ static int take_census(struct source_state *self, struct heap *heap,
 	return err ? image__note(self->stream, heap->watching.image, error__message()) : 0;
 }
 
-static int found(struct source_state *self, struct known_image *image,
-		 const struct known_image *parent)
+static int add_heap(struct source_state *self, struct known_image *image,
+		    const struct known_image *parent)
 {
 	struct runs *runs = &((struct memory *)self->own)->runs;
 	struct heap *heap;
@@ -260,6 +260,11 @@ static int found(struct source_state *self, struct known_image *image,
 	heap->spots.leaves_one = of_growth(self);
 	hashmap__slot(&runs->totals, image->number)->pointer = &heap->spots.trend.total;
 	return of_growth(self) ? take_census(self, heap, parent) : 0;
+}
+
+static int found(struct source_state *self, struct known_image *image)
+{
+	return add_heap(self, image, NULL);
 }
 
 static void stop_watching(struct heap *heap)
@@ -284,15 +289,13 @@ static int image_ended(struct source_state *self, struct known_image *image, u64
 		"a process was killed, or called exec or os._exit(), so its growth is not known");
 }
 
-static int detach(struct source_state *self)
+static void detach(struct source_state *self)
 {
 	hashmap__for_each(&self->images, entry)
 		stop_watching(entry->pointer);
-	return 0;
 }
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	if (plan && of_growth(self))
 		binary__add_sites(binary, PROBES_EVENTS, programs__get(self->programs, on_finalize),
@@ -319,10 +322,9 @@ static void release(void *own)
 	free_events(&memory->at_exits);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!(opts->extra_events & EXTRA_MEMORY))
+	if (!(self->opts->extra_events & EXTRA_MEMORY))
 		return false;
 	((struct memory *)self->own)->runs.stream = self->stream;
 	programs__expect(programs, TRAFFIC_HEAVY);
@@ -339,7 +341,7 @@ static bool choose(struct source_state *self, const struct capture_opts *opts,
 		programs__pick(programs, on_migration);
 		programs__pick(programs, on_migration_end);
 	}
-	if (opts->extra_events & EXTRA_GROWTH) {
+	if (self->opts->extra_events & EXTRA_GROWTH) {
 		programs__pick(programs, on_finalize);
 		programs->uprobes = true;
 	}
@@ -358,6 +360,7 @@ const struct source memory_source = {
 		    [RECORD_FINALIZE] = decode_finalize },
 	.add_probes = add_probes,
 	.found = found,
+	.forked = add_heap,
 	.image_ended = image_ended,
 	.tend = tend,
 	.requested = report,

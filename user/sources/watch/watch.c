@@ -103,16 +103,6 @@ static int decode_seen(struct source_state *self, const struct record *record, s
 	return 0;
 }
 
-static int found(struct source_state *self, struct known_image *image,
-		 const struct known_image *parent)
-{
-	if (parent)
-		watchlist__inherit(self, parent, image);
-	else
-		watchlist__add(self, image);
-	return 0;
-}
-
 static int image_ended(struct source_state *self, struct known_image *image, u64 now)
 {
 	struct watchlist *list = hashmap__get(&self->images, image->number);
@@ -149,7 +139,7 @@ static int tend(struct source_state *self, u64 now)
 }
 
 /* Every function that a list or a call names is among the choices. */
-static int keep(struct source_state *self)
+static void keep(struct source_state *self)
 {
 	struct catalog *catalog = self->stream->catalog;
 	const struct watch_state *state = self->own;
@@ -166,11 +156,9 @@ static int keep(struct source_state *self)
 	}
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(catalog, ((struct watcher *)entry->pointer)->wait.stack);
-	return 0;
 }
 
-static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan,
-		       const char *path)
+static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
 {
 	if (!plan || watchlist__starts_probed(self, plan))
 		return;
@@ -189,21 +177,20 @@ static void release_watcher(void *state)
 	vec__free(&watcher->running);
 }
 
-static bool choose(struct source_state *self, const struct capture_opts *opts,
-		   struct programs *programs)
+static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!opts->watch)
+	if (!self->opts->watch)
 		return false;
 	programs->config.exact = programs->config.watch = programs->switch_stacks = true;
-	value_plan__install(programs, opts->filter);
-	patterns__install(programs, opts->filter);
+	value_plan__install(programs, self->opts->filter);
+	patterns__install(programs, self->opts->filter);
 	programs__expect(programs, TRAFFIC_BRISK);
-	programs__tick_within(programs, opts->watch->slow_ns, TICKS_A_CALL);
+	programs__tick_within(programs, self->opts->watch->slow_ns, TICKS_A_CALL);
 	programs->uprobes = true;
 	programs__pick(programs, on_module);
 	programs__pick(programs, on_raise);
 	programs__pick(programs, on_watchpoint);
-	programs->watchpoints.follow = !opts->target.no_follow;
+	programs->watchpoints.follow = !self->opts->target.no_follow;
 	return true;
 }
 
@@ -218,7 +205,8 @@ const struct source watch_source = {
 		    [RECORD_WATCH_SEEN] = decode_seen },
 	.wants_calls = watchlist__starts_probed,
 	.add_probes = add_probes,
-	.found = found,
+	.found = watchlist__add,
+	.forked = watchlist__inherit,
 	.image_ended = image_ended,
 	.lost = lost,
 	.lifted = timed_calls__lifted,

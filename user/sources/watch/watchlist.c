@@ -88,7 +88,7 @@ static struct watchlist *new_list(struct source_state *self, struct known_image 
 	return list;
 }
 
-void watchlist__add(struct source_state *self, struct known_image *image)
+int watchlist__add(struct source_state *self, struct known_image *image)
 {
 	struct watchlist *list = new_list(self, image, image->number);
 	const char *obstacle = ARCH_WATCHPOINTS
@@ -98,16 +98,17 @@ void watchlist__add(struct source_state *self, struct known_image *image)
 	list->probed = self->opts->watch->exact;
 	if (obstacle)
 		watchlist__fall_back(self, list, obstacle);
+	return 0;
 }
 
-void watchlist__inherit(struct source_state *self, const struct known_image *parent,
-			struct known_image *child)
+int watchlist__inherit(struct source_state *self, struct known_image *child,
+		       const struct known_image *parent)
 {
 	const struct watchlist *from = hashmap__get(&self->images, parent->number);
 	struct watchlist *list;
 
 	if (!from)
-		return;
+		return 0;
 	list = new_list(self, child, from->functions.len ? from->family : child->number);
 	list->probed = from->probed;
 	list->pauses = from->functions.len ? from->pauses : 0;
@@ -128,6 +129,7 @@ void watchlist__inherit(struct source_state *self, const struct known_image *par
 		watched->armed->users++;
 		vec__push(&list->functions, *watched);
 	}
+	return 0;
 }
 
 void watchlist__fall_back(struct source_state *self, struct watchlist *list, const char *why)
@@ -450,11 +452,6 @@ static int look_if_due(struct source_state *self, struct watchlist *list)
 	return err;
 }
 
-static int note_waiting(struct source_state *self, const struct watchlist *list)
-{
-	return image__note(self->stream, list->image, LEFT_OUT);
-}
-
 int watchlist__tend(struct source_state *self, u64 now)
 {
 	int err = 0;
@@ -464,7 +461,7 @@ int watchlist__tend(struct source_state *self, u64 now)
 
 		err = err ?: look_if_due(self, list);
 		if (!err && now > list->born_ns + YOUTH_NS && has_waiting(self, list)) {
-			err = note_waiting(self, list);
+			err = image__note(self->stream, list->image, LEFT_OUT);
 			watchlist__fall_back(self, list, LEFT_OUT);
 		}
 	}
@@ -476,13 +473,12 @@ int watchlist__end(struct source_state *self, struct watchlist *list)
 {
 	forget_all(self, list);
 	watchpoints__leave(&self->programs->watchpoints, list->image->number);
-	return has_waiting(self, list) ? note_waiting(self, list) : 0;
+	return has_waiting(self, list) ? image__note(self->stream, list->image, LEFT_OUT) : 0;
 }
 
-int watchlist__disarm(struct source_state *self)
+void watchlist__disarm(struct source_state *self)
 {
 	hashmap__for_each(&self->images, entry)
 		vec__for_each(&((struct watchlist *)entry->pointer)->functions, watched)
 			disarm(self, watched->armed);
-	return 0;
 }

@@ -63,9 +63,9 @@ struct watch_state {
 
 bool watchlist__starts_probed(struct source_state *self, const struct plan *plan);
 
-void watchlist__add(struct source_state *self, struct known_image *image);
-void watchlist__inherit(struct source_state *self, const struct known_image *parent,
-			struct known_image *child);
+int watchlist__add(struct source_state *self, struct known_image *image);
+int watchlist__inherit(struct source_state *self, struct known_image *child,
+		       const struct known_image *parent);
 
 /*
  * Returns 1 if the function is to be watched, else 0 or an error. A pattern that matches the user's
@@ -94,5 +94,5 @@ void watchlist__forget(struct source_state *self, struct watchlist *list, struct
 int watchlist__end(struct source_state *self, struct watchlist *list);
 
 /* Takes all watchpoints out. */
-int watchlist__disarm(struct source_state *self);
+void watchlist__disarm(struct source_state *self);
 void watchlist__release(void *state);
