@@ -14,7 +14,8 @@ static void a_process_that_is_gone_before_it_is_asked_for(void **state)
 	pid_t pid;
 
 	scratch__need_root();
-	assert_int_equal(spaces__init(&spaces), 0);
+	spaces__init(&spaces);
+	assert_int_equal(mmaps__open(&spaces.mmaps), 0);
 	assert_int_equal(posix_spawnp(&pid, argv[0], NULL, NULL, argv, environ), 0);
 	assert_int_equal(waitpid(pid, NULL, 0), pid);
 	spaces__advance(&spaces, clock__now());

@@ -71,6 +71,14 @@ void hashmap__drop(struct hashmap *map);
 /* Also calls free() on each pointer. */
 void hashmap__free_all(struct hashmap *map);
 
+/* The same with another function. */
+#define hashmap__free_with(map, release)          \
+	do {                                      \
+		hashmap__for_each(map, entry_)    \
+			release(entry_->pointer); \
+		hashmap__drop(map);               \
+	} while (0)
+
 /* Declares `entry`. The body must not add or remove. */
 #define hashmap__for_each(map, entry)                               \
 	for (struct hashmap_entry *entry = (map)->entries;          \

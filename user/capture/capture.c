@@ -144,7 +144,8 @@ static int start(struct capture *capture)
 		pthread_join(planner, NULL);
 	if (err)
 		return err;
-	if (spaces__init(&capture->stream.spaces) && !opts->quiet)
+	spaces__init(&capture->stream.spaces);
+	if (mmaps__open(&capture->stream.spaces.mmaps) && !opts->quiet)
 		notify("%s; native frames of new libraries may lack names", error__message());
 	capture->start_ns = clock__now();
 	err = programs__attach(&capture->programs)

@@ -142,6 +142,17 @@ struct known_function functions__fetch(struct stream *stream, struct remote *rem
 	return function;
 }
 
+/* 0 if it is not known. */
+static u32 known_function__line(const struct known_function *function,
+				const struct known_image *image, s64 offset)
+{
+	if (!function->ref || !image->python.interpreter)
+		return 0;
+	return lines__find(&image->python.interpreter->plan->version,
+			   reader__of(function->line_table, function->line_table_size),
+			   function->first_line, offset);
+}
+
 struct frame functions__fetch_frame(struct stream *stream, const struct known_image *image,
 				    struct remote *remote, const struct raw_frame *raw)
 {
@@ -197,16 +208,6 @@ void functions__keep(struct stream *stream)
 		}
 	}
 	hashmap__free_all(&unused);
-}
-
-u32 known_function__line(const struct known_function *function, const struct known_image *image,
-			 s64 offset)
-{
-	if (!function->ref || !image->python.interpreter)
-		return 0;
-	return lines__find(&image->python.interpreter->plan->version,
-			   reader__of(function->line_table, function->line_table_size),
-			   function->first_line, offset);
 }
 
 struct frame functions__frame(struct known_image *image, struct frame_record record)

@@ -20,8 +20,4 @@ struct frame functions__fetch_frame(struct stream *stream, const struct known_im
 /* For catalog__rotate(). */
 void functions__keep(struct stream *stream);
 
-/* 0 if it is not known. */
-u32 known_function__line(const struct known_function *function, const struct known_image *image,
-			 s64 offset);
-
 struct frame functions__frame(struct known_image *image, struct frame_record record);

@@ -17,7 +17,7 @@ int gaps__open(struct stream *stream, struct known_image *image, u64 now, const 
 {
 	int err;
 
-	if (!image || image->exited)
+	if (image->exited)
 		return 0;
 	err = push_part(stream, image, now);
 	if (!image->gap_unemitted_ns)
@@ -28,11 +28,8 @@ int gaps__open(struct stream *stream, struct known_image *image, u64 now, const 
 
 int gaps__close(struct stream *stream, struct known_image *image, u64 now)
 {
-	int err;
+	int err = push_part(stream, image, now);
 
-	if (!image)
-		return 0;
-	err = push_part(stream, image, now);
 	image->gap_unemitted_ns = 0;
 	return err;
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* The times for which probes are lifted, as events. The image may be NULL. */
+/* The times for which probes are lifted, as events. */
 #pragma once
 
 #include "decode/images.h"

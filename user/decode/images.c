@@ -26,26 +26,12 @@ static void known_function__free(struct known_function *function)
 
 static void image__free(struct known_image *image)
 {
-	hashmap__for_each(&image->texts, entry)
-		texts__free(entry->pointer);
-	hashmap__drop(&image->texts);
-	hashmap__for_each(&image->functions, entry)
-		known_function__free(entry->pointer);
-	hashmap__drop(&image->functions);
+	hashmap__free_with(&image->texts, texts__free);
+	hashmap__free_with(&image->functions, known_function__free);
 	py_process__release(&image->python);
 	free(image->announcement);
 	free(image->command);
 	free(image);
-}
-
-void images__retire(struct stream *stream, u32 number, u64 when)
-{
-	struct known_image *image = images__find(stream, number);
-
-	if (!image || image->gone_ns)
-		return;
-	image->gone_ns = when;
-	vec__push(&stream->gone, number);
 }
 
 void images__age(struct stream *stream)
@@ -89,9 +75,7 @@ void images__sweep(struct stream *stream)
 
 void images__free(struct stream *stream)
 {
-	hashmap__for_each(&stream->images, entry)
-		image__free(entry->pointer);
-	hashmap__drop(&stream->images);
+	hashmap__free_with(&stream->images, image__free);
 	vec__free(&stream->gone);
 	stream->last = NULL;
 }

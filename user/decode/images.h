@@ -31,7 +31,7 @@ struct known_image {
 
 	bool examined, exited;
 	u64 found_ns; /* as in struct image */
-	u64 gone_ns;
+	u64 gone_ns;  /* since when no more records of it come; it is kept until the next sweep */
 	u64 gap_start_ns; /* of the last gap, which ended the calls that were running */
 	const char *gap_cause;
 	u64 gap_unemitted_ns; /* while that is open: how far it has been pushed */
@@ -74,9 +74,6 @@ static inline int image__note(struct stream *stream, const struct known_image *i
 
 	return stream__note(stream, &(struct who){ pid, pid, image->number }, cause);
 }
-
-/* No more records of it will come. It is kept until the next sweep. */
-void images__retire(struct stream *stream, u32 number, u64 when);
 
 static inline bool images__is_gone(struct stream *stream, u32 number)
 {

@@ -166,7 +166,7 @@ struct thread_visitor *native_dump__new(void)
 
 	dump->visitor = (struct thread_visitor){ visit, finish };
 	dump->catalog = catalog__new();
-	spaces__init_unwatched(&dump->spaces);
+	spaces__init(&dump->spaces);
 	return &dump->visitor;
 }
 

@@ -165,9 +165,7 @@ void native_stacks__forget_thread(struct stream *stream, u32 tid)
 
 void native_stacks__free(struct stream *stream)
 {
-	hashmap__for_each(&stream->native_stacks, entry)
-		cstack__free(entry->pointer);
-	hashmap__drop(&stream->native_stacks);
+	hashmap__free_with(&stream->native_stacks, cstack__free);
 	kernel_names__free(&stream->kernel_names);
 	spaces__free(&stream->spaces);
 }

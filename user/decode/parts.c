@@ -6,6 +6,7 @@
 #include "decode/native_stacks.h"
 #include "decode/stacks.h"
 #include "decode/texts.h"
+#include "model/profile.h"
 
 int parts__decode(struct stream *stream, const struct record *record)
 {
@@ -46,4 +47,5 @@ void parts__free(struct stream *stream)
 	hashmap__free_all(&stream->labels);
 	hashmap__free_all(&stream->namesakes);
 	natives__free(&stream->natives);
+	profile__free_guard(&stream->pending);
 }

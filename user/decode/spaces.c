@@ -199,23 +199,15 @@ void spaces__exit(struct spaces *spaces, u32 pid)
 	free_process(hashmap__remove(&spaces->by_pid, pid));
 }
 
-void spaces__init_unwatched(struct spaces *spaces)
+void spaces__init(struct spaces *spaces)
 {
 	*spaces = (struct spaces){};
 	spaces->vdso = objfile__get(&spaces->objfiles, open_vdso(), VDSO_NAME);
 }
 
-int spaces__init(struct spaces *spaces)
-{
-	spaces__init_unwatched(spaces);
-	return mmaps__open(&spaces->mmaps);
-}
-
 void spaces__free(struct spaces *spaces)
 {
-	hashmap__for_each(&spaces->by_pid, entry)
-		free_process(entry->pointer);
-	hashmap__drop(&spaces->by_pid);
+	hashmap__free_with(&spaces->by_pid, free_process);
 	if (spaces->vdso)
 		objfile__release(spaces->vdso);
 	hashmap__drop(&spaces->objfiles);

@@ -16,16 +16,14 @@ struct process_space {
 };
 
 struct spaces {
-	struct mmaps *mmaps; /* NULL if the kernel refused */
+	struct mmaps *mmaps; /* or NULL */
 	struct hashmap by_pid, objfiles;
 	struct objfile *vdso;
 	u64 reread_ns; /* when /proc is due again, without `mmaps` */
 };
 
-/* If it fails the spaces can be used all the same, and read /proc now and then. */
-int spaces__init(struct spaces *spaces);
-/* For one look at some processes: it follows no changes. */
-void spaces__init_unwatched(struct spaces *spaces);
+/* Unless the caller then opens `mmaps`, they read /proc now and then. */
+void spaces__init(struct spaces *spaces);
 void spaces__free(struct spaces *spaces);
 
 /* Takes in the changes made before `ts`. Call it often, or the kernel's buffer fills up. */

@@ -68,7 +68,5 @@ void stacks__forget_thread(struct stream *stream, u32 tid)
 
 void stacks__free(struct stream *stream)
 {
-	hashmap__for_each(&stream->stacks, entry)
-		arriving__free(entry->pointer);
-	hashmap__drop(&stream->stacks);
+	hashmap__free_with(&stream->stacks, arriving__free);
 }

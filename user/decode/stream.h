@@ -14,8 +14,9 @@
 struct stream {
 	struct catalog *catalog;
 	struct sink *sink;
-	u64 now;		/* of the last event */
-	struct pricing pricing; /* for EVENT_START */
+	u64 now;		 /* of the last event */
+	struct pricing pricing;	 /* for EVENT_START */
+	struct profile *pending; /* aggregated calls, since the last snapshot */
 
 	struct hashmap images;	  /* number -> struct known_image */
 	struct known_image *last; /* the one that was looked up last */

@@ -18,17 +18,6 @@ struct texts *texts__take(struct hashmap *arriving, u32 function)
 	return hashmap__remove(arriving, function) ?: xnew(struct texts);
 }
 
-struct strbuf texts__take_argv(struct hashmap *arriving)
-{
-	cleanup(texts__free) struct texts *texts = texts__take(arriving, 0);
-	struct strbuf argv = texts->parts[TEXT_ARGV].bytes;
-
-	if (texts->parts[TEXT_ARGV].cut)
-		strbuf__puts(&argv, "...");
-	texts->parts[TEXT_ARGV].bytes = (struct strbuf){};
-	return argv;
-}
-
 void texts__free(struct texts *texts)
 {
 	for (int i = 0; i < NR_TEXT_PARTS; i++)

@@ -16,12 +16,9 @@ struct texts {
 	struct raw_text parts[NR_TEXT_PARTS];
 };
 
-/* `arriving` maps a function's number to its texts. */
+/* `arriving` maps a function's number to its texts; 0 stands for a command line. */
 void texts__add(struct hashmap *arriving, const struct text_record *piece);
 struct texts *texts__take(struct hashmap *arriving, u32 function);
-
-/* The argv that was sent for an image that has just begun. */
-struct strbuf texts__take_argv(struct hashmap *arriving);
 
 void texts__free(struct texts *texts);
 DEFINE_CLEANUP(struct texts *, texts__free)

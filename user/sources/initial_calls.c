@@ -18,11 +18,6 @@ struct initial_call {
 	struct node_stats given;
 };
 
-struct initial_calls {
-	struct profile *pending;
-	u64 now;
-};
-
 static int find(struct source_state *self, struct known_image *image)
 {
 	scoped(vec__release) initial_stack_list stacks = {};
@@ -40,7 +35,7 @@ static int find(struct source_state *self, struct known_image *image)
 static void add_to_stack(struct source_state *self, const struct known_image *image,
 			 const struct initial_stack *initial, const struct node_stats *stats)
 {
-	struct profile *pending = ((struct initial_calls *)self->own)->pending;
+	struct profile *pending = self->stream->pending;
 	struct stack stack = catalog__stack(pending->catalog, initial->stack);
 	struct profile_root *root =
 		profile__root(pending, initial->pid, self->opts->per_thread ? initial->tid : 0);
@@ -105,8 +100,7 @@ static bool read_thread(void *context, const void *key, const void *value)
 
 	if (call) {
 		call->has_switched = true;
-		call->off_cpu_ns =
-			thread__off_cpu_ns(thread, ((struct initial_calls *)self->own)->now);
+		call->off_cpu_ns = thread__off_cpu_ns(thread, *(u64 *)self->own);
 	}
 	return false;
 }
@@ -125,7 +119,7 @@ static int gather(struct source_state *self, u64 now)
 
 	if (!is_any_unprobed(self))
 		return 0;
-	((struct initial_calls *)self->own)->now = now;
+	*(u64 *)self->own = now;
 	err = bpf_map__visit(self->programs->bpf->maps.threads, read_thread, self);
 	hashmap__for_each(&self->threads, entry) {
 		struct initial_call *call = entry->pointer;
@@ -137,27 +131,11 @@ static int gather(struct source_state *self, u64 now)
 	return err;
 }
 
-static int deliver(struct source_state *self, struct profile *profile)
-{
-	struct initial_calls *own = self->own;
-
-	profile__merge(profile, own->pending);
-	profile__free(own->pending);
-	own->pending = profile__new(self->stream->catalog);
-	return 0;
-}
-
 static void keep(struct source_state *self)
 {
-	profile__keep(((struct initial_calls *)self->own)->pending);
 	hashmap__for_each(&self->threads, entry)
 		catalog__keep_stack(self->stream->catalog,
 				    ((struct initial_call *)entry->pointer)->initial.stack);
-}
-
-static void release(void *state)
-{
-	profile__free_guard(&((struct initial_calls *)state)->pending);
 }
 
 static bool choose(struct source_state *self, struct programs *programs)
@@ -165,7 +143,6 @@ static bool choose(struct source_state *self, struct programs *programs)
 	if (!capture_opts__aggregates(self->opts) || self->opts->target.command)
 		return false;
 	programs->config.finds_sleepers = true;
-	((struct initial_calls *)self->own)->pending = profile__new(self->stream->catalog);
 	return true;
 }
 
@@ -177,7 +154,6 @@ const struct source initial_calls_source = {
 	.sweep = gather,
 	.finish = gather,
 	.keep = keep,
-	.snapshot = deliver,
-	.own = { sizeof(struct initial_calls), release },
+	.own = { sizeof(u64) }, /* the time of the reading */
 	.thread = { sizeof(struct initial_call) },
 };

@@ -65,32 +65,28 @@ static int examined(struct source_state *self, struct message *message)
 					: sources__call(self->all, found, image);
 }
 
-static int tell_lifted(struct source_state *self, struct known_image *image,
-		       const struct burst *burst, u64 now)
-{
-	return image ? sources__call(self->all, lifted, image, burst, now) : 0;
-}
-
 int lifecycle__receive(struct source_state *self, struct message *message)
 {
 	struct known_image *image = images__find(self->stream, message->image);
+	u64 now = message->ts;
 
-	switch (message->kind) {
-	case MESSAGE_EXAMINED:
+	if (message->kind == MESSAGE_EXAMINED)
 		return examined(self, message);
-	case MESSAGE_GONE:
-		images__retire(self->stream, message->image, message->ts);
-		break;
-	case MESSAGE_LIFTED:
-		return gaps__open(self->stream, image, message->ts, message->cause)
-			       ?: tell_lifted(self, image, &message->burst, message->ts);
-	case MESSAGE_RESUMED:
-		return gaps__close(self->stream, image, message->ts)
-			       ?: tell_lifted(self, image, NULL, message->ts);
-	case MESSAGE_EVENT:
-		break;
+	if (message->kind == MESSAGE_EVENT)
+		return announce(self, message);
+	if (!image)
+		return 0;
+	if (message->kind == MESSAGE_LIFTED)
+		return gaps__open(self->stream, image, now, message->cause)
+			       ?: sources__call(self->all, lifted, image, &message->burst, now);
+	if (message->kind == MESSAGE_RESUMED)
+		return gaps__close(self->stream, image, now)
+			       ?: sources__call(self->all, lifted, image, NULL, now);
+	if (!image->gone_ns) {
+		image->gone_ns = now;
+		vec__push(&self->stream->gone, image->number);
 	}
-	return message->event ? announce(self, message) : 0;
+	return 0;
 }
 
 /* Only when its image ends is it certain that a program will not load an interpreter. */
@@ -174,7 +170,8 @@ static int decode_exec(struct source_state *self, const struct record *record, s
 	struct known_image *old =
 		images__find(self->stream, ((const struct exec_record *)record)->old_image);
 	struct known_image *image = images__add(self->stream, record->who.image, record->who.pid);
-	scoped(strbuf__free) struct strbuf raw = texts__take_argv(&image->texts);
+	cleanup(texts__free) struct texts *texts = texts__take(&image->texts, 0);
+	struct strbuf *raw = &texts->parts[TEXT_ARGV].bytes;
 	scoped(strbuf__free) struct strbuf words = {}, command = {};
 	struct event event = event_for(EVENT_EXEC, record);
 
@@ -188,10 +185,12 @@ static int decode_exec(struct source_state *self, const struct record *record, s
 	if (self->programs->config.scope != SCOPE_TREE)
 		spaces__exit(&self->stream->spaces, record->who.pid);
 
-	command_line__put(&command, raw.data, raw.len, ' ');
+	if (texts->parts[TEXT_ARGV].cut)
+		strbuf__puts(raw, "...");
+	command_line__put(&command, raw->data, raw->len, ' ');
 	set_command(image, strbuf__str(&command));
-	command_line__put(&words, raw.data, raw.len, '\0');
-	event.exec.argv = (struct word_list){ strbuf__str(&words), raw.len ? words.len + 1 : 0 };
+	command_line__put(&words, raw->data, raw->len, '\0');
+	event.exec.argv = (struct word_list){ strbuf__str(&words), raw->len ? words.len + 1 : 0 };
 	return end_thread(self, record) ?: end_image(self, old, record->ts) ?: stream__push(self->stream, &event);
 }
 

@@ -205,3 +205,14 @@ const struct source samples_source = {
 	.own = { sizeof(u64) },
 	.thread = { sizeof(struct idler) },
 };
+
+static bool choose_fallback(struct source_state *self, struct programs *programs)
+{
+	return self->opts->call_mode == CALLS_EXACT;
+}
+
+/* In a capture of exact calls, the samples of the processes that attach/fallback.h is about. */
+const struct source fallback_samples_source = {
+	.choose = choose_fallback,
+	.decode = { [RECORD_SAMPLE] = decode },
+};

@@ -14,7 +14,7 @@ struct taken_evidence {
 
 struct taken {
 	struct node_key key;
-	node_ref ref;		   /* in `pending`, or 0 */
+	node_ref ref;		   /* in the stream's `pending`, or 0 */
 	struct node_stats ended;   /* as last read from the map */
 	struct node_stats running; /* as last read from the shadow stacks */
 	struct node_stats given;
@@ -26,7 +26,6 @@ struct taken {
 struct tree_reader {
 	struct stream *stream;
 	u64 min_duration_ns;
-	struct profile *pending;
 	struct hashmap nodes;	/* id -> struct taken */
 	struct hashmap off_cpu; /* image and call stack -> its thread's time off the CPU */
 	VEC(struct taken *) path;
@@ -44,11 +43,8 @@ static void release(void *state)
 {
 	struct tree_reader *reader = state;
 
-	hashmap__for_each(&reader->nodes, entry)
-		taken__free(entry->pointer);
-	hashmap__drop(&reader->nodes);
+	hashmap__free_with(&reader->nodes, taken__free);
 	vec__free(&reader->path);
-	profile__free_guard(&reader->pending);
 }
 
 static bool is_outermost(const struct taken *taken)
@@ -72,7 +68,7 @@ static node_ref place(struct tree_reader *reader, struct taken *taken)
 			vec__push(&reader->path, taken);
 		if (!ref && is_outermost(taken)) {
 			struct profile_root *root =
-				profile__root(reader->pending, image->python.pid,
+				profile__root(reader->stream->pending, image->python.pid,
 					      taken->key.parent & ~THREAD_ROOT);
 
 			root->label = catalog__add_string(reader->stream->catalog, image->command);
@@ -82,7 +78,7 @@ static node_ref place(struct tree_reader *reader, struct taken *taken)
 	while (reader->path.len) {
 		taken = reader->path.items[--reader->path.len];
 		ref = taken->ref = profile__child(
-			reader->pending, ref,
+			reader->stream->pending, ref,
 			image__function_ref(reader->stream, image, taken->key.function), 0);
 	}
 	return ref;
@@ -163,8 +159,9 @@ static void take_bucket(struct tree_reader *reader, struct taken *taken, u32 buc
 	if (!grown || !place(reader, taken))
 		return;
 	latency__add_to_bucket(&taken->latency, bucket, grown);
-	latency__add_to_bucket(&profile__node(reader->pending, taken->ref)->latency, bucket, grown);
-	profile__add(reader->pending, taken->ref, &extremes, NULL);
+	latency__add_to_bucket(&profile__node(reader->stream->pending, taken->ref)->latency, bucket,
+			       grown);
+	profile__add(reader->stream->pending, taken->ref, &extremes, NULL);
 }
 
 static bool read_latency(void *context, const void *key, const void *value)
@@ -251,7 +248,7 @@ static void give(struct tree_reader *reader, struct taken *taken)
 
 	*running = (struct node_stats){};
 	if ((more.calls || more.resumes || more.total_ns) && place(reader, taken)) {
-		profile__add(reader->pending, taken->ref, &more, NULL);
+		profile__add(reader->stream->pending, taken->ref, &more, NULL);
 		taken->given = given;
 	}
 }
@@ -279,7 +276,7 @@ static void give_evidence(struct tree_reader *reader, struct taken *taken)
 
 		if (!ref)
 			continue;
-		profile__add_evidence(reader->pending, ref, kind, &more);
+		profile__add_evidence(reader->stream->pending, ref, kind, &more);
 		each->given = each->read;
 	}
 }
@@ -319,9 +316,9 @@ static int deliver(struct source_state *self, struct profile *profile)
 {
 	struct tree_reader *reader = self->own;
 
-	profile__merge(profile, reader->pending);
-	profile__free(reader->pending);
-	reader->pending = profile__new(reader->stream->catalog);
+	profile__merge(profile, reader->stream->pending);
+	profile__free(reader->stream->pending);
+	reader->stream->pending = profile__new(reader->stream->catalog);
 	hashmap__for_each(&reader->nodes, entry)
 		((struct taken *)entry->pointer)->ref = 0;
 	return 0;
@@ -329,7 +326,7 @@ static int deliver(struct source_state *self, struct profile *profile)
 
 static void keep(struct source_state *self)
 {
-	profile__keep(((struct tree_reader *)self->own)->pending);
+	profile__keep(self->stream->pending);
 }
 
 static bool choose(struct source_state *self, struct programs *programs)
@@ -343,8 +340,9 @@ static bool choose(struct source_state *self, struct programs *programs)
 	}
 	programs->config.exact = programs->config.aggregate = programs->switches = true;
 	programs->config.per_thread = self->opts->per_thread;
-	*reader = (struct tree_reader){ self->stream, programs->config.min_duration_ns,
-					.pending = profile__new(self->stream->catalog) };
+	reader->stream = self->stream;
+	reader->min_duration_ns = programs->config.min_duration_ns;
+	self->stream->pending = profile__new(self->stream->catalog);
 	return true;
 }
 

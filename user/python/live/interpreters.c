@@ -80,9 +80,7 @@ struct interpreter_cache *interpreter_cache__new(enum probe_source wish)
 
 void interpreter_cache__free(struct interpreter_cache *cache)
 {
-	hashmap__for_each(&cache->files, entry)
-		interpreter__put(entry->pointer);
-	hashmap__drop(&cache->files);
+	hashmap__free_with(&cache->files, interpreter__put);
 	free(cache);
 }
 

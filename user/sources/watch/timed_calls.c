@@ -262,9 +262,7 @@ void timed_calls__release(void *state)
 {
 	struct watch_state *watch = state;
 
-	hashmap__for_each(&watch->calls, entry)
-		open_call__free(entry->pointer);
-	hashmap__drop(&watch->calls);
+	hashmap__free_with(&watch->calls, open_call__free);
 	hashmap__drop(&watch->choices);
 	hashmap__drop(&watch->own);
 	picker__free(&watch->pickers[0]);
