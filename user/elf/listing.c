@@ -44,8 +44,6 @@ struct listing *listing__new(struct elf_file *elf)
 
 void listing__free(struct listing *listing)
 {
-	if (!listing)
-		return;
 	vec__free(&listing->parts);
 	vec__free(&listing->insns);
 	vec__free(&listing->jumps);
@@ -261,17 +259,7 @@ const struct insn *listing__taken(const struct listing *listing, const struct in
 /* How many jumps lead to an address below this one. */
 static size_t jumps_below(const struct listing *listing, u64 address)
 {
-	size_t low = 0, high = listing->jumps.len;
-
-	while (low < high) {
-		size_t middle = (low + high) / 2;
-
-		if (listing->jumps.items[middle].target < address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vec__count_while(&listing->jumps, jump, jump->target < address);
 }
 
 static size_t jumps_to(const struct listing *listing, const struct insn *insn)
@@ -316,4 +304,14 @@ bool listing__is_exit(const struct listing *listing, const struct insn *insn)
 {
 	return insn->flow == FLOW_RETURN || (is_jump(insn) && !part_at(listing, insn->target)) ||
 	       (insn->flow == FLOW_INDIRECT && insn->source.kind == OPERAND_GLOBAL);
+}
+
+struct listing *listing__of_function(struct elf_file *elf, u64 address)
+{
+	cleanup(listing__free) struct listing *listing = listing__new(elf);
+
+	if (listing__add(listing, address, LIST_FUNCTION))
+		return NULL;
+	listing__finish(listing);
+	return take(listing);
 }

@@ -25,6 +25,9 @@ enum listing_scope {
 int listing__add(struct listing *listing, u64 address, enum listing_scope scope);
 void listing__finish(struct listing *listing);
 
+/* All three for one function; NULL if that fails. */
+struct listing *listing__of_function(struct elf_file *elf, u64 address);
+
 /* The instruction that starts at the address, or NULL. */
 const struct insn *listing__at(const struct listing *listing, u64 address);
 

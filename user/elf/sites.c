@@ -11,7 +11,7 @@
 #define MAX_PROLOGUE	 32 /* instructions */
 #define MAX_CANDIDATES	 32
 
-static int site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
+int elf_file__site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
 {
 	if (!insn->probeable || !elf_file__offset_of(elf, insn->address, offset))
 		return fail(-ENOTSUP, "the kernel cannot probe the instruction at %#" PRIx64,
@@ -22,7 +22,7 @@ static int site_of(struct elf_file *elf, const struct insn *insn, u64 *offset)
 static int add_site(struct elf_file *elf, const struct insn *insn, address_vec *offsets)
 {
 	u64 offset;
-	int err = site_of(elf, insn, &offset);
+	int err = elf_file__site_of(elf, insn, &offset);
 
 	if (!err)
 		vec__push(offsets, offset);
@@ -94,7 +94,7 @@ int elf_file__entry_site(struct elf_file *elf, u64 address, u64 *offset)
 
 	return elf_file__entry_insn(elf, address,
 				    elf_file__isa(elf)->all_arguments | 1U << INSN_REG_STACK, &insn)
-		       ?: site_of(elf, &insn, offset);
+		       ?: elf_file__site_of(elf, &insn, offset);
 }
 
 /* Does the stack pointer move in the straight run of code that ends at the instruction? */
@@ -148,14 +148,10 @@ static int add_exits(struct elf_file *elf, struct listing *listing, address_vec 
 
 int elf_file__exit_sites(struct elf_file *elf, u64 address, address_vec *offsets)
 {
-	cleanup(listing__free) struct listing *listing = listing__new(elf);
+	cleanup(listing__free) struct listing *listing = listing__of_function(elf, address);
 	size_t len = offsets->len;
-	int err = listing__add(listing, address, LIST_FUNCTION);
+	int err = listing ? add_exits(elf, listing, offsets) : -ENOTSUP;
 
-	if (err)
-		return err;
-	listing__finish(listing);
-	err = add_exits(elf, listing, offsets);
 	if (err)
 		offsets->len = len;
 	return err;
@@ -172,7 +168,7 @@ int elf_file__usdt_site(struct elf_file *elf, const struct elf_usdt *usdt, u64 *
 	if (!elf_range__has(elf_file__named_section(elf, ".probes"), usdt->semaphore) ||
 	    !elf_file__offset_of(elf, usdt->semaphore, semaphore))
 		return fail(-ENOTSUP, "the note for %s points at no semaphore", usdt->name);
-	return site_of(elf, &insn, offset);
+	return elf_file__site_of(elf, &insn, offset);
 }
 
 static int add_entry_site(struct elf_file *elf, u64 address, address_vec *offsets)

@@ -7,6 +7,9 @@
 
 #include "elf/elf.h"
 
+/* The site of one instruction. Fails with -ENOTSUP if the kernel cannot probe it. */
+int elf_file__site_of(struct elf_file *elf, const struct insn *insn, u64 *offset);
+
 /*
  * The site for the entry of the function at `address`, where its arguments and the stack pointer
  * are still as the caller left them. Fails with -ENOTSUP if the kernel cannot probe it.

@@ -25,30 +25,21 @@ static bool capable(unsigned int capability)
 	return data[CAP_TO_INDEX(capability)].effective & CAP_TO_MASK(capability);
 }
 
-static const struct bpf_insn return_zero[] = {
-	{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
-	{ .code = BPF_JMP | BPF_EXIT },
-};
-
-/* For uprobes. */
-static int load_empty_program(u32 attach_type, u32 flags)
+static int load_empty_program(enum bpf_prog_type type, u32 attach_type, u32 flags)
 {
+	static const struct bpf_insn code[] = {
+		{ .code = BPF_ALU64 | BPF_MOV | BPF_K },
+		{ .code = BPF_JMP | BPF_EXIT },
+	};
 	LIBBPF_OPTS(bpf_prog_load_opts, opts, .expected_attach_type = attach_type,
 		    .prog_flags = flags);
 
-	return bpf_prog_load(BPF_PROG_TYPE_KPROBE, NULL, "GPL", return_zero,
-			     ARRAY_SIZE(return_zero), &opts);
-}
-
-static int load_tracepoint_program(void)
-{
-	return bpf_prog_load(BPF_PROG_TYPE_RAW_TRACEPOINT, NULL, "GPL", return_zero,
-			     ARRAY_SIZE(return_zero), NULL);
+	return bpf_prog_load(type, NULL, "GPL", code, ARRAY_SIZE(code), &opts);
 }
 
 bool features__has_tracepoint(const char *name)
 {
-	cleanup(close) int program = load_tracepoint_program();
+	cleanup(close) int program = load_empty_program(BPF_PROG_TYPE_RAW_TRACEPOINT, 0, 0);
 	cleanup(close) int link = program < 0 ? program : bpf_raw_tracepoint_open(name, program);
 
 	return link >= 0;
@@ -68,7 +59,7 @@ int features__btf(void)
 
 int features__bpf(void)
 {
-	cleanup(close) int program = load_tracepoint_program();
+	cleanup(close) int program = load_empty_program(BPF_PROG_TYPE_RAW_TRACEPOINT, 0, 0);
 	int err;
 
 	if (program >= 0)
@@ -119,7 +110,7 @@ int features__kernel_reads(void)
 
 int features__sleepable_uprobes(void)
 {
-	cleanup(close) int program = load_empty_program(0, BPF_F_SLEEPABLE);
+	cleanup(close) int program = load_empty_program(BPF_PROG_TYPE_KPROBE, 0, BPF_F_SLEEPABLE);
 	struct utsname system;
 
 	if (program >= 0)
@@ -138,7 +129,8 @@ int features__sleepable_uprobes(void)
  */
 int features__multi_links(void)
 {
-	cleanup(close) int program = load_empty_program(ATTACH_UPROBE_MULTI, 0);
+	cleanup(close) int program =
+		load_empty_program(BPF_PROG_TYPE_KPROBE, ATTACH_UPROBE_MULTI, 0);
 	u64 offset = 0;
 	struct multi_link link = { .path = "/", .offsets = &offset, .count = 1 };
 

@@ -65,8 +65,6 @@ int rings__open(const struct bpf_object *object, struct rings **rings)
 	err = add_ring(*rings, bpf_object__find_map_by_name(object, "quiet_ring"));
 	for (int i = 0; !err && i < MIN(libbpf_num_possible_cpus(), NR_BUSY_RINGS); i++)
 		err = add_ring(*rings, rings__busy_map(object, i));
-	if (err)
-		rings__free(take(*rings));
 	return err;
 }
 

@@ -13,6 +13,7 @@ struct rings;
 
 struct bpf_map *rings__busy_map(const struct bpf_object *object, int index);
 
+/* They are to be freed even if it fails. */
 int rings__open(const struct bpf_object *object, struct rings **rings);
 void rings__free(struct rings *rings);
 

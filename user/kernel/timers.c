@@ -130,12 +130,6 @@ static void plan_round(struct timers *timers)
 	*timers->opts.weight_ns = timers->period_ns + discarded_ns / timers->ticks;
 }
 
-static void set_periods(struct timers *timers)
-{
-	vec__for_each(&timers->open, timer)
-		ioctl(timer->fd, PERF_EVENT_IOC_PERIOD, &timers->period_ns);
-}
-
 /* Timers that cannot be opened are tried again in the next round. */
 static void follow_cpus(struct timers *timers)
 {
@@ -163,7 +157,8 @@ static void *run_rounds(void *opaque)
 	while (wait_out_round(timers)) {
 		follow_cpus(timers);
 		plan_round(timers);
-		set_periods(timers);
+		vec__for_each(&timers->open, timer)
+			ioctl(timer->fd, PERF_EVENT_IOC_PERIOD, &timers->period_ns);
 	}
 	return NULL;
 }

@@ -6,7 +6,6 @@
 #include "proc/proc.h"
 #include "python/dump/contents.h"
 #include "python/dump/locals.h"
-#include "python/live/arguments.h"
 #include "python/live/lines.h"
 #include "python/live/names.h"
 #include "python/live/namesakes.h"

@@ -59,7 +59,7 @@ static bool explain_gil(const struct futex_wait *wait, u64 futex, struct blocker
 		*blocker = (struct blocker){ .kind = BLOCKER_GIL };
 		vec__for_each(wait->states, state)
 			if (state->tid != wait->tid &&
-			    state->tstate == py_thread__gil_holder(wait->remote, own))
+			    state->tstate == interp__gil_holder(wait->remote, own->interp))
 				blocker->holder_tid = state->tid;
 		return true;
 	}

@@ -48,7 +48,7 @@ const char *greenlets__find(struct remote *remote, const py_thread_list *states,
 		return "greenlets are listed from greenlet 2.0 on";
 	vec__push(&types, type);
 	add_subclasses(remote, &types);
-	if (heap__find_any(remote, types.items, types.len, found))
+	if (heap__find(remote, types.items, types.len, found))
 		return "greenlets are missing: the process's pages cannot be listed";
 	return NULL;
 }

@@ -20,3 +20,15 @@ u32 locals__count(struct remote *remote, const struct raw_frame *frame);
 
 /* Whatever is in a slot of either kind. */
 u64 locals__slot(struct remote *remote, const struct raw_frame *frame, u64 index);
+
+struct argument {
+	char *name;
+	char *value; /* as repr__put() gives it */
+	char *json;  /* as repr__put_json() does */
+};
+
+typedef VEC(struct argument) argument_list;
+
+/* Those of the call, as its frame holds them now. */
+void arguments__read(struct remote *remote, const struct raw_frame *frame, argument_list *out);
+void arguments__free(argument_list *arguments);

@@ -199,7 +199,8 @@ static void add_thread(struct stack_reading *reading, u32 tid, const thread_name
 int process_snapshot__take(struct process_snapshot *snapshot, const struct py_process *process)
 {
 	scoped(stack_reading__free) struct stack_reading reading = {
-		snapshot, .remote = remote__open(process)
+		snapshot, remote__open(process),
+		.reader = { &reading.remote, &snapshot->strings, .details = snapshot->details }
 	};
 	scoped(thread_names__free) thread_name_list names = {};
 	scoped(vec__release) pid_list tids = {};
@@ -211,9 +212,6 @@ int process_snapshot__take(struct process_snapshot *snapshot, const struct py_pr
 	if (err)
 		return err;
 	snapshot->process = process;
-	reading.reader = (struct frame_reader){ .remote = &reading.remote,
-						.strings = &snapshot->strings,
-						.details = snapshot->details };
 	vec__for_each(&tids, tid)
 		add_thread(&reading, *tid, &names);
 	return remote__check(&reading.remote);

@@ -2,7 +2,7 @@
 /* A frame as it is shown. Its function and file are interned. */
 #pragma once
 
-#include "python/live/frames.h"
+#include "python/dump/locals.h"
 #include "python/live/live.h"
 
 struct source_frame {

@@ -91,13 +91,6 @@ static u32 sole_peer(const pid_list *peers, const pid_list *fellows)
 	return found;
 }
 
-static u32 only_other(const pid_list *peers, u32 own)
-{
-	pid_list fellows = { &own, 1, 1 };
-
-	return sole_peer(peers, &fellows);
-}
-
 /* The kernel wakes one of those that wait at an end, and that one wakes the next. */
 static bool any_runs(const pid_list *pids)
 {
@@ -112,7 +105,7 @@ static bool any_runs(const pid_list *pids)
 	return false;
 }
 
-static void find_other_end(struct system_wait *wait, const struct opener *own, struct file_id other)
+static void find_other_end(struct system_wait *wait, struct file_id other)
 {
 	scoped(vec__release) pid_list peers = {}, fellows = {};
 	bool is_pipe = wait->blocker.kind == BLOCKER_PIPE, writes = wait->blocker.writes;
@@ -127,10 +120,11 @@ static void find_other_end(struct system_wait *wait, const struct opener *own, s
 		if (is_pipe && mode != (writes ? O_RDONLY : O_WRONLY))
 			vec__push(&fellows, opener->pid);
 	}
-	wait->blocker.holder_pid = sole_peer(&peers, &fellows) ?: only_other(&peers, own->pid);
+	wait->blocker.holder_pid =
+		sole_peer(&peers, &fellows) ?: sole_peer(&peers, &(pid_list){ &wait->pid, 1, 1 });
 	/* Who reads from an end that he can write to may be waiting for a signal's handler. */
 	vec__for_each(&peers, peer)
-		complete &= writes || *peer != own->pid;
+		complete &= writes || *peer != wait->pid;
 	if (!complete || (wait->view->is_thorough && any_runs(&fellows)))
 		return;
 	vec__for_each(&peers, peer)
@@ -147,7 +141,7 @@ static void explain_socket(struct system_wait *wait, const struct opener *own)
 	if (path.len)
 		wait->blocker.name = intern__text(wait->view->strings, path.data);
 	if (peer)
-		find_other_end(wait, own, (struct file_id){ own->id.device, peer });
+		find_other_end(wait, (struct file_id){ own->id.device, peer });
 	/* A client of a server may have set a timeout, which cannot be seen. */
 	wait->releasers->len = path.len ? 0 : wait->releasers->len;
 }
@@ -161,7 +155,7 @@ static void explain_descriptor(struct system_wait *wait, u32 descriptor)
 	if (S_ISSOCK(type))
 		explain_socket(wait, &own);
 	if (S_ISFIFO(type))
-		find_other_end(wait, &own, own.id);
+		find_other_end(wait, own.id);
 	/* Anyone may yet open one that has a path. */
 	if (S_ISFIFO(type) && !text__starts_with(wait->blocker.name, "pipe:"))
 		wait->releasers->len = 0;

@@ -200,15 +200,13 @@ static int compare_names(const void *left, const void *right)
 int task_list__take(struct task_list *list, const struct py_process *process)
 {
 	scoped(task_reading__free) struct task_reading reading = {
-		list, .remote = remote__open_for_all(process)
+		list, remote__open_for_all(process),
+		.reader = { &reading.remote, &list->strings, .details = list->details }
 	};
 	int err = threads__list(&reading.remote, &reading.states);
 
 	if (err)
 		return err;
-	reading.reader = (struct frame_reader){ .remote = &reading.remote,
-						.strings = &list->strings,
-						.details = list->details };
 	add_tasks(&reading);
 	vec__sort(&list->all, compare_names);
 	link_tasks(&reading);

@@ -39,9 +39,7 @@ static u64 bit_of(u64 address)
 
 static bool has(const struct hashmap *bitmap, u64 address)
 {
-	const struct hashmap_entry *word = hashmap__find(bitmap, address / GRAIN / 64);
-
-	return word && word->value & bit_of(address);
+	return hashmap__value(bitmap, address / GRAIN / 64) & bit_of(address);
 }
 
 static bool is_marked(const struct walk *walk, const struct census *census, u64 address)

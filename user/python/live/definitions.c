@@ -38,7 +38,6 @@ static const char *module_of(struct search *search, u64 globals)
 	struct strbuf name = {};
 
 	if (!known->pointer) {
-		strbuf__puts(&name, "");
 		string__put(search->remote, dict__get(search->remote, globals, "__name__"), &name);
 		known->pointer = strbuf__detach(&name);
 	}
@@ -134,11 +133,10 @@ static u64 visit_modules(struct search *search)
 
 static void visit_function(struct search *search, u64 function)
 {
-	const struct hashmap_entry *class = hashmap__find(&search->classes, function);
 	struct remote *remote = search->remote;
 	struct definition own = { remote__word(remote, function, remote->offsets->function_code),
 				  remote__word(remote, function, remote->offsets->function_globals),
-				  function, class ? class->value : 0 };
+				  function, hashmap__value(&search->classes, function) };
 
 	if (object__type_flags(remote, own.globals) & TYPE_IS_DICT)
 		visit_code(search, own, true);
@@ -166,7 +164,7 @@ bool definitions__find(struct remote *remote, definition_test wanted, void *cont
 	scoped(search__free) struct search search = { remote, wanted, context, .found = found };
 	scoped(vec__release) object_list functions = {};
 	u64 function_type = visit_modules(&search);
-	int err = function_type ? heap__find(remote, function_type, &functions) : 0;
+	int err = function_type ? heap__find(remote, &function_type, 1, &functions) : 0;
 
 	vec__for_each(&functions, function) {
 		visit_function(&search, *function);

@@ -56,7 +56,7 @@ static void scan_region(struct scan *scan, const struct region *region)
 		scan_batch(scan, at, MIN((region->end - at) / ARCH_PAGE_SIZE, BATCH_PAGES));
 }
 
-int heap__find_any(const struct remote *remote, const u64 *types, size_t count, object_list *found)
+int heap__find(const struct remote *remote, const u64 *types, size_t count, object_list *found)
 {
 	cleanup(close) int pagemap = proc__open(remote->tid, "pagemap");
 	cleanup(close) int memory = proc__open(remote->tid, "mem");
@@ -75,9 +75,4 @@ int heap__find_any(const struct remote *remote, const u64 *types, size_t count, 
 		scan_region(&scan, region);
 	hashmap__drop(&scan.types);
 	return err;
-}
-
-int heap__find(const struct remote *remote, u64 type, object_list *found)
-{
-	return heap__find_any(remote, &type, 1, found);
 }

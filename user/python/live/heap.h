@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* Finds the objects of one type by going through a process's memory, whatever refers to them. */
+/* Finds the objects of some types by going through a process's memory, whatever refers to them. */
 #pragma once
 
 #include "python/live/remote.h"
@@ -10,7 +10,4 @@ typedef VEC(u64) object_list;
  * Appends what looks like such an object, and has references. It reads only pages that are
  * resident, and leaves shared those that are.
  */
-int heap__find(const struct remote *remote, u64 type, object_list *found);
-
-/* The same for several types at once. */
-int heap__find_any(const struct remote *remote, const u64 *types, size_t count, object_list *found);
+int heap__find(const struct remote *remote, const u64 *types, size_t count, object_list *found);

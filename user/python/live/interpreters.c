@@ -49,7 +49,7 @@ struct interpreter *interpreter__get(struct interpreter *interpreter)
 	return interpreter;
 }
 
-void interpreter__put(struct interpreter *interpreter)
+static void interpreter__put(struct interpreter *interpreter)
 {
 	struct known_file *file = file_of(interpreter);
 

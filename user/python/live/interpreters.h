@@ -31,7 +31,6 @@ void interpreter_cache__expect(struct interpreter_cache *cache, const char *path
 
 /* Takes another reference, as for the forked child of a process. */
 struct interpreter *interpreter__get(struct interpreter *interpreter);
-void interpreter__put(struct interpreter *interpreter);
 
 /* Drops the reference, if it has one. */
 void py_process__release(struct py_process *process);

@@ -31,13 +31,3 @@ bool py_process__task_name(const struct py_process *process, u32 tid, struct str
 /* Whether asyncio has a running loop for the thread, whoever implements that loop. */
 bool py_process__runs_asyncio(const struct py_process *process, u32 tid);
 bool py_process__uses_gevent(const struct py_process *process);
-
-struct argument {
-	char *name;
-	char *value; /* as repr__put() gives it */
-	char *json;  /* as repr__put_json() does */
-};
-
-typedef VEC(struct argument) argument_list;
-
-void arguments__free(argument_list *arguments);

@@ -54,14 +54,14 @@ static u32 find_tid(struct lister *lister, u64 tstate, u64 pthread)
 	static const u32 tid_offsets[] = { ARCH_TID_OFFSETS };
 	struct remote *remote = lister->remote;
 	u32 native_id = remote__u32(remote, tstate, remote->offsets->tstate_native_id);
-	struct hashmap_entry *entry = hashmap__find(&lister->tids, native_id);
+	u32 tid = hashmap__value(&lister->tids, native_id);
 
-	for (size_t i = 0; !entry && i < ARRAY_SIZE(tid_offsets); i++)
-		entry = hashmap__find(&lister->tids, remote__u32(remote, pthread, tid_offsets[i]));
-	return entry ? entry->value : 0;
+	for (size_t i = 0; !tid && i < ARRAY_SIZE(tid_offsets); i++)
+		tid = hashmap__value(&lister->tids, remote__u32(remote, pthread, tid_offsets[i]));
+	return tid;
 }
 
-static u64 gil_holder(struct remote *remote, u64 interp)
+u64 interp__gil_holder(struct remote *remote, u64 interp)
 {
 	const struct py_layout *layout = remote->layout;
 	u64 gil = remote__word(remote, interp, layout->interp_gil);
@@ -71,11 +71,6 @@ static u64 gil_holder(struct remote *remote, u64 interp)
 	if ((s32)remote__u32(remote, gil, layout->gil_locked) <= 0)
 		return 0;
 	return remote__word(remote, gil, remote->offsets->gil_holder);
-}
-
-u64 py_thread__gil_holder(struct remote *remote, const struct py_thread *thread)
-{
-	return gil_holder(remote, thread->interp);
 }
 
 bool threads__is_alive(struct remote *remote, u64 ident)
@@ -122,7 +117,7 @@ static void list_interp(struct lister *lister, u64 interp, py_thread_list *threa
 {
 	struct remote *remote = lister->remote;
 	const struct py_layout *layout = remote->layout;
-	u64 holder = gil_holder(remote, interp);
+	u64 holder = interp__gil_holder(remote, interp);
 
 	for (u64 tstate = remote__word(remote, interp, layout->interp_threads);
 	     visit(lister, tstate); tstate = remote__word(remote, tstate, layout->tstate_next)) {
@@ -162,58 +157,37 @@ int threads__list(struct remote *remote, py_thread_list *threads)
 }
 
 /* The threading._active of one interpreter. */
-struct thread_namer {
-	u64 interp;
-	struct hashmap by_ident;
-};
-
-static void index_threads(struct thread_namer *namer, struct remote *remote, u64 interp)
+static void index_threads(struct remote *remote, u64 interp, struct hashmap *by_ident)
 {
 	u64 active = interp__module_global(remote, interp, "threading", "_active");
 	struct dict_cursor cursor = dict__open(remote, active);
 	__int128 ident;
 
-	hashmap__drop(&namer->by_ident);
-	*namer = (struct thread_namer){ .interp = interp };
+	hashmap__drop(by_ident);
 	while (dict__next(remote, &cursor))
 		if (int__value(remote, cursor.key, &ident))
-			hashmap__slot(&namer->by_ident, (u64)ident)->value = cursor.value;
-}
-
-static bool thread_namer__put(struct thread_namer *namer, struct remote *remote,
-			      const struct py_thread *thread, struct strbuf *name)
-{
-	const char *attribute = remote->plan->version.major == 2 ? "_Thread__name" : "_name";
-	struct hashmap_entry *entry;
-
-	if (namer->interp != thread->interp)
-		index_threads(namer, remote, thread->interp);
-	entry = hashmap__find(&namer->by_ident, thread->ident);
-	return entry &&
-	       string__put(remote, object__attribute(remote, entry->value, attribute), name);
-}
-
-static void thread_namer__free(struct thread_namer *namer)
-{
-	hashmap__drop(&namer->by_ident);
+			hashmap__slot(by_ident, (u64)ident)->value = cursor.value;
 }
 
 int py_process__thread_names(const struct py_process *process, thread_name_list *names)
 {
 	scoped(remote__close) struct remote remote = remote__open(process);
-	scoped(thread_namer__free) struct thread_namer namer = {};
-	scoped(hashmap__drop) struct hashmap named = {};
+	const char *attribute = remote.plan->version.major == 2 ? "_Thread__name" : "_name";
+	scoped(hashmap__drop) struct hashmap by_ident = {}, named = {};
 	scoped(vec__release) py_thread_list threads = {};
 	int err = threads__list(&remote, &threads);
 
 	vec__for_each(&threads, thread) {
 		scoped(strbuf__free) struct strbuf name = {};
+		u64 object;
 
-		if (hashmap__find(&named, thread->tid) ||
-		    !thread_namer__put(&namer, &remote, thread, &name))
-			continue;
-		hashmap__slot(&named, thread->tid);
-		vec__push(names, (struct thread_name){ thread->tid, strbuf__detach(&name) });
+		if (thread == threads.items || thread[-1].interp != thread->interp)
+			index_threads(&remote, thread->interp, &by_ident);
+		object = hashmap__value(&by_ident, thread->ident);
+		if (string__put(&remote, object__attribute(&remote, object, attribute), &name) &&
+		    !hashmap__slot(&named, thread->tid)->value++)
+			vec__push(names,
+				  (struct thread_name){ thread->tid, strbuf__detach(&name) });
 	}
 	return err;
 }

@@ -20,8 +20,8 @@ typedef VEC(struct py_thread) py_thread_list;
 /* Whether the futex at this address is part of the thread's GIL. */
 bool py_thread__is_gil(struct remote *remote, const struct py_thread *thread, u64 futex);
 
-/* The state that has the thread's GIL now, or 0. */
-u64 py_thread__gil_holder(struct remote *remote, const struct py_thread *thread);
+/* The state that has the interpreter's GIL now, or 0. */
+u64 interp__gil_holder(struct remote *remote, u64 interp);
 
 /* Whether this pthread_t is that of a thread that is alive, with a state or without. */
 bool threads__is_alive(struct remote *remote, u64 ident);

@@ -224,7 +224,8 @@ static int follow(struct hunt *hunt, const struct path *start)
 /* 3.7 hands the definition to a function that makes the call. */
 static int follow_helper(struct hunt *outer, u64 function)
 {
-	cleanup(listing__free) struct listing *code = finder__list(outer->finder, function);
+	cleanup(listing__free) struct listing *code =
+		listing__of_function(outer->finder->elf, function);
 	struct hunt hunt = { outer->finder, .code = code };
 	struct path path = { code ? listing__at(code, function) : NULL,
 			     .values = values__unknown() };

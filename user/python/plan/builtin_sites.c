@@ -69,7 +69,7 @@ static void add_trampolines(struct leads *leads)
 
 	for (size_t i = 0; i < ARRAY_SIZE(constructors); i++) {
 		cleanup(listing__free) struct listing *code =
-			finder__list(leads->finder, elf_file__symbol_address(elf, constructors[i]));
+			listing__of_function(elf, elf_file__symbol_address(elf, constructors[i]));
 
 		if (!code)
 			continue;
@@ -120,7 +120,8 @@ static bool may_load_trampoline(const struct leads *leads, const struct insn *in
 static int search(struct leads *leads, struct lead lead)
 {
 	struct finder *finder = leads->finder;
-	cleanup(listing__free) struct listing *code = finder__list(finder, lead.function);
+	cleanup(listing__free) struct listing *code =
+		listing__of_function(finder->elf, lead.function);
 	bool forwards = false;
 	int err;
 

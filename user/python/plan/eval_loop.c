@@ -19,8 +19,7 @@ struct open_path {
 
 static u8 frame_argument(const struct planner *planner)
 {
-	return py_version__since(&planner->plan->version, 9) ? planner->plan->isa->arguments[1]
-							     : planner->plan->isa->arguments[0];
+	return planner->plan->isa->arguments[py_version__since(&planner->plan->version, 9)];
 }
 
 /*

@@ -138,6 +138,17 @@ static int add_unwind_sites(struct unwinding *unwinding)
 	return err;
 }
 
+int planner__add_raise_site(struct planner *planner)
+{
+	u64 function = elf_file__symbol_address(planner->elf, "PyTraceBack_Here");
+
+	if (!function)
+		return fail(-ENOTSUP, "the file has no symbol PyTraceBack_Here");
+	return planner__add_entry_site(
+		planner, function, (struct site_meaning){ ROLE_RAISE, NO_REG, .unlinked = false },
+		"PyTraceBack_Here");
+}
+
 int planner__add_exception_sites(struct planner *planner)
 {
 	u64 traceback_here = elf_file__symbol_address(planner->elf, "PyTraceBack_Here");
@@ -151,11 +162,7 @@ int planner__add_exception_sites(struct planner *planner)
 	if (!unwinding.failing.len)
 		return fail(-ENOTSUP,
 			    "PyTraceBack_Here was inlined, so exceptions would go unseen");
-	err = planner__add_entry_site(
-		      planner, traceback_here,
-		      (struct site_meaning){ ROLE_RAISE, NO_REG, .unlinked = false },
-		      "PyTraceBack_Here")
-		      ?: add_unwind_sites(&unwinding);
+	err = planner__add_raise_site(planner) ?: add_unwind_sites(&unwinding);
 	hashmap__drop(&unwinding.failing);
 	hashmap__drop(&unwinding.normal);
 	hashmap__drop(&unwinding.visited);

@@ -65,8 +65,7 @@ static int find_gc(struct finder *finder)
 	const struct py_version *version = &finder->plan->version;
 	const char *name = py_version__since(version, 10) ? "gc_collect_main" : "collect";
 	struct site_operand generation =
-		operand__in(py_version__since(version, 8) ? finder->plan->isa->arguments[1]
-							  : finder->plan->isa->arguments[0]);
+		operand__in(finder->plan->isa->arguments[py_version__since(version, 8)]);
 	int err = add_usdt(finder, "gc__start", ROLE_GC_BEGIN)
 			  ?: add_usdt(finder, "gc__done", ROLE_GC_END);
 	u64 function = elf_file__symbol_address(finder->elf, name);
@@ -115,7 +114,7 @@ static int add_method_calls_in_callee(struct finder *finder, struct listing *cod
 				      const struct insn *call)
 {
 	cleanup(listing__free) struct listing *callee =
-		finder__list(finder, listing__callee(code, call));
+		listing__of_function(finder->elf, listing__callee(code, call));
 	bool jumps = false;
 	int err = callee ? add_method_calls(finder, callee, &jumps) : 0;
 
@@ -137,7 +136,8 @@ static int find_loads(struct finder *finder)
 	vec__push(finder->sites, entry);
 	elf_file__scan_callers(finder->elf, function, &callers);
 	vec__for_each(&callers, address) {
-		cleanup(listing__free) struct listing *code = finder__list(finder, *address);
+		cleanup(listing__free) struct listing *code =
+			listing__of_function(finder->elf, *address);
 		const struct insn *call = code ? listing__at(code, *address) : NULL;
 
 		if (!err && call && call->flow == FLOW_CALL)
@@ -154,7 +154,7 @@ static int find_imports(struct finder *finder)
 {
 	static const char name[] = "PyImport_ImportModuleLevelObject";
 	cleanup(listing__free) struct listing *code =
-		finder__list(finder, elf_file__symbol_address(finder->elf, name));
+		listing__of_function(finder->elf, elf_file__symbol_address(finder->elf, name));
 	bool jumps = false;
 	int err;
 
@@ -221,12 +221,11 @@ static int find_compiling(struct finder *finder)
 
 static int add_first_argument(struct finder *finder, u64 function)
 {
+	u8 reg = finder->plan->isa->arguments[0];
 	struct insn insn;
 
-	return elf_file__entry_insn(finder->elf, function, 1U << finder->plan->isa->arguments[0],
-				    &insn)
-		       ?: finder__add(finder, &insn, 0,
-				      operand__in(finder->plan->isa->arguments[0]));
+	return elf_file__entry_insn(finder->elf, function, 1U << reg, &insn)
+		       ?: finder__add(finder, &insn, 0, operand__in(reg));
 }
 
 static int find_exceptions(struct finder *finder)

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/error.h"
+#include "elf/sites.h"
 
 #define MAX_SITES 1024
 #define MAX_MOVE  16 /* instructions */
@@ -13,9 +14,8 @@ int finder__add(struct finder *finder, const struct insn *insn, u8 role,
 {
 	struct extra_site site = { .role = role, .emulated = insn->emulated, .operand = operand };
 
-	if (!insn->probeable || !elf_file__offset_of(finder->elf, insn->address, &site.offset))
-		return fail(-ENOTSUP, "the kernel cannot probe the instruction at %#" PRIx64,
-			    insn->address);
+	if (elf_file__site_of(finder->elf, insn, &site.offset))
+		return -ENOTSUP;
 	vec__for_each(finder->sites, other)
 		if (other->offset == site.offset && other->role == role &&
 		    other->operand.reg == operand.reg)
@@ -39,14 +39,4 @@ int finder__add_from(struct finder *finder, u64 address, u8 role, struct site_op
 		    !elf_file__decode(finder->elf, insn.next, &insn))
 			return finder__add(finder, &first, role, operand);
 	return finder__add(finder, &insn, role, operand);
-}
-
-struct listing *finder__list(struct finder *finder, u64 function)
-{
-	cleanup(listing__free) struct listing *listing = listing__new(finder->elf);
-
-	if (listing__add(listing, function, LIST_FUNCTION))
-		return NULL;
-	listing__finish(listing);
-	return take(listing);
 }

@@ -29,6 +29,3 @@ int finder__add(struct finder *finder, const struct insn *insn, u8 role,
 
 /* The same, moved on to an emulated instruction if the operand and the stack pointer last. */
 int finder__add_from(struct finder *finder, u64 address, u8 role, struct site_operand operand);
-
-/* One function, finished; NULL if it cannot be decoded. */
-struct listing *finder__list(struct finder *finder, u64 function);

@@ -122,8 +122,6 @@ int plan__make(struct elf_file *elf, enum probe_source wish, struct plan **resul
 
 void plan__free(struct plan *plan)
 {
-	if (!plan)
-		return;
 	for (int source = 0; source < NR_SOURCES; source++)
 		free(plan->rejected[source]);
 	free(plan->patch.obstacle);

@@ -52,6 +52,7 @@ const struct insn *planner__handler(const struct planner *planner, const char *o
 
 /* The sites that tell of exceptions, which run no opcode as they enter or leave a frame. */
 int planner__add_exception_sites(struct planner *planner);
+int planner__add_raise_site(struct planner *planner); /* only the first of those */
 
 /* Adding a site again changes nothing, but its address cannot take another role. */
 int planner__add_site(struct planner *planner, const struct insn *insn, struct site_meaning meaning,

@@ -31,18 +31,6 @@ static int add_probes(struct planner *planner, const char *name, enum site_role 
 	return plan->sites.len > nr_sites ? 0 : fail(-ENOTSUP, "the build has no %s probe", name);
 }
 
-/* In 3.15 throw() and close() enter a generator without function__entry, and add a traceback. */
-static int add_raise_site(struct planner *planner)
-{
-	u64 function = elf_file__symbol_address(planner->elf, "PyTraceBack_Here");
-
-	if (!function)
-		return fail(-ENOTSUP, "the file has no symbol PyTraceBack_Here");
-	return planner__add_entry_site(
-		planner, function, (struct site_meaning){ ROLE_RAISE, NO_REG, .unlinked = false },
-		"PyTraceBack_Here");
-}
-
 int planner__use_usdt(struct planner *planner)
 {
 	const struct py_version *version = &planner->plan->version;
@@ -51,8 +39,10 @@ int planner__use_usdt(struct planner *planner)
 
 	if (err || !py_version__since(version, 11))
 		return err;
+	/* In 3.15 throw() and close() enter a generator without function__entry, and add a
+	 * traceback. */
 	if (py_version__since(version, 15))
-		return add_raise_site(planner);
+		return planner__add_raise_site(planner);
 	if (version->minor == 11)
 		return fail(-ENOTSUP,
 			    "3.11 fires function__entry only under sys.settrace or sys.setprofile");

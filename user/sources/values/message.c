@@ -74,6 +74,5 @@ char *message__decode(struct reader items, const char *type, const struct known_
 		}
 		strbuf__puts(&out, parts.has_more ? ", ...)" : ")");
 	}
-	strbuf__puts(&out, "");
 	return strbuf__detach(&out);
 }
