@@ -99,15 +99,20 @@ static __always_inline __u64 value_among(struct thread *thread, __u64 values, __
 	return values + objects_of(thread)->values_items + index * sizeof(__u64);
 }
 
-/* The key is mostly where it was in the last dict. Keys that instances share need no second look.
+/*
+ * 0 if the dict has no such key. That is mostly where it was in the last dict. Keys that instances
+ * share need no second look.
  */
-static __always_inline __s64 get_from_dict(struct thread *thread, __u64 dict,
-					   const struct path_step *step, struct known_step *known)
+__noinline __s64 lookup__in_dict(struct thread *thread, __u64 dict, const struct path_step *step,
+				 struct known_step *known)
 {
 	__u64 shared[2]; /* ma_keys and ma_values */
 	struct dict_entries keys = {};
-	int index = known->index;
+	int index;
 
+	if (!config.objects || !thread || !dict || !step || !known)
+		return 0;
+	index = known->index;
 	if (peek(thread, shared, sizeof(shared), dict + thread->image.layout.dict_keys) ||
 	    objects_of(thread)->dict_values == ABSENT)
 		shared[1] = 0;
@@ -126,15 +131,6 @@ static __always_inline __s64 get_from_dict(struct thread *thread, __u64 dict,
 	known->keys = shared[0];
 	known->key = peek_word(thread, known->entry);
 	return (__s64)peek_word(thread, value_among(thread, shared[1], index));
-}
-
-/* 0 if the dict has no such key. */
-__noinline __s64 lookup__in_dict(struct thread *thread, __u64 dict, const struct path_step *step,
-				 struct known_step *known)
-{
-	return config.objects && thread && dict && step && known
-		       ? get_from_dict(thread, dict, step, known)
-		       : 0;
 }
 
 /* The attributes of an instance that has no dict of its own yet, or 0. */

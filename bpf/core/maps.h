@@ -80,6 +80,7 @@ extern const volatile struct config config;
 extern volatile __u32 epoch;	   /* user space counts its changes to images here */
 extern volatile __u32 codes_freed; /* by any process, among those with a name */
 extern volatile bool stopped;	   /* the capture is over, though probes may still be in place */
+extern volatile __u64 tick_ns;	   /* that a tick stands for; it changes with the timers' period */
 extern __u64 counters[NR_COUNTERS];
 
 static __always_inline void count(enum counter counter)

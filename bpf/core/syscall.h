@@ -9,7 +9,6 @@
 #define S_IFREG	 0100000
 #define S_IFBLK	 0060000
 #define S_IFDIR	 0040000
-#define S_IFIFO	 0010000
 
 static __always_inline struct syscall_traits syscall__traits(__u64 number)
 {

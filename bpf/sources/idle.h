@@ -9,7 +9,6 @@
 
 #include "core/stack.h"
 #include "core/thread.h"
-#include "core/tick.h"
 #include "records/sched.h"
 
 #define BURST_OF_WALKS 32

@@ -186,12 +186,16 @@ __noinline bool label__send_address(struct thread *thread, __u64 address, __u32 
 	       send(draft, LABEL_ADDRESS);
 }
 
-static __always_inline int send_name(struct thread *thread, const struct text *text)
+__noinline int label__send_name(struct thread *thread, const struct text *text)
 {
-	struct record head = record__head(RECORD_LABEL, &thread->who);
-	__u64 size = text->size < MAX_NAME_LABEL ? text->size : MAX_NAME_LABEL;
 	struct label_record *record;
+	struct record head;
+	__u64 size;
 
+	if (!thread || !text)
+		return -EINVAL;
+	head = record__head(RECORD_LABEL, &thread->who);
+	size = MIN(text->size, MAX_NAME_LABEL);
 	thread->fault = text->data;
 	peek__fault_in(thread);
 	record = bpf_ringbuf_reserve(busy_ring(), sizeof(*record) + MAX_NAME_LABEL, 0);
@@ -211,9 +215,4 @@ static __always_inline int send_name(struct thread *thread, const struct text *t
 	record->size = size <= MAX_NAME_LABEL ? size : 0;
 	bpf_ringbuf_submit(record, BPF_RB_NO_WAKEUP);
 	return 0;
-}
-
-__noinline int label__send_name(struct thread *thread, const struct text *text)
-{
-	return thread && text ? send_name(thread, text) : -EINVAL;
 }

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* A timer on each CPU, which interrupts whatever is running there. */
-#include "core/tick.h"
-
 #include "calls/batch.h"
 #include "calls/overhead.h"
 #include "calls/shadow.h"

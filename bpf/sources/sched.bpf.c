@@ -2,13 +2,51 @@
 /* When a thread leaves the CPU, and when it is back. */
 #include "calls/emit_calls.h"
 #include "calls/overhead.h"
+#include "core/gil.h"
 #include "core/process.h"
 #include "core/stack.h"
+#include "core/syscall.h"
 #include "core/thread.h"
 #include "sources/idle.h"
+#include "sources/restart.h"
 #include "sources/stall.h"
-#include "sources/wait.h"
 #include "sources/watch.h"
+
+#define TASK_INTERRUPTIBLE   1
+#define TASK_UNINTERRUPTIBLE 2
+
+static __always_inline bool is_on_disk(__u32 descriptor)
+{
+	__u32 type = file__type(syscall__file(descriptor));
+
+	return type == S_IFREG || type == S_IFDIR || type == S_IFBLK;
+}
+
+/* Why it leaves its CPU, as an enum off_cpu. Takes the task's state, or 0 if it was preempted. */
+__noinline __u32 wait__reason(struct thread *thread, __u32 state)
+{
+	const struct pt_regs *saved = arch__user_registers();
+	struct syscall_traits traits;
+	__u64 argument;
+
+	if (!thread)
+		return OFF_OTHER;
+	traits = syscall__traits(restart__number(thread, arch__syscall(saved)));
+	argument = arch__syscall_argument(saved, traits.argument);
+	if (!state)
+		return OFF_PREEMPTED;
+	/* Stopped by a signal or a debugger, or frozen. */
+	if (!(state & (TASK_INTERRUPTIBLE | TASK_UNINTERRUPTIBLE)))
+		return OFF_OTHER;
+	if (arch__syscall(saved) < 0)
+		return OFF_FAULT;
+
+	if (traits.class == SYSCALL_FILE && is_on_disk(argument))
+		return OFF_DISK;
+	if (traits.class == SYSCALL_FUTEX && gil__at(thread, argument))
+		return OFF_GIL;
+	return off_cpu__in_syscall(traits.class, argument, state & TASK_UNINTERRUPTIBLE);
+}
 
 static __always_inline struct sched_record sched_record(const struct thread *thread,
 							enum record_kind kind)

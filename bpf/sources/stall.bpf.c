@@ -11,7 +11,6 @@
 #include "core/frame.h"
 #include "core/gc.h"
 #include "core/syscall.h"
-#include "core/tick.h"
 
 #define SITE_FRAMES 4
 

@@ -5,7 +5,6 @@
 #include "calls/call_stack.h"
 #include "core/gc.h"
 #include "core/stack.h"
-#include "core/tick.h"
 #include "records/sched.h"
 #include "records/watch.h"
 
