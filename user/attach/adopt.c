@@ -44,19 +44,10 @@ static struct tracee *enrol(struct adoption *adoption, u32 pid)
 	return tracee__new(tracees, pid, process.image, clock__now());
 }
 
-/* A failure here shows later, as a start that was missed. */
-static void probe_loader_at(struct tracees *tracees, u32 pid, const char *path)
-{
-	cleanup(close) int fd = proc__open_in_root(pid, path);
-
-	if (fd >= 0 && tracees->programs->config.holds)
-		binaries__probe_loader(&tracees->binaries, fd, path);
-}
-
 static void probe_usual_loaders(struct tracees *tracees, u32 pid)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(usual_loaders); i++)
-		probe_loader_at(tracees, pid, usual_loaders[i]);
+		binaries__probe_loader(&tracees->binaries, pid, usual_loaders[i]);
 }
 
 static int take_in(struct tracee *tracee)
@@ -140,7 +131,7 @@ int adopt__launched(struct adoption *adoption, u32 pid, const char *path)
 		return fail(-ESRCH, "the process for %s ended before it was started", path);
 	probe_usual_loaders(adoption->tracees, pid);
 	if (loader)
-		probe_loader_at(adoption->tracees, pid, loader);
+		binaries__probe_loader(&adoption->tracees->binaries, pid, loader);
 	return 0;
 }
 

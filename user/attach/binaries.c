@@ -148,11 +148,15 @@ void binaries__resume_holds(struct binaries *binaries)
 			place_holds(binaries, *binary);
 }
 
-int binaries__probe_loader(struct binaries *binaries, int fd, const char *path)
+/* A failure here shows later, as a start that was missed. */
+void binaries__probe_loader(struct binaries *binaries, u32 pid, const char *path)
 {
+	cleanup(close) int fd = proc__open_in_root(pid, path);
 	struct binary *loader;
 
-	return from_file(binaries, fd, NULL, path, &loader) ?: binaries__hold_at(binaries, loader);
+	if (fd >= 0 && binaries->programs->config.holds &&
+	    !from_file(binaries, fd, NULL, path, &loader))
+		binaries__hold_at(binaries, loader);
 }
 
 u64 binaries__probe_loader_of(struct binaries *binaries, u32 pid)

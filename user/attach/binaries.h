@@ -23,7 +23,7 @@ int binaries__get(struct binaries *binaries, u32 pid, const struct mapping *mapp
 void binaries__put(struct binaries *binaries, struct binary *binary);
 
 /* Both probe a loader for the rest of the capture. The second returns since when, or else 0. */
-int binaries__probe_loader(struct binaries *binaries, int fd, const char *path);
+void binaries__probe_loader(struct binaries *binaries, u32 pid, const char *path);
 u64 binaries__probe_loader_of(struct binaries *binaries, u32 pid);
 
 /* Probes its hold sites, in every process and for the rest of the capture. */

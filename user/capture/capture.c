@@ -188,7 +188,7 @@ static int drain(struct capture *capture, u64 limit)
 		if (next_message > limit)
 			break;
 		message = mailbox__take(&capture->mailbox);
-		result = dispatch__message(&capture->dispatch, &message);
+		result = sources__call(&capture->dispatch.sources, receive, &message);
 		message__release(&message);
 		if (result)
 			return result;

@@ -3,7 +3,6 @@
 
 #include "base/alloc.h"
 #include "decode/parts.h"
-#include "sources/lifecycle.h"
 
 /* In the order in which they choose and are called. */
 #define FOR_EACH_SOURCE(X)                                               \
@@ -96,11 +95,6 @@ int dispatch__record(void *context, const struct record *record, size_t size)
 
 	return owner ? owner->source->decode[record->kind](owner, record, size)
 		     : parts__decode(dispatch->stream, record);
-}
-
-int dispatch__message(struct dispatch *dispatch, struct message *message)
-{
-	return lifecycle__receive(dispatch->owners[RECORD_EXEC], message);
 }
 
 void dispatch__free(struct dispatch *dispatch)

@@ -2,7 +2,6 @@
 /* Every kind of event that a capture can make, and which of them gets each record. */
 #pragma once
 
-#include "attach/mailbox.h"
 #include "sources/source.h"
 
 struct dispatch {
@@ -19,4 +18,3 @@ void dispatch__free(struct dispatch *dispatch);
 
 /* A record_fn, with the dispatch as its context. */
 int dispatch__record(void *context, const struct record *record, size_t size);
-int dispatch__message(struct dispatch *dispatch, struct message *message);

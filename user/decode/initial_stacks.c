@@ -90,7 +90,7 @@ static bool note_if_moved(void *context, const void *key, const void *value)
 	const struct thread *thread = value;
 	struct moved *moved = context;
 
-	if (moved->has_moved(thread))
+	if (!moved->has_moved || moved->has_moved(thread))
 		hashmap__slot(&moved->tids, thread->who.tid);
 	return false;
 }

@@ -33,8 +33,9 @@ void initial_stacks__read_unprobed(struct stream *stream, struct known_image *im
 				   initial_stack_list *stacks);
 
 /*
- * Drops the threads for whose entry in the map `has_moved` holds. Called after the reading, it
- * leaves those that have been as they were read ever since their process was found.
+ * Drops the threads for whose entry in the map `has_moved` holds; with NULL, all that have one.
+ * Called after the reading, it leaves those that have been as they were read ever since their
+ * process was found.
  */
 int initial_stacks__drop_moved(initial_stack_list *stacks, const struct bpf_map *threads,
 			       bool (*has_moved)(const struct thread *thread));

@@ -2,7 +2,6 @@
 #include "proc/destination.h"
 
 #include <fcntl.h>
-#include <libgen.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -10,13 +9,6 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "proc/output.h"
-
-static const char *last_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
-}
 
 static bool holds_earlier_file(const char *path)
 {
@@ -57,11 +49,11 @@ bool destination__is(const struct destination *file, int fd)
 static int directory_of(const struct destination *file)
 {
 	const char *path = file->interim ?: file->path;
-	cleanup(free) char *parent = xstrdup(path);
-	cleanup(close) int directory = open(dirname(parent), O_PATH | O_DIRECTORY | O_CLOEXEC);
+	cleanup(free) char *parent = xasprintf("%.*s.", (int)(basename(path) - path), path);
+	cleanup(close) int directory = open(parent, O_PATH | O_DIRECTORY | O_CLOEXEC);
 	struct stat named, own;
 
-	if (directory < 0 || fstatat(directory, last_name(path), &named, AT_SYMLINK_NOFOLLOW) ||
+	if (directory < 0 || fstatat(directory, basename(path), &named, AT_SYMLINK_NOFOLLOW) ||
 	    fstat(file->fd, &own) || named.st_dev != own.st_dev || named.st_ino != own.st_ino)
 		return fail(-ESTALE, "%s was moved while it was being written", path);
 	return take_fd(&directory);
@@ -69,7 +61,7 @@ static int directory_of(const struct destination *file)
 
 int destination__commit(struct destination *file)
 {
-	const char *name = last_name(file->path);
+	const char *name = basename(file->path);
 	cleanup(free) char *old = xasprintf("%s.old", name);
 	cleanup(close) int directory = -1;
 
@@ -78,7 +70,7 @@ int destination__commit(struct destination *file)
 		if (directory < 0)
 			return directory;
 		if (renameat(directory, name, directory, old) ||
-		    renameat(directory, last_name(file->interim), directory, name))
+		    renameat(directory, basename(file->interim), directory, name))
 			return fail_errno("cannot keep the earlier %s as %s", file->path, old);
 	}
 	file->created = false;
@@ -90,7 +82,7 @@ void destination__close(struct destination *file)
 	cleanup(close) int directory = file->created ? directory_of(file) : -1;
 
 	if (directory >= 0)
-		unlinkat(directory, last_name(file->interim ?: file->path), 0);
+		unlinkat(directory, basename(file->interim ?: file->path), 0);
 	if (file->path)
 		close_guard(&file->fd);
 	free(file->interim);

@@ -51,7 +51,7 @@ static bool is_stream(const char *path)
 int series__open(struct series *series, const char *path, const char *fallback, u32 max_files)
 {
 	cleanup(free) char *model = model_of(path, fallback);
-	const char *slash = strrchr(model, '/'), *name = slash ? slash + 1 : model;
+	const char *name = basename(model);
 	cleanup(free) char *trial = NULL;
 
 	if (is_stream(model)) {

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: MIT
-#include "sources/lifecycle.h"
-
+/*
+ * The lives of processes and threads: fork, exec, exit, and what each process turned out to be. The
+ * other sources hear of these from here.
+ */
 #include <sys/wait.h>
 
 #include "base/alloc.h"
@@ -9,6 +11,7 @@
 #include "decode/texts.h"
 #include "proc/command_line.h"
 #include "records/lifecycle.h"
+#include "sources/source.h"
 
 static void set_command(struct known_image *image, const char *command)
 {
@@ -65,7 +68,7 @@ static int examined(struct source_state *self, struct message *message)
 					: sources__call(self->all, found, image);
 }
 
-int lifecycle__receive(struct source_state *self, struct message *message)
+static int receive(struct source_state *self, struct message *message)
 {
 	struct known_image *image = images__find(self->stream, message->image);
 	u64 now = message->ts;
@@ -285,6 +288,7 @@ const struct source lifecycle_source = {
 	.decode = { [RECORD_FORK] = decode_fork,
 		    [RECORD_EXEC] = decode_exec,
 		    [RECORD_EXIT] = decode_exit },
+	.receive = receive,
 	.sweep = sweep,
 	.finish = finish,
 	.own = { sizeof(struct hashmap), release },

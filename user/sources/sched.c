@@ -13,11 +13,6 @@ _Static_assert(SAME(OFF_OTHER, WAIT_OTHER) && SAME(OFF_PREEMPTED, WAIT_PREEMPTED
 		       SAME(OFF_CHILD, WAIT_CHILD),
 	       "a record's reasons are an event's");
 
-static bool has_run(const struct thread *thread)
-{
-	return true;
-}
-
 /* Tells of the waits whose start the kernel missed. A thread's state is the reason for its wait. */
 static int find_waits(struct source_state *self, struct known_image *image)
 {
@@ -25,7 +20,7 @@ static int find_waits(struct source_state *self, struct known_image *image)
 	int err;
 
 	initial_stacks__read(self->stream, image, &stacks);
-	err = initial_stacks__drop_moved(&stacks, self->programs->bpf->maps.threads, has_run);
+	err = initial_stacks__drop_moved(&stacks, self->programs->bpf->maps.threads, NULL);
 	vec__for_each(&stacks, found) {
 		struct event event = { EVENT_SCHED_OUT, found->pid, found->tid,
 				       .ts = image->found_ns };

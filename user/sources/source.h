@@ -21,6 +21,8 @@ struct source {
 	/* Whether the options ask for it; if so it picks its programs. The default is yes. */
 	bool (*choose)(struct source_state *self, struct programs *programs);
 	decode_fn decode[NR_RECORD_KINDS];
+	/* From the follower. It may take over the message's interpreter. */
+	int (*receive)(struct source_state *self, struct message *message);
 
 	/* As in struct probe_finder, and so on the follower's thread. */
 	bool (*wants_library)(struct source_state *self, const char *path);

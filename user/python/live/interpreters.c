@@ -102,22 +102,15 @@ static bool read_stamp(int directory, const char *path, struct stamp *stamp)
 	return true;
 }
 
-static bool same_time(struct statx_timestamp a, struct statx_timestamp b)
-{
-	return a.tv_sec == b.tv_sec && a.tv_nsec == b.tv_nsec;
-}
-
 static bool is_unchanged(const struct known_file *file, int directory, const char *path)
 {
-	const struct stamp *old = &file->stamp;
-	struct stamp now;
-
 	/* Deleting a file changes its ctime. One that is held open cannot be mistaken without it.
 	 */
-	return read_stamp(directory, path, &now) && now.device == old->device &&
-	       now.inode == old->inode && now.size == old->size &&
-	       same_time(now.modified, old->modified) &&
-	       (file->interpreter.plan || same_time(now.changed, old->changed));
+	size_t size =
+		file->interpreter.plan ? offsetof(struct stamp, changed) : sizeof(struct stamp);
+	struct stamp now;
+
+	return read_stamp(directory, path, &now) && !memcmp(&now, &file->stamp, size);
 }
 
 /* While the old file exists, under whatever path, its inode number cannot have been reused. */
