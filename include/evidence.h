@@ -5,9 +5,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#endif
+#include "integers.h"
 
 /* What the thread did, and whose ticks tell about it. Recordings hold these: add at the end. */
 enum evidence_kind {

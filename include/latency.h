@@ -5,9 +5,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#endif
+#include "integers.h"
 
 /* With this many, the middle of a bucket is within 3.2% of all that falls into it. */
 #define LATENCY_BITS 4

@@ -5,9 +5,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#endif
+#include "integers.h"
 
 /* Of a code object. */
 #define GENERATOR_FLAGS 0x2a0 /* CO_GENERATOR, CO_COROUTINE and CO_ASYNC_GENERATOR */

@@ -3,10 +3,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#include <stdbool.h>
-#endif
+#include "integers.h"
 
 #define MAX_COMPARISONS 16
 

@@ -5,10 +5,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#include <stdbool.h>
-#endif
+#include "integers.h"
 
 struct musl_waiter {
 	__u64 links[2]; /* towards each end */

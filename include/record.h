@@ -9,10 +9,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#include <stdbool.h>
-#endif
+#include "integers.h"
 
 #define NR_BUSY_RINGS 8
 

@@ -7,9 +7,7 @@
  */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#endif
+#include "integers.h"
 
 enum site_role {
 	ROLE_ENTER,	/* the frame runs: it has just begun, or been resumed */

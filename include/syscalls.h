@@ -2,9 +2,7 @@
 /* What the BPF programs know about each system call. User space fills in the table. */
 #pragma once
 
-#ifndef __bpf__
-#include <linux/types.h>
-#endif
+#include "integers.h"
 
 #define NR_SYSCALLS 512
 

@@ -9,7 +9,6 @@
 #pragma once
 
 #include "core/peek.h"
-#include "identity.h"
 #include "offsets.h"
 #include "records/values.h"
 #include "value_plan.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "core/text.h"
 
-#include "core/emit.h"
 #include "identity.h"
 
 __noinline int text__of_known(struct thread *thread, __u64 object, bool is_bytes, struct text *text)

@@ -3,7 +3,6 @@
 #include "calls/emit_calls.h"
 #include "calls/overhead.h"
 #include "core/gil.h"
-#include "core/process.h"
 #include "core/stack.h"
 #include "core/syscall.h"
 #include "core/thread.h"

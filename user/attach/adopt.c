@@ -6,7 +6,6 @@
 #include "arch/arch.h"
 #include "attach/announce.h"
 #include "attach/probes.h"
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "python/plan/hold_sites.h"

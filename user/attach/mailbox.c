@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "attach/mailbox.h"
 
-#include <string.h>
-
 #include "base/clock.h"
 #include "base/threading.h"
 

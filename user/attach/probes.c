@@ -6,11 +6,9 @@
 #include "attach/patch.h"
 #include "attach/sites.h"
 #include "attach/stubs.h"
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "proc/proc.h"
-#include "python/live/live.h"
 
 /*
  * The kernel removes some twenty perf uprobes a second, and those that wait for it slow the others

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "attach/sites.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "python/plan/hold_sites.h"
 

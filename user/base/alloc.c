@@ -2,7 +2,6 @@
 #include "base/alloc.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 static void *or_exit(void *memory)
 {

@@ -2,8 +2,6 @@
 #include "base/clock.h"
 
 #include <pthread.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 
 static u64 namespace_offset_ns;

@@ -2,7 +2,6 @@
 #include "base/error.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/intern.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 /* FNV-1a. */

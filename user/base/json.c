@@ -2,7 +2,6 @@
 #include "base/json.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"

@@ -7,8 +7,6 @@
  */
 #pragma once
 
-#include <string.h>
-
 #include "base/base.h"
 
 struct reader {

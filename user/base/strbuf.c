@@ -2,7 +2,6 @@
 #include "base/strbuf.h"
 
 #include <stdarg.h>
-#include <string.h>
 
 #include "base/alloc.h"
 

@@ -2,7 +2,6 @@
 #include "base/time_of_day.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/text.h"

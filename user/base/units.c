@@ -2,8 +2,6 @@
 #include "base/units.h"
 
 #include <ctype.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/clock.h"
 #include "base/error.h"

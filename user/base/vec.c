@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/vec.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 void *vec__grow(void *items, size_t *cap, size_t needed, size_t item_size)

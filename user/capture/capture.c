@@ -7,7 +7,6 @@
 #include "attach/follower.h"
 #include "attach/scope.h"
 #include "base/alloc.h"
-#include "base/clock.h"
 #include "base/error.h"
 #include "base/threading.h"
 #include "capture/dispatch.h"

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "attach/options.h"
-#include "base/clock.h"
 #include "model/profile.h"
 #include "model/sink.h"
 

@@ -2,7 +2,6 @@
 #include "decode/functions.h"
 
 #include "base/alloc.h"
-#include "base/text.h"
 #include "counter.h"
 #include "decode/texts.h"
 #include "python/live/lines.h"

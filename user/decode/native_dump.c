@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/native_dump.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "decode/spaces.h"
 #include "kernel/switch_sampler.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/natives.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/threading.h"

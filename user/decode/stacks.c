@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "decode/stacks.h"
 
-#include "base/alloc.h"
 #include "decode/functions.h"
 #include "decode/native_stacks.h"
 

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "kernel/cycles.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #include "arch/stubs.h"
 #include "base/clock.h"
 #include "base/error.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "kernel/syscall_table.h"
 
-#include <string.h>
-
 #include "arch/arch.h"
 
 static const struct {

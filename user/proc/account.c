@@ -4,7 +4,6 @@
 #include <grp.h>
 #include <limits.h>
 #include <pwd.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

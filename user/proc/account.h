@@ -2,8 +2,6 @@
 /* Who a launched command runs as, and with which environment. */
 #pragma once
 
-#include <sys/types.h>
-
 #include "base/vec.h"
 
 struct account {

@@ -2,7 +2,6 @@
 #include "proc/cgroup.h"
 
 #include <linux/magic.h>
-#include <string.h>
 #include <sys/vfs.h>
 
 #include "base/alloc.h"

@@ -2,8 +2,6 @@
 /* A process's arguments, as the kernel keeps them, turned into valid text. */
 #pragma once
 
-#include <string.h>
-
 #include "base/text.h"
 
 /* Appends the words with `separator` between them. */

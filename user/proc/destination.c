@@ -2,7 +2,6 @@
 #include "proc/destination.h"
 
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"

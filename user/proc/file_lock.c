@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "proc/file_lock.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "proc/blocked.h"
 

@@ -2,7 +2,6 @@
 #include "proc/group_signals.h"
 
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 

@@ -3,7 +3,6 @@
 
 #include <grp.h>
 #include <limits.h>
-#include <string.h>
 #include <sys/auxv.h>
 #include <sys/stat.h>
 #include <sys/wait.h>

@@ -2,7 +2,6 @@
 #include "proc/openers.h"
 
 #include <fcntl.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "proc/blocked.h"

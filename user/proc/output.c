@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/magic.h>
-#include <string.h>
 #include <sys/fsuid.h>
 #include <sys/mman.h>
 #include <sys/sendfile.h>

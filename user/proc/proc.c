@@ -4,7 +4,6 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

@@ -2,8 +2,6 @@
 #include "proc/regions.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "proc/proc.h"
 

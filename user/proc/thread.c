@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "proc/thread.h"
 
-#include <string.h>
-
 #include "proc/proc.h"
 
 /* The last number on the line that begins with the label. */

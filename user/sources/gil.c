@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Waits for the GIL. Of the threads that held it during a wait, the longest holder is blamed. */
 #include "records/gil.h"
-#include "base/alloc.h"
 #include "decode/stacks.h"
 #include "sources/source.h"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/patterns.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
 

@@ -3,7 +3,6 @@
  * The times for which an event loop was kept from polling. The looks at each thread are kept from
  * one poll to the next, since only that may show that they were inside a loop.
  */
-#include "base/alloc.h"
 #include "base/clock.h"
 #include "decode/initial_stacks.h"
 #include "decode/stacks.h"

@@ -10,8 +10,6 @@
 #include "arch/insn.h"
 
 #include <elf.h>
-#include <stdlib.h>
-#include <string.h>
 
 #define INSN_SIZE 4
 #define LOOKBACK  24 /* instructions */

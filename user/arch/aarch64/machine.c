@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 #include <asm/ptrace.h>
-#include <string.h>
 
 #include "arch/arch.h"
 

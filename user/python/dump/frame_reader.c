@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "python/dump/frame_reader.h"
 
-#include <string.h>
-
 #include "proc/proc.h"
 #include "python/dump/contents.h"
 #include "python/dump/locals.h"

@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <linux/futex.h>
-#include <string.h>
 #include <sys/syscall.h>
 
 #include "proc/proc.h"

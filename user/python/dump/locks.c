@@ -2,7 +2,6 @@
 #include "python/dump/locks.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "proc/proc.h"

@@ -2,7 +2,6 @@
 #include "python/dump/task_list.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "python/dump/frame_reader.h"
 #include "python/dump/greenlets.h"

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/code_sites.h"
 
-#include <string.h>
-
-#include "python/live/objects.h"
 #include "python/plan/layouts.h"
 
 #define CODE_GENERATOR 0x220 /* CO_GENERATOR and CO_ASYNC_GENERATOR */

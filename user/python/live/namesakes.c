@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/namesakes.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "identity.h"
 #include "python/live/objects.h"

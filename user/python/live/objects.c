@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/objects.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "python/live/names.h"
 

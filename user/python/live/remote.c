@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/remote.h"
 
-#include <string.h>
 #include <sys/uio.h>
 
 #include "arch/arch.h"

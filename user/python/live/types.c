@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "python/live/types.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 #define MAX_BASES   256

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/memory/growth.h"
 
-#include "base/alloc.h"
-
 /* Objects and pages are compared within stretches of the size of a huge page. */
 #define STRETCH (UINT64_C(2) << 20)
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/memory/spots.h"
 
-#include <stdlib.h>
-
 #include "base/clock.h"
 #include "proc/pages.h"
 #include "proc/proc.h"

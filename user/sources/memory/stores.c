@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/memory/stores.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/clock.h"
 

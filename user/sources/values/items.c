@@ -2,7 +2,6 @@
 #include "sources/values/items.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "python/live/names.h"

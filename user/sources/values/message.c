@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/values/message.h"
 
-#include <string.h>
-
 #include "records/exception.h"
 
 struct part {

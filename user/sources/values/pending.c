@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/values/pending.h"
 
-#include "base/alloc.h"
 #include "identity.h"
 
 /* Nothing tells of a call that -t drops, or of a generator that is freed. */

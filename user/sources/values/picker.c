@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/values/picker.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 #define LISTS_KNOWN (1U << MAX_READINGS)

@@ -2,7 +2,6 @@
 #include "sources/values/plan.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "sources/patterns.h"
 

@@ -2,7 +2,6 @@
 /* A watched call that is under way, and where its time goes. */
 #pragma once
 
-#include "records/watch.h"
 #include "sources/values/picker.h"
 
 /* Where a coroutine was suspended. The stack begins with the watched function. */

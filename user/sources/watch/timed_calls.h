@@ -5,7 +5,6 @@
  */
 #pragma once
 
-#include "records/watch.h"
 #include "sources/watch/breakdown.h"
 #include "sources/watch/watchlist.h"
 

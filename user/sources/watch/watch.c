@@ -3,7 +3,6 @@
  * `watch`: the ticks and context switches inside a watched call show that it is really running, and
  * where its time goes. All of that is kept with the call, and dropped if it is quick.
  */
-#include "base/clock.h"
 #include "decode/stacks.h"
 #include "records/sched.h"
 #include "sources/patterns.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "sources/watch/watchlist.h"
 
-#include <string.h>
-
 #include "arch/arch.h"
 #include "attach/follower.h"
 #include "base/alloc.h"
