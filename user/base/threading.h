@@ -31,5 +31,6 @@ static inline void mutex__unlock_guard(pthread_mutex_t **mutex)
 }
 
 /* Locks a mutex until the end of the scope. */
-#define guard(mutex) \
-	cleanup(mutex__unlock) pthread_mutex_t *locked_ = (pthread_mutex_lock(mutex), mutex)
+#define guard(mutex)                                                              \
+	cleanup(mutex__unlock) __attribute__((unused)) pthread_mutex_t *locked_ = \
+		(pthread_mutex_lock(mutex), mutex)
