@@ -128,7 +128,7 @@ static void put_json(struct crash_report *report, const struct event *event)
 	struct last_calls last = last_calls_of(report, event->tid);
 	struct json json = jsonl__open_event(report->out, event);
 
-	jsonl__put_crash(&json, &event->crash);
+	jsonl__put_fields(&json, report->catalog, event);
 	jsonl__put_stack(&json, "stack", report->catalog, event->stack);
 	json__open_array(&json, "last_calls");
 	for (const struct past_call *call = last.calls; call < last.calls + last.len; call++) {

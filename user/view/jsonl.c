@@ -95,76 +95,17 @@ static void put_call(struct jsonl *jsonl, struct json *json, const struct event 
 		values__put_json(json, "values", &call->values);
 }
 
-static void put_sched(struct jsonl *jsonl, struct json *json, const struct event *event)
+static void put_sched(struct json *json, const struct event *event)
 {
 	json__uint(json, "cpu", event->sched.cpu);
 	json__string(json, "reason", wait_reason__name(event->sched.reason));
-	if (event->kind == EVENT_SCHED_OUT) {
-		json__bool(json, "preempted", event->sched.reason == WAIT_PREEMPTED);
-		return;
-	}
+	if (event->kind == EVENT_SCHED_OUT)
+		return json__bool(json, "preempted", event->sched.reason == WAIT_PREEMPTED);
 	json__uint(json, "runnable_ns", event->sched.runnable_ns);
 	json__uint(json, "waker_tid", event->sched.waker_tid);
 }
 
-static void put_fork(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	json__uint(json, "child_pid", event->fork.child_pid);
-	json__uint(json, "child_tid", event->fork.child_tid);
-}
-
-static void put_words(struct json *json, const char *key, const struct word_list *words)
-{
-	json__open_array(json, key);
-	for (const char *word = NULL; (word = word_list__next(words, word));)
-		json__string(json, NULL, word);
-	json__close_array(json);
-}
-
-static void put_exec(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	put_words(json, "argv", &event->exec.argv);
-}
-
-static void put_exit(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	if (event->exit.signal)
-		json__uint(json, "signal", event->exit.signal);
-	else if (!event->exit.unseen)
-		json__uint(json, "status", event->exit.status);
-}
-
-static void put_process(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	jsonl__put_process(json, &event->process);
-}
-
-static void put_name(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	json__string(json, "of", name_owner__name(event->name.owner));
-	json__string(json, "name", event->name.name);
-}
-
-static void put_loss(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	json__uint(json, "count", event->loss.count);
-	json__string(json, "cause", event->loss.cause);
-}
-
-static void put_gap(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	json__string(json, "cause", event->gap.cause);
-}
-
-static void put_sample(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	json__uint(json, "weight_ns", event->sample.weight_ns);
-	json__bool(json, "idle", event->sample.idle);
-	if (event->sample.idle)
-		json__string(json, "reason", wait_reason__name(event->sample.reason));
-}
-
-static void put_syscall(struct jsonl *jsonl, struct json *json, const struct event *event)
+static void put_syscall(struct json *json, const struct event *event)
 {
 	json__string(json, "name", event->syscall.name);
 	json__int(json, "result", event->syscall.result);
@@ -175,37 +116,16 @@ static void put_syscall(struct jsonl *jsonl, struct json *json, const struct eve
 	put_known(json, "path", event->syscall.path);
 }
 
-static void put_gil_wait(struct jsonl *jsonl, struct json *json, const struct event *event)
+static void put_exception(struct json *json, const struct catalog *catalog,
+			  const struct event *event)
 {
-	json__uint(json, "holder_tid", event->gil.holder_tid);
-	jsonl__put_stack(json, "holder_stack", jsonl->catalog, event->gil.holder_stack);
-}
-
-static void put_gc(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	if (event->gc.generation >= 0)
-		json__int(json, "generation", event->gc.generation);
-	if (event->gc.collected >= 0)
-		json__int(json, "collected", event->gc.collected);
-}
-
-static void put_import(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	json__string(json, "module", event->import.module);
-	json__uint(json, "depth", event->import.depth);
-	json__uint(json, "compile_ns", event->import.compile_ns);
-	json__bool(json, "failed", event->import.failed);
-}
-
-static void put_exception(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	struct stack catcher = catalog__stack(jsonl->catalog, event->exception.caught_in);
+	struct stack catcher = catalog__stack(catalog, event->exception.caught_in);
 
 	json__string(json, "exception", event->exception.type);
 	json__string(json, "message", event->exception.message);
 	if (catcher.len) {
 		json__open_object(json, "caught_in");
-		jsonl__put_frame(json, jsonl->catalog, *catcher.frames);
+		jsonl__put_frame(json, catalog, *catcher.frames);
 		json__close_object(json);
 	} else {
 		json__raw(json, "caught_in", "null");
@@ -214,9 +134,8 @@ static void put_exception(struct jsonl *jsonl, struct json *json, const struct e
 		json__bool(json, "unsettled", true);
 }
 
-static void put_stall(struct jsonl *jsonl, struct json *json, const struct event *event)
+static void put_stall(struct json *json, const struct stall_event *stall)
 {
-	const struct stall_event *stall = &event->stall;
 
 	json__string(json, "task", stall->task);
 	json__string(json, "cause", stall_cause__name(stall->cause));
@@ -227,19 +146,7 @@ static void put_stall(struct jsonl *jsonl, struct json *json, const struct event
 	put_known(json, "unseen", stall__unseen(stall));
 }
 
-void jsonl__put_crash(struct json *json, const struct crash_event *crash)
-{
-	json__uint(json, "signal", crash->signal);
-	json__uint(json, "address", crash->address);
-	json__bool(json, "out_of_memory", crash->out_of_memory);
-}
-
-static void put_crash(struct jsonl *jsonl, struct json *json, const struct event *event)
-{
-	jsonl__put_crash(json, &event->crash);
-}
-
-static void put_field(struct jsonl *jsonl, struct json *json, const struct field *field,
+static void put_field(struct json *json, const struct catalog *catalog, const struct field *field,
 		      const void *base)
 {
 	if (field->type == FIELD_LIST) {
@@ -249,16 +156,21 @@ static void put_field(struct jsonl *jsonl, struct json *json, const struct field
 		for (size_t i = 0; i < list->len; i++) {
 			json__open_object(json, NULL);
 			fields__for_each(field->fields, part)
-				put_field(jsonl, json, part, list->items + i * field->item_size);
+				put_field(json, catalog, part, list->items + i * field->item_size);
 			json__close_object(json);
 		}
 		json__close_array(json);
 	} else if (field->type == FIELD_WORDS) {
-		put_words(json, field->name, &field__value(field, base, struct word_list));
+		const struct word_list *words = &field__value(field, base, struct word_list);
+
+		json__open_array(json, field->name);
+		for (const char *word = NULL; (word = word_list__next(words, word));)
+			json__string(json, NULL, word);
+		json__close_array(json);
 	} else if (field->type == FIELD_STACK) {
-		jsonl__put_stack(json, field->name, jsonl->catalog, field__number(field, base));
-	} else if (field->type >= FIELD_TEXT || field__text(field, base, jsonl->catalog)) {
-		json__string(json, field->name, field__text(field, base, jsonl->catalog));
+		jsonl__put_stack(json, field->name, catalog, field__number(field, base));
+	} else if (field->type >= FIELD_TEXT || field__text(field, base, catalog)) {
+		json__string(json, field->name, field__text(field, base, catalog));
 	} else if (field->type == FIELD_BOOL) {
 		json__bool(json, field->name, field__number(field, base));
 	} else if (field->type == FIELD_S64) {
@@ -268,20 +180,55 @@ static void put_field(struct jsonl *jsonl, struct json *json, const struct field
 	}
 }
 
-/* Any other kind gets a member for each field of its row. */
-static void (*const writers[NR_EVENT_KINDS])(struct jsonl *, struct json *,
-					     const struct event *) = {
-	[EVENT_CALL] = put_call,	 [EVENT_RETURN] = put_call,
-	[EVENT_SCHED_OUT] = put_sched,	 [EVENT_SCHED_IN] = put_sched,
-	[EVENT_FORK] = put_fork,	 [EVENT_EXEC] = put_exec,
-	[EVENT_EXIT] = put_exit,	 [EVENT_PROCESS] = put_process,
-	[EVENT_NAME] = put_name,	 [EVENT_LOST] = put_loss,
-	[EVENT_GAP] = put_gap,		 [EVENT_NOTE] = put_loss,
-	[EVENT_SAMPLE] = put_sample,	 [EVENT_SYSCALL] = put_syscall,
-	[EVENT_GIL_WAIT] = put_gil_wait, [EVENT_GC] = put_gc,
-	[EVENT_IMPORT] = put_import,	 [EVENT_EXCEPTION] = put_exception,
-	[EVENT_CRASH] = put_crash,	 [EVENT_STALL] = put_stall,
-};
+void jsonl__put_fields(struct json *json, const struct catalog *catalog, const struct event *event)
+{
+	event__for_each_detail(event, field)
+		put_field(json, catalog, field, event);
+}
+
+/* Most kinds get a member for each field of their row. */
+static void put_members(struct jsonl *jsonl, struct json *json, const struct event *event)
+{
+	switch (event->kind) {
+	case EVENT_CALL:
+	case EVENT_RETURN:
+		return put_call(jsonl, json, event);
+	case EVENT_SCHED_OUT:
+	case EVENT_SCHED_IN:
+		return put_sched(json, event);
+	case EVENT_EXIT:
+		if (event->exit.signal)
+			json__uint(json, "signal", event->exit.signal);
+		else if (!event->exit.unseen)
+			json__uint(json, "status", event->exit.status);
+		return;
+	case EVENT_PROCESS:
+		return jsonl__put_process(json, &event->process);
+	case EVENT_NAME:
+		json__string(json, "of", name_owner__name(event->name.owner));
+		return json__string(json, "name", event->name.name);
+	case EVENT_SAMPLE:
+		json__uint(json, "weight_ns", event->sample.weight_ns);
+		json__bool(json, "idle", event->sample.idle);
+		if (event->sample.idle)
+			json__string(json, "reason", wait_reason__name(event->sample.reason));
+		return;
+	case EVENT_SYSCALL:
+		return put_syscall(json, event);
+	case EVENT_GC:
+		if (event->gc.generation >= 0)
+			json__int(json, "generation", event->gc.generation);
+		if (event->gc.collected >= 0)
+			json__int(json, "collected", event->gc.collected);
+		return;
+	case EVENT_EXCEPTION:
+		return put_exception(json, jsonl->catalog, event);
+	case EVENT_STALL:
+		return put_stall(json, &event->stall);
+	default:
+		return jsonl__put_fields(json, jsonl->catalog, event);
+	}
+}
 
 /* "fork" and "exit" are kept for processes. */
 static const char *type_of(const struct event *event)
@@ -317,11 +264,7 @@ static void put_line(struct jsonl *jsonl, const struct event *event)
 	struct json json = jsonl__open_event(jsonl->out, event);
 	const u64 *duration = event__duration(event);
 
-	if (writers[event->kind])
-		writers[event->kind](jsonl, &json, event);
-	else
-		event__for_each_detail(event, field)
-			put_field(jsonl, &json, field, event);
+	put_members(jsonl, &json, event);
 	if (duration)
 		json__uint(&json, "duration_ns", *duration);
 	if (event__is(event, TRAIT_LOCATED) || event->stack)

@@ -22,4 +22,5 @@ void jsonl__put_process(struct json *json, const struct process_event *process);
 /* Opens an event's line, with the members that all events have. */
 struct json jsonl__open_event(struct output *out, const struct event *event);
 
-void jsonl__put_crash(struct json *json, const struct crash_event *crash);
+/* A member for each field of the event's row, but its duration. */
+void jsonl__put_fields(struct json *json, const struct catalog *catalog, const struct event *event);
