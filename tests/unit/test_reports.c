@@ -147,13 +147,13 @@ static void tables_of_events(void **state)
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++) {
 		cleanup(table__free) struct table *table = NULL;
 		const struct report_kind *kind;
-		struct sink *sink;
+		struct groups *groups;
 
 		assert_int_equal(report__find_kind(names[i], &kind), 0);
-		sink = kind->new_sink(story->catalog);
-		story__into(story, NULL, sink);
+		groups = groups__new(story->catalog, &kind->gathering);
+		story__into(story, NULL, &groups->sink);
 		tell_of_everything(story);
-		table = kind->of_sink(sink);
+		table = kind->of_groups(groups);
 		print_both(story, table);
 	}
 	assert_golden(story__printed(story), "events");

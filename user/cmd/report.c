@@ -23,10 +23,11 @@ struct report_args {
 	struct run other_run;
 };
 
-/* What a table is made of: the profile, or else the run's sink. */
+/* What a table is made of: the profile, or else the groups, which the run owns. */
 struct reading {
 	struct run *run;
 	struct profile *profile;
+	struct groups *groups;
 	u64 length_ns; /* if it is one of two stretches */
 	bool usable;   /* which it may be in spite of an error */
 };
@@ -41,10 +42,12 @@ static int gather(struct reading *reading, const struct report_kind *kind)
 	struct run *run = reading->run;
 	int err;
 
-	if (kind->of_profile)
+	if (kind->of_profile) {
 		err = run__gather_profile(run, &kind->shape, &reading->profile);
-	else
-		err = run__start(run, kind->new_sink(run->catalog)) ?: run__drain(run);
+	} else {
+		reading->groups = groups__new(run->catalog, &kind->gathering);
+		err = run__start(run, &reading->groups->sink) ?: run__drain(run);
+	}
 	if (!run->summary->ended || (kind->of_profile && !reading->profile))
 		return err;
 	if (!err && run->recording) {
@@ -85,7 +88,7 @@ static void prefer_net(const struct reading *reading, const struct reading *othe
 static struct table *table_of(const struct reading *reading, const struct report_kind *kind)
 {
 	if (!reading->profile)
-		return kind->of_sink(reading->run->sink);
+		return kind->of_groups(reading->groups);
 	filter__mark_profile(&reading->run->filter, reading->profile);
 	return kind->of_profile(reading->profile);
 }
@@ -212,7 +215,6 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 	cleanup(catalog__free) struct catalog *catalog = catalog__new();
 	cleanup(profile__free) struct profile *profile = profile__new(catalog);
 	const struct report_kind *kind = args->kind;
-	cleanup(sink__free) struct sink *sink = kind->new_sink ? kind->new_sink(catalog) : NULL;
 	cleanup(table__free) struct table *table = NULL;
 	cleanup(table__free) struct table *diff = NULL;
 	scoped(table_check__free) struct table_check check = {};
@@ -221,7 +223,7 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 
 	profile->mode = mode;
 	filter__mark_profile(&args->run.filter, profile);
-	table = sink ? kind->of_sink(sink) : kind->of_profile(profile);
+	table = kind->of_groups ? kind->of_groups(&(struct groups){}) : kind->of_profile(profile);
 	err = diff_opts__is_given(&args->diff)
 		      ? compare(table, length_ns, table, 2 * length_ns, &diff)
 		      : 0;

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* The tables that sum events by the function they happened in: syscall, wait, gil and gc. */
 #include "view/describe.h"
-#include "view/report/groups.h"
 #include "view/report/report.h"
 
 static const char *name_of(const struct function *function)
@@ -31,12 +30,7 @@ static void fill_syscall(const struct group *group, union cell *cells)
 	cells[3].text = group->key.detail;
 }
 
-static struct sink *new_syscalls(struct catalog *catalog)
-{
-	return groups__new(catalog, 0, gather_syscalls);
-}
-
-static struct table *by_syscall(struct sink *sink)
+static struct table *by_syscall(const struct groups *groups)
 {
 	static const struct column columns[] = {
 		{ "errors", "ERRORS", COLUMN_COUNT, COLUMN_OPTIONAL },
@@ -45,7 +39,7 @@ static struct table *by_syscall(struct sink *sink)
 		{ "path", "PATH", COLUMN_TEXT, 0 },
 	};
 
-	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_syscall);
+	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_syscall);
 }
 
 struct waiter {
@@ -109,12 +103,7 @@ static void fill_wait(const struct group *group, union cell *cells)
 	cells[3].text = name_of(group->key.function);
 }
 
-static struct sink *new_waits(struct catalog *catalog)
-{
-	return groups__new(catalog, sizeof(struct waiter), gather_waits);
-}
-
-static struct table *by_wait(struct sink *sink)
+static struct table *by_wait(const struct groups *groups)
 {
 	static const struct column columns[] = {
 		{ "runnable_ns", "RUNNABLE", COLUMN_TIME, COLUMN_OPTIONAL },
@@ -123,7 +112,7 @@ static struct table *by_wait(struct sink *sink)
 		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
 	};
 
-	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_wait);
+	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_wait);
 }
 
 static void gather_gil_waits(struct groups *groups, const struct event *event)
@@ -137,8 +126,9 @@ static void gather_gil_waits(struct groups *groups, const struct event *event)
 	key.function = groups__culprit(groups, event);
 	key.detail = name_of(describe__culprit(groups->catalog, event->gil.holder_stack));
 	group = groups__add(groups, key, event->gil.duration_ns);
-	group->thread = groups__thread_name(groups, key.tid) ?: group->thread;
-	group->other_thread = groups__thread_name(groups, key.other_tid) ?: group->other_thread;
+	group->thread = hashmap__get(&groups->thread_names, key.tid) ?: group->thread;
+	group->other_thread =
+		hashmap__get(&groups->thread_names, key.other_tid) ?: group->other_thread;
 }
 
 static void fill_gil_wait(const struct group *group, union cell *cells)
@@ -151,12 +141,7 @@ static void fill_gil_wait(const struct group *group, union cell *cells)
 	cells[5].text = group->key.detail;
 }
 
-static struct sink *new_gil_waits(struct catalog *catalog)
-{
-	return groups__new(catalog, 0, gather_gil_waits);
-}
-
-static struct table *by_gil(struct sink *sink)
+static struct table *by_gil(const struct groups *groups)
 {
 	static const struct column columns[] = {
 		{ "tid", "TID", COLUMN_ID, 0 },
@@ -167,7 +152,7 @@ static struct table *by_gil(struct sink *sink)
 		{ "holder_function", "RUNS", COLUMN_TEXT, COLUMN_KEY },
 	};
 
-	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_gil_wait);
+	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_gil_wait);
 }
 
 static void gather_collections(struct groups *groups, const struct event *event)
@@ -189,12 +174,7 @@ static void fill_collection(const struct group *group, union cell *cells)
 	cells[2].text = name_of(group->key.function);
 }
 
-static struct sink *new_collections(struct catalog *catalog)
-{
-	return groups__new(catalog, 0, gather_collections);
-}
-
-static struct table *by_gc(struct sink *sink)
+static struct table *by_gc(const struct groups *groups)
 {
 	static const struct column columns[] = {
 		{ "collected", "COLLECTED", COLUMN_COUNT, COLUMN_OPTIONAL },
@@ -202,14 +182,15 @@ static struct table *by_gc(struct sink *sink)
 		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
 	};
 
-	return groups__table(sink, columns, ARRAY_SIZE(columns), fill_collection);
+	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_collection);
 }
 
-const struct report_kind report_by_syscall = { "syscall", EXTRA_SYSCALL, .new_sink = new_syscalls,
-					       .of_sink = by_syscall };
-const struct report_kind report_by_wait = { "wait", .needs_sched = true, .new_sink = new_waits,
-					    .of_sink = by_wait };
-const struct report_kind report_by_gil = { "gil", EXTRA_GIL, .new_sink = new_gil_waits,
-					   .of_sink = by_gil };
-const struct report_kind report_by_gc = { "gc", EXTRA_GC, .new_sink = new_collections,
-					  .of_sink = by_gc };
+const struct report_kind report_by_syscall = { "syscall", EXTRA_SYSCALL, .of_groups = by_syscall,
+					       .gathering = { gather_syscalls, .blames = true } };
+const struct report_kind report_by_wait = { "wait", .needs_sched = true, .of_groups = by_wait,
+					    .gathering = { gather_waits, .blames = true,
+							   sizeof(struct waiter) } };
+const struct report_kind report_by_gil = { "gil", EXTRA_GIL, .of_groups = by_gil,
+					   .gathering = { gather_gil_waits, .blames = true } };
+const struct report_kind report_by_gc = { "gc", EXTRA_GC, .of_groups = by_gc,
+					  .gathering = { gather_collections, .blames = true } };

@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The table of what is raised, where, and who catches it. */
-#include "view/report/groups.h"
 #include "view/report/report.h"
 
 static const struct column columns[] = {
@@ -41,11 +40,6 @@ static void gather(struct groups *groups, const struct event *event)
 	groups__add(groups, key, 0)->amount += exception->unsettled;
 }
 
-static struct sink *new_sink(struct catalog *catalog)
-{
-	return groups__new(catalog, 0, gather);
-}
-
 struct place {
 	union cell name, file, line;
 };
@@ -63,9 +57,8 @@ static struct place place_of(const struct catalog *catalog, stack_ref ref)
 			       { stack.frames->line ?: function->line } };
 }
 
-static struct table *by_exception(struct sink *sink)
+static struct table *by_exception(const struct groups *groups)
 {
-	const struct groups *groups = container_of(sink, struct groups, sink);
 	struct table *table = table__new(columns, ARRAY_SIZE(columns));
 
 	vec__for_each(&groups->all, group) {
@@ -91,5 +84,6 @@ static struct table *by_exception(struct sink *sink)
 	return table;
 }
 
-const struct report_kind report_by_exception = { "exception", EXTRA_EXCEPTION, .new_sink = new_sink,
-						 .of_sink = by_exception };
+const struct report_kind report_by_exception = { "exception", EXTRA_EXCEPTION,
+						 .of_groups = by_exception,
+						 .gathering.gather = gather };

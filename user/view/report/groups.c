@@ -18,15 +18,19 @@ static const struct column common_columns[] = {
 static int push(struct sink *sink, const struct event *event)
 {
 	struct groups *groups = container_of(sink, struct groups, sink);
+	bool is_call = event->kind == EVENT_CALL || event->kind == EVENT_RETURN;
 
 	if (event->kind == EVENT_NAME && event->name.owner == NAME_THREAD)
 		hashmap__slot(&groups->thread_names, event->tid)->pointer =
 			(void *)catalog__add_string(groups->catalog, event->name.name);
 	else if (event->kind == EVENT_EXIT)
 		hashmap__remove(&groups->thread_names, event->tid);
-	if (event->kind != EVENT_CALL && event->kind != EVENT_RETURN)
-		groups->gather(groups, event);
-	call_stacks__track(&groups->call_stacks, event);
+	else if (event->kind == EVENT_START)
+		groups->start_ts = event->ts;
+	if (!is_call)
+		groups->gathering->gather(groups, event);
+	if (!is_call || groups->gathering->blames)
+		call_stacks__track(&groups->call_stacks, event);
 	return 0;
 }
 
@@ -37,23 +41,25 @@ static void release(struct sink *sink)
 	vec__for_each(&groups->all, group)
 		free(group->latency);
 	vec__free(&groups->all);
+	vec__for_each(&groups->listed, item)
+		free(*item);
+	vec__free(&groups->listed);
 	intern__free(&groups->keys);
 	hashmap__drop(&groups->thread_names);
 	call_stacks__free(&groups->call_stacks);
 	free(groups);
 }
 
-struct sink *groups__new(struct catalog *catalog, size_t thread_size,
-			 void (*gather)(struct groups *groups, const struct event *event))
+struct groups *groups__new(struct catalog *catalog, const struct gathering *gathering)
 {
 	static const struct sink_ops ops = { .push = push, .free = release };
 	struct groups *groups = xnew(struct groups);
 
 	groups->sink.ops = &ops;
 	groups->catalog = catalog;
-	groups->gather = gather;
-	call_stacks__init(&groups->call_stacks, 0, thread_size);
-	return &groups->sink;
+	groups->gathering = gathering;
+	call_stacks__init(&groups->call_stacks, 0, gathering->thread_size);
+	return groups;
 }
 
 struct group *groups__add(struct groups *groups, struct group_key key, u64 duration_ns)
@@ -84,15 +90,9 @@ const char *groups__detail(struct groups *groups, const char *text)
 				   groups->all.len < MAX_DETAILED_GROUPS ? text : "<others>");
 }
 
-const char *groups__thread_name(const struct groups *groups, u32 tid)
-{
-	return hashmap__get(&groups->thread_names, tid);
-}
-
-struct table *groups__table(struct sink *sink, const struct column *columns, size_t count,
+struct table *groups__table(const struct groups *groups, const struct column *columns, size_t count,
 			    void (*fill)(const struct group *group, union cell *cells))
 {
-	const struct groups *groups = container_of(sink, struct groups, sink);
 	struct table *table = table__new(common_columns, ARRAY_SIZE(common_columns));
 	cleanup(free) union cell *cells =
 		xcalloc(ARRAY_SIZE(common_columns) + count, sizeof(*cells));

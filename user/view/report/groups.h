@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: MIT */
-/* A sink that sums events which last, in groups: the common part of several reports. */
+/* A sink that sums events in groups, or lists them: the common part of the reports of events. */
 #pragma once
 
 #include "model/call_stacks.h"
@@ -26,21 +26,30 @@ struct group {
 	const char *thread, *other_thread;
 };
 
+struct groups;
+
+struct gathering {
+	/* Sees each event but calls and returns. */
+	void (*gather)(struct groups *groups, const struct event *event);
+	bool blames;	    /* it uses groups__culprit(), so open calls are followed */
+	size_t thread_size; /* as for call_stacks__init() */
+};
+
 struct groups {
 	struct sink sink;
 	struct catalog *catalog;
 	struct call_stacks call_stacks;
 	VEC(struct group) all;
+	VEC(void *) listed; /* for a report that has a row for each event; they are freed */
+	u64 start_ts;
+	struct hashmap thread_names; /* by tid */
 
 	/* private */
-	void (*gather)(struct groups *groups, const struct event *event);
+	const struct gathering *gathering;
 	struct intern keys;
-	struct hashmap thread_names;
 };
 
-/* `gather` sees each event but calls and returns. `thread_size` is as for call_stacks__init(). */
-struct sink *groups__new(struct catalog *catalog, size_t thread_size,
-			 void (*gather)(struct groups *groups, const struct event *event));
+struct groups *groups__new(struct catalog *catalog, const struct gathering *gathering);
 
 /* Counts one event. The group is valid until the next. */
 struct group *groups__add(struct groups *groups, struct group_key key, u64 duration_ns);
@@ -51,8 +60,6 @@ const struct function *groups__culprit(struct groups *groups, const struct event
 /* The text in the catalog; once there are very many groups, a text that stands for all others. */
 const char *groups__detail(struct groups *groups, const char *text);
 
-const char *groups__thread_name(const struct groups *groups, u32 tid);
-
 /* A row for each group: its times and count, then `columns`, whose cells `fill` sets. */
-struct table *groups__table(struct sink *sink, const struct column *columns, size_t count,
+struct table *groups__table(const struct groups *groups, const struct column *columns, size_t count,
 			    void (*fill)(const struct group *group, union cell *cells));

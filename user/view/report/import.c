@@ -3,74 +3,40 @@
 #include "base/alloc.h"
 #include "view/report/report.h"
 
-/* Imports are numbered from 1, in order of arrival. */
 struct module {
 	struct import_event import;
 	u32 pid;
 	u64 self_ns;
-	u32 parent, first_child, next_sibling;
-	u32 earlier; /* the thread's previous import that has no parent yet */
+	struct module *parent, *first_child, *next_sibling;
+	struct module *earlier; /* the thread's previous import that has no parent yet */
 };
 
-struct imports {
-	struct sink sink;
-	struct catalog *catalog;
-	VEC(struct module) modules;
-	struct hashmap latest; /* by tid */
-	bool many_processes;
+struct importer {
+	struct open_thread thread;
+	struct module *latest;
 };
 
-static void add_import(struct imports *imports, const struct event *event)
+static void gather(struct groups *groups, const struct event *event)
 {
-	struct hashmap_entry *latest = hashmap__slot(&imports->latest, event->tid);
-	struct module module = { event->import, event->pid, event->import.duration_ns,
-				 .earlier = latest->value };
-	struct module *all = imports->modules.items;
+	struct importer *importer;
+	struct module *module, *child;
 
-	while (module.earlier && all[module.earlier].import.depth > module.import.depth) {
-		struct module *child = &all[module.earlier];
-
-		child->parent = imports->modules.len;
-		child->next_sibling = module.first_child;
-		module.first_child = module.earlier;
-		module.self_ns -= MIN(module.self_ns, child->import.duration_ns);
-		module.earlier = child->earlier;
+	if (event->kind != EVENT_IMPORT)
+		return;
+	importer = (struct importer *)call_stacks__thread(&groups->call_stacks, event);
+	module = xnew(struct module);
+	*module = (struct module){ event->import, event->pid, event->import.duration_ns,
+				   .earlier = importer->latest };
+	while ((child = module->earlier) && child->import.depth > module->import.depth) {
+		child->parent = module;
+		child->next_sibling = module->first_child;
+		module->first_child = child;
+		module->self_ns -= MIN(module->self_ns, child->import.duration_ns);
+		module->earlier = child->earlier;
 	}
-	module.import.module = catalog__add_string(imports->catalog, event->import.module);
-	latest->value = imports->modules.len;
-	vec__push(&imports->modules, module);
-	imports->many_processes |= event->pid != imports->modules.items[1].pid;
-}
-
-static int push(struct sink *sink, const struct event *event)
-{
-	struct imports *imports = container_of(sink, struct imports, sink);
-
-	if (event->kind == EVENT_IMPORT)
-		add_import(imports, event);
-	else if (event->kind == EVENT_EXIT || event->kind == EVENT_EXEC)
-		hashmap__remove(&imports->latest, event->tid);
-	return 0;
-}
-
-static void release(struct sink *sink)
-{
-	struct imports *imports = container_of(sink, struct imports, sink);
-
-	vec__free(&imports->modules);
-	hashmap__drop(&imports->latest);
-	free(imports);
-}
-
-static struct sink *new_imports(struct catalog *catalog)
-{
-	static const struct sink_ops ops = { .push = push, .free = release };
-	struct imports *imports = xnew(struct imports);
-
-	imports->sink.ops = &ops;
-	imports->catalog = catalog;
-	vec__push(&imports->modules, (struct module){});
-	return &imports->sink;
+	module->import.module = catalog__add_string(groups->catalog, event->import.module);
+	importer->latest = module;
+	vec__push(&groups->listed, module);
 }
 
 static const struct column columns[] = {
@@ -91,10 +57,9 @@ static const char *note_on(const struct module *module)
 	return module->import.compile_ns > module->self_ns / 2 ? "mostly compiling" : NULL;
 }
 
-static void add_tree(struct table *table, const struct module *all, u32 at)
+static void add_tree(struct table *table, const struct module *module)
 {
 	for (u32 depth = 0;;) {
-		const struct module *module = &all[at];
 		const union cell cells[ARRAY_SIZE(columns)] = {
 			{ module->pid },
 			{ module->import.duration_ns },
@@ -102,36 +67,41 @@ static void add_tree(struct table *table, const struct module *all, u32 at)
 			{ module->import.compile_ns },
 			{ .text = module->import.module },
 			{ .text = note_on(module) },
-			{ .text = all[module->parent].import.module },
+			{ .text = module->parent ? module->parent->import.module : NULL },
 			{ depth },
 		};
 
 		table__add(table, cells)->depth = depth;
 		if (module->first_child) {
-			at = module->first_child;
+			module = module->first_child;
 			depth++;
 			continue;
 		}
-		for (; depth && !all[at].next_sibling; depth--)
-			at = all[at].parent;
+		for (; depth && !module->next_sibling; depth--)
+			module = module->parent;
 		if (!depth)
 			return;
-		at = all[at].next_sibling;
+		module = module->next_sibling;
 	}
 }
 
-static struct table *by_import(struct sink *sink)
+static struct table *by_import(const struct groups *groups)
 {
-	const struct imports *imports = container_of(sink, struct imports, sink);
 	struct table *table = table__new(columns, ARRAY_SIZE(columns));
+	bool many_processes = false;
 
-	if (!imports->many_processes)
+	vec__for_each(&groups->listed, each) {
+		const struct module *module = *each, *first = groups->listed.items[0];
+
+		many_processes |= module->pid != first->pid;
+		if (!module->parent)
+			add_tree(table, module);
+	}
+	if (!many_processes)
 		table->columns.items[0].title = NULL;
-	for (u32 at = 1; at < imports->modules.len; at++)
-		if (!imports->modules.items[at].parent)
-			add_tree(table, imports->modules.items, at);
 	return table;
 }
 
-const struct report_kind report_by_import = { "import", EXTRA_IMPORT, .new_sink = new_imports,
-					      .of_sink = by_import };
+const struct report_kind report_by_import = { "import", EXTRA_IMPORT, .of_groups = by_import,
+					      .gathering = { gather, .thread_size = sizeof(
+									     struct importer) } };

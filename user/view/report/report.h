@@ -3,8 +3,7 @@
 #pragma once
 
 #include "model/builder.h"
-#include "model/sink.h"
-#include "view/table.h"
+#include "view/report/groups.h"
 
 struct report_kind {
 	const char *name;
@@ -15,14 +14,14 @@ struct report_kind {
 	struct table *(*of_profile)(const struct profile *profile);
 	struct builder_opts shape;
 
-	/* or a sink for events, and the table of what that sink has gathered. */
-	struct sink *(*new_sink)(struct catalog *catalog);
-	struct table *(*of_sink)(struct sink *sink);
+	/* or one of what groups__new() has gathered. */
+	struct table *(*of_groups)(const struct groups *groups);
+	struct gathering gathering;
 };
 
 /*
- * Tables come in their default order. That of an empty profile or sink has its columns, so -s can
- * be checked before a capture starts.
+ * Tables come in their default order. That of an empty profile or of no groups has its columns, so
+ * -s can be checked before a capture starts.
  */
 extern const struct report_kind report_by_function, report_by_line, report_by_task,
 	report_by_thread, report_by_process, report_by_syscall, report_by_wait, report_by_gil,
