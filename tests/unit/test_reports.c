@@ -95,8 +95,8 @@ static void a_diff_has_the_greatest_change_first(void **state)
 
 	new->mode = CALLS_SAMPLED;
 	sampled = report_by_function.of_profile(new);
-	assert_int_equal(table__diff(before, sampled, &diff), -EINVAL);
-	assert_int_equal(table__diff(before, after, &diff), 0);
+	assert_int_equal(table__diff(before, sampled, (struct diff_lengths){}, &diff), -EINVAL);
+	assert_int_equal(table__diff(before, after, (struct diff_lengths){}, &diff), 0);
 	print_both(story, diff);
 	assert_golden(story__printed(story), "diff");
 }

@@ -7,7 +7,6 @@
 #include "cmd/run.h"
 #include "model/estimate.h"
 #include "view/net.h"
-#include "view/report/excess.h"
 #include "view/table_check.h"
 
 #define EXIT_CONDITION_MET 3
@@ -93,18 +92,6 @@ static struct table *table_of(const struct reading *reading, const struct report
 	return kind->of_profile(reading->profile);
 }
 
-/* The lengths are those of two stretches, and 0 for two recordings. */
-static int compare(const struct table *before, u64 before_ns, const struct table *after,
-		   u64 after_ns, struct table **table)
-{
-	cleanup(table__free) struct table *diff = NULL;
-	int err = table__diff(before, after, &diff);
-
-	if (!err)
-		*table = before_ns ? excess__add(diff, before_ns, after_ns) : take(diff);
-	return err;
-}
-
 /* With --diff, of the change from the first recording to the other. */
 static int tabulate(const struct reading *reading, const struct reading *other,
 		    const struct report_kind *kind, struct table **table)
@@ -113,7 +100,9 @@ static int tabulate(const struct reading *reading, const struct reading *other,
 	cleanup(table__free) struct table *after = other->usable ? table_of(other, kind) : NULL;
 
 	if (after)
-		return compare(before, reading->length_ns, after, other->length_ns, table);
+		return table__diff(before, after,
+				   (struct diff_lengths){ reading->length_ns, other->length_ns },
+				   table);
 	*table = take(before);
 	return 0;
 }
@@ -225,7 +214,8 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 	filter__mark_profile(&args->run.filter, profile);
 	table = kind->of_groups ? kind->of_groups(&(struct groups){}) : kind->of_profile(profile);
 	err = diff_opts__is_given(&args->diff)
-		      ? compare(table, length_ns, table, 2 * length_ns, &diff)
+		      ? table__diff(table, table, (struct diff_lengths){ length_ns, 2 * length_ns },
+				    &diff)
 		      : 0;
 	if (!err && args->sort)
 		err = table__sort(diff ?: table, args->sort);

@@ -169,14 +169,16 @@ static void add_diff_column(struct table *diff, const struct column *column, con
 
 	vec__push(&diff->columns,
 		  (struct column){ intern__text(&diff->strings, key),
-				   column->title ? intern__text(&diff->strings, title) : NULL,
+				   column->title && title ? intern__text(&diff->strings, title)
+							  : NULL,
 				   column->type, flags | (column->flags & COLUMN_ESTIMATE) });
 }
 
-/* Three columns for each summed one, then the keys. */
-static struct table *new_diff(const struct table *table)
+/* Three columns for each summed one, or four with the excess; then the keys. */
+static struct table *new_diff(const struct table *table, struct diff_lengths lengths)
 {
 	struct table *diff = table__new(NULL, 0);
+	bool uneven = lengths.before_ns != lengths.after_ns;
 
 	vec__for_each(&table->columns, column) {
 		cleanup(free) char *title = xasprintf("%s WAS", column->title ?: "");
@@ -185,8 +187,15 @@ static struct table *new_diff(const struct table *table)
 			continue;
 		add_diff_column(diff, column, "before_", title, 0);
 		add_diff_column(diff, column, "", "NOW", 0);
-		add_diff_column(diff, column, "delta_", "CHANGE", COLUMN_DELTA);
+		add_diff_column(diff, column, "delta_", uneven ? NULL : "CHANGE", COLUMN_DELTA);
+		if (lengths.before_ns)
+			add_diff_column(diff, column, "excess_", uneven ? "EXCESS" : NULL,
+					COLUMN_DELTA);
 	}
+	if (uneven)
+		diff->footnote =
+			"The stretches differ in length: EXCESS is NOW, less what the rate "
+			"of WAS would have given in that time";
 	vec__for_each(&table->columns, column)
 		if (column->flags & COLUMN_KEY)
 			vec__push(&diff->columns, *column);
@@ -225,7 +234,20 @@ static void add_estimate(union cell triple[3], bool after, union cell cell)
 	triple[2] = cell__estimate(now / 2 * 2 - was / 2 * 2, MAX(was, now) & 1);
 }
 
-static void add_side(struct table *diff, struct intern *keys, const struct table *table, bool after)
+static union cell excess_of(const struct column *column, const union cell triple[3],
+			    struct diff_lengths lengths)
+{
+	u64 mask = column->flags & COLUMN_ESTIMATE ? ~1ULL : ~0ULL;
+	unsigned __int128 was = triple[0].number & mask;
+	u64 expected = MIN((was * lengths.after_ns + lengths.before_ns / 2) / lengths.before_ns,
+			   INT64_MAX);
+	u64 excess = (triple[1].number & mask) - expected;
+
+	return (union cell){ (excess & mask) | (triple[2].number & ~mask) };
+}
+
+static void add_side(struct table *diff, struct intern *keys, const struct table *table, bool after,
+		     struct diff_lengths lengths)
 {
 	vec__for_each(&table->rows, row) {
 		union cell *triple = diff_cells(diff, keys, table, row->cells);
@@ -239,7 +261,9 @@ static void add_side(struct table *diff, struct intern *keys, const struct table
 				triple[after].number += row->cells[i].number;
 				triple[2].number = triple[1].number - triple[0].number;
 			}
-			triple += 3;
+			if (lengths.before_ns)
+				triple[3] = excess_of(&table->columns.items[i], triple, lengths);
+			triple += lengths.before_ns ? 4 : 3;
 		}
 	}
 }
@@ -252,17 +276,21 @@ static bool have_same_columns(const struct table *a, const struct table *b)
 	return a->columns.len == b->columns.len;
 }
 
-int table__diff(const struct table *before, const struct table *after, struct table **diff)
+int table__diff(const struct table *before, const struct table *after, struct diff_lengths lengths,
+		struct table **diff)
 {
 	scoped(intern__free) struct intern keys = {};
 
 	if (!have_same_columns(before, after))
 		return fail(-EINVAL, "a sampled recording cannot be compared with an exact one");
-	*diff = new_diff(after);
-	add_side(*diff, &keys, before, false);
-	add_side(*diff, &keys, after, true);
-	vec__for_each(&(*diff)->columns, column)
-		if (column->flags & COLUMN_DELTA)
-			return table__sort(*diff, column->key);
+	*diff = new_diff(after, lengths);
+	add_side(*diff, &keys, before, false, lengths);
+	add_side(*diff, &keys, after, true, lengths);
+	vec__for_each(&(*diff)->columns, column) {
+		if (column->flags & COLUMN_DELTA) {
+			table__sort(*diff, column->key);
+			return lengths.before_ns ? table__sort(*diff, column[1].key) : 0;
+		}
+	}
 	return 0;
 }

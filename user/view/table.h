@@ -88,10 +88,21 @@ int table__find_column(const struct table *table, const char *name);
 int table__sort(struct table *table, const char *keys);
 
 /*
- * For each summed column of two tables: before, after and the change, the greatest change first.
- * Fails if their columns differ.
+ * Of two stretches; 0 for two recordings. Beside a long one everything in a short one has shrunk,
+ * so what counts is the excess: how far a sum lies above what the first stretch's rate would have
+ * given.
  */
-int table__diff(const struct table *before, const struct table *after, struct table **diff);
+struct diff_lengths {
+	u64 before_ns, after_ns;
+};
+
+/*
+ * For each summed column of two tables: before, after and the change, the greatest change first.
+ * Fails if their columns differ. Stretches get an excess after each change, and are sorted by that.
+ * Where their lengths differ, text shows it in place of the change.
+ */
+int table__diff(const struct table *before, const struct table *after, struct diff_lengths lengths,
+		struct table **diff);
 
 /* Prints and flushes. */
 int table__print(const struct table *table, struct output *out);
