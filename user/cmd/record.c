@@ -1,11 +1,15 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/command.h"
-#include "cmd/flight/run.h"
+#include "cmd/flight/flight.h"
+#include "cmd/run.h"
+
+/* The catalog is rotated whenever it has grown by so much. */
+#define GENERATION_SIZE (2U << 20)
 
 struct record_args {
 	struct run_opts run;
 	struct flight_opts flight;
-	struct filter captured; /* with --last */
+	struct filter captured; /* with --last; what is recorded goes by that of the options */
 };
 
 static int record(struct run *run)
@@ -15,12 +19,26 @@ static int record(struct run *run)
 	return run__start(run, NULL) ?: run__drain(run);
 }
 
+/* Its memory stays flat for ever. */
 static int record_last(struct run *run)
 {
 	const struct record_args *args = container_of(run->opts, struct record_args, run);
+	struct sink *flight;
+	int result = flight__new(&args->flight, run->catalog, &flight);
 
-	run->filter = args->captured;
-	return flight__run(run, &args->flight);
+	if (result)
+		return result;
+	run->opts->capture.filter = &args->captured;
+	result = run__start(run, flight);
+	while (!result && (result = run__step(run)) > 0) {
+		result = flight__tend(flight, run->capture);
+		if (catalog__size(run->catalog) > GENERATION_SIZE) {
+			run__keep(run);
+			flight__keep(flight);
+			catalog__rotate(run->catalog);
+		}
+	}
+	return result;
 }
 
 static int run_record(void *opaque, const char *command_line)

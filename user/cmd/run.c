@@ -139,7 +139,7 @@ int run__start_capture(struct run *run)
 	else if (!opts->max_overhead && system_wide && opts->call_mode == CALLS_EXACT)
 		opts->max_overhead = SYSTEM_WIDE_OVERHEAD;
 	opts->estimates |= (run->shows_totals || run->recorder) && !run->opts->measured;
-	opts->filter = &run->filter;
+	opts->filter = opts->filter ?: &run->filter;
 	err = capture__start(opts, run->catalog, &run->summary->sink, &run->capture);
 	run->start_failed = err;
 	return err;
@@ -245,6 +245,16 @@ int run__step(struct run *run)
 	if (result > 0)
 		return commit_files(run) ?: result;
 	return result ?: run__stop(run);
+}
+
+void run__keep(struct run *run)
+{
+	capture__keep(run->capture);
+	crash_report__forget(run->crash_report);
+	if (run->judge)
+		judge__keep(run->judge);
+	if (run->filtering)
+		filter__keep(run->filtering);
 }
 
 int run__drain(struct run *run)

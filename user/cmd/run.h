@@ -88,6 +88,9 @@ int run__start_capture(struct run *run);
 /* Pushes some events. Returns 1 while there may be more, and 0 once EVENT_END was pushed. */
 int run__step(struct run *run);
 
+/* For catalog__rotate(): what a live source and the stages hold. */
+void run__keep(struct run *run);
+
 /* Steps to the end. Afterwards nothing more is pushed, whatever the result. */
 int run__drain(struct run *run);
 

@@ -166,14 +166,15 @@ static int flush(struct sink *sink, u64 now)
 	return report->next ? sink__flush(report->next, now) : 0;
 }
 
+void crash_report__forget(struct sink *sink)
+{
+	hashmap__free_all(&container_of(sink, struct crash_report, sink)->histories);
+}
+
 static void free_report(struct sink *sink)
 {
-	struct crash_report *report = container_of(sink, struct crash_report, sink);
-
-	hashmap__for_each(&report->histories, entry)
-		free(entry->pointer);
-	hashmap__drop(&report->histories);
-	free(report);
+	crash_report__forget(sink);
+	free(container_of(sink, struct crash_report, sink));
 }
 
 struct sink *crash_report__new(const struct catalog *catalog, struct output *out, struct sink *next)

@@ -9,5 +9,8 @@
 struct sink *crash_report__new(const struct catalog *catalog, struct output *out,
 			       struct sink *next);
 
+/* For catalog__rotate(): it remembers the functions of the last calls. */
+void crash_report__forget(struct sink *sink);
+
 /* A line for each frame, outermost first. One that repeats is counted. */
 void crash__put_stack(struct output *out, const struct catalog *catalog, stack_ref ref);
