@@ -173,8 +173,7 @@ static void test_a_flame_graph_of_bytes(void **state)
 
 	profile__add(profile, profile__child(profile, root, function_named(&story, "load"), 9),
 		     &(struct node_stats){ .samples = 3 << 19 }, NULL);
-	assert_int_equal(
-		flamegraph__write(profile, &(struct flame_opts){ FLAME_BYTES, "Peak" }, out), 0);
+	assert_int_equal(flamegraph__write(profile, FLAME_BYTES, "Peak", out), 0);
 	fclose(out);
 	assert_holds(text, "<title>load: 1.5 MiB, 100.00%, a.py:9</title>");
 }

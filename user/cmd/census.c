@@ -5,7 +5,6 @@
 #include "base/error.h"
 #include "base/hashmap.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/results.h"
 #include "proc/proc.h"
 
@@ -116,7 +115,6 @@ static void census__free(struct census *census)
 int census__run(const struct census_args *args,
 		int (*print)(const struct census *census, struct output *out))
 {
-	scoped(first_error__free) struct first_error first = {};
 	scoped(census__free) struct census census = { .args = args };
 	struct results results = {};
 	int err;
@@ -126,12 +124,9 @@ int census__run(const struct census_args *args,
 		return command__failure();
 	if (!args->output.no_pager)
 		results__page(&results);
-	first_error__keep(&first, print(&census, &results.out));
-	first_error__keep(&first, results__commit(&results, true));
-	first_error__keep(&first, results__close(&results));
+	err = results__finish(&results, true, print(&census, &results.out));
 	if (census.denied)
 		notify("no permission to examine %u %s; run as root to see all", census.denied,
 		       census.denied == 1 ? "process" : "processes");
-	err = first_error__restore(&first);
 	return err && err != -EPIPE ? command__failure() : EXIT_SUCCESS;
 }

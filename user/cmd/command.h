@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: MIT */
-/* The commands. Each lives in a file of its own and has a row in command.c. */
+/* The commands. Each lives in a file of its own, but for replay, and has a row in command.c. */
 #pragma once
 
 #include "cmd/options/option.h"
 
 #define EXIT_USAGE 2
+
+struct run;
 
 struct example {
 	const char *line, *purpose;
@@ -19,7 +21,11 @@ struct command {
 	const struct example *examples;	   /* likewise */
 
 	size_t args_size; /* of the struct that the groups fill */
-	/* Returns the exit status, having printed any error. */
+	/* Optional: completes the arguments, and fails if they are a misuse. */
+	int (*prepare)(void *args);
+	/* Either a body for run__print(), if the arguments begin with a struct run_opts, */
+	int (*print)(struct run *run);
+	/* or one that returns the exit status, having printed any error. */
 	int (*run)(void *args, const char *command_line);
 };
 

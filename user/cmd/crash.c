@@ -13,11 +13,12 @@ struct crash_args {
 
 static int await_crashes(struct run *run)
 {
+	const struct crash_args *args = container_of(run->opts, struct crash_args, run);
 	struct sink *report;
-	int err = run__open_results(run);
+	int err;
 
-	if (err)
-		return err;
+	run->opts->capture.call_mode = args->exact ? CALLS_EXACT : CALLS_NONE;
+	run->opts->capture.no_sched = true;
 	run->unpaired = true;
 	run->shows_crashes = true;
 	run__begin_printing(run);
@@ -28,15 +29,6 @@ static int await_crashes(struct run *run)
 	if (!err && !run->summary->counts[EVENT_CRASH])
 		notify("no Python process crashed");
 	return err;
-}
-
-static int run_crash(void *data, const char *command_line)
-{
-	struct crash_args *args = data;
-
-	args->run.capture.call_mode = args->exact ? CALLS_EXACT : CALLS_NONE;
-	args->run.capture.no_sched = true;
-	return run__command(&args->run, command_line, await_crashes);
 }
 
 static const struct option options[] = {
@@ -73,5 +65,5 @@ const struct command crash_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct crash_args),
-	.run = run_crash,
+	.print = await_crashes,
 };

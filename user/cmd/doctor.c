@@ -2,7 +2,6 @@
 #include "cmd/command.h"
 #include "cmd/doctor_plan.h"
 #include "cmd/doctor_system.h"
-#include "cmd/first_error.h"
 #include "cmd/results.h"
 
 struct doctor_args {
@@ -20,17 +19,14 @@ static int examine(const struct doctor_args *args, struct output *out)
 
 static int run_doctor(void *opaque, const char *command_line)
 {
-	scoped(first_error__free) struct first_error first = {};
 	const struct doctor_args *args = opaque;
 	struct results results = {};
 
 	if ((args->elf && results__check_distinct(&args->output, args->elf)) ||
-	    results__open(&results, &args->output, NULL))
+	    results__open(&results, &args->output, NULL) ||
+	    results__finish(&results, true, examine(args, &results.out)))
 		return command__failure();
-	first_error__keep(&first, examine(args, &results.out));
-	first_error__keep(&first, results__commit(&results, true));
-	first_error__keep(&first, results__close(&results));
-	return first_error__restore(&first) ? command__failure() : EXIT_SUCCESS;
+	return EXIT_SUCCESS;
 }
 
 static const struct option doctor_options[] = {

@@ -14,10 +14,7 @@ static int export(struct run *run)
 {
 	const struct export_format *format =
 		container_of(run->opts, struct export_args, run)->format;
-	int err = run__open_results(run);
 
-	if (err)
-		return err;
 	if (format->binary && results__go_to_terminal(&run->results)) {
 		error__set("will not write %s, a binary format, to a terminal", format->name);
 		error__remedy("name a file with -o");
@@ -30,16 +27,15 @@ static int export(struct run *run)
 		       ?: run__drain(run);
 }
 
-static int run_export(void *opaque, const char *command_line)
+static int choose_format(void *opaque)
 {
 	struct export_args *args = opaque;
 
 	args->format = args->format ?: export_format__for_path(args->run.output.path);
-	if (!args->format) {
-		error__set("export needs --format, or -o with a suffix that tells the format");
-		return command__misuse("export");
-	}
-	return run__command(&args->run, command_line, export);
+	if (!args->format)
+		return fail(-EINVAL,
+			    "export needs --format, or -o with a suffix that tells the format");
+	return 0;
 }
 
 static int parse_format(const struct option *option, const char *text, void *field)
@@ -83,5 +79,6 @@ const struct command export_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct export_args),
-	.run = run_export,
+	.prepare = choose_format,
+	.print = export,
 };

@@ -19,10 +19,7 @@ static int print_graph(struct run *run)
 	scoped(first_error__free) struct first_error first = {};
 	cleanup(profile__free) struct profile *profile = NULL;
 	struct filter rest = run->opts->filter;
-	int err = run__open_results(run);
 
-	if (err)
-		return err;
 	run->filter = filter__keeping_callers(&rest);
 	first_error__keep(&first, run__gather_profile(run, &(struct builder_opts){}, &profile));
 	if (profile) {
@@ -36,13 +33,9 @@ static int print_graph(struct run *run)
 	return first_error__restore(&first);
 }
 
-static int run_graph(void *opaque, const char *command_line)
+static int check_options(void *args)
 {
-	struct graph_args *args = opaque;
-
-	if (run__check_profile_opts(&args->run))
-		return command__misuse("graph");
-	return run__command(&args->run, command_line, print_graph);
+	return run__check_profile_opts(args);
 }
 
 static int parse_min_percent(const struct option *option, const char *text, void *field)
@@ -97,5 +90,6 @@ const struct command graph_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct graph_args),
-	.run = run_graph,
+	.prepare = check_options,
+	.print = print_graph,
 };

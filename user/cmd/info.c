@@ -8,10 +8,7 @@
 static int describe(struct run *run)
 {
 	scoped(first_error__free) struct first_error first = {};
-	int err = run__open_results(run);
 
-	if (err)
-		return err;
 	run->own_summary = true;
 	first_error__keep(&first, run__start(run, NULL) ?: run__drain(run));
 	if (run->summary->ended) {
@@ -19,11 +16,6 @@ static int describe(struct run *run)
 		first_error__keep(&first, info__print(run->summary, &run->results.out));
 	}
 	return first_error__restore(&first);
-}
-
-static int run_info(void *args, const char *command_line)
-{
-	return run__command(args, command_line, describe);
 }
 
 static const struct option_group groups[] = {
@@ -48,5 +40,5 @@ const struct command info_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct run_opts),
-	.run = run_info,
+	.print = describe,
 };

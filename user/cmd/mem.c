@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "base/error.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/run.h"
 #include "export/flamegraph.h"
 #include "view/memory.h"
@@ -13,50 +11,35 @@ struct mem_args {
 	struct ledger ledger;
 };
 
-static int draw(struct run *run, const struct mem_args *args, struct results *picture)
+static int draw(struct run *run, const struct ledger *ledger, FILE *picture)
 {
 	cleanup(profile__free) struct profile *profile =
-		ledger__profile(&args->ledger, run->catalog, false);
-	struct flame_opts opts = { FLAME_BYTES,
-				   args->ledger.of_growth ? "Growth" : "Memory at the peak" };
+		ledger__profile(ledger, run->catalog, false);
 
-	return flamegraph__write(profile, &opts, picture->out.file);
+	return flamegraph__write(profile, FLAME_BYTES,
+				 ledger->of_growth ? "Growth" : "Memory at the peak", picture);
 }
 
 static int measure(struct run *run)
 {
 	struct mem_args *args = container_of(run->opts, struct mem_args, run);
-	scoped(first_error__free) struct first_error first = {};
+	struct ledger *ledger = &args->ledger;
 	struct results picture = {};
-	int err = run__open_results(run);
+	int err = args->flamegraph.path ? results__open(&picture, &args->flamegraph, NULL) : 0;
 
-	if (!err && args->flamegraph.path)
-		err = results__open(&picture, &args->flamegraph, NULL);
 	if (err)
 		return err;
-	run__begin_printing(run);
-	run->unpaired = true;
-	err = run__start(run, memory_view__new(run->catalog, &args->ledger, args->limit,
-					       &run->results.out))
-		      ?: run__drain(run);
-	first_error__keep(&first, err ?: picture.out.file ? draw(run, args, &picture) : 0);
-	first_error__keep(&first, results__commit(&picture, args->ledger.peak_bytes ||
-								    args->ledger.growth.len));
-	first_error__keep(&first, results__close(&picture));
-	return first_error__restore(&first);
-}
-
-static int run_mem(void *data, const char *command_line)
-{
-	struct mem_args *args = data;
-	int status;
-
-	args->run.capture.extra_events = EXTRA_MEMORY | (args->ledger.of_growth ? EXTRA_GROWTH : 0);
+	args->run.capture.extra_events = EXTRA_MEMORY | (ledger->of_growth ? EXTRA_GROWTH : 0);
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
-	status = run__command(&args->run, command_line, measure);
-	ledger__free(&args->ledger);
-	return status;
+	run__begin_printing(run);
+	run->unpaired = true;
+	err = run__start(run,
+			 memory_view__new(run->catalog, ledger, args->limit, &run->results.out))
+		      ?: run__drain(run);
+	if (!err && picture.out.file)
+		err = draw(run, ledger, picture.out.file);
+	return results__finish(&picture, ledger->peak_bytes || ledger->growth.len, err);
 }
 
 static const struct option options[] = {
@@ -100,5 +83,5 @@ const struct command mem_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct mem_args),
-	.run = run_mem,
+	.print = measure,
 };

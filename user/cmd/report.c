@@ -224,10 +224,12 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 	return err;
 }
 
-static int check_options(struct report_args *args)
+static int check_options(void *opaque)
 {
+	struct report_args *args = opaque;
 	int err = diff_opts__split(&args->diff, &args->run, &args->other_opts);
 
+	args->kind = args->kind ?: &report_by_function;
 	if (err)
 		return err;
 	if (args->run.filter.values.group && args->kind != &report_by_function)
@@ -242,12 +244,8 @@ static int check_options(struct report_args *args)
 static int run_report(void *opaque, const char *command_line)
 {
 	struct report_args *args = opaque;
-	int status;
+	int status = run__command(&args->run, command_line, report);
 
-	args->kind = args->kind ?: &report_by_function;
-	if (check_options(args))
-		return command__misuse("report");
-	status = run__command(&args->run, command_line, report);
 	run__free(&args->other_run);
 	return status;
 }
@@ -331,5 +329,6 @@ const struct command report_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct report_args),
+	.prepare = check_options,
 	.run = run_report,
 };

@@ -10,6 +10,7 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
+#include "cmd/first_error.h"
 #include "proc/account.h"
 #include "proc/output.h"
 #include "store/chunk.h"
@@ -174,4 +175,14 @@ int results__close(struct results *results)
 	if (file && file != stdout && fclose(file) && !err)
 		return fail_errno("cannot write the output");
 	return err;
+}
+
+int results__finish(struct results *results, bool worthwhile, int err)
+{
+	scoped(first_error__free) struct first_error first = {};
+
+	first_error__keep(&first, err);
+	first_error__keep(&first, results__commit(results, worthwhile));
+	first_error__keep(&first, results__close(results));
+	return first_error__restore(&first);
 }

@@ -40,3 +40,6 @@ int results__check_reader(const struct results *results);
 
 /* Flushes, and waits for the pager. What still waits for a commit is dropped, with a notice. */
 int results__close(struct results *results);
+
+/* Commits and closes. `err` is that of writing them; the first error is returned. */
+int results__finish(struct results *results, bool worthwhile, int err);

@@ -469,3 +469,12 @@ int run__command(struct run_opts *opts, const char *command_line, int (*body)(st
 	opts->capture.command_line = command_line;
 	return exit_status(&run, conclude(&run, run__open(&run, opts) ?: body(&run)));
 }
+
+int run__print(struct run_opts *opts, const char *command_line, int (*body)(struct run *run))
+{
+	scoped(run__free) struct run run;
+	int err = run__open(&run, opts) ?: run__open_results(&run);
+
+	opts->capture.command_line = command_line;
+	return exit_status(&run, conclude(&run, err ?: body(&run)));
+}

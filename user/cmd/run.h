@@ -70,6 +70,9 @@ struct run {
  */
 int run__command(struct run_opts *opts, const char *command_line, int (*body)(struct run *run));
 
+/* The same, with the results open. */
+int run__print(struct run_opts *opts, const char *command_line, int (*body)(struct run *run));
+
 /* Opens -o or stdout. Call it before the start, so that a bad path wastes no capture. */
 int run__open_results(struct run *run);
 

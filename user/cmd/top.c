@@ -222,10 +222,8 @@ static int start(struct run *run)
 		.exact = opts->exact,
 		.threads = opts->query.view == VIEW_THREADS || opts->run.filter.tids.len,
 	};
-	int err = run__open_results(run);
+	int err;
 
-	if (err)
-		return err;
 	top.given.quiet = on_screen;
 	top.activity = activity__new(on_screen ? INTERVALS_ON_SCREEN : 1, &opts->run.filter);
 	activity__begin(top.activity, run->catalog);
@@ -245,7 +243,7 @@ static const enum metric sort_metrics[] = {
 	METRIC_MEAN,	   METRIC_P99,	       METRIC_MAX,
 };
 
-static int run_top(void *args, const char *command_line)
+static int prepare(void *args)
 {
 	struct top_opts *opts = args;
 	struct capture_opts *capture = &opts->run.capture;
@@ -253,14 +251,12 @@ static int run_top(void *args, const char *command_line)
 
 	opts->exact |= capture->patch;
 	if (!opts->exact && sort > METRIC_TOTAL_SHARE &&
-	    !(sort == METRIC_IDLE_SHARE && capture->idle)) {
-		error__set("sorting by %s needs --exact", sort_names[opts->sort]);
-		return command__misuse("top");
-	}
+	    !(sort == METRIC_IDLE_SHARE && capture->idle))
+		return fail(-EINVAL, "sorting by %s needs --exact", sort_names[opts->sort]);
 	opts->query.sort = sort;
 	opts->interval_ns = opts->interval_ns ?: DEFAULT_INTERVAL_NS;
 	capture->target.all |= !target__is_given(&capture->target);
-	return run__command(&opts->run, command_line, start);
+	return 0;
 }
 
 static const struct option top_options[] = {
@@ -317,5 +313,6 @@ const struct command top_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct top_opts),
-	.run = run_top,
+	.prepare = prepare,
+	.print = start,
 };

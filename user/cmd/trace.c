@@ -1,6 +1,5 @@
 // SPDX-License-Identifier: MIT
-#include "cmd/trace.h"
-
+/* trace and replay, which differ only in their source. */
 #include "cmd/command.h"
 #include "cmd/run.h"
 #include "view/jsonl.h"
@@ -20,18 +19,9 @@ static struct sink *new_view(struct run *run)
 
 static int print_events(struct run *run)
 {
-	int err = run__open_results(run);
-
-	if (err)
-		return err;
 	run->shows_crashes = true;
 	run__begin_printing(run);
 	return run__start(run, new_view(run)) ?: run__drain(run);
-}
-
-int trace__run(void *args, const char *command_line)
-{
-	return run__command(args, command_line, print_events);
 }
 
 static const struct option_group groups[] = {
@@ -65,5 +55,32 @@ const struct command trace_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct run_opts),
-	.run = trace__run,
+	.print = print_events,
+};
+
+static const struct option_group replay_groups[] = {
+	{ INPUT_GROUP(struct run_opts, input) },
+	{ FILTER_GROUP(struct run_opts, filter) },
+	{ .options = process_options },
+	{ LIBRARY_GROUP(struct run_opts, filter) },
+	{ DISPLAY_GROUP(struct run_opts, display) },
+	{ OUTPUT_GROUP(struct run_opts, output) },
+	{},
+};
+
+static const struct example replay_examples[] = {
+	{ "pybpftrace replay -t 5ms", "Only the calls that took 5 ms or more" },
+	{ "pybpftrace replay -i night.data -r 90s~91s", "One second of a long recording" },
+	{},
+};
+
+const struct command replay_command = {
+	.name = "replay",
+	.usage = "[OPTIONS] [FILE]",
+	.summary = "Print a recording's call tree",
+	.description = "Prints a recording as trace would have printed it. It needs no privileges.",
+	.groups = replay_groups,
+	.examples = replay_examples,
+	.args_size = sizeof(struct run_opts),
+	.print = print_events,
 };

@@ -19,10 +19,7 @@ struct watch_args {
 static int watch(struct run *run)
 {
 	struct watch_args *args = container_of(run->opts, struct watch_args, run);
-	int err = run__open_results(run);
 
-	if (err)
-		return err;
 	/* A capture has chosen its calls already. */
 	if (run->recording)
 		args->shown =
@@ -35,7 +32,7 @@ static int watch(struct run *run)
 		       ?: run__drain(run);
 }
 
-static int run_watch(void *data, const char *command_line)
+static int fit_capture(void *data)
 {
 	struct watch_args *args = data;
 	struct value_request *values = &args->run.filter.values;
@@ -47,7 +44,7 @@ static int run_watch(void *data, const char *command_line)
 	args->run.capture.call_mode = CALLS_NONE;
 	args->run.capture.no_sched = true;
 	args->run.capture.max_overhead = args->run.capture.max_overhead ?: DEFAULT_OVERHEAD;
-	return run__command(&args->run, command_line, watch);
+	return 0;
 }
 
 /* 0 asks for every call, and must not read as no answer. */
@@ -107,5 +104,6 @@ const struct command watch_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct watch_args),
-	.run = run_watch,
+	.prepare = fit_capture,
+	.print = watch,
 };

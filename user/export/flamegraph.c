@@ -227,13 +227,14 @@ static void put_header(struct strbuf *out, const struct flame *flame, const char
 	strbuf__printf(out, "</text>\n%s<g id=\"frames\">\n", controls);
 }
 
-int flamegraph__write(const struct profile *profile, const struct flame_opts *opts, FILE *out)
+int flamegraph__write(const struct profile *profile, enum flame_unit unit, const char *title,
+		      FILE *out)
 {
 	scoped(spool__free) struct spool spool = { .file = out };
-	struct flame flame = { .profile = profile, .unit = opts->unit };
+	struct flame flame = { .profile = profile, .unit = unit };
 
 	lay_out(&flame);
-	put_header(&spool.buf, &flame, opts->title);
+	put_header(&spool.buf, &flame, title);
 	for (size_t i = 0; i < flame.boxes.len && !spool__drain(&spool); i++)
 		put_box(&spool.buf, &flame, &flame.boxes.items[i]);
 	strbuf__printf(&spool.buf, "</g>\n<script><![CDATA[\n%s]]></script>\n</svg>\n",
@@ -245,14 +246,10 @@ int flamegraph__write(const struct profile *profile, const struct flame_opts *op
 static int write_flamegraph(const struct aggregate *aggregate, struct spool *spool)
 {
 	cleanup(free) char *title = aggregate__describe(aggregate);
-	struct flame_opts opts = {
-		.unit = aggregate->in_bytes		       ? FLAME_BYTES
-			: aggregate__counts_samples(aggregate) ? FLAME_SAMPLES
-							       : FLAME_TIME,
-		.title = title,
-	};
+	enum flame_unit unit = aggregate__counts_samples(aggregate) ? FLAME_SAMPLES : FLAME_TIME;
 
-	return flamegraph__write(aggregate->profile, &opts, spool->file);
+	return flamegraph__write(aggregate->profile, aggregate->in_bytes ? FLAME_BYTES : unit,
+				 title, spool->file);
 }
 
 struct sink *flamegraph__open(struct catalog *catalog, FILE *out)

@@ -11,10 +11,6 @@ enum flame_unit {
 	FLAME_BYTES,   /* stats.samples, each of which is a byte */
 };
 
-struct flame_opts {
-	enum flame_unit unit;
-	const char *title;
-};
-
 /* Writes all of it and flushes the file. */
-int flamegraph__write(const struct profile *profile, const struct flame_opts *opts, FILE *out);
+int flamegraph__write(const struct profile *profile, enum flame_unit unit, const char *title,
+		      FILE *out);

@@ -240,7 +240,10 @@ static int push(struct sink *sink, const struct event *event)
 
 static void release(struct sink *sink)
 {
-	free(container_of(sink, struct memory_view, sink));
+	struct memory_view *view = container_of(sink, struct memory_view, sink);
+
+	ledger__free(view->ledger);
+	free(view);
 }
 
 struct sink *memory_view__new(struct catalog *catalog, struct ledger *ledger, size_t limit,

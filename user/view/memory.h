@@ -8,7 +8,7 @@
 
 /*
  * Keeps `ledger`, and prints it at each request and at the end. Text has at most `limit` rows; JSON
- * has all unless it is given.
+ * has all unless it is given. Freeing the sink empties the ledger.
  */
 struct sink *memory_view__new(struct catalog *catalog, struct ledger *ledger, size_t limit,
 			      struct output *out);
