@@ -61,10 +61,13 @@ static void story__nest(struct story *story, const char *name, u32 levels)
 
 static int story__tell(struct story *story, const char *format, FILE *out)
 {
-	cleanup(sink__free) struct sink *sink =
-		export_format__find(format)->open(story->catalog, out);
+	const struct export_format *found = export_formats;
+	cleanup(sink__free) struct sink *sink = NULL;
 	int err = 0;
 
+	while (strcmp(found->name, format) != 0)
+		found++;
+	sink = export_format__open(found, story->catalog, out);
 	vec__for_each(&story->events, event)
 		err = err ?: sink__push(sink, event);
 	return err

@@ -21,9 +21,9 @@ static int export(struct run *run)
 		return -EINVAL;
 	}
 	run->opts->output.no_pager = true;
-	run->shows_totals = run->exports = format->sums_calls;
+	run->shows_totals = run->exports = format->write;
 	run__begin_printing(run);
-	return run__start(run, format->open(run->catalog, run->results.out.file))
+	return run__start(run, export_format__open(format, run->catalog, run->results.out.file))
 		       ?: run__drain(run);
 }
 
@@ -40,8 +40,11 @@ static int choose_format(void *opaque)
 
 static int parse_format(const struct option *option, const char *text, void *field)
 {
-	*(const struct export_format **)field = export_format__find(text);
-	return option__choose(option, text) < 0 ? -EINVAL : 0;
+	int index = option__choose(option, text);
+
+	if (index >= 0)
+		*(const struct export_format **)field = &export_formats[index];
+	return MIN(index, 0);
 }
 
 static const struct option_type option_format = { .parse = parse_format };

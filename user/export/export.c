@@ -3,22 +3,16 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "export/formats.h"
 
 const struct export_format export_formats[] = {
-	{ "perfetto", "a timeline for the Perfetto UI", ".pftrace", true, perfetto__open, false },
-	{ "chrome", "the same timeline as Chrome's trace JSON", ".json", false, chrome__open,
-	  false },
-	{ "flamegraph", "an SVG flame graph with search and zoom", ".svg", false, flamegraph__open,
-	  true },
-	{ "folded", "one stack a line, with its weight", ".folded", false, folded__open, true },
-	{ "speedscope", "each thread in time order, for speedscope", ".speedscope.json", false,
-	  speedscope__open, false },
-	{ "pprof", "a profile for pprof and continuous profilers", ".pb.gz", true, pprof__open,
-	  true },
-	{ "pstats", "what cProfile writes, for pstats and snakeviz", ".pstats", true, pstats__open,
-	  true },
+	{ "perfetto", ".pftrace", .binary = true, .open = perfetto__open },
+	{ "chrome", ".json", .open = chrome__open },
+	{ "flamegraph", ".svg", .write = flamegraph__export },
+	{ "folded", ".folded", .write = folded__export },
+	{ "speedscope", ".speedscope.json", .open = speedscope__open },
+	{ "pprof", ".pb.gz", .binary = true, .write = pprof__export, .by_line = true },
+	{ "pstats", ".pstats", .binary = true, .write = pstats__export },
 	{},
 };
 
@@ -37,10 +31,9 @@ const struct export_format *export_format__for_path(const char *path)
 	return best;
 }
 
-const struct export_format *export_format__find(const char *name)
+struct sink *export_format__open(const struct export_format *format, struct catalog *catalog,
+				 FILE *out)
 {
-	for (const struct export_format *format = export_formats; format->name; format++)
-		if (text__is_word(name, format->name))
-			return format;
-	return NULL;
+	return format->write ? aggregate__open(catalog, out, format->write, format->by_line)
+			     : format->open(catalog, out);
 }

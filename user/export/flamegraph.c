@@ -7,7 +7,6 @@
 #include "base/alloc.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "export/aggregate.h"
 #include "export/formats.h"
 
 #define HEADER_PX 50
@@ -243,16 +242,11 @@ int flamegraph__write(const struct profile *profile, enum flame_unit unit, const
 	return spool__flush(&spool);
 }
 
-static int write_flamegraph(const struct aggregate *aggregate, struct spool *spool)
+int flamegraph__export(const struct aggregate *aggregate, struct spool *spool)
 {
 	cleanup(free) char *title = aggregate__describe(aggregate);
 	enum flame_unit unit = aggregate__counts_samples(aggregate) ? FLAME_SAMPLES : FLAME_TIME;
 
 	return flamegraph__write(aggregate->profile, aggregate->in_bytes ? FLAME_BYTES : unit,
 				 title, spool->file);
-}
-
-struct sink *flamegraph__open(struct catalog *catalog, FILE *out)
-{
-	return aggregate__open(catalog, out, write_flamegraph, false);
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "export/aggregate.h"
 #include "export/formats.h"
 
 /* The format has no escapes, so its separators are spelt out as control characters are. */
@@ -45,7 +44,7 @@ static int put_tree(const struct profile *profile, node_ref top, bool in_samples
 	return spool->err;
 }
 
-static int write_folded(const struct aggregate *aggregate, struct spool *spool)
+int folded__export(const struct aggregate *aggregate, struct spool *spool)
 {
 	const struct profile *profile = aggregate->profile;
 	bool in_samples = aggregate__counts_samples(aggregate);
@@ -65,9 +64,4 @@ static int write_folded(const struct aggregate *aggregate, struct spool *spool)
 			break;
 	}
 	return spool->err;
-}
-
-struct sink *folded__open(struct catalog *catalog, FILE *out)
-{
-	return aggregate__open(catalog, out, write_folded, false);
 }

@@ -229,25 +229,26 @@ struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread,
 	return track;
 }
 
+static struct track of_process(struct lanes *lanes, struct lane_process *process, unsigned int what,
+			       const char *name)
+{
+	struct track track = beside(&process->track, what);
+
+	track.kind = what == ID_MEMORY ? TRACK_COUNTER : TRACK_EXTRA;
+	if (!(process->announced & 1 << what))
+		announce(lanes, &track, name);
+	process->announced |= 1 << what;
+	return track;
+}
+
 struct track lanes__of_memory(struct lanes *lanes, struct lane_process *process)
 {
-	struct track track = beside(&process->track, ID_MEMORY);
-
-	track.kind = TRACK_COUNTER;
-	if (!process->has_memory_track)
-		announce(lanes, &track, "Memory");
-	process->has_memory_track = true;
-	return track;
+	return of_process(lanes, process, ID_MEMORY, "Memory");
 }
 
 struct track lanes__of_gil(struct lanes *lanes, struct lane_process *process)
 {
-	struct track track = beside(&process->track, ID_GIL);
-
-	if (!process->has_gil_track)
-		announce(lanes, &track, "GIL");
-	process->has_gil_track = true;
-	return track;
+	return of_process(lanes, process, ID_GIL, "GIL");
 }
 
 struct track lanes__of_cpu(struct lanes *lanes, u32 cpu)
@@ -265,12 +266,6 @@ struct track lanes__of_cpu(struct lanes *lanes, u32 cpu)
 
 struct track lanes__of_losses(struct lanes *lanes, u32 pid)
 {
-	struct lane_process *process = pid ? lanes__process(lanes, pid) : NULL;
-	struct track track = beside(process ? &process->track : &(struct track){}, ID_LOSSES);
-	bool *announced = process ? &process->has_loss_track : &lanes->has_loss_track;
-
-	if (!*announced)
-		announce(lanes, &track, "Missing");
-	*announced = true;
-	return track;
+	return of_process(lanes, pid ? lanes__process(lanes, pid) : &lanes->machine, ID_LOSSES,
+			  "Missing");
 }

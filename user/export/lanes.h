@@ -19,8 +19,8 @@ enum thread_lane {
 
 struct lane_process {
 	struct track track;
-	char *name; /* NULL until it is told */
-	bool has_gil_track, has_loss_track, has_memory_track;
+	char *name;		/* NULL until it is told */
+	unsigned int announced; /* a bit for each of its other tracks */
 	u64 gil_drawn_until;
 	u64 held_bytes;
 	bool exited; /* and is kept for its pages, which go later */
@@ -64,7 +64,7 @@ struct lanes {
 	struct hashmap processes, threads;
 	struct hashmap cpus; /* the time up to which each one is drawn */
 	struct hashmap deep; /* ids, by the track that they continue and how far down */
-	bool has_loss_track;
+	struct lane_process machine;
 	u64 serial; /* numbers processes, threads and arrows */
 };
 

@@ -148,15 +148,10 @@ static u32 stack_iid(struct perfetto *perfetto, stack_ref stack)
 	return stack;
 }
 
-struct annotating {
-	struct perfetto *perfetto;
-	struct strbuf *out;
-};
-
 static void put_arg(void *context, const struct arg *arg)
 {
-	struct perfetto *perfetto = ((struct annotating *)context)->perfetto;
-	struct strbuf *out = ((struct annotating *)context)->out;
+	struct perfetto *perfetto = context;
+	struct strbuf *out = &perfetto->canvas.spool.buf;
 	size_t annotation = protobuf__open(out, MARK_ANNOTATION);
 
 	protobuf__uint(out, ANNOTATION_NAME_IID,
@@ -188,7 +183,7 @@ static void put_details(struct perfetto *perfetto, struct strbuf *out, const str
 		protobuf__fixed64(out, MARK_FLOW, mark->arrow_out);
 	if (mark->arrow_in)
 		protobuf__fixed64(out, MARK_TERMINATING_FLOW, mark->arrow_in);
-	mark__put_args(mark, put_arg, &(struct annotating){ perfetto, out });
+	mark__put_args(mark, put_arg, perfetto);
 }
 
 static void put_mark(struct perfetto *perfetto, const struct track *track, enum mark_type type,
@@ -206,12 +201,10 @@ static void put_mark(struct perfetto *perfetto, const struct track *track, enum 
 	else
 		put_details(perfetto, out, mark);
 	protobuf__close(out, nested);
-	if (perfetto->interned.len) {
-		nested = protobuf__open(out, PACKET_INTERNED_DATA);
-		strbuf__put(out, perfetto->interned.data, perfetto->interned.len);
-		protobuf__close(out, nested);
-		strbuf__truncate(&perfetto->interned, 0);
-	}
+	if (perfetto->interned.len)
+		protobuf__bytes(out, PACKET_INTERNED_DATA, perfetto->interned.data,
+				perfetto->interned.len);
+	strbuf__truncate(&perfetto->interned, 0);
 	protobuf__close(out, packet);
 }
 

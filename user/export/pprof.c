@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* A profile as pprof's gzipped profile.proto. */
 #include "base/clock.h"
-#include "export/aggregate.h"
 #include "export/formats.h"
 #include "export/gzip.h"
 #include "export/pprof_writer.h"
@@ -64,7 +63,7 @@ static void put_tree(struct pprof_writer *writer, const struct aggregate *aggreg
 	}
 }
 
-static int write_pprof(const struct aggregate *aggregate, struct spool *spool)
+int pprof__export(const struct aggregate *aggregate, struct spool *spool)
 {
 	scoped(pprof_writer__free) struct pprof_writer writer = begin(aggregate);
 	cleanup(gzip__free) struct gzip *gzip = gzip__new();
@@ -74,9 +73,4 @@ static int write_pprof(const struct aggregate *aggregate, struct spool *spool)
 	pprof_writer__end(&writer);
 	gzip__finish(gzip, &writer.out, &spool->buf);
 	return spool__drain(spool);
-}
-
-struct sink *pprof__open(struct catalog *catalog, FILE *out)
-{
-	return aggregate__open(catalog, out, write_pprof, true);
 }

@@ -11,7 +11,6 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "export/aggregate.h"
 #include "export/formats.h"
 
 struct figures {
@@ -187,7 +186,7 @@ static void pstats__free(struct pstats *pstats)
 	vec__free(&pstats->path);
 }
 
-static int write_pstats(const struct aggregate *aggregate, struct spool *spool)
+int pstats__export(const struct aggregate *aggregate, struct spool *spool)
 {
 	scoped(pstats__free) struct pstats pstats = { .profile = aggregate->profile };
 
@@ -200,9 +199,4 @@ static int write_pstats(const struct aggregate *aggregate, struct spool *spool)
 		put_entry(&spool->buf, &pstats, &pstats.entries.items[i]);
 	strbuf__putc(&spool->buf, '0');
 	return spool->err;
-}
-
-struct sink *pstats__open(struct catalog *catalog, FILE *out)
-{
-	return aggregate__open(catalog, out, write_pstats, false);
 }

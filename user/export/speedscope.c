@@ -6,7 +6,6 @@
 #include "base/alloc.h"
 #include "base/json.h"
 #include "base/reader.h"
-#include "export/aggregate.h"
 #include "export/formats.h"
 #include "export/marks.h"
 
