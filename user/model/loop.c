@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
-
 /* The Python frames of a stack, outermost first. */
 typedef VEC(struct frame) frame_list;
 
@@ -25,10 +23,8 @@ static bool is(const struct catalog *catalog, struct frame frame, const char *mo
 {
 	const struct function *function = catalog__function(catalog, frame.function);
 	const char *dot = strrchr(function->name, '.');
-	size_t len = strlen(module);
 
-	return text__starts_with(function->module, module) &&
-	       (!function->module[len] || function->module[len] == '.') &&
+	return module__is_in(function->module, &module, 1) &&
 	       (!name || !strcmp(dot ? dot + 1 : function->name, name));
 }
 

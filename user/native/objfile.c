@@ -75,11 +75,9 @@ struct objfile *objfile__hold(struct objfile *objfile)
 
 static void forget_places(struct objfile *objfile)
 {
-	hashmap__for_each(&objfile->places, entry) {
+	hashmap__for_each(&objfile->places, entry)
 		free(((struct code_place *)entry->pointer)->rules);
-		free(entry->pointer);
-	}
-	hashmap__drop(&objfile->places);
+	hashmap__free_all(&objfile->places);
 }
 
 void objfile__release(struct objfile *objfile)
@@ -182,14 +180,13 @@ struct code_place *objfile__place(struct objfile *objfile, u64 address)
 	if (objfile->places.len == MAX_PLACES)
 		forget_places(objfile);
 	load(objfile);
-	place = xnew(struct code_place);
+	place = hashmap__object(&objfile->places, address, sizeof(*place));
 	place->role = objfile->role;
 	if (place->role == CODE_INTERPRETER && is_in_eval_loop(objfile, address))
 		place->role = CODE_EVAL_LOOP;
 	if (objfile->cfi && dwarf_cfi_addrframe(objfile->cfi, address, &place->rules))
 		place->rules = NULL;
 	place->is_entry_point = !place->rules && is_entry_point(objfile, address);
-	hashmap__slot(&objfile->places, address)->pointer = place;
 	return place;
 }
 

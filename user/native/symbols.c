@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "native/symbols.h"
 
-#define READ_CHUNK 65536
-
 /* Prefers the name that callers use: read to __libc_read, and either to a local alias. */
 static u32 rank(const char *name, bool is_global)
 {
@@ -32,14 +30,12 @@ void symbols__add_file(struct symbols *symbols, struct elf_file *elf)
 
 void symbols__add_kernel(struct symbols *symbols, FILE *kallsyms)
 {
-	struct strbuf *text = &symbols->names;
+	size_t size = 0;
 
-	while (!feof(kallsyms) && !ferror(kallsyms)) {
-		size_t size = fread(strbuf__reserve(text, READ_CHUNK), 1, READ_CHUNK, kallsyms);
-
-		strbuf__truncate(text, text->len + size);
-	}
-	for (char *rest = text->data, *line; (line = strsep(&rest, "\n"));) {
+	/* It holds no NUL, so this reads all of it. */
+	if (getdelim(&symbols->names, &size, '\0', kallsyms) < 0)
+		return;
+	for (char *rest = symbols->names, *line; (line = strsep(&rest, "\n"));) {
 		u64 address = strtoull(strsep(&line, " "), NULL, 16);
 		const char *type = strsep(&line, " ");
 		const char *name = strsep(&line, "\t");
@@ -53,18 +49,9 @@ void symbols__add_kernel(struct symbols *symbols, FILE *kallsyms)
 
 const char *symbols__find(const struct symbols *symbols, u64 address)
 {
-	const struct symbol *found = NULL;
+	size_t below = vec__count_while(&symbols->all, symbol, symbol->address <= address);
+	const struct symbol *found = below ? &symbols->all.items[below - 1] : NULL;
 
-	for (size_t low = 0, high = symbols->all.len; low < high;) {
-		size_t middle = (low + high) / 2;
-
-		if (symbols->all.items[middle].address > address) {
-			high = middle;
-		} else {
-			found = &symbols->all.items[middle];
-			low = middle + 1;
-		}
-	}
 	return found && (!found->size || address - found->address < found->size) ? found->name
 										 : NULL;
 }
@@ -72,5 +59,5 @@ const char *symbols__find(const struct symbols *symbols, u64 address)
 void symbols__free(struct symbols *symbols)
 {
 	vec__free(&symbols->all);
-	strbuf__free(&symbols->names);
+	free(take(symbols->names));
 }

@@ -2,7 +2,6 @@
 /* The functions of a file or of the kernel, by address. Zeroed, a table is empty. */
 #pragma once
 
-#include "base/strbuf.h"
 #include "base/vec.h"
 #include "elf/elf.h"
 
@@ -15,7 +14,7 @@ struct symbol {
 
 struct symbols {
 	VEC(struct symbol) all;
-	struct strbuf names; /* only the kernel's; those of a file stay in its elf_file */
+	char *names; /* only the kernel's; those of a file stay in its elf_file */
 };
 
 /* The file must outlive the table. */

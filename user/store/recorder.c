@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: MIT
 #include "store/recorder.h"
 
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
+#include "base/threading.h"
 #include "store/digest.h"
 #include "store/encode.h"
 
@@ -68,20 +67,6 @@ static void *write_queue(void *opaque)
 	}
 	pthread_mutex_unlock(&recorder->lock);
 	return NULL;
-}
-
-static int start_thread(struct recorder *recorder)
-{
-	sigset_t all, before;
-	int err;
-
-	/* Signals are for the thread that reads the source. */
-	sigfillset(&all);
-	pthread_sigmask(SIG_SETMASK, &all, &before);
-	err = pthread_create(&recorder->thread, NULL, write_queue, recorder);
-	pthread_sigmask(SIG_SETMASK, &before, NULL);
-	recorder->running = !err;
-	return err ? fail(-err, "cannot start the thread that writes: %s", strerror(err)) : 0;
 }
 
 static void stop_thread(struct recorder *recorder)
@@ -152,10 +137,14 @@ static void enqueue_names(struct recorder *recorder)
 static int seal(struct recorder *recorder)
 {
 	struct chunk chunk = {};
-	int err = recorder->running || recorder->unthreaded ? 0 : start_thread(recorder);
 
-	if (err)
-		return err;
+	if (!recorder->running && !recorder->unthreaded) {
+		int err = thread__start(&recorder->thread, "writer", write_queue, recorder);
+
+		if (err)
+			return fail_within(err, "cannot write the recording");
+		recorder->running = true;
+	}
 	enqueue_names(recorder);
 	encoder__seal(&recorder->encoder, CHUNK_EVENTS, &chunk);
 	enqueue(recorder, &chunk);

@@ -52,9 +52,7 @@ static void free_process(struct active_process *process)
 {
 	if (!process)
 		return;
-	hashmap__for_each(&process->thread_names, name)
-		free(name->pointer);
-	hashmap__drop(&process->thread_names);
+	hashmap__free_all(&process->thread_names);
 	vec__free(&process->gaps);
 	free_labels(process);
 	free(process);
@@ -62,11 +60,7 @@ static void free_process(struct active_process *process)
 
 static struct active_process *process_of(struct activity *activity, u32 pid)
 {
-	struct hashmap_entry *entry = hashmap__slot(&activity->processes, pid);
-
-	if (!entry->pointer)
-		entry->pointer = xnew(struct active_process);
-	return entry->pointer;
+	return hashmap__object(&activity->processes, pid, sizeof(struct active_process));
 }
 
 static void label_process(struct active_process *process, const struct process_event *event)

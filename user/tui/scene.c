@@ -17,17 +17,13 @@ void scene__free(struct scene *scene)
 	free(scene);
 }
 
-static int compare_pid(const void *pid, const void *process)
-{
-	return COMPARE(*(const u32 *)pid, ((const struct scene_process *)process)->pid);
-}
-
 const struct scene_process *scene__process(const struct scene *scene, u32 pid)
 {
-	if (!scene->processes.len)
-		return NULL;
-	return bsearch(&pid, scene->processes.items, scene->processes.len,
-		       sizeof(struct scene_process), compare_pid);
+	size_t at = vec__count_while(&scene->processes, process, process->pid < pid);
+
+	return at < scene->processes.len && scene->processes.items[at].pid == pid
+		       ? &scene->processes.items[at]
+		       : NULL;
 }
 
 static u64 busy_ns(u64 total_ns, u64 off_cpu_ns)

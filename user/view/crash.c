@@ -37,11 +37,8 @@ struct last_calls {
 
 static void remember_call(struct crash_report *report, const struct event *event)
 {
-	struct history *history = hashmap__get(&report->histories, event->tid);
+	struct history *history = hashmap__object(&report->histories, event->tid, sizeof(*history));
 
-	if (!history)
-		history = hashmap__slot(&report->histories, event->tid)->pointer =
-			xnew(struct history);
 	history->calls[history->count++ % LAST_CALLS] =
 		(struct past_call){ event->ts, event->call.function, event->call.depth };
 }

@@ -2,9 +2,8 @@
 #include "view/slow_call.h"
 
 #include <string.h>
-#include <time.h>
 
-#include "base/clock.h"
+#include "base/time_of_day.h"
 #include "base/units.h"
 #include "view/describe.h"
 #include "view/jsonl.h"
@@ -134,18 +133,6 @@ static void put_json(const struct slow_calls *view, const struct event *event,
 	json__close_line(&json);
 }
 
-static void put_time_of_day(struct output *out, u64 unix_ns)
-{
-	time_t seconds = (time_t)(unix_ns / NS_PER_SEC);
-	char text[64];
-	struct tm local;
-	size_t len =
-		localtime_r(&seconds, &local) ? strftime(text, sizeof(text), "  %F %T", &local) : 0;
-
-	snprintf(text + len, sizeof(text) - len, ".%03u", (u32)(unix_ns % NS_PER_SEC / NS_PER_MS));
-	output__put(out, COLOR_DIM, text);
-}
-
 static void put_heading(const struct slow_calls *view, const struct event *event)
 {
 	const struct timed_call_event *call = &event->timed_call;
@@ -164,7 +151,10 @@ static void put_heading(const struct slow_calls *view, const struct event *event
 		strbuf__puts(&out->buf, " = ");
 		output__put(out, COLOR_CYAN, strbuf__str(&results));
 	}
-	put_time_of_day(out, call->start_ns + view->unix_offset_ns);
+	output__color_on(out, COLOR_DIM);
+	strbuf__printf(&out->buf, "  %s",
+		       time_of_day__dated_text(call->start_ns + out->unix_offset_ns).text);
+	output__color_off(out, COLOR_DIM);
 	strbuf__putc(&out->buf, '\n');
 }
 
