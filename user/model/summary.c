@@ -9,11 +9,6 @@
 #define MAX_OTHER_THREADS   8
 #define MAX_EXITED_UNTRACED 1000
 
-static const char *keep(struct summary *summary, const char *text)
-{
-	return intern__text(&summary->strings, text ?: "");
-}
-
 static struct summary_cause *find_cause(struct summary *summary, cause_list *causes,
 					const char *cause)
 {
@@ -23,25 +18,9 @@ static struct summary_cause *find_cause(struct summary *summary, cause_list *cau
 	if (causes->len == MAX_CAUSES)
 		cause = "other causes";
 	if (causes->len <= MAX_CAUSES)
-		vec__push(causes, (struct summary_cause){ .cause = keep(summary, cause) });
+		vec__push(causes, (struct summary_cause){
+					  .cause = intern__text(&summary->strings, cause) });
 	return vec__last(causes);
-}
-
-static void set_text(char **field, const char *text)
-{
-	free(*field);
-	*field = text ? xstrdup(text) : NULL;
-}
-
-static void describe(struct summary_process *process, const struct process_event *event)
-{
-	set_text(&process->command, event->command);
-	set_text(&process->executable, event->executable);
-	set_text(&process->cgroup, event->cgroup);
-	set_text(&process->version, event->version);
-	set_text(&process->method, event->method);
-	set_text(&process->reason, event->reason);
-	placement__assign(&process->placement, &event->placement);
 }
 
 static void add_process(struct summary *summary, const struct event *event)
@@ -54,11 +33,13 @@ static void add_process(struct summary *summary, const struct event *event)
 		entry->value = summary->processes.len;
 	}
 	process = &summary->processes.items[entry->value - 1];
-	process->parent_pid = process->parent_pid ?: event->process.parent_pid;
-	describe(process, &event->process);
+	free(process->copy);
+	process->copy = event__copy(event);
+	process->copy->process.parent_pid = process->about.parent_pid ?: event->process.parent_pid;
+	process->about = process->copy->process;
 	if (process__is_sampled(&event->process))
 		summary->start.sample_hz = summary->start.sample_hz ?: FALLBACK_SAMPLE_HZ;
-	if (!process->reason && !process->was_traced) {
+	if (!process->about.reason && !process->was_traced) {
 		process->was_traced = true;
 		summary->traced++;
 	}
@@ -66,8 +47,8 @@ static void add_process(struct summary *summary, const struct event *event)
 
 static void forget(struct summary *summary, struct summary_process *process)
 {
-	summary->forgotten_untraced += !!process->reason;
-	describe(process, &(struct process_event){});
+	summary->forgotten_untraced += !!process->about.reason;
+	free(process->copy);
 	*process = summary->processes.items[--summary->processes.len];
 	if (!process->exited)
 		hashmap__slot(&summary->running, process->pid)->value =
@@ -89,7 +70,7 @@ static void end_process(struct summary *summary, const struct event *event)
 	process->signal = event->exit.signal;
 	if (summary->keep_exited)
 		return;
-	if (process->reason && summary->exited_untraced < MAX_EXITED_UNTRACED)
+	if (process->about.reason && summary->exited_untraced < MAX_EXITED_UNTRACED)
 		summary->exited_untraced++;
 	else
 		forget(summary, process);
@@ -98,22 +79,16 @@ static void end_process(struct summary *summary, const struct event *event)
 static void start(struct summary *summary, const struct event *event)
 {
 	summary->start = event->start;
-	summary->start.host = keep(summary, event->start.host);
-	summary->start.kernel = keep(summary, event->start.kernel);
-	summary->start.command = keep(summary, event->start.command);
+	summary->start.host = intern__text(&summary->strings, event->start.host);
+	summary->start.kernel = intern__text(&summary->strings, event->start.kernel);
+	summary->start.command = intern__text(&summary->strings, event->start.command);
 	summary->start_ts = summary->start_ts ?: event->ts; /* `top` may start several captures */
-}
-
-static void add_gap(struct summary *summary, const struct gap_event *gap)
-{
-	struct summary_cause *cause = find_cause(summary, &summary->gaps, gap->cause);
-
-	cause->count++;
-	cause->duration_ns += gap->duration_ns;
 }
 
 static void tally(struct summary *summary, const struct event *event)
 {
+	struct summary_cause *cause;
+
 	summary->events += !event__is(event, TRAIT_META);
 	switch (event->kind) {
 	case EVENT_START:
@@ -137,7 +112,9 @@ static void tally(struct summary *summary, const struct event *event)
 		summary->aggregated += event->timed_call.how != HOW_UNKNOWN;
 		break;
 	case EVENT_GAP:
-		add_gap(summary, &event->gap);
+		cause = find_cause(summary, &summary->gaps, event->gap.cause);
+		cause->count++;
+		cause->duration_ns += event->gap.duration_ns;
 		break;
 	default:
 		if (event->kind == EVENT_EXIT && event->exit.last_thread)
@@ -205,7 +182,7 @@ struct summary *summary__new(struct sink *next, bool keep_exited)
 void summary__free(struct summary *summary)
 {
 	vec__for_each(&summary->processes, process)
-		describe(process, &(struct process_event){});
+		free(process->copy);
 	vec__free(&summary->processes);
 	vec__free(&summary->tids);
 	vec__free(&summary->losses);

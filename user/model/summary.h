@@ -18,9 +18,9 @@ struct summary_cause {
 typedef VEC(struct summary_cause) cause_list;
 
 struct summary_process {
-	u32 pid, parent_pid;
-	char *command, *executable, *cgroup, *version, *method, *reason; /* as in EVENT_PROCESS */
-	struct placement placement;
+	u32 pid;
+	struct process_event about; /* the latest, with the first parent */
+	struct event *copy;	    /* which holds its strings */
 	bool was_traced, exited;
 	bool exit_unseen; /* so it has no status */
 	u32 status, signal;

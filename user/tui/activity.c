@@ -13,8 +13,7 @@ struct stretch {
 };
 
 struct active_process {
-	char *command, *cgroup, *version, *reason;
-	struct placement placement;
+	struct event *description; /* a copy of its latest EVENT_PROCESS, or NULL */
 	u64 announced;
 	bool exited;
 	bool in_window;
@@ -39,39 +38,19 @@ struct activity {
 	struct hashmap processes;
 };
 
-static void free_labels(struct active_process *process)
-{
-	free(process->command);
-	free(process->cgroup);
-	free(process->version);
-	free(process->reason);
-	placement__free(&process->placement);
-}
-
 static void free_process(struct active_process *process)
 {
 	if (!process)
 		return;
 	hashmap__free_all(&process->thread_names);
 	vec__free(&process->gaps);
-	free_labels(process);
+	free(process->description);
 	free(process);
 }
 
 static struct active_process *process_of(struct activity *activity, u32 pid)
 {
 	return hashmap__object(&activity->processes, pid, sizeof(struct active_process));
-}
-
-static void label_process(struct active_process *process, const struct process_event *event)
-{
-	free_labels(process);
-	process->command = xstrdup(event->command ?: "");
-	process->cgroup = xstrdup(event->cgroup ?: "");
-	process->version = event->version ? xstrdup(event->version) : NULL;
-	process->reason = xstrdup(event->reason ?: "");
-	placement__assign(&process->placement, &event->placement);
-	process->exited = false;
 }
 
 static void on_process_event(struct active_process *process, const struct event *event)
@@ -111,7 +90,9 @@ static int push(struct sink *sink, const struct event *event)
 		/* Not for the builder, which would keep every command line in the catalog. */
 		process = process_of(activity, event->pid);
 		process->announced = process->announced ?: event->ts;
-		label_process(process, &event->process);
+		process->exited = false;
+		free(process->description);
+		process->description = event__copy(event);
 		return 0;
 	default:
 		process = hashmap__get(&activity->processes, event->pid);
@@ -222,23 +203,29 @@ static u64 gaps_within(struct active_process *process, struct stretch window)
 	return MIN(gap_ns, window.to - window.from);
 }
 
+static struct process_event about(const struct active_process *process)
+{
+	return process->description ? process->description->process : (struct process_event){};
+}
+
 static void add_process(struct scene *scene, u32 pid, struct active_process *process,
 			struct stretch window)
 {
+	const struct process_event labels = about(process);
 	scoped(strbuf__free) struct strbuf home = {};
 	struct scene_process copy = {
 		.pid = pid,
-		.command = intern__text(&scene->strings, process->command),
-		.cgroup = intern__text(&scene->strings, process->cgroup),
-		.version = intern__text(&scene->strings, process->version),
-		.reason = intern__text(&scene->strings, process->reason),
+		.command = intern__text(&scene->strings, labels.command),
+		.cgroup = intern__text(&scene->strings, labels.cgroup),
+		.version = intern__text(&scene->strings, labels.version),
+		.reason = intern__text(&scene->strings, labels.reason),
 		.exited = process->exited,
 		.gap_ns = gaps_within(process, window),
 	};
 
-	placement__assign(&copy.placement, &process->placement);
-	placement__put_short(&home, &process->placement);
-	copy.home = intern__text(&scene->strings, home.len ? home.data : process->cgroup);
+	placement__assign(&copy.placement, &labels.placement);
+	placement__put_short(&home, &labels.placement);
+	copy.home = intern__text(&scene->strings, home.len ? home.data : labels.cgroup);
 	copy.seen_ns = window.to - window.from - copy.gap_ns;
 	vec__push(&scene->processes, copy);
 	hashmap__for_each(&process->thread_names, name)
@@ -261,7 +248,7 @@ static void take_roll(struct activity *activity, struct scene *scene, u64 ready,
 
 		/* One that was never announced, or is forgotten already, has no exit to wait for.
 		 */
-		process->exited |= !process->command;
+		process->exited |= !process->description;
 		process->in_window = true;
 	}
 	hashmap__for_each(&activity->processes, entry) {
@@ -270,7 +257,7 @@ static void take_roll(struct activity *activity, struct scene *scene, u64 ready,
 
 		if (!ready || process->announced <= ready)
 			from = MAX(from, process->announced);
-		if (process->in_window || (!process->exited && process->version))
+		if (process->in_window || (!process->exited && about(process).version))
 			add_process(scene, entry->key, process,
 				    (struct stretch){ MIN(from, now), now });
 		else if (process->exited)

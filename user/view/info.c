@@ -56,11 +56,12 @@ static void notify_reason(const struct summary *summary, const char *reason)
 	size_t count = 0;
 
 	vec__for_each(&summary->processes, process) {
-		if (!process->reason || strcmp(process->reason, reason) != 0 || ++count > MAX_NAMED)
+		if (!process->about.reason || strcmp(process->about.reason, reason) != 0 ||
+		    ++count > MAX_NAMED)
 			continue;
 		strbuf__printf(&who, "%spid %u", who.len ? ", " : "", process->pid);
-		if (process->command && process->command[0])
-			put_short_command(&who, process->command);
+		if (process->about.command && process->about.command[0])
+			put_short_command(&who, process->about.command);
 	}
 	if (count > MAX_NAMED)
 		strbuf__printf(&who, " and %zu more", count - MAX_NAMED);
@@ -72,8 +73,8 @@ static void notify_untraced(const struct summary *summary)
 	scoped(intern__free) struct intern reasons = {};
 
 	vec__for_each(&summary->processes, process)
-		if (process->reason)
-			intern__add(&reasons, process->reason, strlen(process->reason));
+		if (process->about.reason)
+			intern__add(&reasons, process->about.reason, strlen(process->about.reason));
 	vec__for_each(&reasons.all, reason)
 		notify_reason(summary, reason->data);
 	if (summary->forgotten_untraced)
@@ -193,12 +194,12 @@ int info__print_summary_line(const struct summary *summary, struct output *out)
 	json__uint(&json, "lost", summary->lost);
 	json__open_array(&json, "untraced");
 	vec__for_each(&summary->processes, process) {
-		if (!process->reason)
+		if (!process->about.reason)
 			continue;
 		json__open_object(&json, NULL);
 		json__uint(&json, "pid", process->pid);
-		json__string(&json, "reason", process->reason);
-		json__string(&json, "command", process->command);
+		json__string(&json, "reason", process->about.reason);
+		json__string(&json, "command", process->about.command);
 		json__close_object(&json);
 	}
 	json__close_array(&json);

@@ -31,10 +31,7 @@ static int print_json(const struct summary *summary, struct output *out)
 	vec__for_each(&summary->processes, p) {
 		json = json__open_line(&out->buf, "process");
 		json__uint(&json, "pid", p->pid);
-		jsonl__put_process(&json, &(struct process_event){ p->parent_pid, p->command,
-								   p->executable, p->cgroup,
-								   p->version, p->method, p->reason,
-								   .placement = p->placement });
+		jsonl__put_process(&json, &p->about);
 		if (p->exited && !p->exit_unseen)
 			json__uint(&json, p->signal ? "signal" : "status", p->signal ?: p->status);
 		json__close_line(&json);
@@ -98,11 +95,11 @@ static void print_process(const struct summary_process *process, size_t depth, s
 {
 	scoped(strbuf__free) struct strbuf state = {};
 
-	if (process->reason)
-		strbuf__printf(&state, "  [not traced: %s", process->reason);
+	if (process->about.reason)
+		strbuf__printf(&state, "  [not traced: %s", process->about.reason);
 	else
-		strbuf__printf(&state, "  [Python %s, %s", process->version ?: "?",
-			       process->method ?: "?");
+		strbuf__printf(&state, "  [Python %s, %s", process->about.version ?: "?",
+			       process->about.method ?: "?");
 	if (process->exited && process->signal) {
 		strbuf__puts(&state, "; killed by ");
 		describe__signal(&state, process->signal);
@@ -115,8 +112,8 @@ static void print_process(const struct summary_process *process, size_t depth, s
 
 	strbuf__printf(&out->buf, "%8u  ", process->pid);
 	strbuf__pad(&out->buf, ' ', 2 * MIN(depth, 40));
-	output__put(out, COLOR_NONE, process->command ?: "");
-	output__put(out, process->reason ? COLOR_RED : COLOR_DIM, state.data);
+	output__put(out, COLOR_NONE, process->about.command ?: "");
+	output__put(out, process->about.reason ? COLOR_RED : COLOR_DIM, state.data);
 	strbuf__putc(&out->buf, '\n');
 }
 
@@ -134,7 +131,7 @@ static struct relatives *find_relatives(const struct summary *summary)
 	for (size_t i = 1; i <= summary->processes.len; i++) {
 		const struct summary_process *process = &summary->processes.items[i - 1];
 
-		all[i].parent = hashmap__slot(&latest, process->parent_pid)->value;
+		all[i].parent = hashmap__slot(&latest, process->about.parent_pid)->value;
 		all[i].depth = all[all[i].parent].depth + 1;
 		hashmap__slot(&latest, process->pid)->value = i;
 	}
