@@ -72,8 +72,7 @@ static struct box box_of(const struct flame *flame, node_ref ref, const struct p
 		.node = ref,
 		.root = root,
 		.weight = flame->unit == FLAME_TIME ? node->stats.total_ns : node->stats.samples,
-		.name = root ? ""
-			     : catalog__function(flame->profile->catalog, node->function)->name,
+		.name = root ? "" : profile__function(flame->profile, ref)->name,
 	};
 }
 
@@ -184,7 +183,7 @@ static void put_box(struct strbuf *out, const struct flame *flame, const struct 
 	const struct node *node =
 		box->node && !box->root ? profile__node(flame->profile, box->node) : NULL;
 	const struct function *function =
-		node ? catalog__function(flame->profile->catalog, node->function) : NULL;
+		node ? profile__function(flame->profile, box->node) : NULL;
 	double whole = (double)MAX(flame->boxes.items[0].weight, 1);
 	double share = box->node ? (double)box->weight / whole : 1;
 	scoped(strbuf__free) struct strbuf label = {};

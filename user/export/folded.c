@@ -29,12 +29,11 @@ static int put_tree(const struct profile *profile, node_ref top, bool in_samples
 
 	vec__push(&ends, path->len);
 	for (node_ref ref = top; (ref = profile__next(profile, top, ref, &depth));) {
-		function_ref function = profile__node(profile, ref)->function;
-		u64 weight = in_samples ? profile__self_samples(profile, ref)
-					: profile__self_ns(profile, ref);
+		struct node_stats self = profile__self(profile, ref);
+		u64 weight = in_samples ? self.samples : self.total_ns;
 
 		strbuf__truncate(path, ends.items[depth - 1]);
-		put_frame(path, catalog__function(profile->catalog, function)->name);
+		put_frame(path, profile__function(profile, ref)->name);
 		*vec__slot(&ends, depth) = path->len;
 		if (weight)
 			strbuf__printf(&spool->buf, "%s %" PRIu64 "\n", path->data, weight);

@@ -31,7 +31,7 @@ static void put_node(struct pprof_writer *writer, const struct aggregate *aggreg
 {
 	const struct profile *profile = aggregate->profile;
 
-	sample.count = profile->mode == CALLS_SAMPLED ? profile__self_samples(profile, ref)
+	sample.count = profile->mode == CALLS_SAMPLED ? profile__self(profile, ref).samples
 						      : profile__node(profile, ref)->stats.calls;
 	sample.amount = aggregate->in_bytes ? sample.count : profile__self_ns(profile, ref);
 	if (sample.count || sample.amount)

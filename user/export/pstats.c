@@ -77,9 +77,8 @@ static void marshal_seconds(struct strbuf *out, u64 ns)
 	strbuf__put(out, &seconds, sizeof(seconds));
 }
 
-static u32 entry_of(struct pstats *pstats, function_ref ref)
+static u32 entry_of(struct pstats *pstats, const struct function *function)
 {
-	const struct function *function = catalog__function(pstats->profile->catalog, ref);
 	scoped(strbuf__free) struct strbuf key = {};
 
 	marshal_head(&key, '(', 3);
@@ -118,7 +117,7 @@ static void figures__enter(struct figures *figures, const struct profile *profil
 static void enter(struct pstats *pstats, node_ref ref)
 {
 	const struct profile *profile = pstats->profile;
-	struct step step = { .entry = entry_of(pstats, profile__node(profile, ref)->function) };
+	struct step step = { .entry = entry_of(pstats, profile__function(profile, ref)) };
 
 	figures__enter(&vec__slot(&pstats->entries, step.entry)->figures, profile, ref);
 	if (pstats->path.len) {

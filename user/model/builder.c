@@ -99,25 +99,14 @@ static u64 idle_samples(struct builder *builder, u64 weight_ns)
 
 static void add_sample(struct builder *builder, const struct event *event)
 {
-	struct profile *profile = builder->profile;
-	struct stack stack = catalog__stack(profile->catalog, event->stack);
 	struct node_stats stats = { .total_ns = event->sample.weight_ns, .samples = 1 };
-	node_ref ref = root_of(builder, event->pid, event->tid);
-	struct frame outside = {};
 
 	if (event->sample.idle) {
 		stats.off_cpu_ns = stats.total_ns;
 		stats.samples = idle_samples(builder, stats.total_ns);
 	}
-	if (!stack.len) {
-		outside.function = catalog__outside_mark(profile->catalog);
-		stack = (struct stack){ &outside, 1 };
-	}
-	for (size_t i = 0; i < stack.len; i++) {
-		ref = profile__child(profile, ref, stack.frames[i].function,
-				     builder->opts.by_line ? stack.frames[i].line : 0);
-		profile__add(profile, ref, &stats, NULL);
-	}
+	profile__add_stack(builder->profile, root_of(builder, event->pid, event->tid), event->stack,
+			   builder->opts.by_line, &stats);
 }
 
 static void add_evidence(struct builder *builder, const struct event *event)

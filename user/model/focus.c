@@ -6,11 +6,9 @@ typedef void (*add_fn)(struct profile *result, node_ref top, const struct profil
 
 static bool is_chosen(const struct focus *focus, const struct profile *profile, node_ref ref)
 {
-	function_ref function = profile__node(profile, ref)->function;
-
 	if (!focus->chooses)
-		return function == focus->function;
-	return focus->chooses(focus->context, catalog__function(profile->catalog, function));
+		return profile__node(profile, ref)->function == focus->function;
+	return focus->chooses(focus->context, profile__function(profile, ref));
 }
 
 static struct profile *gather(const struct focus *focus, const struct profile *profile, add_fn add)
@@ -59,6 +57,17 @@ static void add_callees(struct profile *result, node_ref top, const struct profi
 		*vec__slot(&copies, depth) =
 			profile__copy_node(result, parent, profile__node(profile, ref));
 	}
+}
+
+static void add_alone(struct profile *result, node_ref top, const struct profile *profile,
+		      node_ref chosen)
+{
+	profile__copy_node(result, top, profile__node(profile, chosen));
+}
+
+struct profile *focus__alone(const struct focus *focus, const struct profile *profile)
+{
+	return gather(focus, profile, add_alone);
 }
 
 struct profile *focus__callers(const struct focus *focus, const struct profile *profile)

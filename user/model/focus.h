@@ -12,6 +12,9 @@ struct focus {
 	const void *context;
 };
 
+/* With nothing below them. */
+struct profile *focus__alone(const struct focus *focus, const struct profile *profile);
+
 /* Below each chosen function its callers, then theirs, each with its share of those calls. */
 struct profile *focus__callers(const struct focus *focus, const struct profile *profile);
 

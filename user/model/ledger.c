@@ -93,23 +93,13 @@ struct profile *ledger__profile(const struct ledger *ledger, struct catalog *cat
 {
 	struct profile *profile = profile__new(catalog);
 	struct profile_root *root = profile__root(profile, 0, 0);
-	struct frame outside = { catalog__outside_mark(catalog), 0 };
 	scoped(vec__release) holding_list holdings = {};
 
 	profile->mode = CALLS_SAMPLED;
 	root->label = catalog__add_string(catalog, ledger->of_growth ? "growth" : "peak");
 	ledger__list(ledger, &holdings);
-	vec__for_each(&holdings, holding) {
-		struct stack stack = holding->stack ? catalog__stack(catalog, holding->stack)
-						    : (struct stack){ &outside, 1 };
-		struct node_stats stats = { .samples = holding->what.bytes };
-		node_ref node = root->node;
-
-		for (size_t i = 0; i < stack.len; i++) {
-			node = profile__child(profile, node, stack.frames[i].function,
-					      by_line ? stack.frames[i].line : 0);
-			profile__add(profile, node, &stats, NULL);
-		}
-	}
+	vec__for_each(&holdings, holding)
+		profile__add_stack(profile, root->node, holding->stack, by_line,
+				   &(struct node_stats){ .samples = holding->what.bytes });
 	return profile;
 }

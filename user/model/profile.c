@@ -98,6 +98,23 @@ void profile__add(struct profile *profile, node_ref ref, const struct node_stats
 	}
 }
 
+void profile__add_stack(struct profile *profile, node_ref top, stack_ref ref, bool by_line,
+			const struct node_stats *stats)
+{
+	struct stack stack = catalog__stack(profile->catalog, ref);
+	struct frame outside = {};
+
+	if (!stack.len) {
+		outside.function = catalog__outside_mark(profile->catalog);
+		stack = (struct stack){ &outside, 1 };
+	}
+	for (size_t i = 0; i < stack.len; i++) {
+		top = profile__child(profile, top, stack.frames[i].function,
+				     by_line ? stack.frames[i].line : 0);
+		profile__add(profile, top, stats, NULL);
+	}
+}
+
 void profile__add_evidence(struct profile *profile, node_ref ref, enum evidence_kind kind,
 			   const struct evidence *evidence)
 {

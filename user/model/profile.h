@@ -80,6 +80,10 @@ node_ref profile__child(struct profile *profile, node_ref parent, function_ref f
 void profile__add(struct profile *profile, node_ref ref, const struct node_stats *stats,
 		  const struct latency *latency);
 
+/* The same into each node of a stack below `top`. An empty one counts as the outside mark. */
+void profile__add_stack(struct profile *profile, node_ref top, stack_ref ref, bool by_line,
+			const struct node_stats *stats);
+
 void profile__add_evidence(struct profile *profile, node_ref ref, enum evidence_kind kind,
 			   const struct evidence *evidence);
 
@@ -88,17 +92,17 @@ static inline struct node *profile__node(const struct profile *profile, node_ref
 	return &profile->nodes.items[ref];
 }
 
+static inline const struct function *profile__function(const struct profile *profile, node_ref ref)
+{
+	return catalog__function(profile->catalog, profile__node(profile, ref)->function);
+}
+
 /* The node's figures, less its children's share of the times and samples. */
 struct node_stats profile__self(const struct profile *profile, node_ref ref);
 
 static inline u64 profile__self_ns(const struct profile *profile, node_ref ref)
 {
 	return profile__self(profile, ref).total_ns;
-}
-
-static inline u64 profile__self_samples(const struct profile *profile, node_ref ref)
-{
-	return profile__self(profile, ref).samples;
 }
 
 /* Add another profile's root with its label, and one of its nodes with its figures. */

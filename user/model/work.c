@@ -43,18 +43,13 @@ static bool is_known_to_park(const struct function *function)
 	       !strcmp(function->module, "selectors");
 }
 
-static const struct function *function_at(const struct profile *profile, node_ref ref)
-{
-	return catalog__function(profile->catalog, profile__node(profile, ref)->function);
-}
-
 /* If not, the application is among the libraries, and its waits must not be taken for parking. */
 static bool has_own_functions(const struct profile *profile)
 {
 	for (node_ref ref = 1; ref < profile->nodes.len; ref++)
 		if (profile__node(profile, ref)->parent &&
-		    function_at(profile, ref)->origin == ORIGIN_OWN &&
-		    !is_top_level(function_at(profile, ref)))
+		    profile__function(profile, ref)->origin == ORIGIN_OWN &&
+		    !is_top_level(profile__function(profile, ref)))
 			return true;
 	return false;
 }
@@ -72,11 +67,11 @@ static struct purpose *find_purposes(const struct profile *profile)
 
 		if (!node->parent)
 			continue;
-		function = function_at(profile, ref);
+		function = profile__function(profile, ref);
 		if (function->origin == ORIGIN_OWN)
 			purposes[ref].owner = node->function;
 		else if (above.owner &&
-			 !hands_out_work(function, function_at(profile, node->parent)))
+			 !hands_out_work(function, profile__function(profile, node->parent)))
 			purposes[ref].owner = above.owner;
 		else if (function->kind == FRAME_PYTHON)
 			purposes[ref].parks = has_own || is_known_to_park(function);

@@ -41,19 +41,12 @@ static struct outline *outline_of(const struct page *page)
 	return container_of(page, struct outline, page);
 }
 
-static const struct function *function_at(const struct outline *outline, node_ref ref)
-{
-	const struct profile *profile = outline->profile;
-
-	return catalog__function(profile->catalog, profile__node(profile, ref)->function);
-}
-
 static const char *name_at(const struct outline *outline, node_ref ref)
 {
 	const struct outline_node *branch = &outline->branches[ref];
 
 	if (branch->depth)
-		return function_at(outline, ref)->name;
+		return profile__function(outline->profile, ref)->name;
 	return outline->profile->roots.items[branch->root].label ?: "";
 }
 
@@ -285,7 +278,9 @@ static void unfold_notable(struct outline *outline)
 		node_ref ref = outline->order.items[i];
 		const struct node *node = profile__node(outline->profile, ref);
 		struct outline_node *branch = &outline->branches[ref];
-		enum origin origin = branch->depth ? function_at(outline, ref)->origin : ORIGIN_OWN;
+		enum origin origin = branch->depth
+					     ? profile__function(outline->profile, ref)->origin
+					     : ORIGIN_OWN;
 		u64 share = metric__share(node->stats.total_ns, whole_ns(outline, ref));
 
 		branch->open = outline->profile->unfolded || origin == ORIGIN_OWN ||

@@ -32,11 +32,6 @@ enum {
 	FUNCTION_COLUMN = 7
 };
 
-static const struct function *function_at(const struct profile *profile, node_ref ref)
-{
-	return catalog__function(profile->catalog, profile__node(profile, ref)->function);
-}
-
 static bool is_match(const void *filter, const struct function *function)
 {
 	return filter__verdict(filter, function) & VERDICT_ONLY;
@@ -76,7 +71,7 @@ static struct table *tabulate(const struct profile *profile, const struct pruned
 
 	vec__for_each(&pruned->shown, shown) {
 		const struct node_stats *stats = &profile__node(profile, shown->ref)->stats;
-		const struct function *function = function_at(profile, shown->ref);
+		const struct function *function = profile__function(profile, shown->ref);
 		struct node_stats self = profile__self(profile, shown->ref);
 		cleanup(free) char *name =
 			xasprintf("%s%s", shown->after_gap ? ".. " : "", function->name);
@@ -128,7 +123,7 @@ static int print_nodes(const struct graph *graph, const struct section *section,
 
 	for (size_t i = 0; i < table->rows.len && !output__commit(out); i++) {
 		const struct function *function =
-			function_at(section->profile, pruned.shown.items[i].ref);
+			profile__function(section->profile, pruned.shown.items[i].ref);
 		u32 depth = pruned.shown.items[i].depth;
 
 		*vec__slot(&path, depth) = function->name;

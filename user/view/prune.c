@@ -55,13 +55,6 @@ static u32 push_children(struct walk *walk, node_ref parent, u32 depth)
 	return count;
 }
 
-static bool is_library(const struct profile *profile, node_ref ref)
-{
-	function_ref function = profile__node(profile, ref)->function;
-
-	return catalog__function(profile->catalog, function)->origin != ORIGIN_OWN;
-}
-
 /* The top of a tree, and the library function that own code called, still tell something. */
 static bool only_passes_on(const struct walk *walk, node_ref ref)
 {
@@ -72,7 +65,8 @@ static bool only_passes_on(const struct walk *walk, node_ref ref)
 	    profile__self_ns(profile, ref) >= walk->pruning->min_ns)
 		return false;
 	return walk->pruning->shortens == SHORTEN_ALL ||
-	       (is_library(profile, ref) && is_library(profile, caller));
+	       (profile__function(profile, ref)->origin != ORIGIN_OWN &&
+		profile__function(profile, caller)->origin != ORIGIN_OWN);
 }
 
 struct pruned prune__tree(const struct pruning *pruning, const struct profile *profile,

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: MIT
 /* The tables of who ran the code: by process, by thread and by task. */
 #include "model/flat.h"
+#include "model/focus.h"
 #include "view/net.h"
 #include "view/report/report.h"
 
@@ -69,31 +70,15 @@ static const struct column task_columns[] = {
 };
 
 /* Whichever loop runs it, a task is the outermost coroutine of its stack. */
-static struct profile *tasks_of(const struct profile *profile)
+static bool is_task(const void *context, const struct function *function)
 {
-	struct profile *tasks = profile__new_like(profile);
-
-	vec__for_each(&profile->roots, root) {
-		node_ref top = profile__copy_root(tasks, root);
-		u32 depth = 0;
-
-		for (node_ref ref = profile__next(profile, root->node, root->node, &depth); ref;) {
-			const struct node *node = profile__node(profile, ref);
-			bool is_task =
-				catalog__function(profile->catalog, node->function)->coroutine;
-
-			if (is_task)
-				profile__copy_node(tasks, top, node);
-			ref = (is_task ? profile__skip : profile__next)(profile, root->node, ref,
-									&depth);
-		}
-	}
-	return tasks;
+	return function->coroutine;
 }
 
 static struct table *by_task(const struct profile *profile)
 {
-	cleanup(profile__free) struct profile *tasks = tasks_of(profile);
+	cleanup(profile__free) struct profile *tasks =
+		focus__alone(&(struct focus){ .chooses = is_task }, profile);
 	cleanup(flat__free) struct flat *flat = flat__new(tasks, NULL);
 	struct table *table = table__new(task_columns, ARRAY_SIZE(task_columns));
 
