@@ -86,15 +86,14 @@ static void readback__free(struct readback *back)
 static int read_window(const char *path, u64 from_ns, u64 to_ns, struct readback *back)
 {
 	static const struct sink_ops ops = { .push = keep_event };
+	struct recording_opts opts = { .range = { .from_ns = from_ns, .to_ns = to_ns } };
 	cleanup(recording__free) struct recording *recording = NULL;
 	int result;
 
 	*back = (struct readback){ .sink.ops = &ops, .catalog = catalog__new() };
-	result = recording__open(path, back->catalog, &recording);
+	result = recording__open(path, &opts, back->catalog, &recording);
 	if (result)
 		return result;
-	recording__set_window(recording,
-			      &(struct time_range){ .from_ns = from_ns, .to_ns = to_ns });
 	while ((result = recording__read(recording, &back->sink)) > 0)
 		;
 	back->state = recording__state(recording);
@@ -120,7 +119,7 @@ static struct writing writing__begin(const char *path)
 		catalog__add_function(writing.catalog, &functions_v1[i]);
 	catalog__add_stack(writing.catalog, frames_v1, 2);
 	catalog__add_stack(writing.catalog, frames_v1, 3);
-	writing.sink = recorder__new(writing.catalog, writing.fd);
+	writing.sink = recorder__new(writing.catalog, writing.fd, false);
 	return writing;
 }
 

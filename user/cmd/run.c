@@ -45,13 +45,14 @@ static int check_command(char **words)
 
 int run__open(struct run *run, struct run_opts *opts)
 {
+	struct recording_opts reading = { opts->filter.range, .ignores_evidence = opts->measured };
 	int err;
 
 	*run = (struct run){ .opts = opts, .catalog = catalog__new(), .filter = opts->filter };
 	run->catalog->own = opts->filter.own;
 	if (run_opts__is_live(opts))
 		return check_command(opts->capture.target.command);
-	err = recording__open(input_path(opts), run->catalog, &run->recording);
+	err = recording__open(input_path(opts), &reading, run->catalog, &run->recording);
 	if (err == -ENOENT && !opts->input)
 		error__remedy("make one with 'pybpftrace record', or name one with -i");
 	else if (err && text__ends_with(input_path(opts), ".py"))
@@ -160,7 +161,7 @@ static int open_recorder(struct run *run)
 	    destination__is(file, run->results.spared ? run->results.earlier
 						      : fileno(run->results.out.file)))
 		return fail(-EINVAL, "will not write a recording and the results to one file");
-	run->recorder = recorder__new(run->catalog, file->fd);
+	run->recorder = recorder__new(run->catalog, file->fd, false);
 	return 0;
 }
 
@@ -210,9 +211,6 @@ int run__start(struct run *run, struct sink *sink)
 	if (!run->recording)
 		return run__start_capture(run);
 
-	if (run->opts->measured)
-		recording__ignore_evidence(run->recording);
-	recording__set_window(run->recording, &run->filter.range);
 	if (isatty(STDERR_FILENO) && (!run->printing || results__go_to_disk(&run->results)))
 		run->next_progress = clock__now() + PROGRESS_DELAY_NS;
 	return 0;

@@ -118,7 +118,6 @@ int chunk_reader__begin(struct chunk_reader *reader)
 		return err;
 	if (header.checksum != header_checksum(&header) || !header.version)
 		return fail(-E_DAMAGED, "the file's header fails its checksum");
-	reader->version = header.version;
 	if (header.version > FORMAT_VERSION)
 		return fail(-E_NEWER, "it has format %u, and this one reads up to %u",
 			    header.version, FORMAT_VERSION);

@@ -61,7 +61,6 @@ struct chunk_reader {
 	FILE *file;
 	u64 offset;
 	u32 sequence;
-	u32 version;
 	ZSTD_DCtx *zstd;
 	struct strbuf stored;
 };

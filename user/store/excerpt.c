@@ -87,7 +87,7 @@ int excerpt__write(struct excerpt *excerpt, int fd)
 {
 	static const struct sink_ops ops = { .push = push };
 	cleanup(catalog__free) struct catalog *catalog = catalog__new();
-	cleanup(sink__free) struct sink *recorder = recorder__new_unthreaded(catalog, fd);
+	cleanup(sink__free) struct sink *recorder = recorder__new(catalog, fd, true);
 	cleanup(checkpoint__free) struct checkpoint *before = checkpoint__new();
 	struct transcript transcript = {
 		{ &ops }, excerpt, recorder, { .catalog = catalog }, .before = before

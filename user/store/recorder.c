@@ -188,7 +188,7 @@ static void recorder_free(struct sink *sink)
 	free(recorder);
 }
 
-struct sink *recorder__new(const struct catalog *catalog, int fd)
+struct sink *recorder__new(const struct catalog *catalog, int fd, bool unthreaded)
 {
 	static const struct sink_ops ops = { recorder_push, recorder_flush, recorder_free };
 	struct recorder *recorder = xnew(struct recorder);
@@ -196,15 +196,8 @@ struct sink *recorder__new(const struct catalog *catalog, int fd)
 	recorder->sink.ops = &ops;
 	recorder->catalog = catalog;
 	recorder->writer.fd = fd;
+	recorder->unthreaded = unthreaded;
 	pthread_mutex_init(&recorder->lock, NULL);
 	pthread_cond_init(&recorder->changed, NULL);
 	return &recorder->sink;
-}
-
-struct sink *recorder__new_unthreaded(const struct catalog *catalog, int fd)
-{
-	struct sink *sink = recorder__new(catalog, fd);
-
-	container_of(sink, struct recorder, sink)->unthreaded = true;
-	return sink;
 }

@@ -10,9 +10,6 @@
 /*
  * Takes events as the source gives them, unpaired. While it is flushed, nothing stays in memory for
  * a second; the file is complete once EVENT_END was pushed without an error. `fd` stays the
- * caller's.
+ * caller's. `unthreaded` does without that thread, for a source that can wait.
  */
-struct sink *recorder__new(const struct catalog *catalog, int fd);
-
-/* The same without that thread, for a source that can wait. */
-struct sink *recorder__new_unthreaded(const struct catalog *catalog, int fd);
+struct sink *recorder__new(const struct catalog *catalog, int fd, bool unthreaded);

@@ -16,9 +16,8 @@ struct recording {
 	bool has_digest; /* of the chunk that comes next */
 	u64 chunk_offset;
 
-	struct time_range range;
+	struct recording_opts opts;
 	struct time_span window;
-	bool ignores_evidence;
 	u64 start_ts, last_ts;
 	bool started, ended;
 	int sink_error;
@@ -46,13 +45,15 @@ static int explain(const struct recording *recording, int err)
 	}
 }
 
-int recording__open(const char *path, struct catalog *catalog, struct recording **out)
+int recording__open(const char *path, const struct recording_opts *opts, struct catalog *catalog,
+		    struct recording **out)
 {
 	cleanup(recording__free) struct recording *recording = xnew(struct recording);
 	struct stat status;
 	int err;
 
 	recording->path = xstrdup(path);
+	recording->opts = *opts;
 	recording->names.catalog = catalog;
 	recording->reader.file = fopen(path, "re");
 	if (!recording->reader.file)
@@ -66,22 +67,12 @@ int recording__open(const char *path, struct catalog *catalog, struct recording 
 	return 0;
 }
 
-void recording__set_window(struct recording *recording, const struct time_range *range)
-{
-	recording->range = *range;
-}
-
-void recording__ignore_evidence(struct recording *recording)
-{
-	recording->ignores_evidence = true;
-}
-
 static void start(struct recording *recording, struct event *event)
 {
 	recording->started = true;
 	recording->start_ts = event->ts;
-	recording->window = time_range__resolve(&recording->range, event->start.unix_time_ns);
-	if (recording->ignores_evidence)
+	recording->window = time_range__resolve(&recording->opts.range, event->start.unix_time_ns);
+	if (recording->opts.ignores_evidence)
 		event->start.pricing = (struct pricing){};
 }
 
@@ -184,7 +175,6 @@ struct recording_state recording__state(const struct recording *recording)
 {
 	struct recording_state state = recording->state;
 
-	state.version = recording->reader.version;
 	state.offset = recording->reader.offset;
 	state.length_ns = recording->last_ts - recording->start_ts;
 	return state;

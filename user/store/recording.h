@@ -7,8 +7,14 @@
 
 struct recording;
 
+struct recording_opts {
+	/* Allows the reader to leave out what neither happens in this stretch nor bears on it. */
+	struct time_range range;
+	/* Has it read as if it had been made without evidence for net times. */
+	bool ignores_evidence;
+};
+
 struct recording_state {
-	u32 version;
 	u64 size;      /* of the file; 0 for a pipe */
 	u64 offset;    /* read so far */
 	u64 skipped;   /* events that the time window made it pass over */
@@ -18,13 +24,8 @@ struct recording_state {
 };
 
 /* Fails unless it is a recording that this version can read. Names go to `catalog`. */
-int recording__open(const char *path, struct catalog *catalog, struct recording **out);
-
-/* Allows the reader to leave out what neither happens in this stretch nor bears on it. */
-void recording__set_window(struct recording *recording, const struct time_range *range);
-
-/* Has it read as if it had been made without evidence for net times. */
-void recording__ignore_evidence(struct recording *recording);
+int recording__open(const char *path, const struct recording_opts *opts, struct catalog *catalog,
+		    struct recording **out);
 
 /*
  * Pushes the next chunk's events. Returns 1 while there may be more, and 0 after EVENT_END. A file

@@ -334,6 +334,6 @@ int browser__run(struct profile *profile, const struct browser_opts *opts)
 	for (size_t id = 0; id < NR_PAGES; id++)
 		page__free(browser.pages[id]);
 	vec__free(&browser.history);
-	prompt__free(&browser.search);
+	strbuf__free(&browser.search.text);
 	return err;
 }

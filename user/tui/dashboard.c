@@ -205,7 +205,7 @@ static void go_back(struct dashboard *dashboard)
 	else if (dashboard->query.pid)
 		list(dashboard, dashboard->narrowed_from, 0, 0);
 	else if (dashboard->filter.text.len)
-		prompt__free(&dashboard->filter);
+		strbuf__free(&dashboard->filter.text);
 	else
 		list(dashboard, VIEW_FUNCTIONS, 0, 0);
 }
@@ -221,8 +221,7 @@ static void on_page_key(struct dashboard *dashboard, int key)
 		dashboard->query.sort = dashboard->ranking->sorted_by;
 	} else if (rank && dashboard->scene && dashboard->query.view == VIEW_FUNCTIONS) {
 		dashboard->function_page =
-			function_page__new(dashboard->scene->profile->catalog, rank->function,
-					   rank->pid, dashboard->query.tid);
+			function_page__new(rank->function, rank->pid, dashboard->query.tid);
 	} else if (rank) {
 		list(dashboard, VIEW_FUNCTIONS, rank->pid, rank->tid);
 	}
@@ -361,7 +360,7 @@ void dashboard__free(struct dashboard *dashboard)
 	drop_scene(dashboard);
 	close_function_page(dashboard);
 	page__free(dashboard->help);
-	prompt__free(&dashboard->filter);
+	strbuf__free(&dashboard->filter.text);
 	free(dashboard->complaint);
 	free(dashboard);
 }

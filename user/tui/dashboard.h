@@ -18,7 +18,6 @@ struct dashboard;
  */
 int dashboard__open(const struct query *query, bool shared, struct dashboard **dashboard);
 void dashboard__free(struct dashboard *dashboard);
-DEFINE_CLEANUP(struct dashboard *, dashboard__free)
 
 /* Takes the scene over, and shows it unless the user has paused. */
 void dashboard__show(struct dashboard *dashboard, struct scene *scene);

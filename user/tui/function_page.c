@@ -19,22 +19,19 @@ enum pane {
 
 struct function_page {
 	struct query query;
-	const struct catalog *catalog;
 	const struct scene *scene;
 	struct ranking *panes[NR_PANES];
 	enum pane focus;
 	struct histogram histogram;
 };
 
-struct function_page *function_page__new(const struct catalog *catalog, function_ref function,
-					 u32 pid, u32 tid)
+struct function_page *function_page__new(function_ref function, u32 pid, u32 tid)
 {
 	struct function_page *function_page = xnew(struct function_page);
 
 	function_page->query = (struct query){
 		.of = function, .pid = pid, .tid = tid, .sort = METRIC_TOTAL_SHARE
 	};
-	function_page->catalog = catalog;
 	function_page->focus = PANE_CALLEES;
 	return function_page;
 }

@@ -6,8 +6,7 @@
 
 struct function_page;
 
-struct function_page *function_page__new(const struct catalog *catalog, function_ref function,
-					 u32 pid, u32 tid);
+struct function_page *function_page__new(function_ref function, u32 pid, u32 tid);
 void function_page__free(struct function_page *function_page);
 
 /* Before it is drawn, and whenever the scene changes. The scene must live until the next time. */

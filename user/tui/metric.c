@@ -61,7 +61,6 @@ static const struct {
 	[METRIC_CALLS] = { "CALLS", 9, count_text },
 	[METRIC_RATE] = { "CALLS/S", 7, rate_text },
 	[METRIC_MEAN] = { "MEAN", 7, units__short_time },
-	[METRIC_MIN] = { "MIN", 7, units__short_time },
 	[METRIC_P99] = { "P99", 7, units__short_time },
 	[METRIC_MAX] = { "MAX", 7, units__short_time },
 };
@@ -98,7 +97,6 @@ struct metrics metrics__of(const struct flat_row *row, u64 span_ns)
 						 metric__share(stats->calls * (NS_PER_SEC / 100000),
 							       span_ns / 1000),
 					 [METRIC_MEAN] = MIN(mean_ns, stats->max_ns),
-					 [METRIC_MIN] = stats->min_ns,
 					 [METRIC_P99] =
 						 node_stats__percentile(stats, row->latency, 99),
 					 [METRIC_MAX] = stats->max_ns,

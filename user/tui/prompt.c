@@ -56,8 +56,3 @@ bool prompt__matches(const struct prompt *prompt, const char *text)
 			return strstr(text, prompt->text.data);
 	return strcasestr(text, prompt->text.data);
 }
-
-void prompt__free(struct prompt *prompt)
-{
-	strbuf__free(&prompt->text);
-}

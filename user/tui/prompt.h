@@ -19,5 +19,3 @@ void prompt__draw(const struct prompt *prompt, struct line_writer *writer, const
 
 /* Whether something was typed and `text` has it. Case matters only once a capital is typed. */
 bool prompt__matches(const struct prompt *prompt, const char *text);
-
-void prompt__free(struct prompt *prompt);

@@ -82,8 +82,7 @@ static void draw_detail(const struct ranking *ranking, const struct rank *rank,
 	int room = line_writer__room(writer), width = line_writer__measure(rank->detail);
 	int note = *rank->note ? MIN(line_writer__measure(rank->note) + 1, room / 2) : 0;
 
-	line_writer__cell(writer, STYLE_PLAIN, MIN(width, room - note), ranking->layout.detail_fit,
-			  rank->detail);
+	line_writer__cell(writer, STYLE_PLAIN, MIN(width, room - note), FIT_LEFT, rank->detail);
 	line_writer__text(writer, STYLE_DIM, rank->note);
 }
 

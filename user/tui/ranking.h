@@ -26,7 +26,7 @@ struct ranking_layout {
 	const enum metric *metrics;
 	const char *name_title;
 	const char *id_title, *detail_title; /* NULL to go without */
-	enum fit name_fit, detail_fit;
+	enum fit name_fit;
 	int name_width; /* to keep, at the cost of figures; 0 for a narrow default */
 };
 

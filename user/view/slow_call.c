@@ -86,17 +86,17 @@ static place_list sum_places(const struct catalog *catalog, const struct timed_c
 	return places;
 }
 
-static void put_json(const struct slow_calls *view, const struct event *event,
+static void put_json(struct output *out, struct catalog *catalog, const struct event *event,
 		     const place_list *places)
 {
 	const struct timed_call_event *call = &event->timed_call;
-	struct json json = json__open_line(&view->out->buf, "slow_call");
+	struct json json = json__open_line(&out->buf, "slow_call");
 
 	json__uint(&json, "ts_ns", call->start_ns);
-	json__uint(&json, "unix_time_ns", call->start_ns + view->unix_offset_ns);
+	json__uint(&json, "unix_time_ns", call->start_ns + out->unix_offset_ns);
 	json__uint(&json, "pid", event->pid);
 	json__uint(&json, "tid", event->tid);
-	jsonl__put_frame(&json, view->catalog, (struct frame){ call->function, 0 });
+	jsonl__put_frame(&json, catalog, (struct frame){ call->function, 0 });
 	json__uint(&json, "duration_ns", call->duration_ns);
 	json__bool(&json, "ended", call->how != HOW_UNKNOWN);
 	json__uint(&json, "running_ns",
@@ -107,24 +107,24 @@ static void put_json(const struct slow_calls *view, const struct event *event,
 	values__put_json(&json, "args", &call->arguments);
 	if (call->results.len)
 		values__put_json(&json, "values", &call->results);
-	jsonl__put_stack(&json, "stack", view->catalog, event->stack);
+	jsonl__put_stack(&json, "stack", catalog, event->stack);
 	json__open_array(&json, "breakdown");
 	vec__for_each(&call->breakdown, share) {
-		const struct function *culprit = describe__culprit(view->catalog, share->stack);
+		const struct function *culprit = describe__culprit(catalog, share->stack);
 
 		json__open_object(&json, NULL);
 		json__string(&json, "function", culprit ? culprit->name : NULL);
 		json__uint(&json, "duration_ns", share->duration_ns);
 		json__string(&json, "state", state_of(share));
 		json__bool(&json, "off_cpu", share->kind == SHARE_WAITING);
-		jsonl__put_stack(&json, "stack", view->catalog, share->stack);
+		jsonl__put_stack(&json, "stack", catalog, share->stack);
 		json__close_object(&json);
 	}
 	json__close_array(&json);
 	json__open_array(&json, "by_function");
 	vec__for_each(places, place) {
 		json__open_object(&json, NULL);
-		jsonl__put_frame(&json, view->catalog, place->frame);
+		jsonl__put_frame(&json, catalog, place->frame);
 		json__uint(&json, "duration_ns", place->duration_ns);
 		json__string(&json, "state", state_of(place->largest));
 		json__close_object(&json);
@@ -133,15 +133,14 @@ static void put_json(const struct slow_calls *view, const struct event *event,
 	json__close_line(&json);
 }
 
-static void put_heading(const struct slow_calls *view, const struct event *event)
+static void put_heading(struct output *out, struct catalog *catalog, const struct event *event)
 {
 	const struct timed_call_event *call = &event->timed_call;
 	scoped(strbuf__free) struct strbuf arguments = {}, results = {};
-	struct output *out = view->out;
 
 	strbuf__printf(&out->buf, "%c%10s [%7u] ", call->how == HOW_UNKNOWN ? '>' : ' ',
 		       units__time(call->duration_ns).text, event->tid);
-	output__put(out, COLOR_BOLD, catalog__function(view->catalog, call->function)->name);
+	output__put(out, COLOR_BOLD, catalog__function(catalog, call->function)->name);
 	values__put_arguments(&arguments, &call->arguments);
 	strbuf__putc(&out->buf, '(');
 	output__put(out, COLOR_CYAN, strbuf__str(&arguments));
@@ -158,61 +157,61 @@ static void put_heading(const struct slow_calls *view, const struct event *event
 	strbuf__putc(&out->buf, '\n');
 }
 
-static void put_states(const struct slow_calls *view, const struct timed_call_event *call)
+static void put_states(struct output *out, struct catalog *catalog,
+		       const struct timed_call_event *call)
 {
-	scoped(vec__release) place_list states = sum_places(view->catalog, call, false);
+	scoped(vec__release) place_list states = sum_places(catalog, call, false);
 
 	vec__for_each(&states, state)
-		strbuf__printf(&view->out->buf, "%*s%s %s", state == states.items ? 13 : 0,
+		strbuf__printf(&out->buf, "%*s%s %s", state == states.items ? 13 : 0,
 			       state == states.items ? "" : ", ",
 			       units__short_time(state->duration_ns).text,
 			       state_of(state->largest));
-	strbuf__putc(&view->out->buf, '\n');
+	strbuf__putc(&out->buf, '\n');
 }
 
 /* The path from the watched function, to the library call in which the largest share lay. */
-static void put_place(const struct slow_calls *view, function_ref watched,
+static void put_place(struct output *out, struct catalog *catalog, function_ref watched,
 		      const struct place *place)
 {
-	struct stack stack = catalog__stack(view->catalog, place->largest->stack);
-	const struct function *function = catalog__function(view->catalog, place->frame.function);
+	struct stack stack = catalog__stack(catalog, place->largest->stack);
+	const struct function *function = catalog__function(catalog, place->frame.function);
 	scoped(strbuf__free) struct strbuf path = {}, location = {};
 	size_t first = MAX(place->depth, 1) - 1;
 
 	while (first && stack.frames[first].function != watched)
 		first--;
 	if (place->depth)
-		describe__path(&path, view->catalog,
-			       catalog__add_stack(view->catalog, stack.frames,
-						  MIN(place->depth + 1, stack.len)),
-			       first);
-	strbuf__printf(&view->out->buf, "%13s%10s  %-9s  ", "",
-		       units__time(place->duration_ns).text, state_of(place->largest));
-	output__put(view->out, COLOR_NONE, path.data ?: function->name);
+		describe__path(
+			&path, catalog,
+			catalog__add_stack(catalog, stack.frames, MIN(place->depth + 1, stack.len)),
+			first);
+	strbuf__printf(&out->buf, "%13s%10s  %-9s  ", "", units__time(place->duration_ns).text,
+		       state_of(place->largest));
+	output__put(out, COLOR_NONE, path.data ?: function->name);
 	strbuf__puts(&location, " (");
 	describe__location(&location, function, place->frame.line);
 	strbuf__putc(&location, ')');
-	output__put(view->out, COLOR_DIM, location.data);
-	strbuf__putc(&view->out->buf, '\n');
+	output__put(out, COLOR_DIM, location.data);
+	strbuf__putc(&out->buf, '\n');
 }
 
-static void put_text(const struct slow_calls *view, const struct event *event,
+static void put_text(struct output *out, struct catalog *catalog, const struct event *event,
 		     const place_list *places)
 {
 	scoped(strbuf__free) struct strbuf path = {};
-	struct output *out = view->out;
 	size_t start = out->buf.len;
 	u64 rest = 0;
 
-	put_heading(view, event);
-	describe__path(&path, view->catalog, event->stack, 0);
+	put_heading(out, catalog, event);
+	describe__path(&path, catalog, event->stack, 0);
 	strbuf__printf(&out->buf, "%13sat ", "");
 	output__put(out, COLOR_DIM, strbuf__str(&path));
 	strbuf__putc(&out->buf, '\n');
-	put_states(view, &event->timed_call);
+	put_states(out, catalog, &event->timed_call);
 	for (size_t i = 0; i < places->len; i++) {
 		if (i < MAX_PLACES_SHOWN)
-			put_place(view, event->timed_call.function, &places->items[i]);
+			put_place(out, catalog, event->timed_call.function, &places->items[i]);
 		else
 			rest += places->items[i].duration_ns;
 	}
@@ -223,11 +222,10 @@ static void put_text(const struct slow_calls *view, const struct event *event,
 	output__stamp_lines(out, start, event->timed_call.start_ns);
 }
 
-int slow_calls__print(const struct slow_calls *view, const struct event *event)
+int slow_call__print(struct output *out, struct catalog *catalog, const struct event *event)
 {
-	scoped(vec__release) place_list places =
-		sum_places(view->catalog, &event->timed_call, true);
+	scoped(vec__release) place_list places = sum_places(catalog, &event->timed_call, true);
 
-	(view->out->json ? put_json : put_text)(view, event, &places);
-	return output__flush(view->out);
+	(out->json ? put_json : put_text)(out, catalog, event, &places);
+	return output__flush(out);
 }

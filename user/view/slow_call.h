@@ -5,11 +5,5 @@
 #include "model/event.h"
 #include "view/output.h"
 
-struct slow_calls {
-	struct catalog *catalog;
-	struct output *out;
-	u64 unix_offset_ns; /* added to a time of the stream */
-};
-
 /* Prints and flushes. */
-int slow_calls__print(const struct slow_calls *view, const struct event *event);
+int slow_call__print(struct output *out, struct catalog *catalog, const struct event *event);

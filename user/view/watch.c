@@ -32,7 +32,6 @@ struct watch_view {
 	struct catalog *catalog;
 	const struct filter *filter;
 	struct output *out;
-	u64 unix_offset_ns;
 	struct hashmap by_function; /* to its timings, or to NULL if it is not shown */
 	VEC(struct timings *) all;
 	struct grouping grouping;
@@ -100,10 +99,7 @@ static int add_call(struct watch_view *view, const struct event *event)
 		count(timings, call->duration_ns, slow);
 	if (timings && call->how != HOW_UNKNOWN && view->filter->values.group)
 		count_in_group(view, timings, call, slow);
-	if (!timings || !slow)
-		return 0;
-	return slow_calls__print(
-		&(struct slow_calls){ view->catalog, view->out, view->unix_offset_ns }, event);
+	return timings && slow ? slow_call__print(view->out, view->catalog, event) : 0;
 }
 
 static void add_untimed(struct watch_view *view, const struct untimed_calls_event *calls)
@@ -212,8 +208,7 @@ static int push(struct sink *sink, const struct event *event)
 			    "-t is too low: the recording explains only calls of at least %s",
 			    units__short_time(event->start.slow_ns).text);
 	if (event->kind == EVENT_START) {
-		view->unix_offset_ns = view->out->unix_offset_ns =
-			event->start.unix_time_ns - event->ts;
+		view->out->unix_offset_ns = event->start.unix_time_ns - event->ts;
 		return start_event__check_reader(&event->start, "watch");
 	}
 	if (event->kind == EVENT_UNTIMED_CALLS)
