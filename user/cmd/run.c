@@ -141,7 +141,7 @@ int run__start_capture(struct run *run)
 		opts->max_overhead = SYSTEM_WIDE_OVERHEAD;
 	opts->estimates |= (run->shows_totals || run->recorder) && !run->opts->measured;
 	opts->filter = opts->filter ?: &run->filter;
-	err = capture__start(opts, run->catalog, &run->summary->sink, &run->capture);
+	err = capture__start(opts, run->catalog, &run->summary->stage.sink, &run->capture);
 	run->start_failed = err;
 	return err;
 }
@@ -193,7 +193,7 @@ int run__start(struct run *run, struct sink *sink)
 	if (sink && !run->unpaired && !filter__is_empty(&run->filter)) {
 		run->selected = summary__new(sink, false);
 		sink = run->filtering =
-			filter__new_stage(&run->filter, run->catalog, &run->selected->sink);
+			filter__new_stage(&run->filter, run->catalog, &run->selected->stage.sink);
 	}
 	if (sink && value_request__judges(&run->filter.values) &&
 	    (!run->unpaired || run->opts->capture.watch))
@@ -235,7 +235,7 @@ int run__step(struct run *run)
 		return 0;
 	if (run->recording) {
 		show_progress(run);
-		result = recording__read(run->recording, &run->summary->sink);
+		result = recording__read(run->recording, &run->summary->stage.sink);
 	} else {
 		/* An idle target gives no write that would notice. */
 		result = results__check_reader(&run->results) ?: capture__poll(run->capture);
@@ -382,7 +382,7 @@ static void notify_about_run(const struct run *run, const char *role)
 
 void run__free(struct run *run)
 {
-	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL,
+	struct sink *stages[] = { run->summary ? &run->summary->stage.sink : NULL,
 				  run->pairing,
 				  run->judge,
 				  run->filtering,

@@ -35,7 +35,7 @@ int aggregate__check_mode(const struct start_event *start)
 static int aggregator__push(struct sink *sink, const struct event *event)
 {
 	struct aggregator *aggregator = container_of(sink, struct aggregator, sink);
-	int err = sink__push(&aggregator->summary->sink, event);
+	int err = sink__push(&aggregator->summary->stage.sink, event);
 	struct aggregate aggregate = { aggregator->profile, aggregator->summary,
 				       aggregator->summary->start.extra_events & EXTRA_MEMORY };
 	scoped(spool__free) struct spool spool = { .file = aggregator->out };

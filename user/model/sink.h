@@ -36,3 +36,16 @@ static inline void sink__free(struct sink *sink)
 }
 
 DEFINE_CLEANUP(struct sink *, sink__free)
+
+/* A sink that holds nothing back from the next, so that its flush is stage__flush(). */
+struct stage {
+	struct sink sink;
+	struct sink *next; /* may be NULL */
+};
+
+static inline int stage__flush(struct sink *sink, u64 now)
+{
+	struct sink *next = container_of(sink, struct stage, sink)->next;
+
+	return next ? sink__flush(next, now) : 0;
+}

@@ -141,7 +141,7 @@ static void add_thread(struct summary *summary, u32 tid)
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct summary *summary = container_of(sink, struct summary, sink);
+	struct summary *summary = container_of(sink, struct summary, stage.sink);
 
 	summary->counts[event->kind]++;
 	summary->last_ts = event->ts;
@@ -152,28 +152,20 @@ static int push(struct sink *sink, const struct event *event)
 		summary->events++;
 	else
 		tally(summary, event);
-	return summary->next ? sink__push(summary->next, event) : 0;
-}
-
-static int flush(struct sink *sink, u64 now)
-{
-	struct summary *summary = container_of(sink, struct summary, sink);
-
-	return summary->next ? sink__flush(summary->next, now) : 0;
+	return summary->stage.next ? sink__push(summary->stage.next, event) : 0;
 }
 
 static void release(struct sink *sink)
 {
-	summary__free(container_of(sink, struct summary, sink));
+	summary__free(container_of(sink, struct summary, stage.sink));
 }
 
 struct summary *summary__new(struct sink *next, bool keep_exited)
 {
-	static const struct sink_ops ops = { push, flush, release };
+	static const struct sink_ops ops = { push, stage__flush, release };
 	struct summary *summary = xnew(struct summary);
 
-	summary->sink.ops = &ops;
-	summary->next = next;
+	summary->stage = (struct stage){ { &ops }, next };
 	summary->keep_exited = keep_exited;
 	summary->start.host = summary->start.kernel = summary->start.command = "";
 	return summary;

@@ -27,7 +27,7 @@ struct summary_process {
 };
 
 struct summary {
-	struct sink sink; /* push here; sink__free() and summary__free() do the same */
+	struct stage stage; /* push into its sink; sink__free() and summary__free() do the same */
 	struct start_event start;
 	u64 start_ts, last_ts;
 	bool ended; /* EVENT_END came */
@@ -50,7 +50,6 @@ struct summary {
 	VEC(u32) tids;
 
 	/* private */
-	struct sink *next;
 	bool keep_exited;
 	size_t exited_untraced;
 	struct hashmap running;

@@ -22,7 +22,7 @@ struct history {
 };
 
 struct crash_report {
-	struct sink sink, *next;
+	struct stage stage;
 	const struct catalog *catalog;
 	struct output *out;
 	struct hashmap histories; /* by tid */
@@ -141,8 +141,8 @@ static void put_json(struct crash_report *report, const struct event *event)
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct crash_report *report = container_of(sink, struct crash_report, sink);
-	int err = report->next ? sink__push(report->next, event) : 0;
+	struct crash_report *report = container_of(sink, struct crash_report, stage.sink);
+	int err = report->stage.next ? sink__push(report->stage.next, event) : 0;
 
 	if (event->kind == EVENT_CALL && !(event->call.flags & CALL_CONTEXT))
 		remember_call(report, event);
@@ -153,34 +153,27 @@ static int push(struct sink *sink, const struct event *event)
 	(report->out->json ? put_json : put_text)(report, event);
 	err = output__flush(report->out);
 	/* As an aside to other output, it is no reason to stop. */
-	return report->next ? 0 : err;
-}
-
-static int flush(struct sink *sink, u64 now)
-{
-	struct crash_report *report = container_of(sink, struct crash_report, sink);
-
-	return report->next ? sink__flush(report->next, now) : 0;
+	return report->stage.next ? 0 : err;
 }
 
 void crash_report__forget(struct sink *sink)
 {
-	hashmap__free_all(&container_of(sink, struct crash_report, sink)->histories);
+	hashmap__free_all(&container_of(sink, struct crash_report, stage.sink)->histories);
 }
 
 static void free_report(struct sink *sink)
 {
 	crash_report__forget(sink);
-	free(container_of(sink, struct crash_report, sink));
+	free(container_of(sink, struct crash_report, stage.sink));
 }
 
 struct sink *crash_report__new(const struct catalog *catalog, struct output *out, struct sink *next)
 {
-	static const struct sink_ops ops = { .push = push, .flush = flush, .free = free_report };
+	static const struct sink_ops ops = { .push = push,
+					     .flush = stage__flush,
+					     .free = free_report };
 	struct crash_report *report = xnew(struct crash_report);
 
-	*report = (struct crash_report){
-		.sink.ops = &ops, .next = next, .catalog = catalog, .out = out
-	};
-	return &report->sink;
+	*report = (struct crash_report){ { { &ops }, next }, catalog, .out = out };
+	return &report->stage.sink;
 }

@@ -22,9 +22,9 @@ struct selected_thread {
 };
 
 struct filter_stage {
-	struct sink sink, *first;
+	struct stage entry;
 	struct sink *window, *threshold;
-	struct sink selection, *next;
+	struct stage selection;
 	struct selector selector;
 	struct call_stacks call_stacks;
 };
@@ -127,30 +127,20 @@ static bool select_event(struct filter_stage *stage, struct event *event)
 
 static int push_selected(struct sink *sink, const struct event *event)
 {
-	struct filter_stage *stage = container_of(sink, struct filter_stage, selection);
+	struct filter_stage *stage = container_of(sink, struct filter_stage, selection.sink);
 	struct event selected = *event;
 
-	return select_event(stage, &selected) ? sink__push(stage->next, &selected) : 0;
-}
-
-static int flush_selected(struct sink *sink, u64 now)
-{
-	return sink__flush(container_of(sink, struct filter_stage, selection)->next, now);
+	return select_event(stage, &selected) ? sink__push(stage->selection.next, &selected) : 0;
 }
 
 static int push(struct sink *sink, const struct event *event)
 {
-	return sink__push(container_of(sink, struct filter_stage, sink)->first, event);
-}
-
-static int flush(struct sink *sink, u64 now)
-{
-	return sink__flush(container_of(sink, struct filter_stage, sink)->first, now);
+	return sink__push(container_of(sink, struct stage, sink)->next, event);
 }
 
 void filter__keep(struct sink *sink)
 {
-	struct filter_stage *stage = container_of(sink, struct filter_stage, sink);
+	struct filter_stage *stage = container_of(sink, struct filter_stage, entry.sink);
 
 	/* What it has worked out for each number, it will again. */
 	selector__free(&stage->selector);
@@ -160,12 +150,10 @@ void filter__keep(struct sink *sink)
 
 static void release(struct sink *sink)
 {
-	struct filter_stage *stage = container_of(sink, struct filter_stage, sink);
+	struct filter_stage *stage = container_of(sink, struct filter_stage, entry.sink);
 
-	if (stage->window)
-		sink__free(stage->window);
-	if (stage->threshold)
-		sink__free(stage->threshold);
+	sink__free_guard(&stage->window);
+	sink__free_guard(&stage->threshold);
 	selector__free(&stage->selector);
 	call_stacks__free(&stage->call_stacks);
 	free(stage);
@@ -174,22 +162,21 @@ static void release(struct sink *sink)
 struct sink *filter__new_stage(const struct filter *filter, struct catalog *catalog,
 			       struct sink *next)
 {
-	static const struct sink_ops ops = { push, flush, release };
-	static const struct sink_ops selection_ops = { push_selected, .flush = flush_selected };
+	static const struct sink_ops ops = { push, stage__flush, release };
+	static const struct sink_ops selection_ops = { push_selected, .flush = stage__flush };
 	struct filter_stage *stage = xnew(struct filter_stage);
 
-	stage->sink.ops = &ops;
-	stage->selection.ops = &selection_ops;
-	stage->next = next;
+	stage->selection = (struct stage){ { &selection_ops }, next };
 	stage->selector = (struct selector){ filter, .catalog = catalog };
 	call_stacks__init(&stage->call_stacks, sizeof(struct selected_frame),
 			  sizeof(struct selected_thread));
 
-	stage->first = filter__is_empty(filter) ? next : &stage->selection;
+	if (!filter__is_empty(filter))
+		next = &stage->selection.sink;
 	if (filter->min_duration_ns)
-		stage->first = stage->threshold =
-			threshold__new(filter->min_duration_ns, stage->first);
+		next = stage->threshold = threshold__new(filter->min_duration_ns, next);
 	if (time_range__is_given(&filter->range))
-		stage->first = stage->window = window__new(&filter->range, stage->first);
-	return &stage->sink;
+		next = stage->window = window__new(&filter->range, next);
+	stage->entry = (struct stage){ { &ops }, next };
+	return &stage->entry.sink;
 }
