@@ -196,13 +196,9 @@ void checkpoint__keep(const struct checkpoint *checkpoint, struct catalog *catal
 
 void checkpoint__free(struct checkpoint *checkpoint)
 {
-	hashmap__for_each(&checkpoint->by_pid, entry) {
-		struct standing_process *process = entry->pointer;
-
-		free(process->description);
-		free(process->name);
-	}
-	hashmap__free_all(&checkpoint->by_pid);
+	while (checkpoint->by_pid.len)
+		forget_process(checkpoint, TAILQ_FIRST(&checkpoint->processes)->description->pid);
+	hashmap__drop(&checkpoint->by_pid);
 	call_stacks__end(&checkpoint->call_stacks, &(struct event){ .kind = EVENT_END },
 			 release_thread, NULL);
 	call_stacks__free(&checkpoint->call_stacks);

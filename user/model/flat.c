@@ -32,13 +32,11 @@ static const struct node *naming_node(const struct summing *sum, const struct no
 static u32 find_row(struct summing *sum, const struct profile_root *root, const struct node *named)
 {
 	const struct flat_opts *opts = sum->opts;
-	bool apart = opts->by_process || opts->by_thread;
 	struct flat_row row = {
 		.function = named->function,
 		.line = opts->by_line ? named->line : 0,
-		.pid = apart ? root->pid : 0,
+		.pid = opts->by_process || opts->by_thread ? root->pid : 0,
 		.tid = opts->by_thread ? root->tid : 0,
-		.label = apart ? root->label : NULL,
 	};
 	u32 key[] = { row.function, row.line, row.pid, row.tid };
 	u32 index = intern__add(&sum->keys, key, sizeof(key));
@@ -84,7 +82,6 @@ static void add_tree(struct summing *sum, const struct profile_root *root)
 	u32 depth = 0;
 
 	sum->flat->total_ns += profile__node(profile, ref)->stats.total_ns;
-	sum->flat->samples += profile__node(profile, ref)->stats.samples;
 	while ((ref = profile__next(profile, root->node, ref, &depth))) {
 		const struct node *named = naming_node(sum, profile__node(profile, ref));
 		u32 index = named ? find_row(sum, root, named) : NO_ROW;

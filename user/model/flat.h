@@ -21,7 +21,6 @@ struct flat_opts {
 struct flat_row {
 	function_ref function;
 	u32 line, pid, tid; /* 0 unless rows are told apart by it */
-	const char *label;  /* of the process, where there is a pid */
 	struct node_stats stats;
 	u64 self_ns, self_off_cpu_ns, self_samples;
 	struct net_time self_net;
@@ -30,7 +29,7 @@ struct flat_row {
 
 struct flat {
 	VEC(struct flat_row) rows; /* in no particular order */
-	u64 total_ns, samples;	   /* of the trees that were read, for percentages */
+	u64 total_ns;		   /* of the trees that were read, for percentages */
 };
 
 /* `opts` may be NULL: every function, all processes merged. */

@@ -25,11 +25,6 @@ struct sheet_entry {
 	union cell cell;
 };
 
-struct sheet {
-	VEC(struct column) columns;
-	VEC(union cell) cells;
-};
-
 static unsigned int traits_of(const struct scene *scene, const struct query *query, bool json)
 {
 	return (json ? 0 : TEXT) | (scene->profile->mode == CALLS_EXACT ? EXACT : SAMPLED) |
@@ -54,8 +49,8 @@ static struct sheet_entry metric_entry(unsigned int needs, struct column column,
 }
 
 /* The columns of a frame, beside their values in one row. */
-static void fill(struct sheet *sheet, unsigned int traits, const struct scene *scene,
-		 const struct function_reading *reading, const char *name)
+static void add_row(struct table *table, unsigned int traits, const struct scene *scene,
+		    const struct function_reading *reading, const char *name)
 {
 	const struct flat_row *row = &reading->row;
 	const struct scene_process *process = reading->process;
@@ -108,14 +103,16 @@ static void fill(struct sheet *sheet, unsigned int traits, const struct scene *s
 		STRING(0, "namespace", NULL, process->placement.namespace),
 		STRING(0, "unit", NULL, process->placement.unit),
 	};
+	union cell cells[ARRAY_SIZE(entries)];
 
-	sheet->columns.len = sheet->cells.len = 0;
+	table->columns.len = 0;
 	for (size_t i = 0; i < ARRAY_SIZE(entries); i++) {
 		if (entries[i].needs & ~traits)
 			continue;
-		vec__push(&sheet->columns, entries[i].column);
-		vec__push(&sheet->cells, entries[i].cell);
+		cells[table->columns.len] = entries[i].cell;
+		vec__push(&table->columns, entries[i].column);
 	}
+	table__add(table, cells);
 }
 
 static void put_json_header(const struct scene *scene, u32 number, struct output *out)
@@ -151,19 +148,14 @@ int batch__print(const struct scene *scene, const struct query *query, u32 numbe
 	scoped(readings__free) struct readings readings = readings__take(scene, query);
 	cleanup(ranking__free) struct ranking *ranking =
 		readings__rank(&readings, scene, query, NULL);
-	cleanup(table__free) struct table *table = NULL;
+	cleanup(table__free) struct table *table = table__new(NULL, 0);
 	unsigned int traits = traits_of(scene, query, out->json);
-	struct sheet sheet = {};
 
 	(out->json ? put_json_header : put_text_header)(scene, number, out);
 	for (size_t i = 0; i < MIN(ranking->rows.len, limit ?: SIZE_MAX); i++) {
 		const struct rank *rank = &ranking->rows.items[i];
 
-		fill(&sheet, traits, scene, &readings.all.items[rank->source], rank->name);
-		table = table ?: table__new(sheet.columns.items, sheet.columns.len);
-		table__add(table, sheet.cells.items);
+		add_row(table, traits, scene, &readings.all.items[rank->source], rank->name);
 	}
-	vec__free(&sheet.columns);
-	vec__free(&sheet.cells);
-	return table ? table__print(table, out) : output__flush(out);
+	return table->rows.len ? table__print(table, out) : output__flush(out);
 }

@@ -307,8 +307,7 @@ void dashboard__show(struct dashboard *dashboard, struct scene *scene)
 		scene__free(scene);
 		return;
 	}
-	if (dashboard->scene)
-		scene__free(dashboard->scene);
+	scene__free_guard(&dashboard->scene);
 	dashboard->scene = scene;
 	read_scene(dashboard);
 	draw(dashboard);

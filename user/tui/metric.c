@@ -75,32 +75,27 @@ struct metrics metrics__of(const struct flat_row *row, u64 span_ns)
 	const struct node_stats *stats = &row->stats;
 	/* The total has the time of calls that have not ended, so this may pass the maximum. */
 	u64 mean_ns = stats->calls ? (stats->total_ns + stats->suspended_ns) / stats->calls : 0;
-	u32 vague = 0;
+	struct metrics metrics = {
+		.of[METRIC_SELF_SHARE] = metric__share(row->self_ns, span_ns),
+		.of[METRIC_TOTAL_SHARE] = metric__share(stats->total_ns, span_ns),
+		.of[METRIC_IDLE_SHARE] = metric__share(stats->off_cpu_ns, span_ns),
+		.of[METRIC_SELF] = row->self_ns,
+		.of[METRIC_TOTAL] = stats->total_ns,
+		.of[METRIC_OFF_CPU] = stats->off_cpu_ns,
+		.of[METRIC_SAMPLES] = stats->samples,
+		.of[METRIC_CALLS] = stats->calls,
+		.of[METRIC_RATE] =
+			metric__share(stats->calls * (NS_PER_SEC / 100000), span_ns / 1000),
+		.of[METRIC_MEAN] = MIN(mean_ns, stats->max_ns),
+		.of[METRIC_P99] = node_stats__percentile(stats, row->latency, 99),
+		.of[METRIC_MAX] = stats->max_ns,
+	};
 
 	if (net_time__is_vague(row->self_net))
-		vague |= 1 << METRIC_SELF_SHARE | 1 << METRIC_SELF;
+		metrics.vague |= 1 << METRIC_SELF_SHARE | 1 << METRIC_SELF;
 	if (net_time__is_vague(stats->net))
-		vague |= 1 << METRIC_TOTAL_SHARE | 1 << METRIC_TOTAL | 1 << METRIC_MEAN;
-	return (struct metrics){ .vague = vague,
-				 .of = {
-					 [METRIC_SELF_SHARE] = metric__share(row->self_ns, span_ns),
-					 [METRIC_TOTAL_SHARE] =
-						 metric__share(stats->total_ns, span_ns),
-					 [METRIC_IDLE_SHARE] =
-						 metric__share(stats->off_cpu_ns, span_ns),
-					 [METRIC_SELF] = row->self_ns,
-					 [METRIC_TOTAL] = stats->total_ns,
-					 [METRIC_OFF_CPU] = stats->off_cpu_ns,
-					 [METRIC_SAMPLES] = stats->samples,
-					 [METRIC_CALLS] = stats->calls,
-					 [METRIC_RATE] =
-						 metric__share(stats->calls * (NS_PER_SEC / 100000),
-							       span_ns / 1000),
-					 [METRIC_MEAN] = MIN(mean_ns, stats->max_ns),
-					 [METRIC_P99] =
-						 node_stats__percentile(stats, row->latency, 99),
-					 [METRIC_MAX] = stats->max_ns,
-				 } };
+		metrics.vague |= 1 << METRIC_TOTAL_SHARE | 1 << METRIC_TOTAL | 1 << METRIC_MEAN;
+	return metrics;
 }
 
 int metric__width(enum metric metric)

@@ -120,33 +120,30 @@ static struct ranking_layout layout_of(const struct scene *scene, const struct q
 		METRIC_SELF_SHARE, METRIC_TOTAL_SHARE, METRIC_RATE,	  METRIC_MEAN,
 		METRIC_P99,	   METRIC_MAX,	       METRIC_IDLE_SHARE, 0,
 	};
-	static const enum metric sampled_sums[] = { METRIC_TOTAL_SHARE, 0 };
-	static const enum metric idle_sums[] = { METRIC_TOTAL_SHARE, METRIC_IDLE_SHARE, 0 };
 	static const enum metric exact_sums[] = { METRIC_TOTAL_SHARE, METRIC_RATE, 0 };
 	static const char *const function_titles[] = {
 		[FLAT_ALL] = "FUNCTION", [FLAT_CALLERS] = "CALLER", [FLAT_CALLEES] = "CALLEE"
 	};
-	bool is_exact = scene->profile->mode == CALLS_EXACT, alone = query->pid;
-
-	if (query->view == VIEW_FUNCTIONS)
-		return (struct ranking_layout){
-			.metrics = is_exact	     ? exact
-				   : scene->has_idle ? idle
-						     : sampled,
-			.name_title = function_titles[query->relation],
-			.name_fit = FIT_TAIL,
-			.id_title = alone ? NULL : "PID",
-			.detail_title = alone ? NULL : "PROCESS",
-		};
-	return (struct ranking_layout){
-		.metrics = is_exact	     ? exact_sums
-			   : scene->has_idle ? idle_sums
-					     : sampled_sums,
-		.name_title = "BUSIEST IN",
+	bool is_exact = scene->profile->mode == CALLS_EXACT,
+	     by_thread = query->view == VIEW_THREADS;
+	struct ranking_layout layout = {
+		.metrics = is_exact	     ? exact
+			   : scene->has_idle ? idle
+					     : sampled,
+		.name_title = function_titles[query->relation],
 		.name_fit = FIT_TAIL,
-		.id_title = query->view == VIEW_THREADS ? "TID" : "PID",
-		.detail_title = query->view == VIEW_THREADS ? "THREAD" : "PROCESS",
+		.id_title = by_thread ? "TID" : "PID",
+		.detail_title = by_thread ? "THREAD" : "PROCESS",
 	};
+
+	if (query->view != VIEW_FUNCTIONS) {
+		/* A sum has no self time, which comes first. */
+		layout.metrics = is_exact ? exact_sums : layout.metrics + 1;
+		layout.name_title = "BUSIEST IN";
+	} else if (query->pid) {
+		layout.id_title = layout.detail_title = NULL;
+	}
+	return layout;
 }
 
 static const char *last_component(const char *path, size_t len)

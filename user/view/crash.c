@@ -28,13 +28,6 @@ struct crash_report {
 	struct hashmap histories; /* by tid */
 };
 
-/* Oldest first. */
-struct last_calls {
-	struct past_call calls[LAST_CALLS];
-	size_t len;
-	u32 min_depth;
-};
-
 static void remember_call(struct crash_report *report, const struct event *event)
 {
 	struct history *history = hashmap__object(&report->histories, event->tid, sizeof(*history));
@@ -43,17 +36,13 @@ static void remember_call(struct crash_report *report, const struct event *event
 		(struct past_call){ event->ts, event->call.function, event->call.depth };
 }
 
-static struct last_calls last_calls_of(const struct crash_report *report, u32 tid)
+/* Oldest first; NULL after the last. */
+static const struct past_call *last_call(const struct crash_report *report, u32 tid, size_t index)
 {
 	const struct history *history = hashmap__get(&report->histories, tid);
-	struct last_calls last = { .min_depth = UINT32_MAX };
+	size_t len = history ? MIN(history->count, LAST_CALLS) : 0;
 
-	last.len = history ? MIN(history->count, LAST_CALLS) : 0;
-	for (size_t i = 0; i < last.len; i++) {
-		last.calls[i] = history->calls[(history->count - last.len + i) % LAST_CALLS];
-		last.min_depth = MIN(last.min_depth, last.calls[i].depth);
-	}
-	return last;
+	return index < len ? &history->calls[(history->count - len + index) % LAST_CALLS] : NULL;
 }
 
 static void put_heading(struct output *out, const struct catalog *catalog,
@@ -100,20 +89,22 @@ void crash__put_stack(struct output *out, const struct catalog *catalog, stack_r
 
 static void put_text(struct crash_report *report, const struct event *event)
 {
-	struct last_calls last = last_calls_of(report, event->tid);
 	struct output *out = report->out;
+	const struct past_call *call;
+	u32 min_depth = UINT32_MAX;
 
 	put_heading(out, report->catalog, event);
 	if (event->stack)
 		strbuf__puts(&out->buf, "Stack, most recent call last:\n");
 	crash__put_stack(out, report->catalog, event->stack);
-	if (last.len)
+	for (size_t i = 0; (call = last_call(report, event->tid, i)); i++)
+		min_depth = MIN(min_depth, call->depth);
+	if (last_call(report, event->tid, 0))
 		strbuf__puts(&out->buf, "Last calls of the thread:\n");
-	for (const struct past_call *call = last.calls; call < last.calls + last.len; call++) {
+	for (size_t i = 0; (call = last_call(report, event->tid, i)); i++) {
 		strbuf__printf(&out->buf, "  %10s before  ",
 			       units__time(event->ts - call->ts).text);
-		strbuf__pad(&out->buf, ' ',
-			    (size_t)2 * MIN(call->depth - last.min_depth, LAST_CALLS));
+		strbuf__pad(&out->buf, ' ', (size_t)2 * MIN(call->depth - min_depth, LAST_CALLS));
 		output__put(out, COLOR_NONE,
 			    catalog__function(report->catalog, call->function)->name);
 		strbuf__putc(&out->buf, '\n');
@@ -122,13 +113,13 @@ static void put_text(struct crash_report *report, const struct event *event)
 
 static void put_json(struct crash_report *report, const struct event *event)
 {
-	struct last_calls last = last_calls_of(report, event->tid);
 	struct json json = jsonl__open_event(report->out, event);
+	const struct past_call *call;
 
 	jsonl__put_fields(&json, report->catalog, event);
 	jsonl__put_stack(&json, "stack", report->catalog, event->stack);
 	json__open_array(&json, "last_calls");
-	for (const struct past_call *call = last.calls; call < last.calls + last.len; call++) {
+	for (size_t i = 0; (call = last_call(report, event->tid, i)); i++) {
 		json__open_object(&json, NULL);
 		json__uint(&json, "ts_ns", call->ts);
 		jsonl__put_frame(&json, report->catalog, (struct frame){ call->function, 0 });

@@ -9,7 +9,8 @@ struct window {
 	struct sink sink;
 	struct sink *pairing; /* measures the calls anew, within the window */
 	struct time_range range;
-	u64 start_ts, from_ns, to_ns; /* the last two count from the first */
+	u64 start_ts;
+	struct time_span span;
 	enum {
 		BEFORE,
 		WITHIN,
@@ -18,28 +19,19 @@ struct window {
 	struct checkpoint *before; /* until the window opens */
 };
 
-static void start(struct window *window, const struct event *event)
-{
-	struct time_span stretch = time_range__resolve(&window->range, event->start.unix_time_ns);
-
-	window->start_ts = event->ts;
-	window->from_ns = stretch.from_ns;
-	window->to_ns = stretch.to_ns;
-}
-
 static int advance(struct window *window, u64 ts)
 {
 	u64 elapsed = ts - MIN(ts, window->start_ts);
 	int err = 0;
 
-	if (window->phase == BEFORE && elapsed >= window->from_ns) {
+	if (window->phase == BEFORE && elapsed >= window->span.from_ns) {
 		window->phase = WITHIN;
-		err = checkpoint__push_threads(window->before, window->start_ts + window->from_ns,
-					       window->pairing);
+		err = checkpoint__push_threads(
+			window->before, window->start_ts + window->span.from_ns, window->pairing);
 	}
-	if (!err && window->phase == WITHIN && window->to_ns && elapsed > window->to_ns) {
+	if (!err && window->phase == WITHIN && window->span.to_ns && elapsed > window->span.to_ns) {
 		window->phase = AFTER;
-		err = pairing__close_all(window->pairing, window->start_ts + window->to_ns);
+		err = pairing__close_all(window->pairing, window->start_ts + window->span.to_ns);
 	}
 	return err;
 }
@@ -47,12 +39,12 @@ static int advance(struct window *window, u64 ts)
 /* A gap is told at its end, but may have begun within the window. */
 static int push_afterwards(struct window *window, struct event event)
 {
-	u64 end = window->start_ts + window->to_ns, beyond = event.ts - MIN(end, event.ts);
+	u64 end = window->start_ts + window->span.to_ns, beyond = event.ts - MIN(end, event.ts);
 
 	event.ts = end;
 	if (event.kind == EVENT_GAP && event.gap.duration_ns > beyond)
-		event.gap.duration_ns =
-			MIN(event.gap.duration_ns - beyond, window->to_ns - window->from_ns);
+		event.gap.duration_ns = MIN(event.gap.duration_ns - beyond,
+					    window->span.to_ns - window->span.from_ns);
 	else if (!event__is(&event, TRAIT_TIMELESS))
 		return 0;
 	return sink__push(window->pairing, &event);
@@ -61,7 +53,7 @@ static int push_afterwards(struct window *window, struct event event)
 /* A capture of the window alone would not know a generator's times from before it. */
 static int push_resumed(struct window *window, struct event event)
 {
-	u64 elapsed = event.ts - MIN(event.ts, window->start_ts + window->from_ns);
+	u64 elapsed = event.ts - MIN(event.ts, window->start_ts + window->span.from_ns);
 
 	if (event.call.whole_ns > elapsed)
 		event.call.whole_ns = 0;
@@ -75,8 +67,10 @@ static int push(struct sink *sink, const struct event *event)
 	struct window *window = container_of(sink, struct window, sink);
 	int err;
 
-	if (event->kind == EVENT_START)
-		start(window, event);
+	if (event->kind == EVENT_START) {
+		window->start_ts = event->ts;
+		window->span = time_range__resolve(&window->range, event->start.unix_time_ns);
+	}
 	err = advance(window, event->ts);
 	if (window->phase == BEFORE)
 		checkpoint__track(window->before, event);
