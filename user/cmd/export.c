@@ -15,7 +15,7 @@ static int export(struct run *run)
 	const struct export_format *format =
 		container_of(run->opts, struct export_args, run)->format;
 
-	if (format->binary && results__go_to_terminal(&run->results)) {
+	if (format->binary && isatty(fileno(run->results.out.file))) {
 		error__set("will not write %s, a binary format, to a terminal", format->name);
 		error__remedy("name a file with -o");
 		return -EINVAL;

@@ -129,11 +129,6 @@ void results__page(struct results *results)
 	results->paged = true;
 }
 
-bool results__go_to_terminal(const struct results *results)
-{
-	return isatty(fileno(results->out.file));
-}
-
 bool results__go_to_disk(const struct results *results)
 {
 	struct stat status;

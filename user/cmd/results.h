@@ -32,7 +32,6 @@ int results__check_distinct(const struct output_opts *opts, const char *input);
 /* Before the first write: sends output for a terminal through the user's pager, if that is safe. */
 void results__page(struct results *results);
 
-bool results__go_to_terminal(const struct results *results);
 bool results__go_to_disk(const struct results *results);
 
 /* -EPIPE if they go to a pipe that no one reads any more. */

@@ -118,17 +118,11 @@ static void put_waiter(struct output *out, const void *member)
 	strbuf__printf(&out->buf, " of process %u", waiter->pid);
 }
 
-static void put_task(struct output *out, const void *task)
-{
-	words__put_name(out, ((const struct task_snapshot *)task)->name);
-}
-
 /* Returns how many findings there is still room for. */
 static size_t put_groups(struct output *out, const struct lookalikes *groups, const char *noun,
 			 void (*put)(struct output *, const void *), size_t room)
 {
-	lookalikes__for_each(groups, group)
-	{
+	vec__for_each(&groups->members, group) {
 		if (!room)
 			break;
 		room--;
@@ -221,7 +215,7 @@ static void put_waits(struct output *out, const struct dump_result *result)
 	output__put(out, COLOR_YELLOW, "Waiting:");
 	strbuf__putc(&out->buf, '\n');
 	room = put_groups(out, &locks, "thread", put_waiter, room);
-	room = put_groups(out, &tasks, "task", put_task, room);
+	room = put_groups(out, &tasks, "task", words__put_task, room);
 	put_groups(out, &others, "thread", put_waiter, room);
 	if (count > MAX_FINDINGS)
 		strbuf__printf(&out->buf, "  ... and %zu more, below\n", count - MAX_FINDINGS);

@@ -32,7 +32,8 @@ void members__put(const member_list *members, struct output *out,
 
 void lookalikes__free(struct lookalikes *groups)
 {
-	lookalikes__for_each(groups, group) vec__free(group);
+	vec__for_each(&groups->members, group)
+		vec__free(group);
 	vec__free(&groups->members);
 	intern__free(&groups->texts);
 }

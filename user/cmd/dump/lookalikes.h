@@ -16,9 +16,6 @@ struct lookalikes {
 void lookalikes__add(struct lookalikes *groups, struct output *out, size_t start,
 		     const void *member);
 
-/* Declares `group`, a pointer to each member_list. */
-#define lookalikes__for_each(groups, group) vec__for_each(&(groups)->members, group)
-
 static inline const char *lookalikes__text(const struct lookalikes *groups,
 					   const member_list *group)
 {

@@ -95,8 +95,7 @@ static void put_headings(struct output *out, const struct subject *subject,
 		subject->put_state(out, subject->context, *member);
 		lookalikes__add(&states, out, start, *member);
 	}
-	lookalikes__for_each(&states, group)
-	{
+	vec__for_each(&states.members, group) {
 		if (group - states.members.items == MAX_HEADINGS)
 			break;
 		put_heading(out, subject, group, lookalikes__text(&states, group));
@@ -110,8 +109,7 @@ static void put_headings(struct output *out, const struct subject *subject,
 static void put_groups(struct output *out, const struct subject *subject,
 		       const struct lookalikes *stacks)
 {
-	lookalikes__for_each(stacks, group)
-	{
+	vec__for_each(&stacks->members, group) {
 		strbuf__putc(&out->buf, '\n');
 		put_headings(out, subject, group);
 		strbuf__puts(&out->buf, lookalikes__text(stacks, group));
@@ -181,11 +179,6 @@ static void put_threads(struct output *out, const struct process_snapshot *snaps
 			       others == 1 ? "thread runs" : "threads run");
 }
 
-static void put_task_name(struct output *out, const void *task)
-{
-	words__put_name(out, ((const struct task_snapshot *)task)->name);
-}
-
 static void put_task_state(struct output *out, const void *list, const void *member)
 {
 	const struct task_snapshot *task = member;
@@ -209,14 +202,14 @@ static void put_awaiters(struct output *out, const void *context, const member_l
 				vec__push(&awaiters, &list->all.items[*index]);
 	if (awaiters.len)
 		strbuf__puts(&out->buf, "; awaited by ");
-	members__put(&awaiters, out, put_task_name);
+	members__put(&awaiters, out, words__put_task);
 }
 
 static void put_tasks(struct output *out, const struct task_list *list, bool greenlets)
 {
 	struct subject subject = { greenlets ? "Greenlet" : "Task",
 				   greenlets ? "greenlets" : "tasks",
-				   put_task_name,
+				   words__put_task,
 				   put_task_state,
 				   put_awaiters,
 				   list };

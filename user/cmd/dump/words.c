@@ -34,18 +34,23 @@ const char *blocker__key(const struct blocker *blocker)
 	return kinds[blocker->kind].key;
 }
 
-void words__put_name(struct output *out, const char *name)
+static void put_name(struct output *out, const char *name)
 {
 	strbuf__putc(&out->buf, '"');
 	output__put(out, COLOR_BOLD, name);
 	strbuf__putc(&out->buf, '"');
 }
 
+void words__put_task(struct output *out, const void *task)
+{
+	put_name(out, ((const struct task_snapshot *)task)->name);
+}
+
 void words__put_thread(struct output *out, const struct thread_snapshot *thread)
 {
 	strbuf__printf(&out->buf, "%u%s", thread->tid, thread->name ? " " : "");
 	if (thread->name)
-		words__put_name(out, thread->name);
+		put_name(out, thread->name);
 }
 
 static void put_process(struct output *out, u32 pid)
@@ -125,7 +130,7 @@ void words__put_await(struct output *out, const struct task_snapshot *task)
 {
 	strbuf__puts(&out->buf, task->awaits_task ? "awaits task " : "awaits a ");
 	if (task->awaits_task)
-		words__put_name(out, task->awaits);
+		put_name(out, task->awaits);
 	else
 		output__put(out, COLOR_NONE, task->awaits);
 	if (task->is_forsaken)

@@ -11,7 +11,7 @@ const char *blocker__key(const struct blocker *blocker);
 
 /* 21 "worker", or without a name 21 */
 void words__put_thread(struct output *out, const struct thread_snapshot *thread);
-void words__put_name(struct output *out, const char *name);
+void words__put_task(struct output *out, const void *task);
 
 /* waits for lock db, held by thread 21 "worker" */
 void words__put_wait(struct output *out, const struct hang *hang, const struct waiter *waiter);

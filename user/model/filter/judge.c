@@ -8,7 +8,6 @@
 #include "model/call_stacks.h"
 #include "model/filter/selector.h"
 #include "model/pairing.h"
-#include "model/values/compare.h"
 #include "model/values/grouping.h"
 
 /* With more events waiting than this, the call that they wait for is kept unjudged. */

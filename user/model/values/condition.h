@@ -8,6 +8,7 @@
 #include "base/vec.h"
 #include "logic.h"
 #include "model/values/path.h"
+#include "model/values/value.h"
 
 enum literal_kind {
 	LITERAL_NUMBER,
@@ -50,6 +51,19 @@ void condition__free(struct condition *condition);
 /* From a bit for each comparison, to 1 or 0. It neither holds nor fails while too little is known.
  */
 struct truths condition__judge(const struct condition *condition, struct truths results);
+
+/*
+ * Compares a value with a literal as Python would, where no code of its class has a say. An enum
+ * ordering, or 0 if that cannot be told.
+ */
+u32 value__compare(const struct call_value *value, const struct comparison *comparison);
+
+static inline u32 number__compare(long double number, long double other)
+{
+	if (number < other)
+		return ORDER_LESS;
+	return number > other ? ORDER_GREATER : number == other ? ORDER_EQUAL : ORDER_UNEQUAL;
+}
 
 static inline bool comparison__holds(const struct comparison *comparison, int order)
 {
