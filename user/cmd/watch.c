@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/watch.h"
 
-#include "base/error.h"
 #include "base/units.h"
 #include "cmd/command.h"
 #include "cmd/run.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* Folded stacks: "outer;inner WEIGHT", one line for each stack that has weight of its own. */
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "export/formats.h"

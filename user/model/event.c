@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/event.h"
 
-#include <string.h>
-
 #include "base/error.h"
 
 static const char *const call_modes[] = { "exact", "sampled", "none" };

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/function_page.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "tui/terminal.h"
 #include "view/histogram.h"

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/alloc.h"
 #include "base/text.h"
 
 /* Those of the interpreter that take no value, and -m. */

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/prune.h"
 
-#include "base/alloc.h"
-
 struct pending {
 	struct shown_node node;
 	u64 rank;

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/slow_call.h"
 
-#include <string.h>
-
 #include "base/time_of_day.h"
 #include "base/units.h"
 #include "view/describe.h"

@@ -5,7 +5,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/error.h"
 #include "base/text.h"
 
 #define MAX_INDEX (INT64_C(1) << 60) /* what two of an int's digits hold */

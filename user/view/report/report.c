@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/report/report.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/text.h"
 
