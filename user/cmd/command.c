@@ -5,48 +5,31 @@
 
 #include "base/error.h"
 
-extern const struct command trace_command;
-extern const struct command record_command;
-extern const struct command replay_command;
-extern const struct command report_command;
-extern const struct command graph_command;
-extern const struct command tui_command;
-extern const struct command export_command;
-extern const struct command info_command;
-extern const struct command top_command;
-extern const struct command completion_command;
-extern const struct command crash_command;
-extern const struct command doctor_command;
-extern const struct command dump_command;
-extern const struct command help_command;
-extern const struct command ps_command;
-extern const struct command watch_command;
-extern const struct command mem_command;
-extern const struct command agent_command;
+#define FOR_EACH_COMMAND(X) \
+	X(trace)            \
+	X(record)           \
+	X(replay)           \
+	X(report)           \
+	X(graph)            \
+	X(tui)              \
+	X(export)           \
+	X(info)             \
+	X(top)              \
+	X(watch)            \
+	X(dump)             \
+	X(crash)            \
+	X(mem)              \
+	X(agent)            \
+	X(ps)               \
+	X(doctor)           \
+	X(completion)       \
+	X(help)
 
-/* clang-format off */
-const struct command *const commands[] = {
-	&trace_command,
-	&record_command,
-	&replay_command,
-	&report_command,
-	&graph_command,
-	&tui_command,
-	&export_command,
-	&info_command,
-	&top_command,
-	&watch_command,
-	&dump_command,
-	&crash_command,
-	&mem_command,
-	&agent_command,
-	&ps_command,
-	&doctor_command,
-	&completion_command,
-	&help_command,
-	NULL,
-};
-/* clang-format on */
+#define DECLARE_COMMAND(name) extern const struct command name##_command;
+#define LIST_COMMAND(name)    &name##_command,
+
+FOR_EACH_COMMAND(DECLARE_COMMAND)
+const struct command *const commands[] = { FOR_EACH_COMMAND(LIST_COMMAND) NULL };
 
 const struct command *command__find(const char *name)
 {

@@ -17,12 +17,7 @@ static int parse_cgroup(const struct option *option, const char *text, void *fie
 	return cgroup__find(text, field);
 }
 
-static void release_cgroup(void *field)
-{
-	free(*(char **)field);
-}
-
-static const struct option_type option_cgroup = { parse_cgroup, release_cgroup, .hint = HINT_FILE };
+static const struct option_type option_cgroup = { parse_cgroup, free_guard, .hint = HINT_FILE };
 
 const struct option target_options[] = {
 	{ OPTION("pid", 'p', "PID,...", ids, struct target, pids), .excludes = "all cgroup command",
