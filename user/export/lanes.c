@@ -90,13 +90,6 @@ void lanes__name_thread(struct lanes *lanes, struct lane_thread *thread, const c
 	announce(lanes, &thread->track, name);
 }
 
-static void process__free(struct lane_process *process)
-{
-	if (process)
-		free(process->name);
-	free(process);
-}
-
 static void thread__free(struct lane_thread *thread)
 {
 	vec__free(&thread->rows);
@@ -106,7 +99,7 @@ static void thread__free(struct lane_thread *thread)
 
 static void announce_last_name(struct lanes *lanes, const struct lane_process *process)
 {
-	if (process && process->name)
+	if (process->name)
 		announce(lanes, &process->track, process->name);
 }
 
@@ -115,7 +108,8 @@ void lanes__forget_process(struct lanes *lanes, u32 pid)
 	struct lane_process *process = hashmap__remove(&lanes->processes, pid);
 
 	announce_last_name(lanes, process);
-	process__free(process);
+	free(process->name);
+	free(process);
 }
 
 void lanes__forget_thread(struct lanes *lanes, struct lane_thread *thread)
@@ -133,10 +127,10 @@ void lanes__finish(struct lanes *lanes)
 void lanes__free(struct lanes *lanes)
 {
 	hashmap__for_each(&lanes->processes, entry)
-		process__free(entry->pointer);
+		free(((struct lane_process *)entry->pointer)->name);
 	hashmap__for_each(&lanes->threads, entry)
 		thread__free(entry->pointer);
-	hashmap__drop(&lanes->processes);
+	hashmap__free_all(&lanes->processes);
 	hashmap__drop(&lanes->threads);
 	hashmap__drop(&lanes->cpus);
 	hashmap__drop(&lanes->deep);

@@ -26,7 +26,7 @@ struct flight {
 	const struct flight_opts *opts;
 	struct catalog *catalog;
 	struct history *history;
-	struct flight_writer *writer;
+	struct flight_writer writer;
 	VEC(struct alarm) alarms;
 	u64 now;
 
@@ -120,7 +120,7 @@ static int write_file(struct flight *flight)
 	}
 	flight->from_ts = 0;
 	flight->requested = flight->is_news = false;
-	return flight_writer__start(flight->writer, excerpt, strbuf__detach(&flight->causes),
+	return flight_writer__start(&flight->writer, excerpt, strbuf__detach(&flight->causes),
 				    spare);
 }
 
@@ -144,7 +144,7 @@ static int finish(struct flight *flight)
 
 	add_cause(flight, "the end of the capture", flight->now);
 	flight->is_news = true;
-	err = write_file(flight) ?: flight_writer__finish(flight->writer);
+	err = write_file(flight) ?: flight_writer__finish(&flight->writer);
 	report_silent_triggers(flight);
 	return err;
 }
@@ -183,7 +183,7 @@ int flight__tend(struct sink *sink, struct capture *capture)
 {
 	struct flight *flight = container_of(sink, struct flight, sink);
 
-	if (!flight->from_ts || !is_due(flight) || flight_writer__is_busy(flight->writer))
+	if (!flight->from_ts || !is_due(flight) || flight->writer.busy)
 		return 0;
 	return capture__catch_up(capture) ?: write_file(flight);
 }
@@ -197,7 +197,7 @@ static void release(struct sink *sink)
 {
 	struct flight *flight = container_of(sink, struct flight, sink);
 
-	flight_writer__free(flight->writer);
+	flight_writer__free(&flight->writer);
 	history__free(flight->history);
 	vec__free(&flight->alarms);
 	strbuf__free(&flight->causes);
@@ -208,15 +208,16 @@ int flight__new(const struct flight_opts *opts, struct catalog *catalog, struct 
 {
 	static const struct sink_ops ops = { push, flush, release };
 	static const struct trigger crash = { .kind = TRIGGER_CRASH };
-	struct flight_writer *writer;
-	struct flight *flight;
-	int err = flight_writer__new(opts->path, opts->max_files, &writer);
+	struct flight *flight = xnew(struct flight);
+	int err;
 
-	if (err)
-		return err;
-	flight = xnew(struct flight);
-	*flight = (struct flight){ { &ops }, opts, catalog, .writer = writer };
+	*flight = (struct flight){ { &ops }, opts, .catalog = catalog };
 	flight->history = history__new(catalog, opts->last_ns, opts->max_size);
+	err = series__open(&flight->writer.series, opts->path, DEFAULT_RECORDING, opts->max_files);
+	if (err) {
+		release(&flight->sink);
+		return err;
+	}
 	vec__push(&flight->alarms, (struct alarm){ .trigger = &crash });
 	vec__for_each(&opts->triggers, trigger)
 		if (trigger->kind != TRIGGER_CRASH)

@@ -1,39 +1,11 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/flight/writer.h"
 
-#include "base/alloc.h"
 #include "base/threading.h"
 #include "base/units.h"
-#include "cmd/options/groups.h"
-#include "proc/series.h"
 
 /* More than a second's work. */
 #define MANY_EVENTS 20000000
-
-struct flight_writer {
-	pthread_t thread;
-	bool started;
-	atomic_bool busy;
-
-	/* The thread's, while it is busy. */
-	struct series series;
-	struct excerpt excerpt;
-	char *causes;
-	bool spare;
-	u64 lost;
-};
-
-int flight_writer__new(const char *path, u32 max_files, struct flight_writer **writer)
-{
-	struct flight_writer *new = xnew(struct flight_writer);
-	int err = series__open(&new->series, path, DEFAULT_RECORDING, max_files);
-
-	if (err)
-		flight_writer__free(new);
-	else
-		*writer = new;
-	return err;
-}
 
 static int write_excerpt(void *excerpt, int fd)
 {
@@ -86,11 +58,6 @@ static void wait_for_file(struct flight_writer *writer)
 	free(take(writer->causes));
 }
 
-bool flight_writer__is_busy(const struct flight_writer *writer)
-{
-	return writer->busy;
-}
-
 int flight_writer__start(struct flight_writer *writer, struct excerpt excerpt, char *causes,
 			 bool spare)
 {
@@ -121,5 +88,4 @@ void flight_writer__free(struct flight_writer *writer)
 {
 	wait_for_file(writer);
 	series__close(&writer->series);
-	free(writer);
 }

@@ -5,13 +5,24 @@
  */
 #pragma once
 
+#include <pthread.h>
+
+#include "proc/series.h"
 #include "store/excerpt.h"
 
-struct flight_writer;
+/* Open `series`; the rest starts zeroed. */
+struct flight_writer {
+	pthread_t thread;
+	bool started;
+	atomic_bool busy;
 
-int flight_writer__new(const char *path, u32 max_files, struct flight_writer **writer);
-
-bool flight_writer__is_busy(const struct flight_writer *writer);
+	/* The thread's, while it is busy. */
+	struct series series;
+	struct excerpt excerpt;
+	char *causes;
+	bool spare;
+	u64 lost;
+};
 
 /* Waits for the file before. Takes over the excerpt and the causes. A `spare` file is removed
  * first. */
