@@ -87,6 +87,12 @@ void json__string(struct json *json, const char *key, const char *text)
 		strbuf__puts(json->out, "null");
 }
 
+void json__known(struct json *json, const char *key, const char *text)
+{
+	if (text)
+		json__string(json, key, text);
+}
+
 void json__uint(struct json *json, const char *key, u64 number)
 {
 	json__raw(json, key, units__decimal(number).text);

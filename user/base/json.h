@@ -20,6 +20,7 @@ void json__close_array(struct json *json);
 
 /* NULL becomes null. A byte that is not UTF-8 becomes the four characters \xNN. */
 void json__string(struct json *json, const char *key, const char *text);
+void json__known(struct json *json, const char *key, const char *text); /* nothing for NULL */
 void json__uint(struct json *json, const char *key, u64 number);
 void json__int(struct json *json, const char *key, s64 number);
 void json__double(struct json *json, const char *key, double number); /* null unless finite */

@@ -99,6 +99,15 @@ void text__put_printable(struct strbuf *out, const char *text)
 	put_escaped(out, text, strlen(text), true);
 }
 
+size_t text__clip(const char *text, size_t max)
+{
+	size_t len = strnlen(text, max);
+
+	while (len && (text[len] & 0xc0) == 0x80)
+		len--;
+	return len;
+}
+
 bool text__is_utf8(const char *text, size_t size)
 {
 	for (size_t at = 0, step; at < size; at += step) {

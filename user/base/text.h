@@ -29,6 +29,9 @@ void text__put_float(struct strbuf *out, double value);
 /* Decodes the first character; returns its size in bytes, or 0 if it is not valid UTF-8. */
 size_t text__decode(const char *text, size_t size, u32 *codepoint);
 
+/* The length of the longest start of at most `max` bytes that ends between two characters. */
+size_t text__clip(const char *text, size_t max);
+
 bool text__is_utf8(const char *text, size_t size);
 
 /* Levenshtein distance, for suggesting what was meant. */

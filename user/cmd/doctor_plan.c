@@ -47,8 +47,7 @@ static void put_json(struct strbuf *buf, const char *path, const struct plan *pl
 	json__string(&json, "method", plan->source ? probe_source__name(plan->source) : NULL);
 	json__open_object(&json, "rejected");
 	for (int source = 0; source < NR_SOURCES; source++)
-		if (plan->rejected[source])
-			json__string(&json, probe_source__name(source), plan->rejected[source]);
+		json__known(&json, probe_source__name(source), plan->rejected[source]);
 	json__close_object(&json);
 	json__open_array(&json, "sites");
 	vec__for_each(&plan->sites, site)

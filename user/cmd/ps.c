@@ -104,19 +104,6 @@ static int print_json(const struct census *census, struct output *out)
 	return output__flush(out);
 }
 
-static void shorten(struct strbuf *command)
-{
-	size_t len = COMMAND_WIDTH;
-
-	if (command->len <= len)
-		return;
-	/* Not within a UTF-8 sequence. */
-	while (len && (command->data[len] & 0xc0) == 0x80)
-		len--;
-	strbuf__truncate(command, len);
-	strbuf__puts(command, "...");
-}
-
 static int print_text(const struct census *census, struct output *out)
 {
 	static const struct column columns[] = {
@@ -133,7 +120,11 @@ static int print_text(const struct census *census, struct output *out)
 		scoped(strbuf__free) struct strbuf home = {};
 
 		placement__put_short(&home, &process.placement);
-		shorten(&process.command);
+		if (process.command.len > COMMAND_WIDTH) {
+			strbuf__truncate(&process.command,
+					 text__clip(process.command.data, COMMAND_WIDTH));
+			strbuf__puts(&process.command, "...");
+		}
 		table__add(table, (union cell[]){ { .number = process.pid },
 						  { .text = process.version ?: "-" },
 						  { .text = process.build.data ?: "-" },

@@ -35,16 +35,10 @@ void placement__put_short(struct strbuf *out, const struct placement *placement)
 	strbuf__puts(out, placement->container ?: placement->unit ?: "");
 }
 
-static void put_known(struct json *json, const char *key, const char *text)
-{
-	if (text)
-		json__string(json, key, text);
-}
-
 void placement__put_json(struct json *json, const struct placement *placement)
 {
-	put_known(json, "container", placement->container);
-	put_known(json, "pod", placement->pod);
-	put_known(json, "namespace", placement->namespace);
-	put_known(json, "unit", placement->unit);
+	json__known(json, "container", placement->container);
+	json__known(json, "pod", placement->pod);
+	json__known(json, "namespace", placement->namespace);
+	json__known(json, "unit", placement->unit);
 }

@@ -15,13 +15,8 @@ void prompt__open(struct prompt *prompt)
 
 static void erase_last(struct strbuf *text)
 {
-	size_t len = text->len;
-
-	if (!len)
-		return;
-	while (--len && (text->data[len] & 0xc0) == 0x80)
-		;
-	strbuf__truncate(text, len);
+	if (text->len)
+		strbuf__truncate(text, text__clip(text->data, text->len - 1));
 }
 
 void prompt__key(struct prompt *prompt, int key)

@@ -104,8 +104,7 @@ static struct json open_line(struct output *out, const char *type, u32 pid, cons
 		json__raw(&json, "pid", "null");
 	else
 		json__uint(&json, "pid", pid);
-	if (section)
-		json__string(&json, "section", section);
+	json__known(&json, "section", section);
 	return json;
 }
 

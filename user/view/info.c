@@ -6,6 +6,7 @@
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/json.h"
+#include "base/text.h"
 #include "base/units.h"
 
 #define MAX_COMMAND_SHOWN 40
@@ -43,10 +44,8 @@ static void say_on_stderr(struct output *out, const char *heading, const char *s
 
 static void put_short_command(struct strbuf *out, const char *command)
 {
-	size_t len = strnlen(command, MAX_COMMAND_SHOWN);
+	size_t len = text__clip(command, MAX_COMMAND_SHOWN);
 
-	while (len && (command[len] & 0xc0) == 0x80)
-		len--;
 	strbuf__printf(out, " (%.*s%s)", (int)len, command, command[len] ? "..." : "");
 }
 

@@ -37,19 +37,13 @@ void jsonl__put_stack(struct json *json, const char *key, const struct catalog *
 	json__close_array(json);
 }
 
-static void put_known(struct json *json, const char *key, const char *text)
-{
-	if (text)
-		json__string(json, key, text);
-}
-
 void jsonl__put_process(struct json *json, const struct process_event *process)
 {
 	json__uint(json, "parent_pid", process->parent_pid);
 	json__string(json, "command", process->command);
 	json__string(json, "executable", process->executable);
 	json__string(json, "version", process->version);
-	put_known(json, "cgroup", process->cgroup);
+	json__known(json, "cgroup", process->cgroup);
 	placement__put_json(json, &process->placement);
 	if (process->reason)
 		json__string(json, "reason", process->reason);
@@ -113,7 +107,7 @@ static void put_syscall(struct json *json, const struct event *event)
 		json__bool(json, "restarted", true);
 	if (event->syscall.unfinished)
 		json__bool(json, "unfinished", true);
-	put_known(json, "path", event->syscall.path);
+	json__known(json, "path", event->syscall.path);
 }
 
 static void put_exception(struct json *json, const struct catalog *catalog,
@@ -143,7 +137,7 @@ static void put_stall(struct json *json, const struct stall_event *stall)
 	json__uint(json, "turn_ns", stall->turn_ns ?: stall->duration_ns);
 	if (stall->holder_tid)
 		json__uint(json, "holder_tid", stall->holder_tid);
-	put_known(json, "unseen", stall__unseen(stall));
+	json__known(json, "unseen", stall__unseen(stall));
 }
 
 static void put_field(struct json *json, const struct catalog *catalog, const struct field *field,

@@ -70,16 +70,14 @@ static void put_thread(struct output *out, const struct hang *hang,
 	json__uint(&json, "pid", process->process->pid);
 	json__uint(&json, "tid", thread->tid);
 	json__string(&json, "name", thread->name);
-	if (thread->task)
-		json__string(&json, "task", thread->task);
+	json__known(&json, "task", thread->task);
 	json__string(&json, "state", thread__state_name(thread->state));
 	json__bool(&json, "holds_gil", thread->holds_gil);
 	put_stack(&json, &thread->stack, process->details.locals);
 	if (thread->extent != STACK_WHOLE)
 		json__string(&json, "missing", thread->extent == STACK_INNER ? "outer" : "inner");
 	put_blocker(&json, hang, &thread->blocker);
-	if (thread->no_native)
-		json__string(&json, "no_native", thread->no_native);
+	json__known(&json, "no_native", thread->no_native);
 	json__close_line(&json);
 }
 
