@@ -20,14 +20,15 @@ static void put_frame(struct strbuf *path, const char *name)
 			strbuf__putc(path, *c);
 }
 
-static int put_tree(const struct profile *profile, node_ref top, bool in_samples,
-		    struct strbuf *path, struct spool *spool)
+static void put_tree(const struct profile *profile, node_ref top, bool in_samples,
+		     struct strbuf *path, struct spool *spool)
 {
 	scoped(vec__release) VEC(size_t) ends = {}; /* of the path, at each depth */
 	u32 depth = 0;
 
 	vec__push(&ends, path->len);
-	for (node_ref ref = top; (ref = profile__next(profile, top, ref, &depth));) {
+	for (node_ref ref = top;
+	     !spool__drain(spool) && (ref = profile__next(profile, top, ref, &depth));) {
 		struct node_stats self = profile__self(profile, ref);
 		u64 weight = in_samples ? self.samples : self.total_ns;
 
@@ -36,10 +37,7 @@ static int put_tree(const struct profile *profile, node_ref top, bool in_samples
 		*vec__slot(&ends, depth) = path->len;
 		if (weight)
 			strbuf__printf(&spool->buf, "%s %" PRIu64 "\n", path->data, weight);
-		if (spool__drain(spool))
-			break;
 	}
-	return spool->err;
 }
 
 int folded__export(const struct aggregate *aggregate, struct spool *spool)
@@ -58,8 +56,7 @@ int folded__export(const struct aggregate *aggregate, struct spool *spool)
 			aggregate__put_root(&label, root);
 			put_frame(&path, strbuf__str(&label));
 		}
-		if (put_tree(profile, root->node, in_samples, &path, spool))
-			break;
+		put_tree(profile, root->node, in_samples, &path, spool);
 	}
 	return spool->err;
 }

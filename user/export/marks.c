@@ -6,7 +6,7 @@ struct mark marks__of_call(const struct catalog *catalog, const struct event *ev
 	const struct call_event *call = &event->call;
 	struct mark mark = {
 		.shape = event->kind == EVENT_CALL ? MARK_BEGIN : MARK_END,
-		.ts = event->ts,
+		.ts = call__start_ns(event),
 		.category = frame_kind__name(catalog__function(catalog, call->function)->kind),
 		.function = call->function,
 	};
@@ -16,14 +16,10 @@ struct mark marks__of_call(const struct catalog *catalog, const struct event *ev
 		mark.results = call->values;
 		if (call->how != HOW_RETURN)
 			mark.args[0] = text_arg("end", return_how__name(call->how));
-	} else if (call->flags & CALL_CONTEXT) {
-		mark.args[0] = text_arg("start", "unknown");
+	} else if (call->flags & (CALL_CONTEXT | CALL_RESUME)) {
+		mark.args[0] = text_arg("start", call->flags & CALL_CONTEXT ? "unknown" : "resume");
 	} else {
-		mark.ts = began_at(event->ts, call->duration_ns);
-		if (call->flags & CALL_RESUME)
-			mark.args[0] = text_arg("start", "resume");
-		else
-			mark.arguments = call->values;
+		mark.arguments = call->values;
 	}
 	return mark;
 }

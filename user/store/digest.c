@@ -17,50 +17,40 @@ struct kept_event {
 
 /* The innermost open call of a call stack, as far as this chunk tells. */
 struct call_stack_top {
+	bool is_known; /* else no depth is the expected one */
 	u32 next_depth;
 	u32 top; /* its index in `kept` plus one, or 0 if it has to stay */
 };
 
 struct digester {
 	VEC(struct kept_event) kept;
-	struct hashmap call_stacks; /* to a struct call_stack_top, in the entry's value */
+	struct hashmap call_stacks; /* to a struct call_stack_top */
 	struct hashmap switches;    /* from a tid to an index in `kept` plus one */
 	bool seen[NR_EVENT_KINDS];
 };
 
-static void save_top(struct hashmap_entry *entry, struct call_stack_top top)
-{
-	entry->value = hashmap__pair(top.next_depth + 1, top.top);
-}
-
-/* A call stack that is new to the map gets a depth that no call has. */
-static struct call_stack_top load_top(const struct hashmap_entry *entry)
-{
-	return (struct call_stack_top){ (u32)(entry->value >> 32) - 1, (u32)entry->value };
-}
-
 /* A call or a return at an unexpected depth ends other calls too, and so has to stay. */
 static void take_call(struct digester *digester, const struct event *event)
 {
-	struct hashmap_entry *entry = hashmap__slot(&digester->call_stacks, event->call.stack_id);
-	struct call_stack_top was = load_top(entry);
+	struct call_stack_top *stack =
+		hashmap__object(&digester->call_stacks, event->call.stack_id, sizeof(*stack));
 	u32 depth = event->call.depth;
 
 	if (event->kind == EVENT_CALL) {
-		vec__push(&digester->kept, (struct kept_event){ *event, was.top });
-		save_top(entry, (struct call_stack_top){ depth + 1, depth == was.next_depth
-									    ? digester->kept.len
-									    : 0 });
-	} else if (was.top && depth + 1 == was.next_depth) {
-		struct kept_event *call = &digester->kept.items[was.top - 1];
+		vec__push(&digester->kept, (struct kept_event){ *event, stack->top });
+		stack->top = stack->is_known && depth == stack->next_depth ? digester->kept.len : 0;
+	} else if (stack->top && depth + 1 == stack->next_depth) {
+		struct kept_event *call = &digester->kept.items[stack->top - 1];
 
-		save_top(entry, (struct call_stack_top){ depth, call->outer });
 		call->event.kind = LEFT_OUT;
-		digester->kept.len -= was.top == digester->kept.len;
+		digester->kept.len -= stack->top == digester->kept.len;
+		stack->top = call->outer;
 	} else {
 		vec__push(&digester->kept, (struct kept_event){ *event, 0 });
-		save_top(entry, (struct call_stack_top){ depth, 0 });
+		stack->top = 0;
 	}
+	stack->next_depth = depth + (event->kind == EVENT_CALL);
+	stack->is_known = true;
 }
 
 /* A thread's last switch tells whether it is waiting when the chunk ends. */
@@ -90,7 +80,7 @@ static void take_event(struct digester *digester, const struct event *event)
 		return;
 	digester->seen[event->kind] = true;
 	if (event__is(event, TRAIT_CUTS_CALLS))
-		hashmap__drop(&digester->call_stacks);
+		hashmap__free_all(&digester->call_stacks);
 	vec__push(&digester->kept, (struct kept_event){ *event, 0 });
 }
 
@@ -111,7 +101,7 @@ bool digest__make(const struct chunk *events, struct chunk *digest)
 		if (kept->event.kind != LEFT_OUT)
 			encoder__put(&encoder, &kept->event);
 	vec__free(&digester.kept);
-	hashmap__drop(&digester.call_stacks);
+	hashmap__free_all(&digester.call_stacks);
 	hashmap__drop(&digester.switches);
 	if (result || encoder.events > events->header.events / MIN_SAVING)
 		return false;

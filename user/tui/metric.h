@@ -35,10 +35,10 @@ struct metrics metrics__of(const struct flat_row *row, u64 span_ns);
 
 u64 metric__share(u64 part, u64 whole);
 
-/* That of the time on the CPU. */
-static inline u64 metric__busy_share(u64 total_ns, u64 off_cpu_ns, u64 span_ns)
+/* The time on the CPU. */
+static inline u64 busy_ns(u64 total_ns, u64 off_cpu_ns)
 {
-	return metric__share(total_ns - MIN(off_cpu_ns, total_ns), span_ns);
+	return total_ns - MIN(off_cpu_ns, total_ns);
 }
 
 /* The columns that it takes, with the space after it. */

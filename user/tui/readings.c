@@ -10,7 +10,7 @@
 
 static u64 busy_self_ns(const struct flat_row *row)
 {
-	return row->self_ns - MIN(row->self_off_cpu_ns, row->self_ns);
+	return busy_ns(row->self_ns, row->self_off_cpu_ns);
 }
 
 /* In top a share is one of a CPU, so that a function that sleeps does not look busy. */
@@ -22,7 +22,7 @@ static void measure(struct function_reading *reading)
 	reading->metrics = metrics__of(row, seen_ns);
 	reading->metrics.of[METRIC_SELF_SHARE] = metric__share(busy_self_ns(row), left_ns);
 	reading->metrics.of[METRIC_TOTAL_SHARE] =
-		metric__busy_share(row->stats.total_ns, row->stats.off_cpu_ns, left_ns);
+		metric__share(busy_ns(row->stats.total_ns, row->stats.off_cpu_ns), left_ns);
 }
 
 static void add_to_sum(struct flat_row *sum, const struct flat_row *row)

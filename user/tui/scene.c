@@ -26,11 +26,6 @@ const struct scene_process *scene__process(const struct scene *scene, u32 pid)
 		       : NULL;
 }
 
-static u64 busy_ns(u64 total_ns, u64 off_cpu_ns)
-{
-	return total_ns - MIN(off_cpu_ns, total_ns);
-}
-
 void scene__prefer_net(struct scene *scene)
 {
 	cleanup(free) struct busy_time {
@@ -76,8 +71,8 @@ struct scene_totals scene__totals(const struct scene *scene)
 		const struct scene_process *process = scene__process(scene, root->pid);
 
 		if (process)
-			totals.busy_share += metric__busy_share(stats->total_ns, stats->off_cpu_ns,
-								process->seen_ns);
+			totals.busy_share += metric__share(
+				busy_ns(stats->total_ns, stats->off_cpu_ns), process->seen_ns);
 	}
 	return totals;
 }

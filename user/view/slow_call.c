@@ -31,9 +31,8 @@ static u64 time_in(const struct timed_call_event *call, enum share_kind kind)
 {
 	u64 sum = 0;
 
-	for (size_t i = 0; i < call->breakdown.len; i++)
-		sum += call->breakdown.items[i].kind == kind ? call->breakdown.items[i].duration_ns
-							     : 0;
+	vec__for_each(&call->breakdown, share)
+		sum += share->kind == kind ? share->duration_ns : 0;
 	return sum;
 }
 

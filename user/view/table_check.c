@@ -68,7 +68,7 @@ static int prepare(struct test *test, const struct table *table, bool estimates)
 		estimates && !strcasestr(comparison->name, "_ns") ? net_twin(table, index) : index;
 	test->column = &table->columns.items[test->index];
 	if (test->column->type == COLUMN_TEXT) {
-		if (kind != LITERAL_STRING || !comparison__is_equality(comparison))
+		if (kind != LITERAL_STRING || !logic__is_equality(comparison->holds_for))
 			return fail(-EINVAL,
 				    "'%s' is text, so compare it by == or != with text in quotes",
 				    comparison->name);

@@ -190,7 +190,7 @@ static int parse_comparison(struct parser *parser)
 		return parse_name(parser, new) ?: parse_operator(&parser->scanner, new) ?: parse_literal(&parser->scanner, new);
 
 	err = parse_literal(&parser->scanner, new) ?: parse_operator(&parser->scanner, new) ?: parse_name(parser, new);
-	if (!comparison__is_equality(new))
+	if (!logic__is_equality(new->holds_for))
 		new->holds_for ^= ORDER_LESS | ORDER_GREATER;
 	return err;
 }

@@ -71,8 +71,3 @@ static inline bool comparison__holds(const struct comparison *comparison, int or
 					: order	  ? ORDER_GREATER
 						  : ORDER_EQUAL);
 }
-
-static inline bool comparison__is_equality(const struct comparison *comparison)
-{
-	return logic__is_equality(comparison->holds_for);
-}
