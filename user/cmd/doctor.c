@@ -1,12 +1,15 @@
 // SPDX-License-Identifier: MIT
+#include <fcntl.h>
+#include <inttypes.h>
+
 #include "base/error.h"
 #include "base/json.h"
 #include "cmd/command.h"
-#include "cmd/doctor_plan.h"
 #include "cmd/results.h"
+#include "elf/elf.h"
 #include "kernel/features.h"
 #include "proc/proc.h"
-#include "view/output.h"
+#include "python/plan/plan.h"
 
 struct doctor_args {
 	const char *elf;
@@ -45,7 +48,7 @@ static const struct check checks[] = {
 	{ "kernel-symbols", features__kernel_symbols, NEED_NOT, "naming kernel frames" },
 };
 
-static void put_json(struct strbuf *buf, const struct check *check, int err)
+static void put_check_json(struct strbuf *buf, const struct check *check, int err)
 {
 	struct json json = json__open_line(buf, "check");
 
@@ -59,7 +62,7 @@ static void put_json(struct strbuf *buf, const struct check *check, int err)
 	json__close_line(&json);
 }
 
-static void put_text(struct output *out, const struct check *check, int err)
+static void put_check_text(struct output *out, const struct check *check, int err)
 {
 	output__put(out, err ? COLOR_RED : COLOR_GREEN, err ? "no " : "ok ");
 	strbuf__printf(&out->buf, " %-18s for %s\n", check->name, check->purpose);
@@ -81,9 +84,9 @@ static int print_system(struct output *out)
 		loadable = loadable && !(err && check->need == NEED_FOR_PROBES);
 		attachable = attachable || (!err && check->need == NEED_ONE);
 		if (out->json)
-			put_json(&out->buf, check, err);
+			put_check_json(&out->buf, check, err);
 		else
-			put_text(out, check, err);
+			put_check_text(out, check, err);
 	}
 	err = output__flush(out);
 	if (err || (loadable && attachable && !lacking))
@@ -92,11 +95,133 @@ static int print_system(struct output *out)
 				      : "calls cannot be probed here; --sample needs no uprobes");
 }
 
+static const char *const roles[NR_ROLES] = {
+	[ROLE_ENTER] = "enter",		[ROLE_RAISE] = "raise",	  [ROLE_RETURN] = "return",
+	[ROLE_YIELD] = "yield",		[ROLE_UNWIND] = "unwind", [ROLE_LEAVE] = "leave",
+	[ROLE_CODE_FREE] = "code-free",
+};
+
+static int traps_at(const struct probe_site *site)
+{
+	return site->emulated ? 1 : 2;
+}
+
+static void put_json_site(struct json *json, const struct plan *plan, const struct probe_site *site)
+{
+	json__open_object(json, NULL);
+	json__string(json, "role", roles[site->meaning.role]);
+	json__string(json, "label", site->label);
+	json__uint(json, "address", site->address);
+	json__uint(json, "offset", site->offset);
+	if (site->semaphore)
+		json__uint(json, "semaphore", site->semaphore);
+	json__int(json, "traps", traps_at(site));
+	json__string(json, "register", isa__register_name(plan->isa, site->meaning.reg));
+	json__bool(json, "unlinked", site->meaning.unlinked);
+	json__close_object(json);
+}
+
+static void put_plan_json(struct strbuf *buf, const char *path, const struct plan *plan)
+{
+	struct json json = json__open_line(buf, "plan");
+
+	json__string(&json, "file", path);
+	json__string(&json, "architecture", plan->isa->name);
+	json__string(&json, "version", plan->version.text);
+	json__bool(&json, "free_threaded", plan->version.free_threaded);
+	json__bool(&json, "debug", plan->version.debug);
+	json__bool(&json, "jit", plan->has_jit);
+	json__string(&json, "method", plan->source ? probe_source__name(plan->source) : NULL);
+	json__open_object(&json, "rejected");
+	for (int source = 0; source < NR_SOURCES; source++)
+		json__known(&json, probe_source__name(source), plan->rejected[source]);
+	json__close_object(&json);
+	json__open_array(&json, "sites");
+	vec__for_each(&plan->sites, site)
+		put_json_site(&json, plan, site);
+	json__close_array(&json);
+	json__close_line(&json);
+}
+
+static void put_sites(struct strbuf *buf, const struct plan *plan)
+{
+	strbuf__printf(buf, "\n%-10s %-26s %10s %10s %5s  %s\n", "ROLE", "SITE", "ADDRESS",
+		       "OFFSET", "TRAPS", "REGISTER");
+	vec__for_each(&plan->sites, site)
+		strbuf__printf(buf, "%-10s %-26s %#10" PRIx64 " %#10" PRIx64 " %5d  %s%s\n",
+			       roles[site->meaning.role], site->label, site->address, site->offset,
+			       traps_at(site),
+			       isa__register_name(plan->isa, site->meaning.reg) ?: "-",
+			       site->meaning.unlinked ? " (unlinked)" : "");
+}
+
+static void put_plan_text(struct output *out, const char *path, const struct plan *plan)
+{
+	struct strbuf *buf = &out->buf;
+
+	strbuf__puts(buf, "File:     ");
+	output__put(out, COLOR_NONE, path);
+	strbuf__printf(buf, "\nPython:   CPython %s%s%s", plan->version.text,
+		       plan->version.free_threaded ? ", free-threaded" : "",
+		       plan->version.debug ? ", debug build" : "");
+	if (plan->isa != &ARCH_ISA)
+		strbuf__printf(buf, ", for %s", plan->isa->name);
+	strbuf__puts(buf, "\n");
+	if (plan->has_jit)
+		strbuf__puts(
+			buf,
+			"JIT:      built in; where it is switched on, the process is sampled\n");
+	strbuf__printf(buf, "Method:   %s\n", probe_source__name(plan->source));
+	for (int source = 0; source < NR_SOURCES; source++)
+		if (plan->rejected[source])
+			strbuf__printf(buf, "Not used: %s: %s\n", probe_source__name(source),
+				       plan->rejected[source]);
+	if (plan->sites.len)
+		put_sites(buf, plan);
+}
+
+static int make_plan(const char *path, enum probe_source wish, struct plan **plan)
+{
+	cleanup(close) int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+	cleanup(elf_file__free) struct elf_file *elf = NULL;
+	int err;
+
+	if (fd < 0)
+		return fail_errno("cannot open %s", path);
+	err = elf_file__open_any(fd, &elf) ?: plan__make(elf, wish, plan);
+	if (err == -ENOEXEC)
+		error__remedy(
+			elf ? "if the program is linked to a libpython, name that file instead"
+			    : "name the interpreter itself, not a script or a wrapper");
+	return err ? fail_within(err, "%s", path) : 0;
+}
+
+/* Fails with -ENOTSUP, after printing the plan, if it has no source of calls. */
+static int print_plan(const char *path, enum probe_source wish, struct output *out)
+{
+	cleanup(plan__free) struct plan *plan = NULL;
+	int err = make_plan(path, wish, &plan);
+
+	if (err)
+		return err;
+	if (out->json)
+		put_plan_json(&out->buf, path, plan);
+	else
+		put_plan_text(out, path, plan);
+	err = output__flush(out);
+	if (err || plan->source != SOURCE_NONE)
+		return err;
+	error__set("%s: calls cannot be traced%s", path, wish ? " from that source" : "");
+	error__remedy(wish ? "leave out --source"
+			   : "--sample and dump need no probes in the interpreter");
+	return -ENOTSUP;
+}
+
 static int examine(const struct doctor_args *args, struct output *out)
 {
 	if (!args->elf)
 		return print_system(out);
-	return doctor__print_plan(args->elf, args->capture.source, out);
+	return print_plan(args->elf, args->capture.source, out);
 }
 
 static int run_doctor(void *opaque, const char *command_line)

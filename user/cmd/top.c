@@ -3,7 +3,8 @@
 #include "base/error.h"
 #include "cmd/command.h"
 #include "cmd/first_error.h"
-#include "cmd/relay.h"
+#include "cmd/run.h"
+#include "proc/proc.h"
 #include "tui/activity.h"
 #include "tui/batch.h"
 #include "tui/dashboard.h"
@@ -24,6 +25,15 @@ struct top_opts {
 	struct query query;
 };
 
+/*
+ * A run that goes on through several captures, one after another, so that its mode can change. The
+ * first run keeps the catalog, the output, the summary, and the launched command, which runs on.
+ */
+struct relay {
+	struct run *first, *current, later;
+	struct run_opts opts;
+};
+
 struct top {
 	const struct top_opts *opts;
 	struct capture_opts given; /* as on the command line */
@@ -34,6 +44,60 @@ struct top {
 	u32 frames;
 	u64 ready, next_frame, deadline;
 };
+
+static bool drop_ended(struct target *target)
+{
+	size_t before = target->pids.len;
+	struct proc_status status;
+
+	for (size_t i = before; i--;)
+		if (proc__status(target->pids.items[i], &status) || status.state == 'Z')
+			target->pids.items[i] = target->pids.items[--target->pids.len];
+	return target->pids.len < before;
+}
+
+/* Stops the current capture, and frees all but the first run. */
+static void end_capture(struct relay *relay)
+{
+	run__stop(relay->current);
+	if (relay->later.capture)
+		capture__free(take(relay->later.capture));
+	vec__free(&relay->opts.capture.target.pids);
+	relay->current = relay->first;
+}
+
+/* After that, starts one on what is left of the first one's target, whatever `opts` has. */
+static int start_capture(struct relay *relay, const struct capture_opts *opts)
+{
+	struct run *first = relay->first;
+	const struct target *target = &first->opts->capture.target;
+	struct capture_opts *next = &relay->opts.capture;
+
+	if (!target->command && first->capture)
+		capture__free(take(first->capture));
+	*next = *opts;
+	next->launcher = first->capture;
+	relay->later = (struct run){ &relay->opts, first->catalog, .filter = first->filter,
+				     .summary = first->summary };
+	relay->current = &relay->later;
+	if (target->all || target->cgroup)
+		return run__start_capture(relay->current);
+
+	/* Not the pids that were given: their orphans are no one's descendants. */
+	next->target = (struct target){ .no_follow = target->no_follow };
+	vec__for_each(&first->summary->processes, process)
+		if (!process->exited)
+			vec__push(&next->target.pids, process->pid);
+	/* One that ends while the programs load fails the start, which is tried without it. */
+	for (drop_ended(&next->target); next->target.pids.len;) {
+		int err = run__start_capture(relay->current);
+
+		if (!err || !drop_ended(&next->target))
+			return err;
+	}
+	relay->later.stopped = true;
+	return 0;
+}
 
 static struct capture_opts capture_opts_now(const struct top *top)
 {
@@ -72,12 +136,12 @@ static int restart(struct top *top)
 	int err;
 
 	opts.quiet = true;
-	relay__end(&top->relay);
+	end_capture(&top->relay);
 	if (top->dashboard)
 		dashboard__clear(top->dashboard);
 	activity__begin(top->activity, top->relay.first->catalog);
 	top->ready = 0;
-	err = relay__start(&top->relay, &opts);
+	err = start_capture(&top->relay, &opts);
 	schedule_first_frame(top);
 	return err;
 }
@@ -206,7 +270,7 @@ static int watch(struct top *top, bool on_screen)
 	first_error__keep(&first, result);
 	if (top->dashboard)
 		dashboard__free(top->dashboard);
-	relay__end(&top->relay);
+	end_capture(&top->relay);
 	return first_error__restore(&first);
 }
 

@@ -2,7 +2,6 @@
 #include "model/backlog.h"
 
 #include "base/alloc.h"
-#include "model/refs.h"
 
 void backlog__init(struct backlog *backlog, struct sink *next)
 {

@@ -453,6 +453,20 @@ static inline struct event *event__copy(const struct event *event)
 	return fields__copy(event_types[event->kind].fields, event, sizeof(*event));
 }
 
+/* `type` is FIELD_FUNCTION or FIELD_STACK. It may change the number. */
+typedef void (*ref_visitor)(void *context, enum field_type type, u32 *ref);
+
+/*
+ * Visits the functions and stacks that an event refers to, whatever its kind. The numbers in a list
+ * are visited where they lie, so to change those, pass an event__copy().
+ */
+void event__visit_refs(struct event *event, ref_visitor visit, void *context);
+
+bool event_type__has_refs_in_lists(const struct event_type *type);
+
+/* For catalog__rotate(). */
+void event__keep(struct event *event, struct catalog *catalog);
+
 /* When the call of an EVENT_CALL began; for a context frame, when it was found. */
 static inline u64 call__start_ns(const struct event *event)
 {

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "store/renumber.h"
 
-#include "model/refs.h"
-
 struct renumbering renumbering__of(const struct catalog *catalog)
 {
 	struct renumbering numbers = { .catalog = catalog, .generation = catalog->generation };
