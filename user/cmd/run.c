@@ -70,14 +70,8 @@ int run__open_results(struct run *run)
 
 static bool has_results(const struct summary *summary)
 {
-	const u64 *counts = summary->counts;
-
-	if (summary->aggregated || summary->has_tree || summary->found_busy ||
-	    counts[EVENT_CALL] > summary->context_frames)
+	if (summary->has_tree || summary__has_findings(summary))
 		return true;
-	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
-		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
-			return true;
 	/* With nothing else asked for, waits, forks and exits are the point. */
 	return summary->start.call_mode == CALLS_NONE && !summary->start.extra_events &&
 	       summary->traced && summary->events;

@@ -67,11 +67,6 @@ static int browse(struct run *run)
 	return first_error__restore(&first);
 }
 
-static int run_tui(void *args, const char *command_line)
-{
-	return run__command(args, command_line, browse);
-}
-
 static const struct option_group groups[] = {
 	{ INPUT_GROUP(struct run_opts, input) },
 	{ FILTER_GROUP(struct run_opts, filter) },
@@ -98,5 +93,5 @@ const struct command tui_command = {
 	.groups = groups,
 	.examples = examples,
 	.args_size = sizeof(struct run_opts),
-	.run = run_tui,
+	.print = browse,
 };

@@ -136,14 +136,15 @@ void lanes__free(struct lanes *lanes)
 	hashmap__drop(&lanes->deep);
 }
 
-/* Viewers sort tracks by name, so the name begins as that of the thread's own track does. */
+/* Viewers sort tracks by name, so it begins as that of the thread's own does. Frees the title. */
 static void announce_under(struct lanes *lanes, const struct lane_thread *thread,
-			   const struct track *track, const char *title)
+			   const struct track *track, char *title)
 {
 	cleanup(free) char *name =
 		xasprintf("%s %u %s", thread->name ?: "Thread", thread->track.tid, title);
 
 	announce(lanes, track, name);
+	free(title);
 }
 
 struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread,
@@ -157,7 +158,7 @@ struct track lanes__of_thread(struct lanes *lanes, struct lane_thread *thread,
 	struct track track = lane == LANE_CALLS ? thread->track : beside(&thread->track, lane);
 
 	if (!(thread->announced & 1 << lane))
-		announce_under(lanes, thread, &track, titles[lane]);
+		announce_under(lanes, thread, &track, xstrdup(titles[lane]));
 	thread->announced |= 1 << lane;
 	return track;
 }
@@ -166,7 +167,6 @@ struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *threa
 				  bool outermost)
 {
 	struct track track = thread->track;
-	char title[32];
 
 	if (!thread->has_call_stack) {
 		thread->has_call_stack = true;
@@ -176,10 +176,8 @@ struct track lanes__of_call_stack(struct lanes *lanes, struct lane_thread *threa
 		return track;
 	track = beside(&track, ID_CALL_STACK);
 	track.id = track_id(call_stack, ID_CALL_STACK);
-	if (outermost) {
-		snprintf(title, sizeof(title), "stack %u", call_stack);
-		announce_under(lanes, thread, &track, title);
-	}
+	if (outermost)
+		announce_under(lanes, thread, &track, xasprintf("stack %u", call_stack));
 	return track;
 }
 
@@ -188,17 +186,15 @@ struct track lanes__at_depth(struct lanes *lanes, const struct lane_thread *thre
 {
 	u32 tier = depth / LEVELS_PER_TRACK;
 	struct track track = beside(&thread->track, ID_DEEP);
-	char title[32];
 	u64 *id;
 
 	if (!tier)
 		return top;
 	id = &hashmap__slot(&lanes->deep, hashmap__pair(top.id, tier))->value;
 	track.id = *id ?: track_id(++lanes->serial, ID_DEEP);
-	if (!*id) {
-		snprintf(title, sizeof(title), "from depth %5u", tier * LEVELS_PER_TRACK);
-		announce_under(lanes, thread, &track, title);
-	}
+	if (!*id)
+		announce_under(lanes, thread, &track,
+			       xasprintf("from depth %5u", tier * LEVELS_PER_TRACK));
 	*id = track.id;
 	return track;
 }
@@ -208,17 +204,14 @@ struct track lanes__of_span(struct lanes *lanes, struct lane_thread *thread,
 {
 	struct track track = beside(&thread->track, ID_ROW);
 	struct span_row *row;
-	char title[32];
 	size_t i = 0;
 
 	while (i < thread->rows.len && thread->rows.items[i].drawn_until > span->ts)
 		i++;
 	row = vec__slot(&thread->rows, i);
 	track.id = row->id ?: track_id(++lanes->serial, ID_ROW);
-	if (!row->id) {
-		snprintf(title, sizeof(title), "spans %4zu", i + 1);
-		announce_under(lanes, thread, &track, title);
-	}
+	if (!row->id)
+		announce_under(lanes, thread, &track, xasprintf("spans %4zu", i + 1));
 	*row = (struct span_row){ track.id, span->ts + span->duration_ns };
 	return track;
 }

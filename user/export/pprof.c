@@ -26,21 +26,10 @@ static struct pprof_writer begin(const struct aggregate *aggregate)
 	return pprof_writer__begin(aggregate->profile->catalog, &header);
 }
 
-static void put_node(struct pprof_writer *writer, const struct aggregate *aggregate, node_ref ref,
-		     struct pprof_sample sample)
-{
-	const struct profile *profile = aggregate->profile;
-
-	sample.count = profile->mode == CALLS_SAMPLED ? profile__self(profile, ref).samples
-						      : profile__node(profile, ref)->stats.calls;
-	sample.amount = aggregate->in_bytes ? sample.count : profile__self_ns(profile, ref);
-	if (sample.count || sample.amount)
-		pprof_writer__sample(writer, &sample);
-}
-
 static void put_tree(struct pprof_writer *writer, const struct aggregate *aggregate,
 		     const struct profile_root *root, struct gzip *gzip, struct spool *spool)
 {
+	const struct profile *profile = aggregate->profile;
 	scoped(strbuf__free) struct strbuf process = {};
 	scoped(vec__release) VEC(u64) path = {};
 	struct pprof_label label = { .key = "process" };
@@ -49,15 +38,19 @@ static void put_tree(struct pprof_writer *writer, const struct aggregate *aggreg
 
 	aggregate__put_root(&process, root);
 	label.text = strbuf__str(&process);
-	while (!spool__drain(spool) &&
-	       (ref = profile__next(aggregate->profile, root->node, ref, &depth))) {
-		const struct node *node = profile__node(aggregate->profile, ref);
+	while (!spool__drain(spool) && (ref = profile__next(profile, root->node, ref, &depth))) {
+		const struct node *node = profile__node(profile, ref);
+		struct node_stats self = profile__self(profile, ref);
+		u64 count = profile->mode == CALLS_SAMPLED ? self.samples : self.calls;
+		u64 amount = aggregate->in_bytes ? count : self.total_ns;
 
 		path.len = MIN(path.len, depth - 1);
 		vec__push(&path, pprof_writer__location(
 					 writer, (struct frame){ node->function, node->line }));
-		put_node(writer, aggregate, ref,
-			 (struct pprof_sample){ path.items, path.len, .labels = &label, 1 });
+		if (count || amount)
+			pprof_writer__sample(writer,
+					     &(struct pprof_sample){ path.items, path.len, count,
+								     amount, &label, 1 });
 		if (writer->out.len >= PIECE_SIZE)
 			gzip__add(gzip, &writer->out, &spool->buf);
 	}

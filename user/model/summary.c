@@ -130,6 +130,15 @@ bool summary__has_thread(const struct summary *summary, u32 tid)
 	return false;
 }
 
+bool summary__has_findings(const struct summary *summary)
+{
+	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
+		if (summary->counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
+			return true;
+	return summary->aggregated || summary->found_busy ||
+	       summary->counts[EVENT_CALL] > summary->context_frames;
+}
+
 static void add_thread(struct summary *summary, u32 tid)
 {
 	if (!summary->thread_filter || !tid || summary__has_thread(summary, tid))

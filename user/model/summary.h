@@ -66,6 +66,9 @@ DEFINE_CLEANUP(struct summary *, summary__free)
 
 bool summary__has_thread(const struct summary *summary, u32 tid);
 
+/* Whether a call, or any event at a place in a target, was captured. */
+bool summary__has_findings(const struct summary *summary);
+
 static inline u64 summary__duration_ns(const struct summary *summary)
 {
 	return summary->last_ts - MIN(summary->start_ts, summary->last_ts);

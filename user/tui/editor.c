@@ -11,17 +11,11 @@
 #include "base/error.h"
 #include "tui/terminal.h"
 
-static const char *editor_command(void)
+static const char *command_in(const char *variable)
 {
-	static const char *const variables[] = { "EDITOR", "VISUAL" };
+	const char *command = getenv(variable);
 
-	for (size_t i = 0; i < ARRAY_SIZE(variables); i++) {
-		const char *command = getenv(variables[i]);
-
-		if (command && command[strspn(command, " \t")])
-			return command;
-	}
-	return "vi";
+	return command && command[strspn(command, " \t")] ? command : NULL;
 }
 
 static int spawn_and_wait(char **argv)
@@ -63,7 +57,7 @@ static int hand_over(char **argv)
 
 int editor__open(const struct function *function)
 {
-	cleanup(free) char *words = xstrdup(editor_command());
+	cleanup(free) char *words = xstrdup(command_in("EDITOR") ?: command_in("VISUAL") ?: "vi");
 	cleanup(free) char *line = xasprintf("+%u", function->line ?: 1);
 	cleanup(free) char *path = NULL;
 	scoped(vec__release) VEC(char *) argv = {};

@@ -84,17 +84,11 @@ static void notify_untraced(const struct summary *summary)
 /* NULL if something was captured, or nothing was to be expected. */
 static const char *why_nothing(const struct summary *summary)
 {
-	const u64 *counts = summary->counts;
-
-	for (size_t kind = 0; kind < NR_EVENT_KINDS; kind++)
-		if (counts[kind] && event_types[kind].traits & TRAIT_LOCATED)
-			return NULL;
-	if (summary->aggregated || summary->found_busy ||
-	    counts[EVENT_CALL] > summary->context_frames)
+	if (summary__has_findings(summary))
 		return NULL;
 	if (!summary->traced)
-		return counts[EVENT_PROCESS] ? "no process could be traced"
-					     : "no Python process was found";
+		return summary->counts[EVENT_PROCESS] ? "no process could be traced"
+						      : "no Python process was found";
 	if (summary->lost)
 		return "the events were lost";
 	if (summary->start.call_mode == CALLS_EXACT && summary->start.sample_hz)
