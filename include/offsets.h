@@ -13,7 +13,6 @@ struct py_offsets {
 	__u16 runtime_tstate_current; /* ABSENT where that is thread-local */
 	__u16 runtime_collecting;     /* ABSENT where each interpreter has its collector */
 
-	__u16 interp_id;
 	__u16 interp_modules;
 	/* These lie hundreds of kilobytes in, so 0 stands for absent. */
 	__u32 interp_optimizer;
@@ -28,9 +27,7 @@ struct py_offsets {
 	__u16 tstate_running_loop;
 	__u16 tstate_running_task;
 
-	__u16 function_code;
 	__u16 function_globals;
-	__u16 function_closure;
 
 	__u16 frame_object_data; /* where a frame is no object: that object's pointer to it */
 	__u16 frame_executing;	 /* a byte, from 3.6 to 3.9 */
@@ -55,7 +52,6 @@ struct py_offsets {
 	__u16 object_references;   /* 32 bits; without a GIL, those of its own thread */
 	__u16 exception_args;
 	__u16 sequence_length;
-	__u16 tuple_items;
 	__u16 float_value;
 	__u16 int_tag; /* sign and length; ABSENT where sequence_length has the sign */
 	__u16 int_digits;

@@ -62,7 +62,6 @@ static void interpreters(void)
 #endif
 #if SINCE(7)
 	AT(offsets.runtime_interp_head, _PyRuntimeState, interpreters.head);
-	AT(offsets.interp_id, PyInterpreterState, id);
 #endif
 #if SINCE(7) && !SINCE(12)
 	AT(offsets.runtime_tstate_current, _PyRuntimeState, gilstate.tstate_current);
@@ -273,9 +272,9 @@ static void callables(void)
 	AT(layout.type_base, PyTypeObject, tp_base);
 	AT(offsets.type_call, PyTypeObject, tp_call);
 	AT(offsets.type_dict, PyTypeObject, tp_dict);
-	AT(offsets.function_code, PyFunctionObject, func_code);
+	AT(layout.function_code, PyFunctionObject, func_code);
 	AT(offsets.function_globals, PyFunctionObject, func_globals);
-	AT(offsets.function_closure, PyFunctionObject, func_closure);
+	AT(layout.function_closure, PyFunctionObject, func_closure);
 	AT(offsets.code_constants, PyCodeObject, co_consts);
 }
 
@@ -376,7 +375,7 @@ static void containers(void)
 static void values(void)
 {
 	AT(offsets.sequence_length, PyVarObject, ob_size);
-	AT(offsets.tuple_items, PyTupleObject, ob_item);
+	AT(layout.tuple_items, PyTupleObject, ob_item);
 	AT(offsets.float_value, PyFloatObject, ob_fval);
 	SET(offsets.int_digit_bits, PyLong_SHIFT);
 #if SINCE(12)
@@ -402,7 +401,6 @@ static void published(void)
 {
 #if SINCE(13)
 	PUBLISHED(offsets.runtime_interp_head, runtime_state.interpreters_head);
-	PUBLISHED(offsets.interp_id, interpreter_state.id);
 	PUBLISHED(layout.interp_next, interpreter_state.next);
 	PUBLISHED(layout.interp_threads, interpreter_state.threads_head);
 	PUBLISHED(offsets.interp_modules, interpreter_state.imports_modules);

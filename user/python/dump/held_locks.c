@@ -128,7 +128,7 @@ static bool is_exit_in_c(struct remote *remote, u64 callable, u16 definition)
 static bool is_standard_exit(struct remote *remote, u64 function)
 {
 	u64 globals = remote__word(remote, function, remote->offsets->function_globals);
-	u64 code = remote__word(remote, function, remote->offsets->function_code);
+	u64 code = remote__word(remote, function, remote->layout->function_code);
 	scoped(strbuf__free) struct strbuf name = {};
 
 	return string__put(remote, remote__word(remote, code, remote->layout->code_name), &name) &&

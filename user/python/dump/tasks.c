@@ -181,7 +181,7 @@ static void follow_callback(struct remote *remote, u64 callback, object_list *fo
 	u64 inner = object__field(remote, callback, METHOD_FUNCTION);
 
 	if (is_of_asyncio(remote, callback)) {
-		u64 cells = remote__word(remote, callback, remote->offsets->function_closure);
+		u64 cells = remote__word(remote, callback, remote->layout->function_closure);
 
 		for (u64 i = 0, cell; (cell = tuple__item(remote, cells, i)); i++)
 			if (!task__coroutine(remote, object__field(remote, cell, 0)))

@@ -134,7 +134,7 @@ static u64 visit_modules(struct search *search)
 static void visit_function(struct search *search, u64 function)
 {
 	struct remote *remote = search->remote;
-	struct definition own = { remote__word(remote, function, remote->offsets->function_code),
+	struct definition own = { remote__word(remote, function, remote->layout->function_code),
 				  remote__word(remote, function, remote->offsets->function_globals),
 				  function, hashmap__value(&search->classes, function) };
 

@@ -196,7 +196,7 @@ u64 tuple__item(struct remote *remote, u64 tuple, u64 index)
 {
 	if (index >= tuple__length(remote, tuple))
 		return 0;
-	return remote__item(remote, tuple, remote->offsets->tuple_items, index);
+	return remote__item(remote, tuple, remote->layout->tuple_items, index);
 }
 
 u64 list__length(struct remote *remote, u64 list)

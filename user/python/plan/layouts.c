@@ -105,14 +105,10 @@ static bool apply_published(struct members *members, const struct build *build, 
 /* What tells functions of one name apart; see identity.h. */
 static void share_with_bpf(struct plan *plan)
 {
-	const struct py_offsets *offsets = &plan->offsets;
 	bool has_columns = py_version__since(&plan->version, 11);
 	struct py_layout *layout = &plan->layout;
 
-	layout->function_code = offsets->function_code;
-	layout->function_closure = offsets->function_closure;
-	layout->tuple_items = offsets->tuple_items;
-	layout->code_tuples = offsets->code_constants;
+	layout->code_tuples = plan->offsets.code_constants;
 	layout->code_tuple_count = has_columns ? 2 : 4;
 	layout->code_body =
 		has_columns ? layout->code_line_table : layout->code_tuples - sizeof(u64);
