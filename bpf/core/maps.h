@@ -52,6 +52,15 @@
 		__type(value, value_type);            \
 	} name __weak SEC(".maps")
 
+/* `kind` is BPF_MAP_TYPE_ARRAY or BPF_MAP_TYPE_PERCPU_ARRAY. */
+#define ARRAY_MAP(name, kind, value_type, size) \
+	struct {                                \
+		__uint(type, kind);             \
+		__uint(max_entries, size);      \
+		__type(key, __u32);             \
+		__type(value, value_type);      \
+	} name __weak SEC(".maps")
+
 /* User space sets the size. */
 #define RING(name)                                  \
 	struct {                                    \

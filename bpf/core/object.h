@@ -96,12 +96,7 @@ struct object_reader {
 };
 
 /* User space sets the size. A thread's own storage has no room for one. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct object_reader);
-} object_readers __weak SEC(".maps");
+ARRAY_MAP(object_readers, BPF_MAP_TYPE_ARRAY, struct object_reader, 1);
 
 /* One of the CPU's, or NULL if each has a thread that was preempted at it. */
 static __always_inline struct object_reader *reader__take(void)

@@ -30,12 +30,7 @@ struct draft {
 	__u8 bytes[MAX_PATH_LABEL + MAX_PART];
 };
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, NR_LABEL_PROGRAMS);
-	__type(key, __u32);
-	__type(value, struct draft);
-} drafts SEC(".maps");
+ARRAY_MAP(drafts, BPF_MAP_TYPE_PERCPU_ARRAY, struct draft, NR_LABEL_PROGRAMS);
 
 static __always_inline struct draft *new_draft(const struct thread *thread, __u32 program)
 {

@@ -66,12 +66,7 @@ struct paging {
 	struct open_run open[NR_OPEN_RUNS];
 };
 
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct paging);
-} paging SEC(".maps");
+ARRAY_MAP(paging, BPF_MAP_TYPE_PERCPU_ARRAY, struct paging, 1);
 
 /*
  * A thread's last fault. It can be preempted or moved before it gets the page, above all while a
@@ -84,12 +79,7 @@ struct last_fault {
 
 #define NR_LAST_FAULTS 4096
 
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, NR_LAST_FAULTS);
-	__type(key, __u32);
-	__type(value, struct last_fault);
-} last_faults SEC(".maps");
+ARRAY_MAP(last_faults, BPF_MAP_TYPE_ARRAY, struct last_fault, NR_LAST_FAULTS);
 
 /* The last block of several pages that a thread got. */
 struct last_block {

@@ -14,12 +14,7 @@
 #define NET_RX_SOFTIRQ 3
 
 /* The task that has sent a local packet on this CPU, with no timer or other work since; or 0. */
-struct {
-	__uint(type, BPF_MAP_TYPE_PERCPU_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, __u32);
-} senders SEC(".maps");
+ARRAY_MAP(senders, BPF_MAP_TYPE_PERCPU_ARRAY, __u32, 1);
 
 static __always_inline __u32 *sender_here(void)
 {
