@@ -99,20 +99,15 @@ static struct perf_buffer *open_rings(struct mmaps *mmaps)
 
 int mmaps__open(struct mmaps **result)
 {
-	struct mmaps *mmaps = xnew(struct mmaps);
-	int err;
+	cleanup(mmaps__free) struct mmaps *mmaps = xnew(struct mmaps);
 
 	mmaps->map = bpf_map_create(BPF_MAP_TYPE_PERF_EVENT_ARRAY, "mmaps", sizeof(u32),
 				    sizeof(u32), libbpf_num_possible_cpus(), NULL);
-	if (mmaps->map >= 0)
-		mmaps->rings = open_rings(mmaps);
-	if (mmaps->rings) {
-		*result = mmaps;
-		return 0;
-	}
-	err = fail_errno("cannot follow the loading of libraries through perf events");
-	mmaps__free(mmaps);
-	return err;
+	mmaps->rings = mmaps->map < 0 ? NULL : open_rings(mmaps);
+	if (!mmaps->rings)
+		return fail_errno("cannot follow the loading of libraries through perf events");
+	*result = take(mmaps);
+	return 0;
 }
 
 void mmaps__free(struct mmaps *mmaps)

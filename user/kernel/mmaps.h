@@ -24,6 +24,7 @@ struct mmaps;
 
 int mmaps__open(struct mmaps **result);
 void mmaps__free(struct mmaps *mmaps);
+DEFINE_CLEANUP(struct mmaps *, mmaps__free)
 
 /* The oldest change from before `ts`, valid until the next call; NULL if there is none. */
 const struct map_change *mmaps__next(struct mmaps *mmaps, u64 ts);

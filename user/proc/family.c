@@ -1,11 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "proc/family.h"
 
-static pid_list *children_of(struct family *family, u32 pid)
-{
-	return hashmap__object(&family->children, pid, sizeof(pid_list));
-}
-
 const pid_list *family__children(struct family *family, u32 pid)
 {
 	scoped(vec__release) pid_list all = {};
@@ -18,10 +13,10 @@ const pid_list *family__children(struct family *family, u32 pid)
 		pid_list *siblings;
 
 		proc__stat(*each, 0, &status);
-		siblings = children_of(family, status.parent_pid);
+		siblings = hashmap__object(&family->children, status.parent_pid, sizeof(pid_list));
 		vec__push(siblings, *each);
 	}
-	return children_of(family, pid);
+	return hashmap__object(&family->children, pid, sizeof(pid_list));
 }
 
 void family__free(struct family *family)

@@ -8,7 +8,7 @@
 #include "proc/proc.h"
 
 /* Files of different devices that collide get the next free key. */
-static opener_list *list_of(struct openers *openers, struct file_id id)
+opener_list *openers__of(struct openers *openers, struct file_id id)
 {
 	for (u64 key = id.inode;; key += UINT64_C(1) << 48) {
 		opener_list *list = hashmap__object(&openers->by_file, key, sizeof(*list));
@@ -32,7 +32,7 @@ static bool read_process(struct openers *openers, u32 pid)
 
 		if (!descriptor__identify(tid, opener.descriptor, &opener.id))
 			continue;
-		list = list_of(openers, opener.id);
+		list = openers__of(openers, opener.id);
 		vec__push(list, opener);
 	}
 	return true;
@@ -54,11 +54,6 @@ void openers__add_all(struct openers *openers)
 	openers->has_all = true;
 	vec__for_each(&pids, pid)
 		openers__add_process(openers, *pid);
-}
-
-const opener_list *openers__of(struct openers *openers, struct file_id id)
-{
-	return list_of(openers, id);
 }
 
 int opener__mode(const struct opener *opener)

@@ -23,7 +23,7 @@ bool openers__add_process(struct openers *openers, u32 pid);
 void openers__add_all(struct openers *openers);
 
 /* Among the processes that were added. It is valid until more are. */
-const opener_list *openers__of(struct openers *openers, struct file_id id);
+opener_list *openers__of(struct openers *openers, struct file_id id);
 
 /* O_RDONLY, O_WRONLY or O_RDWR. */
 int opener__mode(const struct opener *opener);

@@ -219,10 +219,9 @@ static bool read_spilled(void *context, const void *key, const void *value)
 {
 	const struct spill_key *where = key;
 	struct tree_reader *reader = context;
-	struct hashmap_entry *off_cpu =
-		hashmap__find(&reader->off_cpu, hashmap__pair(where->image, where->call_stack));
+	u64 call_stack = hashmap__pair(where->image, where->call_stack);
 
-	add_running(reader, value, off_cpu ? off_cpu->value : 0);
+	add_running(reader, value, hashmap__value(&reader->off_cpu, call_stack));
 	return false;
 }
 

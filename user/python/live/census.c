@@ -28,7 +28,7 @@ struct walk {
 	/* Only for a comparison. */
 	const struct census *before;
 	struct novelties *novelties;
-	struct holders holders;
+	struct intern holders;
 	struct hashmap groups; /* by holder and type; from 1 */
 };
 
@@ -239,7 +239,7 @@ static int run(const struct py_process *process, struct walk *walk)
 	spread(walk);
 
 	py_types__free(&walk->anatomist.types);
-	holders__free(&walk->holders);
+	intern__free(&walk->holders);
 	hashmap__drop(&walk->groups);
 	return err ?: remote__check(&remote);
 }

@@ -16,34 +16,34 @@ struct holder {
 	u16 kind, depth;
 };
 
-static u32 add(struct holders *holders, struct holder holder)
+static u32 add(struct intern *holders, struct holder holder)
 {
-	return intern__add(&holders->steps, &holder, sizeof(holder));
+	return intern__add(holders, &holder, sizeof(holder));
 }
 
-static const struct holder *holder_at(const struct holders *holders, u32 number)
+static const struct holder *holder_at(const struct intern *holders, u32 number)
 {
-	return (const void *)holders->steps.all.items[number].data;
+	return (const void *)holders->all.items[number].data;
 }
 
-u32 holders__module(struct holders *holders, u64 name)
+u32 holders__module(struct intern *holders, u64 name)
 {
 	return add(holders, (struct holder){ name, .kind = FROM_MODULE });
 }
 
-u32 holders__local(struct holders *holders, u64 code, u64 name)
+u32 holders__local(struct intern *holders, u64 code, u64 name)
 {
 	return holders__extend(holders,
 			       add(holders, (struct holder){ code, .kind = FROM_FUNCTION }),
 			       (struct step){ name ? STEP_ATTRIBUTE : STEP_UNNAMED, name });
 }
 
-u32 holders__thread(struct holders *holders)
+u32 holders__thread(struct intern *holders)
 {
 	return add(holders, (struct holder){ .kind = FROM_THREAD });
 }
 
-u32 holders__extend(struct holders *holders, u32 holder, struct step step)
+u32 holders__extend(struct intern *holders, u32 holder, struct step step)
 {
 	u16 depth = holder_at(holders, holder)->depth;
 
@@ -76,7 +76,7 @@ static void put_step(struct remote *remote, const struct holder *holder, struct 
 	}
 }
 
-void holders__put(const struct holders *holders, struct remote *remote, u32 holder,
+void holders__put(const struct intern *holders, struct remote *remote, u32 holder,
 		  struct strbuf *out)
 {
 	const struct holder *way[MAX_STEPS + 1], *step = holder_at(holders, holder);
