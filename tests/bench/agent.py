@@ -11,9 +11,9 @@ from pathlib import Path
 from harness import NEW_PID_NAMESPACE, PROGRAM
 from harness.agent import Pages, Receiver
 from harness.interpreters import find
-from harness.leftovers import objects_of
+from harness.leftovers import map_entries, objects_of
 
-from .resources import MIB, cpu_seconds, map_entries, own_memory
+from .resources import MIB, cpu_seconds, own_memory
 from .subjects import Service
 from .tracers import Running
 from .verdicts import judge
@@ -109,7 +109,7 @@ def agent_soak(minutes=30, processes=20000):
                 levels.append(level())
         assert agent.pages.total("cpu_seconds_total", program="short.py") > processes / 1000
     print(f"{processes} processes in {(time.monotonic() - start) / 60:.0f} minutes")
-    # The names of dead processes leave the map in batches of a few hundred, so peaks are compared.
+    # This is a Python process too, and samples find more of its functions.
     kinds = ("memory", 1, " MiB"), ("descriptors", 0, ""), ("map entries", 256, "")
     third = len(levels) // 3
     for (name, limit, unit), values in zip(kinds, zip(*levels, strict=True), strict=True):

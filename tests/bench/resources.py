@@ -1,6 +1,5 @@
 """What the tracer itself takes: time to start and to stop, memory, descriptors and CPU."""
 
-import json
 import os
 import re
 import statistics
@@ -10,7 +9,7 @@ from pathlib import Path
 
 from harness import NEW_PID_NAMESPACE, PROGRAM
 from harness.interpreters import find
-from harness.leftovers import objects_of
+from harness.leftovers import map_entries
 
 from .subjects import Loop
 from .tracers import Running, Tracing
@@ -40,16 +39,6 @@ def cpu_seconds(pid):
         sum(int(p.read_text().split()[0]) for p in Path(f"/proc/{pid}/task").glob("*/schedstat"))
         / 1e9
     )
-
-
-def map_entries(pid):
-    def entries(number):
-        show = ["bpftool", "--json", "map", "show", "id", number]
-        if json.loads(subprocess.check_output(show))["type"] != "hash":
-            return 0
-        return len(json.loads(subprocess.check_output([*show[:3], "dump", *show[4:]])))
-
-    return sum(entries(str(number)) for kind, number in objects_of(pid) if kind == "map")
 
 
 def start_and_stop():

@@ -10,6 +10,7 @@ import urllib.request
 import pytest
 from harness import on, wait_until
 from harness.agent import Pages
+from harness.leftovers import map_entries
 
 SHOP = """
     import asyncio, gc, json, os, sys, threading, time
@@ -316,4 +317,24 @@ def test_a_process_whose_exit_goes_unseen_is_forgotten(cgroup, tracer, spawn, py
     wait_until(lambda: pages.total("agent_untraced_processes") == 1)
     target.wait()
     wait_until(lambda: pages.total("agent_untraced_processes") == 0)
+    agent.stop()
+
+
+def test_the_names_of_a_dead_process_leave_the_maps(tracer, spawn, python, script):
+    source = """
+        import os, time
+        print(flush=True); input()
+        if not os.fork():
+            for n in range(20): exec(f"def nap_{n}(): time.sleep(0.01)\\nnap_{n}()")
+            print(flush=True); input(); os._exit(0)
+        os.wait(); input()
+    """
+    target = spawn(python, script(source))
+    target.readline()
+    agent, _ = start_agent(tracer, "-p", target.pid)
+    target.send()
+    target.readline()
+    assert map_entries(agent.pid) > 40
+    target.send()
+    wait_until(lambda: map_entries(agent.pid) < 15)
     agent.stop()

@@ -91,6 +91,18 @@ def objects_of(pid):
     return {(kind, int(number)) for kind, number in found}
 
 
+def map_entries(pid):
+    """In all the hash maps that a process holds."""
+
+    def entries(number):
+        show = ["bpftool", "--json", "map", "show", "id", number]
+        if json.loads(subprocess.check_output(show))["type"] != "hash":
+            return 0
+        return len(json.loads(subprocess.check_output([*show[:3], "dump", *show[4:]])))
+
+    return sum(entries(str(number)) for kind, number in objects_of(pid) if kind == "map")
+
+
 def still_loaded(objects):
     def exists(kind, number):
         shown = ["bpftool", "--json", kind, "show", "id", str(number)]

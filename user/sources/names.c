@@ -13,14 +13,18 @@
 
 /* The map of codes is gone through whenever it has grown by a part. */
 #define PART		(MAX_CODES / 16)
-#define LEAST_PART	256 /* a sparing capture does so whenever it has doubled, too */
 #define MOST_ENTRIES	(13 * PART)
 #define MOST_BY_ADDRESS (11 * PART)
+
+/* A sparing capture does so after a process has gone, too, in at most this share of its time. */
+#define ONE_IN 1000
 
 struct eviction {
 	struct stream *stream;
 	u32 level; /* of growth(), as of the last one */
 	u32 by_address, by_name;
+	bool has_orphans; /* entries of images that are gone */
+	u64 rested_ns;	  /* when the next one for those alone may be */
 };
 
 static u32 growth(const struct tracer_bpf *bpf)
@@ -63,8 +67,10 @@ static bool is_spare(void *context, const void *key, const void *value)
 
 static int evict(struct eviction *eviction, struct tracer_bpf *bpf)
 {
+	u64 start_ns = clock__read(CLOCK_THREAD_CPUTIME_ID);
 	int err;
 
+	eviction->has_orphans = false;
 	eviction->level = growth(bpf);
 	eviction->by_address = eviction->by_name = 0;
 	bpf->bss->evicting_codes = true;
@@ -74,17 +80,18 @@ static int evict(struct eviction *eviction, struct tracer_bpf *bpf)
 	/* This empties the threads' caches. */
 	__atomic_fetch_add(&bpf->bss->codes_freed, 1, __ATOMIC_SEQ_CST);
 	bpf->bss->evicting_codes = false;
+	eviction->rested_ns =
+		clock__now() + ONE_IN * (clock__read(CLOCK_THREAD_CPUTIME_ID) - start_ns);
 	return err;
 }
 
 static int tend(struct source_state *self, u64 now)
 {
 	struct eviction *eviction = self->own;
-	u32 left = eviction->by_address + eviction->by_name;
-	s32 part = (s32)(self->opts->sparing ? MIN(MAX(left, LEAST_PART), PART) : PART);
+	bool tidies = self->opts->sparing && eviction->has_orphans && now >= eviction->rested_ns;
 
 	eviction->stream = self->stream;
-	if ((s32)(growth(self->programs->bpf) - eviction->level) < part)
+	if (!tidies && (s32)(growth(self->programs->bpf) - eviction->level) < PART)
 		return 0;
 	return evict(eviction, self->programs->bpf);
 }
@@ -113,6 +120,8 @@ static int sweep(struct source_state *self, u64 now)
 	struct stream *stream = eviction->stream = self->stream;
 	int err;
 
+	vec__for_each(&stream->gone, number)
+		eviction->has_orphans |= images__find(stream, *number)->functions.len > 0;
 	if (!images__are_to_age(stream, now))
 		return 0;
 	images__age(stream);
