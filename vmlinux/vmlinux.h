@@ -240,8 +240,13 @@ struct bpf_func_state {
 	unsigned int callback_depth;
 };
 
+struct sched_entity {
+	__u64 sum_exec_runtime, prev_sum_exec_runtime;
+};
+
 struct task_struct {
 	unsigned int __state, flags;
+	struct sched_entity se;
 	unsigned long jobctl;
 	int pid, tgid;
 	int exit_code;

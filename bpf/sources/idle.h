@@ -23,6 +23,9 @@ struct idle_debt {
 
 TASK_STATE(idle_debt);
 
+/* For the running thread: ends its last wait, if the switch back to it was not seen. */
+int idle__end_missed(struct thread *thread);
+
 /* Its length does not depend on where it happens, so the next one's stack can stand for it. */
 static __always_inline bool idle__is_interruption(__u8 reason)
 {
@@ -38,7 +41,8 @@ static __always_inline void idle__add_last_wait(const struct thread *thread, str
 		debt->interrupted_ns += wait_ns;
 		return;
 	}
-	if (wait_ns && debt->slept_ns < tick_ns)
+	/* What was left over can be a whole tick by now, as their length varies. */
+	if (wait_ns > debt->slept_ns || (wait_ns && debt->slept_ns < tick_ns))
 		debt->due_reason = debt->reason;
 	debt->slept_ns += wait_ns;
 }

@@ -6,6 +6,7 @@
 #include "core/gc.h"
 #include "core/stack.h"
 #include "core/thread.h"
+#include "sources/idle.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
 
@@ -40,6 +41,8 @@ int on_tick(struct bpf_perf_event_data *ctx)
 		overhead__tick(shadow__of(thread), tick_ns, arch__in_kernel(&ctx->regs));
 	if (!thread || thread->held)
 		return 0;
+	if (config.idle)
+		idle__end_missed(thread);
 	if (config.samples)
 		sample(ctx, thread, tick_ns);
 	if (config.stalls)

@@ -113,6 +113,8 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 	struct thread *thread = thread__current();
 
 	if (thread) {
+		if (config.idle)
+			idle__end_missed(thread);
 		leave_cpu(ctx, thread, state, stacks);
 		if (stacks && config.stalls)
 			turn__sample(thread, AT_SWITCH_OUT, STACK_IN_SWITCH);
