@@ -266,6 +266,20 @@ def test_a_budget_switches_the_stubs_off_and_on(tracer, spawn, python, script):
     assert not tracing.stop().of("note")
 
 
+@pytest.mark.parametrize(("name", "ways"), [("debian", "--patch, --sample"), ("3.10", "--sample")])
+def test_the_summary_of_a_costly_capture_names_cheaper_ways(
+    tracer, spawn, find_python, script, name, ways
+):
+    target = spawn(find_python(name), script(job.source(BUSY)))
+    target.expect("up")
+    tracing = tracer.start("report", "-p", target.pid)
+    tracing.wait_for(lambda: "less than half speed" in tracing.stderr, "the warning")
+    summary = tracing.stop().stderr.partition("calls counted")[2]
+    assert f"slowed pid {target.pid} more than twice; {ways}" in summary
+    cheap = tracer.run("report", "--", find_python(name), "-S", script(job.source(), "cheap.py"))
+    assert "--sample" not in cheap.stderr
+
+
 # Calls in threads, forks and signal handlers until its input ends. Each result is checked.
 CHURN = """
     import select, signal, threading

@@ -24,21 +24,32 @@
 
 #define PERIOD_NS NS_PER_SEC
 
-#define HALF_SPEED 100 /* percent */
+#define HALF_SPEED    100 /* percent */
+#define NOTICEABLE_NS (100.0 * NS_PER_MS)
+#define CHEAPER_WAYS  "--sample, --no-calls, --max-overhead PCT and `watch` cost less"
 
 double budget__overhead(const struct budget *budget)
 {
 	return clock__now() - budget->worst_ns < 3 * PERIOD_NS ? budget->worst : 0;
 }
 
+static const char *cheaper_ways(const struct tracee *tracee)
+{
+	return tracee->all->opts->patch || tracee->python.interpreter->plan->patch.obstacle
+		       ? CHEAPER_WAYS
+		       : "--patch, " CHEAPER_WAYS;
+}
+
 static void estimate(struct tracee *tracee, double cost_ns, u64 now)
 {
-	const struct capture_opts *opts = tracee->all->opts;
+	bool advises = !tracee->all->opts->quiet && tracee->all->opts->max_overhead <= 0;
 	struct budget *budget = &tracee->all->budget;
 	struct spending *spending = &tracee->spending;
 	double elapsed = (double)(now - (spending->period_start_ns ?: tracee->born_ns)), percent;
 
 	spending->period_cost_ns += cost_ns;
+	if (advises && spending->period_cost_ns > MAX(elapsed / 2, NOTICEABLE_NS))
+		budget->slowed = (struct slowed){ tracee->python.pid, cheaper_ways(tracee) };
 	if (elapsed < PERIOD_NS)
 		return;
 
@@ -51,13 +62,11 @@ static void estimate(struct tracee *tracee, double cost_ns, u64 now)
 		budget->worst = percent;
 		budget->worst_ns = now;
 	}
-	if (percent <= HALF_SPEED || budget->warned || opts->max_overhead > 0 || opts->quiet)
+	if (percent <= HALF_SPEED || budget->warned || !advises)
 		return;
 	budget->warned = true;
-	notify("pid %u runs at less than half speed under exact tracing; "
-	       "%s--sample, --no-calls, --max-overhead PCT and `watch` cost less",
-	       tracee->python.pid,
-	       opts->patch || tracee->python.interpreter->plan->patch.obstacle ? "" : "--patch, ");
+	notify("pid %u runs at less than half speed under exact tracing; %s", tracee->python.pid,
+	       cheaper_ways(tracee));
 }
 
 /* The share of the wall clock that the probes may take. */

@@ -440,6 +440,11 @@ double follower__overhead(const struct follower *follower)
 	return budget__overhead(&follower->tracees.budget);
 }
 
+struct slowed follower__slowed(const struct follower *follower)
+{
+	return follower->tracees.budget.slowed;
+}
+
 static void ask(struct follower *follower, struct request request)
 {
 	pthread_mutex_lock(&follower->lock);

@@ -29,6 +29,9 @@ size_t follower__alive(const struct follower *follower);
 /* As capture__overhead(), for probes. */
 double follower__overhead(const struct follower *follower);
 
+/* Once it has stopped. */
+struct slowed follower__slowed(const struct follower *follower);
+
 /* Has an image's call probes put in, soon. */
 void follower__probe_calls(struct follower *follower, u32 image);
 

@@ -27,6 +27,12 @@ struct watch_opts {
 	bool exact; /* by call probes, also where watchpoints would do */
 };
 
+/* A process that the probes have slowed more than twice, if `pid` is not 0. */
+struct slowed {
+	u32 pid;
+	const char *advice;
+};
+
 struct capture_opts {
 	struct target target;
 	const char *command_line; /* the tracer's own, for EVENT_START */

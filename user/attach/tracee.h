@@ -14,6 +14,7 @@
 /* For budget.h: of all tracees, and of one. */
 struct budget {
 	struct probe_price price;
+	struct slowed slowed;
 	bool calibrated, warned;
 	_Atomic double worst; /* percent */
 	_Atomic u64 worst_ns; /* when that was found */

@@ -46,6 +46,7 @@ struct capture {
 	struct follower *follower;
 	struct stream stream;
 	struct dispatch dispatch;
+	struct slowed slowed;
 
 	u64 start_ns, drained_ns, sweep_ns;
 
@@ -322,6 +323,7 @@ int capture__stop(struct capture *capture)
 		return 0;
 	capture->stopped = true;
 	end.ts = follower__stop(capture->follower);
+	capture->slowed = follower__slowed(capture->follower);
 
 	/* The targets need not wait for a slow reader to be rid of their probes. */
 	follower__detach(capture->follower);
@@ -368,6 +370,13 @@ double capture__overhead(const struct capture *capture)
 	percent = follower__overhead(capture->follower);
 	sources__tell(&capture->dispatch.sources, overhead, &percent);
 	return percent;
+}
+
+void capture__notify_cost(const struct capture *capture)
+{
+	if (capture->slowed.pid)
+		notify("the tracer slowed pid %u more than twice; %s", capture->slowed.pid,
+		       capture->slowed.advice);
 }
 
 int capture__wait(struct capture *capture)

@@ -43,6 +43,9 @@ void capture__keep(struct capture *capture);
 /* The probes' estimated cost to the process that pays most, in percent of its untraced time. */
 double capture__overhead(const struct capture *capture);
 
+/* For the summary: names cheaper ways, if the capture made a process much slower. */
+void capture__notify_cost(const struct capture *capture);
+
 /*
  * Waits for the launched command, passing signals on, and returns its exit status as a shell would
  * give it; 0 if nothing was launched.

@@ -372,6 +372,8 @@ static void notify_about_run(const struct run *run, const char *role)
 		filter__report_unmatched(&run->opts->filter, run->catalog);
 	if (run->recording)
 		notify_about_file(run);
+	else if (run->capture)
+		capture__notify_cost(run->capture);
 }
 
 void run__free(struct run *run)
