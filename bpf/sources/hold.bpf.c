@@ -21,6 +21,7 @@
 #define CLOCK_READS_PER_SPIN 64
 #define OFFER_NS	     20000
 #define STUCK_NS	     1000000
+#define MAX_DOUBLINGS	     4
 
 /* In contention_begin: a writer at a read-write semaphore. */
 #define LCB_F_WRITE (1U << 2)
@@ -33,9 +34,8 @@ static __u32 last_ticket;
 static __u64 stuck_task, stuck_lock, stuck_ns; /* of the tracer, which waits to write */
 
 struct wait {
-	__u64 start_ns, deadline, readable, offer_ns;
+	__u64 break_ns, deadline, readable, offer_ns;
 	__u32 ticket;
-	bool can_break;
 };
 
 /* By a signal, a debugger or the freezer of either kind of cgroup. */
@@ -86,8 +86,7 @@ static long spin(__u32 index, struct wait *wait)
 
 	if (is_over(wait->ticket) || now > wait->deadline)
 		return 1;
-	if (wait->can_break && stuck_task && now > stuck_ns + STUCK_NS &&
-	    now > wait->start_ns + STUCK_NS)
+	if (stuck_task && now > stuck_ns + STUCK_NS && now > wait->break_ns)
 		return 1;
 
 	for (int i = 0; i < CLOCK_READS_PER_SPIN; i++)
@@ -99,12 +98,28 @@ static long spin(__u32 index, struct wait *wait)
 	return 0;
 }
 
+/* A break is wasted unless the others have run since the last, so each comes later. */
+static __always_inline __u64 time_to_break(union cookie cookie)
+{
+	__u32 taken = cookie.breaks - cookie.breaks_left;
+
+	return cookie.breaks_left ? (__u64)STUCK_NS << MIN(taken, MAX_DOUBLINGS) : MAX_HOLD_NS;
+}
+
+/* The breaks may be used up early, so the last probe has half of the time. */
+static __always_inline __u64 time_to_wait(union cookie cookie)
+{
+	if (!cookie.breaks)
+		return MAX_HOLD_NS;
+	return MAX_HOLD_NS / 2 / (cookie.breaks_left ? cookie.breaks : 1);
+}
+
 __noinline bool hold__wait(__u64 readable, __u32 ticket, __u64 word)
 {
 	union cookie cookie = { word };
 	__u64 now = bpf_ktime_get_ns();
-	struct wait wait = { now, now + MAX_HOLD_NS / (cookie.breaks + 1), readable,
-			     .ticket = ticket, .can_break = cookie.breaks_left };
+	struct wait wait = { now + time_to_break(cookie), now + time_to_wait(cookie), readable,
+			     .ticket = ticket };
 	struct thread *thread = thread__current();
 	__u32 *held = &held_on_cpu[bpf_get_smp_processor_id() % MAX_HOLDING_CPUS];
 
