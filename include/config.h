@@ -36,13 +36,14 @@ struct config {
 	bool sched, idle;
 	bool sparing;	     /* no stack is walked at each context switch */
 	bool finds_sleepers; /* threads that were off the CPU when their process was found */
-	bool syscalls, gil;
+	bool gil;
 	bool foreign; /* calls to functions that are not written in Python */
 	bool native_stacks;
 	bool stacks; /* so line tables are needed */
 
 	bool filtered; /* one of the next four is in use */
 	bool has_patterns, has_only;
+	__u32 focus; /* with batches and -F, the value of that mark; see bpf/calls/focus.h */
 	__u32 max_depth;
 	__u64 min_duration_ns;
 

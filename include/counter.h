@@ -26,6 +26,7 @@
 	X(RATE_LIMITED, "kernel.perf_event_max_sample_rate lowered the rate of samples")     \
 	X(NOTIFICATION_LOST, "processes came faster than they could be followed")            \
 	X(BATCH_LOST, "a batch of calls could not be read, and its stack was read anew")     \
+	X(UNMARKED, "calls of a function were missed until the tracer could mark it")        \
 	X(VALUES_LOST, ("values were lost, since " RING_FULL_CAUSE))                         \
 	X(READERS_BUSY, "values were lost: too many threads on one CPU were reading theirs") \
 	X(HOLD_TIMED_OUT, "a starting process did not wait any longer for the tracer")

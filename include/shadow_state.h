@@ -78,7 +78,10 @@ struct shadow_frame {
 
 /* One shadow stack: a thread's, a greenlet's or a subinterpreter's. */
 struct call_stack {
-	__u64 root; /* the address of its outermost frame, by which it is known */
+	__u64 root;	  /* the address of its outermost frame, by which it is known */
+	__u64 focus_code; /* of the outermost frame that -F or -N matches, with config.focus; or 0
+			   */
+	__u32 focus_depth;
 	__u32 id;
 	__u32 depth;
 	__u32 spilled; /* so many outer frames are in the spill map, not in the thread's window */

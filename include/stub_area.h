@@ -8,14 +8,16 @@
 /* The stubs' code is its first page. */
 #define AREA_SALT    4096 /* 0 while the stubs are off. A new one makes them forget all. */
 #define AREA_SPARSE  4104 /* only functions that have a mark are reported, each at once */
+#define AREA_FOCUS   4112 /* config.focus */
 #define AREA_BUCKETS 8192
 #define AREA_SLOTS   (AREA_BUCKETS + NR_BUCKETS * BUCKET_SIZE)
 #define AREA_SIZE    (AREA_SLOTS + ((1 << SLOT_BITS) + SLOT_TRIES) * SLOT_SIZE)
 
-/* By a code object's address: two keys of code that the tracer has named, and the mark. */
+/* By a code object's address: two keys of code that the tracer has named, and two marks. */
 #define NR_BUCKETS	32768
 #define BUCKET_SIZE	32
 #define BUCKET_MARK	16 /* equal to the salt if code here is always to be reported */
+#define BUCKET_FOCUS	24 /* equal to AREA_FOCUS if code here may match -F or -N */
 #define BUCKET_OF(code) ((code) / 128 % NR_BUCKETS)
 
 /* One for each thread, by its thread pointer. */
@@ -25,6 +27,8 @@
 #define SLOT_SALT    8
 #define SLOT_TOP     16 /* the innermost frame, as of the thread's last event */
 #define SLOT_COUNT   24 /* 32 bits: entries so far */
+#define SLOT_FOCUS   32 /* the outermost frame whose code has that mark, or 0 */
+#define SLOT_ROOT    40 /* the outermost frame; both only with AREA_FOCUS */
 #define SLOT_ENTRIES 64
 #define SLOT_SIZE    (SLOT_ENTRIES + BATCH_ENTRIES * ENTRY_SIZE)
 

@@ -11,7 +11,7 @@
 
 #define PIECE_ENTRIES 128
 #define QUICK_ENTRIES 16
-#define NR_CALLS      4096
+#define NR_CALLS      8192
 #define NR_GRAVES     256
 
 /* So many a map's allocator has at hand on each CPU, at the least. */
@@ -32,6 +32,7 @@ struct known_call {
 
 /* A CPU has a few, since a program that may sleep can be preempted at its work. */
 struct desk {
+	struct known_call calls[NR_CALLS];
 	__u32 taken;
 	__u32 end, piece_end; /* as counts of the slot */
 	__u32 as_of;
@@ -40,20 +41,14 @@ struct desk {
 	struct cycle_scale scale;
 	__u64 now;
 	struct batch_entry entries[PIECE_ENTRIES];
-	struct known_call calls[NR_CALLS];
 	struct bundle bundle;
 	struct tallies tallies;
 	struct recent_pause pauses[NR_RECENT_PAUSES];
 	bool has_pauses;
-};
+} __attribute__((aligned(64)));
 
 /* User space sets the size. */
-struct {
-	__uint(type, BPF_MAP_TYPE_ARRAY);
-	__uint(max_entries, 1);
-	__type(key, __u32);
-	__type(value, struct desk);
-} desks SEC(".maps");
+ARRAY_MAP(desks, BPF_MAP_TYPE_ARRAY, struct desk, 1);
 
 /* User space writes the one that is not in use. */
 volatile struct cycle_scale cycle_scales[2];
@@ -116,9 +111,10 @@ static __always_inline __u32 context_of(struct shadow *shadow)
 				: shadow->thread.who.image;
 }
 
-static __always_inline struct known_call *call_slot(struct desk *desk, __u64 code, __u32 context)
+/* The first of two places, which share a line of the processor's cache. */
+static __always_inline struct known_call *call_slots(struct desk *desk, __u64 code, __u32 context)
 {
-	return &desk->calls[((code + context) * 0x9e3779b97f4a7c15 >> 32) % NR_CALLS];
+	return &desk->calls[((code + context) * 0x9e3779b97f4a7c15 >> 32) % NR_CALLS & ~1];
 }
 
 static __always_inline bool is_known(const struct desk *desk, const struct known_call *call,
@@ -149,20 +145,27 @@ static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 
 	if (!top)
 		return;
-	call = call_slot(desk, code, context);
+	call = call_slots(desk, code, context);
+	if (is_known(desk, call + 1, code, context))
+		call++;
+	else if (!is_known(desk, call, code, context))
+		call[1] = call[0];
 	if (!depth || !is_known(desk, call, code, context)) {
 		call->code = code;
 		call->context = context;
 		batch__look_up(shadow, desk, call);
 	}
 	flags = flags_of(shadow, call, entry);
-	if (flags < 0)
+	if (flags < 0 || focus__passes_by(shadow, call->verdict)) {
+		call->code = 0; /* it may have no node */
 		return;
+	}
 	top->address = entry->frame;
 	top->stack_pointer = 0;
 	top->key.function = call->function;
 	top->flags = flags;
 	top->generator = call->generator;
+	focus__enter(shadow, code, call->verdict);
 	shadow__begin(shadow, top, call->verdict, call->node);
 	call->node = top->node;
 	if (!depth || top->node == NO_NODE)
@@ -186,15 +189,9 @@ static __always_inline bool prepare_leave(struct shadow *shadow, struct desk *de
 {
 	const struct shadow_frame *top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
 	struct recent_pause *pause = paused__recent(desk->pauses, entry->frame);
-	bool yields = entry->role == STUB_YIELD;
-	__u16 ns = shadow->now - top->start_ns;
 
 	if (!shadow->call_stack.depth || top->address != entry->frame)
 		return false;
-	if (can_tally(shadow, top, shadow->now) && top->node != NO_NODE &&
-	    (!top->generator || yields))
-		tallies__open(&desk->tallies, top, yields ? TALLY_STRETCHES : tally__bucket(ns),
-			      ns);
 	if (config.aggregate && top->generator && pause->frame)
 		paused__settle(shadow, pause);
 	return true;
@@ -218,9 +215,10 @@ static __always_inline bool enter_quickly(struct shadow *shadow, struct desk *de
 {
 	__u32 depth = shadow->call_stack.depth, parent = context_of(shadow);
 	__u64 code = entry->code & ~CODE_TAG_BITS;
-	const struct known_call *call = call_slot(desk, code, parent);
+	const struct known_call *call = call_slots(desk, code, parent);
 	int flags;
 
+	call += call->code != code || call->context != parent;
 	if (depth - 1 >= MAX_DEPTH - 1 || depth - shadow->call_stack.spilled >= SHADOW_WINDOW ||
 	    !is_known(desk, call, code, parent))
 		return false;
@@ -248,9 +246,10 @@ static __always_inline bool yield_quickly(struct desk *desk, const struct shadow
 	struct recent_pause *pause = paused__recent(desk->pauses, top->address);
 	struct tally *tally;
 
-	if (top->flags != FRAME_RESUMED || pause->frame != top->address)
+	if (top->flags != FRAME_RESUMED || pause->frame != top->address ||
+	    top->start_ns - pause->ns > MAX_TALLY_NS)
 		return false;
-	tally = tallies__add(&desk->tallies, top->node, TALLY_STRETCHES, now - top->start_ns);
+	tally = tallies__add(&desk->tallies, top, TALLY_STRETCHES, now - top->start_ns);
 	if (!tally)
 		return false;
 	tally->suspended_ns += top->start_ns - pause->ns;
@@ -269,7 +268,7 @@ static __always_inline bool sum_quickly(struct shadow *shadow, struct desk *desk
 	if (yields)
 		return yield_quickly(desk, top, now);
 	return !(top->flags | top->generator) &&
-	       tallies__add(&desk->tallies, top->node, tally__bucket(ns), ns);
+	       tallies__add(&desk->tallies, top, tally__bucket(ns), ns);
 }
 
 static __always_inline bool leave_quickly(struct shadow *shadow, struct desk *desk,
@@ -278,7 +277,8 @@ static __always_inline bool leave_quickly(struct shadow *shadow, struct desk *de
 	__u32 depth = shadow->call_stack.depth;
 	const struct shadow_frame *top = call_stack__slot(shadow, depth - 1);
 
-	if (depth - shadow->call_stack.spilled <= 2 || top->address != entry->frame)
+	if (depth - shadow->call_stack.spilled <= 2 || top->address != entry->frame ||
+	    focus__is_at(shadow, depth - 1))
 		return false;
 	if (config.aggregate ? !sum_quickly(shadow, desk, top, entry->role == STUB_YIELD, now)
 			     : top->generator)
@@ -313,7 +313,7 @@ static __always_inline const struct batch_entry *next_entry(const struct shadow 
  */
 __noinline int batch__take_quickly(struct shadow *shadow, struct desk *desk)
 {
-	if (!shadow || !desk || !config.batches)
+	if (!shadow || !desk || !config.batches || (config.focus && !shadow->call_stack.focus_code))
 		return true;
 #pragma nounroll
 	for (int i = 0; i < QUICK_ENTRIES && shadow->batch.count != desk->piece_end; i++) {
@@ -338,6 +338,8 @@ __noinline int batch__take_entry(struct shadow *shadow, struct desk *desk)
 
 	if (!shadow || !desk || !config.batches)
 		return -1;
+	if (focus__must_shed(shadow))
+		return END_UNKNOWN;
 	entry = next_entry(shadow, desk);
 	shadow->batch.count++;
 	shadow->now = time_of(desk, entry, shadow->now);
@@ -420,15 +422,19 @@ static __always_inline void leave_desk(struct desk *desk)
 	*(volatile __u32 *)&desk->taken = 0;
 }
 
-__noinline int batch__clear_desk(__u32 index)
+__noinline int batch__clear_desk(__u32 index, bool wholly)
 {
-	struct desk *desk = take_desk(index);
+	struct desk *desk = bpf_map_lookup_elem(&desks, &index);
 
 	if (!desk)
+		return -ENOENT;
+	if (wholly && !take_desk(index))
 		return -EAGAIN;
-	tallies__flush(&desk->tallies);
-	leave_desk(desk);
-	return 0;
+	if (wholly) {
+		tallies__close(&desk->tallies);
+		leave_desk(desk);
+	}
+	return tallies__collect(&desk->tallies);
 }
 
 static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
@@ -447,7 +453,7 @@ static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
 	shadow->cost.batched += desk->end - cursor->count;
 	shadow->now = cursor->ns;
 	cursor->taking = true;
-	repeat(BATCH_ENTRIES, take_next, &job, unused);
+	repeat(BATCH_ENTRIES + MAX_DEPTH, take_next, &job, unused);
 	if (!config.aggregate)
 		bundle__send(shadow, &desk->bundle);
 	if (config.aggregate && desk->has_pauses)

@@ -20,8 +20,11 @@ enum drain {
 	DRAIN_SPARINGLY,
 };
 
-/* Adds the sums that a desk has kept to the tree. Fails with -EAGAIN while that is in use. */
-int batch__clear_desk(__u32 index);
+/*
+ * Adds a desk's outbox to the tree, and returns how many tallies that had. To add all of its sums
+ * fails with -EAGAIN while it is in use.
+ */
+int batch__clear_desk(__u32 index, bool wholly);
 
 /* Fails with -EAGAIN, having taken what it could. */
 int batch__take(struct shadow *shadow, enum drain drain);

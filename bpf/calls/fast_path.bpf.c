@@ -83,6 +83,7 @@ __noinline bool fast_path__enter(struct shadow *shadow, __u64 address)
 	top->generator = recent->generator;
 	if (config.values)
 		shadow->due_code = frame.code;
+	focus__enter(shadow, frame.code, recent->verdict);
 	shadow__begin(shadow, top, recent->verdict, recent->node);
 	return true;
 }

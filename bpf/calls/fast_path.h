@@ -7,7 +7,7 @@
  */
 #pragma once
 
-#include "calls/call_stack.h"
+#include "calls/focus.h"
 
 /* Each returns false, having changed nothing, if the case is any other. */
 bool fast_path__enter(struct shadow *shadow, __u64 address);
@@ -17,8 +17,8 @@ bool fast_path__leave(struct shadow *shadow, __u64 frame, __u32 role, bool unlin
 static __always_inline bool fast_path__take(struct shadow *shadow, struct site_meaning meaning,
 					    __u64 frame)
 {
-	if (config.foreign || shadow__is_sparse() || !shadow->call_stack.depth ||
-	    shadow__is_stale(shadow))
+	if (config.foreign || shadow__is_sparse() || focus__is_outside(shadow) ||
+	    !shadow->call_stack.depth || shadow__is_stale(shadow))
 		return false;
 	if (meaning.role == ROLE_ENTER)
 		return fast_path__enter(shadow, frame);

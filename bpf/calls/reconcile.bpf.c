@@ -180,6 +180,10 @@ __noinline int reconcile__rebuild(struct shadow *shadow)
 		job.flags |= FRAME_INHERITED;
 	shadow->rebuilt = true;
 	frames = shadow->surveyed;
+	/* User space has been given the parent's frames, so the child passes by those that it did.
+	 */
+	if (config.focus && job.flags & FRAME_INHERITED && frames != shadow->thread.image.inherited)
+		job.flags |= PUSH_IN_FOCUS;
 	note_frames(shadow);
 	repeat(frames, push_noted, &job, flags);
 	return 0;

@@ -26,6 +26,9 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 	}
 	if (shadow__is_sparse() && shadow->call_stack.depth && !watch__wants(code->verdict))
 		return 0;
+	if ((!(flags & FRAME_CONTEXT) || flags & PUSH_IN_FOCUS) &&
+	    focus__passes_by(shadow, code->verdict))
+		return 0;
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
 		int more = shadow__generator_flags(shadow, frame__offset(&shadow->thread, frame),
 						   code->first_offset);
@@ -38,10 +41,11 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 	top->address = frame->address;
 	top->stack_pointer = 0;
 	top->key.function = code->function;
-	top->flags = flags & ~PUSH_NAMELESS;
+	top->flags = flags & ~(PUSH_NAMELESS | PUSH_IN_FOCUS);
 	top->generator = code->generator;
 	if (config.values)
 		shadow->due_code = frame->code;
+	focus__enter(shadow, frame->code, code->verdict);
 	shadow__begin(shadow, top, code->verdict, 0);
 	if (code->function)
 		recent__add(shadow, frame->code, code, top);
@@ -104,6 +108,15 @@ static long pop_unknown(__u32 index, struct abandoning *job)
 {
 	job->err = shadow__pop(job->shadow, END_UNKNOWN);
 	return job->err != 0;
+}
+
+__noinline int shadow__shed(struct shadow *shadow)
+{
+	struct abandoning job = { shadow, 0 };
+
+	if (shadow && focus__must_shed(shadow) && !shadow__is_stale(shadow))
+		repeat(shadow->call_stack.depth - 1, pop_unknown, &job, err);
+	return 0;
 }
 
 __noinline int shadow__abandon(struct shadow *shadow)

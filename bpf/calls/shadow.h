@@ -10,9 +10,10 @@
 
 /*
  * Fails with -ENOENT, and changes nothing, if the frame's name has not been learnt; unless `flags`
- * has PUSH_NAMELESS. The other flags are FRAME_*.
+ * has PUSH_NAMELESS. With PUSH_IN_FOCUS, context too may be passed by. The other flags are FRAME_*.
  */
 #define PUSH_NAMELESS 0x80
+#define PUSH_IN_FOCUS 0x40
 int shadow__push(struct shadow *shadow, const struct frame *frame, __u32 flags);
 
 int shadow__pop(struct shadow *shadow, __u32 how);
@@ -29,6 +30,9 @@ static __always_inline void shadow__drop_anchor(struct shadow *shadow)
 	    !call_stack__slot(shadow, 0)->wanted)
 		shadow__pop(shadow, END_UNKNOWN);
 }
+
+/* Pops the frames that focus.h has no use for. */
+int shadow__shed(struct shadow *shadow);
 
 /* Pops everything, as END_UNKNOWN. */
 int shadow__abandon(struct shadow *shadow);

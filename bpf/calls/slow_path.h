@@ -61,6 +61,8 @@ static __always_inline int slow_path__handle(struct shadow *shadow, struct site_
 
 	if (!shadow->probed)
 		slow_path__announce(shadow);
+	if (config.focus)
+		shadow__shed(shadow);
 	err = slow_path__apply_with_remedies(shadow, hit);
 	if (err == -EINVAL)
 		count(COUNT_NO_THREAD_STATE);

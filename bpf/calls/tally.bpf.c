@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "calls/tally.h"
 
-__noinline int tally__flush(struct tally *tally)
+__noinline int tally__flush(const struct tally *tally)
 {
 	struct tree_node *node;
 	struct node_key key;
@@ -20,32 +20,49 @@ __noinline int tally__flush(struct tally *tally)
 		tree__count_latency(tally->node, tally->min_ns, tally->calls);
 		tree__note_extremes(node, tally->min_ns, tally->max_ns);
 	}
-	tally->suspended_ns = tally->total_ns = tally->calls = 0;
 	return 0;
 }
 
 struct flushing {
 	struct tallies *tallies;
-	__u32 count;
+	__u32 first;
 };
 
-static long flush_next(__u32 index, struct flushing *job)
+static long collect_next(__u32 index, struct flushing *job)
 {
-	struct tallies *tallies = job->tallies;
-	struct tally *tally = &tallies->all[tallies->listed[index % NR_TALLIES] % NR_TALLIES];
-
-	tally__flush(tally);
-	tally->listed = false;
+	tally__flush(&job->tallies->outbox[(job->first + index) % OUTBOX_TALLIES]);
 	return 0;
 }
 
-__noinline int tallies__flush(struct tallies *tallies)
+__noinline int tallies__collect(struct tallies *tallies)
+{
+	struct flushing job = { tallies };
+	__u32 count;
+
+	if (!tallies)
+		return 0;
+	job.first = tallies->collected;
+	count = tallies->posted - job.first;
+	repeat(count, collect_next, &job, first);
+	tallies->collected += count;
+	return (int)count;
+}
+
+static long close_next(__u32 index, struct flushing *job)
+{
+	struct tally *tally = &job->tallies->open[index % NR_TALLIES];
+
+	tally__flush(tally);
+	*tally = (struct tally){};
+	return 0;
+}
+
+__noinline int tallies__close(struct tallies *tallies)
 {
 	struct flushing job = { tallies };
 
-	if (!tallies || !tallies->nr_listed)
+	if (!tallies)
 		return 0;
-	repeat(tallies->nr_listed, flush_next, &job, count);
-	tallies->nr_listed = 0;
+	repeat(NR_TALLIES, close_next, &job, first);
 	return 0;
 }

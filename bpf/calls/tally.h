@@ -1,15 +1,18 @@
 /* SPDX-License-Identifier: MIT OR GPL-2.0-only */
 /*
  * Sums short calls by node and bucket, to add them to the tree together: that takes two lookups,
- * which cost more than all the rest of a call under --patch. User space has that done before it
- * reads the tree.
+ * which cost more than all the rest of a call under --patch, and far more if the node has left the
+ * processor's caches. So the target pays for neither. A tally that makes way for another goes to an
+ * outbox, which the tracer empties in its own time.
  */
 #pragma once
 
 #include "calls/tree.h"
 
-#define NR_TALLIES   8192
-#define MAX_TALLY_NS 0xffff
+#define NR_TALLIES	512 /* few, so that they stay in the caches */
+#define OUTBOX_TALLIES	8192
+#define MAX_TALLY_NS	0xffff
+#define MAX_TALLY_CALLS 0xffff
 
 /* In place of a bucket: the stretches of generators between their first and their last. */
 #define TALLY_STRETCHES 255
@@ -17,20 +20,20 @@
 struct tally {
 	struct node_key key;
 	__u32 node;
-	__u16 bucket, min_ns, max_ns;
-	bool listed;
-	__u32 calls;
-	__u64 total_ns, suspended_ns;
+	__u16 bucket, calls, min_ns, max_ns;
+	__u32 total_ns, suspended_ns;
 };
 
 struct tallies {
-	struct tally all[NR_TALLIES];
-	__u16 listed[NR_TALLIES]; /* those that may have calls */
-	__u32 nr_listed;
+	struct tally open[NR_TALLIES], outbox[OUTBOX_TALLIES];
+	volatile __u32 posted, collected;
 };
 
-int tally__flush(struct tally *tally);
-int tallies__flush(struct tallies *tallies);
+/* Adds the outbox to the tree, even while another CPU fills it. Returns how many it had. */
+int tallies__collect(struct tallies *tallies);
+
+/* Adds those that are open. */
+int tallies__close(struct tallies *tallies);
 
 /* As latency__bucket(), by a table. */
 static __always_inline __u32 tally__bucket(__u16 ns)
@@ -54,23 +57,23 @@ static __always_inline __u32 tally__bucket(__u16 ns)
 	return (shift << LATENCY_BITS) + (ns >> shift);
 }
 
-static __always_inline __u32 tally__index(__u32 node, __u32 bucket)
+/* NULL if the outbox is full. */
+static __always_inline struct tally *
+tallies__add(struct tallies *tallies, const struct shadow_frame *frame, __u32 bucket, __u16 ns)
 {
-	return (node * 83 + bucket) % NR_TALLIES;
-}
+	struct tally *tally = &tallies->open[(frame->node * 83 + bucket) % NR_TALLIES];
 
-/* NULL unless there is a tally for such calls. */
-static __always_inline struct tally *tallies__add(struct tallies *tallies, __u32 node, __u32 bucket,
-						  __u16 ns)
-{
-	__u32 index = tally__index(node, bucket);
-	struct tally *tally = &tallies->all[index];
+	if (tally->node != frame->node || tally->bucket != bucket ||
+	    tally->calls == MAX_TALLY_CALLS) {
+		__u32 posted = tallies->posted;
 
-	if (tally->node != node || tally->bucket != bucket)
-		return NULL;
-	if (!tally->listed) {
-		tallies->listed[tallies->nr_listed++ % NR_TALLIES] = index;
-		tally->listed = true;
+		if (posted - tallies->collected >= OUTBOX_TALLIES || frame->node == NO_NODE)
+			return NULL;
+		tallies->outbox[posted % OUTBOX_TALLIES] = *tally;
+		barrier();
+		tallies->posted = posted + 1;
+		*tally = (struct tally){ frame->key, frame->node, bucket, 1, ns, ns, ns };
+		return tally;
 	}
 	tally->calls++;
 	tally->total_ns += ns;
@@ -79,17 +82,4 @@ static __always_inline struct tally *tallies__add(struct tallies *tallies, __u32
 	if (ns > tally->max_ns)
 		tally->max_ns = ns;
 	return tally;
-}
-
-/* For the calls like this one, which itself goes to the tree and so makes their entries there. */
-static __always_inline void tallies__open(struct tallies *tallies, const struct shadow_frame *frame,
-					  __u32 bucket, __u16 ns)
-{
-	struct tally *tally = &tallies->all[tally__index(frame->node, bucket)];
-
-	if (tally->node == frame->node && tally->bucket == bucket)
-		return;
-	if (tally->calls)
-		tally__flush(tally);
-	*tally = (struct tally){ frame->key, frame->node, bucket, ns, ns, tally->listed };
 }

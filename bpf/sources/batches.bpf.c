@@ -6,6 +6,8 @@
 #include "calls/batch.h"
 #include "core/thread.h"
 
+#define MAX_DESKS_AT_ONCE 1024
+
 static __always_inline int drain(enum drain how)
 {
 	struct thread *thread = thread__if_known();
@@ -35,9 +37,27 @@ int drain_at_signal(void *ctx)
 	return drain(DRAIN_ALL);
 }
 
-/* User space runs this one. */
-SEC("raw_tp")
-int BPF_PROG(clear_desk, __u32 index)
+struct clearing {
+	__u32 index, wholly;
+	int result;
+};
+
+static long clear_next(__u32 step, struct clearing *job)
 {
-	return batch__clear_desk(index);
+	job->result = batch__clear_desk(job->index, job->wholly);
+	job->index += job->result != -EAGAIN;
+	return job->result != 0;
+}
+
+/*
+ * User space runs this one. It cannot be preempted, so it stops after a desk that was any work, or
+ * at one that is busy. Returns the index to go on at, or -1.
+ */
+SEC("raw_tp")
+int BPF_PROG(clear_desks, __u32 first, bool wholly)
+{
+	struct clearing job = { first, wholly };
+
+	repeat(wholly ? DESKS_A_CPU : MAX_DESKS_AT_ONCE, clear_next, &job, index);
+	return job.result == -ENOENT ? -1 : (int)job.index;
 }

@@ -5,6 +5,7 @@
 #include "calls/batch.h"
 #include "calls/cost.h"
 #include "calls/fast_path.h"
+#include "calls/focus.h"
 #include "calls/overhead.h"
 #include "calls/slow_path.h"
 #include "calls/values.h"
@@ -26,6 +27,7 @@ volatile __u32 parking_pid, parked_pid;
 /* The reader has let a wait run out. Nobody waits for it until it has caught up. */
 static bool reader_stuck;
 
+/* Fails if the thread runs on before user space has done its part. */
 __noinline int gate__hold(struct thread *thread, __u32 kind, __u64 address, __u64 readable)
 {
 	struct notification notification = { .kind = kind, .address = address };
@@ -33,9 +35,10 @@ __noinline int gate__hold(struct thread *thread, __u32 kind, __u64 address, __u6
 	if (!thread)
 		return -EINVAL;
 	notification.who = thread->who;
-	if (!hold__request(&notification))
-		hold__wait(readable, notification.ticket, 0);
-	return 0;
+	if (hold__request(&notification))
+		return -ENOSPC;
+	hold__wait(readable, notification.ticket, 0);
+	return stopped || hold__is_released(notification.ticket) ? 0 : -EAGAIN;
 }
 
 __noinline int gate__ask_for_stubs(struct shadow *shadow, __u64 readable)
@@ -99,6 +102,24 @@ __noinline int gate__park(__u64 readable)
 	return 0;
 }
 
+/* Has user space write one of a bucket's marks, unless it is there. */
+__noinline int gate__mark(struct shadow *shadow, const struct gate_call *call, __u64 code,
+			  bool focus)
+{
+	__u64 mark, value;
+
+	if (!shadow || !call)
+		return -EINVAL;
+	mark = shadow->batch.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE +
+	       (focus ? BUCKET_FOCUS : BUCKET_MARK);
+	value = focus ? config.focus : call->salt;
+	if (peek_word(&shadow->thread, mark) != value &&
+	    gate__hold(&shadow->thread, focus ? NOTIFICATION_PATCH_FOCUS : NOTIFICATION_PATCH_MARK,
+		       code, call->frame))
+		count(COUNT_UNMARKED);
+	return 0;
+}
+
 /*
  * From now on the stubs take the code to have a name. Unless it has a mark, they then put its calls
  * into batches, or in a sparse stack pass them by.
@@ -108,6 +129,7 @@ __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 	struct frame frame = {};
 	const struct code *code;
 	struct thread *thread;
+	__u8 verdict;
 
 	if (!shadow || !call)
 		return -EINVAL;
@@ -117,13 +139,17 @@ __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 	for (int i = 0; i < LAST_ATTEMPTS && names__learn(thread, &frame) == -EFAULT; i++)
 		peek__fault_in(thread);
 	shadow->batch.area = call->bucket - BUCKET_OF(frame.code) * BUCKET_SIZE - AREA_BUCKETS;
-	if (!shadow__is_sparse() && !config.values)
+	if (!shadow__is_sparse() && !config.values && !config.focus)
 		return 0;
 	code = names__lookup(thread, frame.code);
-	if ((shadow__is_sparse() ? watch__wants(code ? code->verdict : IN_DOUBT)
-				 : code && code->readings) &&
-	    peek_word(thread, call->bucket + BUCKET_MARK) != call->salt)
-		gate__hold(thread, NOTIFICATION_PATCH_MARK, frame.code, call->frame);
+	verdict = code ? code->verdict : IN_DOUBT;
+	if (shadow__is_sparse() ? watch__wants(verdict) : verdict & MATCHES_VALUES)
+		gate__mark(shadow, call, frame.code, false);
+	if (focus__matches(verdict))
+		gate__mark(shadow, call, frame.code, true);
+	/* It may have been running since before the stubs went in. */
+	if (config.focus && shadow->call_stack.focus_code)
+		gate__mark(shadow, call, shadow->call_stack.focus_code, true);
 	return 0;
 }
 

@@ -47,15 +47,9 @@ static __always_inline bool tracer_is_stopped(void)
 	       BPF_CORE_READ(task, jobctl) & (JOBCTL_STOP_PENDING | JOBCTL_TRAP_FREEZE);
 }
 
-/* A later ticket may have taken its place. */
-static __always_inline bool is_released(__u32 ticket)
-{
-	return (__s32)(released[ticket % NR_TICKETS] - ticket) >= 0;
-}
-
 static __always_inline bool is_over(__u32 ticket)
 {
-	return is_released(ticket) || tracer_away || stopped || tracer_is_stopped();
+	return hold__is_released(ticket) || tracer_away || stopped || tracer_is_stopped();
 }
 
 /*
@@ -137,7 +131,7 @@ __noinline bool hold__wait(__u64 readable, __u32 ticket, __u64 word)
 	}
 	if (thread)
 		thread->held = false;
-	if (!is_released(ticket))
+	if (!hold__is_released(ticket))
 		__sync_lock_test_and_set(&given_up[ticket % NR_TICKETS], ticket);
 	return true;
 }

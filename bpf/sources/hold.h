@@ -6,6 +6,13 @@
 
 extern volatile bool tracer_away; /* nobody would end a hold */
 extern __u64 tracer_task;	  /* the address of its main thread */
+extern volatile __u32 released[NR_TICKETS];
+
+/* A later ticket may have taken its place. */
+static __always_inline bool hold__is_released(__u32 ticket)
+{
+	return (__s32)(released[ticket % NR_TICKETS] - ticket) >= 0;
+}
 
 /* Sends the notification with a ticket, which the process will wait for at its next hold site. */
 int hold__request(struct notification *notification);

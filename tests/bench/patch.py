@@ -1,5 +1,6 @@
 """--patch, beside the tracers that live inside the program."""
 
+import contextlib
 import json
 import signal
 import subprocess
@@ -8,9 +9,11 @@ from harness import PROGRAM
 from harness.interpreters import find
 from harness.leftovers import areas_of
 
+from .floor import floor
 from .overheads import slowdown
 from .subjects import CALLS_OF_FIB_22, Loop
 from .table import start
+from .timers import empty_timers
 from .tracers import Tracing, in_process, ours
 from .verdicts import judge
 
@@ -30,8 +33,17 @@ def ratios(subject, tracers):
     return {name: min(found) / min(costs["untraced"]) for name, found in costs.items()}
 
 
+@contextlib.contextmanager
+def floor_without_stubs(subject):
+    """Programs that do nothing, on the timers and on the sites that no stub can stand for."""
+    with floor(subject, roles=("raise", "unwind", "code-free")), empty_timers(999):
+        yield subject
+
+
 def patch():
     tracers = {
+        "floor": floor_without_stubs,
+        "report -F": ours("report", "--patch", "-F", "load"),
         "report": ours("report", "--patch"),
         "record": ours("record", "--patch"),
         "cProfile": in_process("cProfile"),

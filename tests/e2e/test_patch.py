@@ -322,6 +322,7 @@ CHURN = """
 MODES = [
     ["report"],
     ["record"],
+    ["report", "-F", "fib"],
     ["watch", "-F", "one_round", "-o", "/dev/null"],
     ["report", "--max-overhead", "10"],
     ["trace", "-e", "all", "-t", "1ms", "-o", "/dev/null"],

@@ -33,6 +33,7 @@ MODES = {
     "report --builtins": "row",
     "trace --patch -e gc -F work -t 1us": "call",
     "report --patch": "row",
+    "report --patch -F work": "row",
     "trace --sample -e all,stall --native-stacks --idle": "sample",
     "watch -F work --args": "row",
     "mem --growth": "allocation",

@@ -137,6 +137,9 @@ int patch__advance(struct tracee *tracee, const struct notification *notificatio
 	case NOTIFICATION_PATCH_MARK:
 		stubs__mark(tracee, address);
 		return 0;
+	case NOTIFICATION_PATCH_FOCUS:
+		stubs__focus(tracee, address);
+		return 0;
 	case NOTIFICATION_PATCH_FORGET:
 		stubs__switch(tracee, tracee->patching.salt);
 		return 0;

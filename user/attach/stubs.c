@@ -112,13 +112,14 @@ static int write_code(struct tracee *tracee, enum stub_set set)
 	const struct patch_plan *plan = plan_of(tracee);
 	scoped(strbuf__free) struct strbuf code = {};
 	u64 area = tracee->patching.area, bias = tracee->python.bias;
+	u64 settings[] = { 0, !config->batches, config->focus }; /* from AREA_SALT on */
 
 	if (set == STUBS_BOOT) {
 		stubs__make_boot(&plan->spec, plan->nr_boot, bias, &code);
 		return write_at(tracee, padding_of(tracee), code.data, code.len);
 	}
 	stubs__make_main(&plan->spec, plan->spec.stubs.len, bias, area, &code);
-	return write_word(tracee, area + AREA_SALT, 0) ?: write_word(tracee, area + AREA_SPARSE, !config->batches) ?: write_at(tracee, area, code.data, code.len) ?: write_word(tracee, padding_of(tracee) + BOOT_AREA, area);
+	return write_at(tracee, area + AREA_SALT, settings, sizeof(settings)) ?: write_at(tracee, area, code.data, code.len) ?: write_word(tracee, padding_of(tracee) + BOOT_AREA, area);
 }
 
 int stubs__install(struct tracee *tracee, enum stub_set set)
@@ -153,10 +154,20 @@ void stubs__switch(struct tracee *tracee, bool on)
 		write_word(tracee, tracee->patching.area + AREA_SALT, patching->salt);
 }
 
+static u64 bucket_of(const struct tracee *tracee, u64 code)
+{
+	return tracee->patching.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE;
+}
+
 void stubs__mark(struct tracee *tracee, u64 code)
 {
 	u64 bucket[] = { 0, 0, [BUCKET_MARK / sizeof(u64)] = tracee->patching.salt };
 
-	write_at(tracee, tracee->patching.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE,
-		 bucket, sizeof(bucket));
+	write_at(tracee, bucket_of(tracee, code), bucket, sizeof(bucket));
+}
+
+void stubs__focus(struct tracee *tracee, u64 code)
+{
+	write_word(tracee, bucket_of(tracee, code) + BUCKET_FOCUS,
+		   tracee->all->programs->config.focus);
 }

@@ -3,14 +3,13 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "kernel/features.h"
+#include "sources/patterns.h"
 #include "sources/source.h"
 
 /* A tick takes in what a busy thread has not reported, so no call is later than a period. */
 #define TICK_HZ	    999
 #define LATENESS_NS (5 * NS_PER_MS)
 
-/* Often enough that no count overflows. */
-#define CLEARING_NS  NS_PER_SEC
 #define BUSY_DESK_NS NS_PER_SEC
 
 static void add_probes(struct source_state *self, struct binary *binary, const struct plan *plan)
@@ -27,51 +26,60 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 	binary__add_site(binary, PROBES_EVENTS, programs__get(self->programs, on_gate), &gate);
 }
 
-/* Has the sums of calls that the desks keep added to the tree. */
-static int clear_desks(struct source_state *self, u64 now)
+/* Has the sums of calls that the desks keep added to the tree: all, or those in the outboxes. */
+static int clear_desks(struct source_state *self, bool wholly)
 {
-	struct bpf_program *program = programs__get(self->programs, clear_desk);
+	struct bpf_program *program = programs__get(self->programs, clear_desks);
 	u64 deadline = clock__now() + BUSY_DESK_NS;
 
-	for (u64 index = 0;
-	     program && index < bpf_map__max_entries(self->programs->bpf->maps.desks);) {
-		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = &index, .ctx_size_in = sizeof(index));
+	for (int index = 0; program && index >= 0;) {
+		u64 arguments[] = { index, wholly };
+		LIBBPF_OPTS(bpf_test_run_opts, run, .ctx_in = arguments,
+			    .ctx_size_in = sizeof(arguments));
 
 		if (bpf_prog_test_run_opts(bpf_program__fd(program), &run))
 			return fail_errno("cannot collect the counts of calls");
-		if (!run.retval || clock__now() > deadline)
-			index++;
+		index = (int)run.retval + ((int)run.retval == index && clock__now() > deadline);
 	}
-	*(u64 *)self->own = now;
 	return 0;
 }
 
 static int tend(struct source_state *self, u64 now)
 {
-	return now < *(u64 *)self->own + CLEARING_NS ? 0 : clear_desks(self, now);
+	return clear_desks(self, false);
+}
+
+static int complete_tree(struct source_state *self, u64 now)
+{
+	return clear_desks(self, true);
 }
 
 static int snapshot(struct source_state *self, struct profile *profile)
 {
-	return self->programs->bpf ? clear_desks(self, self->stream->now) : 0; /* else it is over */
+	return self->programs->bpf ? clear_desks(self, true) : 0; /* else it is over */
 }
 
 static bool choose(struct source_state *self, struct programs *programs)
 {
-	if (!self->opts->patch || (self->opts->call_mode != CALLS_EXACT && !self->opts->watch))
+	const struct capture_opts *opts = self->opts;
+
+	if (!opts->patch || (opts->call_mode != CALLS_EXACT && !opts->watch))
 		return false;
 	programs->config.patch = true;
 	programs__pick(programs, on_gate);
-	if (self->opts->watch)
+	if (opts->watch)
 		return true;
 
 	programs->config.batches = true;
+	if (opts->filter && opts->filter->only.len && patterns__install(programs, opts->filter))
+		programs->config.focus = arc4random() | 1; /* so no earlier tracer's marks count */
 	programs__pick(programs, on_raw_syscall);
 	programs__pick(programs, drain_at_switch);
 	programs__pick(programs, drain_at_syscall);
 	programs__pick(programs, drain_at_signal);
-	if (self->opts->aggregate)
-		programs__pick(programs, clear_desk);
+	if (opts->aggregate)
+		programs__pick(programs, clear_desks);
+	programs__expect(programs, TRAFFIC_BRISK);
 	bpf_map__set_max_entries(programs->bpf->maps.desks,
 				 libbpf_num_possible_cpus() * DESKS_A_CPU);
 	/* A batch may be taken in with interrupts off, and need hundreds of these. */
@@ -87,8 +95,7 @@ const struct source stubs_source = {
 	.choose = choose,
 	.add_probes = add_probes,
 	.tend = tend,
-	.sweep = clear_desks,
-	.finish = clear_desks,
+	.sweep = complete_tree,
+	.finish = complete_tree,
 	.snapshot = snapshot,
-	.own.size = sizeof(u64), /* when the desks were last cleared */
 };

@@ -169,7 +169,6 @@ static bool choose(struct source_state *self, struct programs *programs)
 {
 	if (!(self->opts->extra_events & EXTRA_SYSCALL))
 		return false;
-	programs->config.syscalls = true;
 	if (!self->opts->target.command)
 		programs->config.finds_sleepers = programs->switches = true;
 	programs__expect(programs, TRAFFIC_BRISK);

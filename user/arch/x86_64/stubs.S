@@ -1,8 +1,8 @@
 /* SPDX-License-Identifier: MIT */
 /*
  * All the code that --patch puts into a target. Here it is only data: stubs.c copies it, and fills
- * in its offsets and addresses. It keeps every register and the red zone, and reads of the interpreter only
- * the running frame, its code, and the two frames before it.
+ * in its offsets and addresses. It keeps every register and the red zone, and reads of the
+ * interpreter only the running frame, its code, and the chain of frames before it.
  *
  * To be heard, a stub passes the gate: a branch in the interpreter's file that leads to a `ret`, and
  * has a uprobe on it. If the breakpoint is not there, neither is the tracer.
@@ -17,7 +17,8 @@
 #define FIXED	   0x10
 #define BREAKPOINT 0xcc
 
-#define RED_ZONE 128
+#define RED_ZONE   128
+#define LAST_OWNER 255
 
 /* What the dispatch table points at. It gives `body` the frame in %rdi, and a role on the stack. */
 .macro thunks body, switch
@@ -38,6 +39,13 @@
 	.org	0b + THUNK_HANDLER
 2:	.quad	0
 	.endr
+.endm
+
+/* From a code's address in %rdx to that of its bucket. */
+.macro find_bucket
+	shr	$2, %edx
+	and	$(NR_BUCKETS - 1) * BUCKET_SIZE, %edx
+	add	.Lbuckets(%rip), %rdx
 .endm
 
 /* With the reason in %edx. The gate's own address in %rcx tells this from its real use. */
@@ -101,6 +109,7 @@ stub_boot_thunks:
 stub_main:
 	.set	.Lsalt, stub_main + AREA_SALT
 	.set	.Lsparse, stub_main + AREA_SPARSE
+	.set	.Lfocus, stub_main + AREA_FOCUS
 	.quad	0				/* AREA_MAGIC */
 .Lgate:
 	.quad	0
@@ -120,9 +129,7 @@ stub_main:
 	shl	$40, %rax
 	xor	%rdx, %rax
 	xor	.Lsalt(%rip), %rax
-	shr	$2, %edx
-	and	$(NR_BUCKETS - 1) * BUCKET_SIZE, %edx
-	add	.Lbuckets(%rip), %rdx
+	find_bucket
 	cmp	(%rdx), %rax
 	je	1f
 	cmp	8(%rdx), %rax
@@ -170,13 +177,20 @@ stub_main:
 	test	%rdx, %rdx
 	jz	.Lat_once
 	cmp	%rdx, %rax
-	je	.Lappend
-	mov	PLACEHOLDER_PREVIOUS(%rdx), %rdx	/* past a shim */
+	je	.Lfollows
+	mov	$LAST_OWNER, %ecx			/* past a shim, if the version has any */
+	cmp	$PLACEHOLDER_FIRST_SHIM, %ecx
+	jb	.Lat_once
+	mov	PLACEHOLDER_PREVIOUS(%rdx), %rdx
 	test	%rdx, %rdx
 	jz	.Lat_once
 1:	cmp	%rdx, %rax
 	jne	.Lat_once
 
+.Lfollows:
+	mov	.Lfocus(%rip), %rax
+	test	%rax, %rax
+	jnz	.Lselect
 .Lappend:
 	mov	SLOT_COUNT(%rsi), %r8d
 	mov	%r8d, %ecx
@@ -222,6 +236,23 @@ stub_main:
 	call	.Ltell
 	jmp	.Lnote_top
 
+	/* Under -F only the root counts, and a frame with that mark and all that it calls. */
+.Lselect:
+	cmp	%rdi, SLOT_ROOT(%rsi)
+	je	.Lat_once
+	mov	SLOT_FOCUS(%rsi), %rdx
+	test	%rdx, %rdx
+	jnz	1f
+	cmp	%rax, BUCKET_FOCUS(%r9)
+	jne	.Lnote_top
+	testb	$STUB_RETURN, ROLE
+	jnz	.Lnote_top
+	mov	%rdi, SLOT_FOCUS(%rsi)
+1:	cmp	%rdi, %rdx
+	jne	.Lappend
+	movq	$0, SLOT_FOCUS(%rsi)
+	jmp	.Lappend
+
 	/* A thread that finds no slot reports each event at once. */
 .Lclaim:
 	mov	$SLOT_TRIES, %ecx
@@ -250,7 +281,33 @@ stub_main:
 1:	test	%rsi, %rsi
 	jz	.Ldone
 	mov	%r10, SLOT_SALT(%rsi)
-	jmp	.Lnote_top
+	mov	.Lfocus(%rip), %r9
+	test	%r9, %r9
+	jz	.Lnote_top
+
+	/* Those frames are now found anew. With no root left, the next event is at once too. */
+	xor	%ecx, %ecx
+	xor	%r8d, %r8d
+	mov	%rdi, %rax
+	testb	$STUB_RETURN, ROLE
+	jnz	2f
+1:	movzbl	PLACEHOLDER_OWNER(%rax), %edx
+	cmp	$PLACEHOLDER_FIRST_SHIM, %edx
+	jae	2f
+	mov	%rax, %rcx
+	mov	PLACEHOLDER_CODE(%rax), %rdx
+	find_bucket
+	cmp	%r9, BUCKET_FOCUS(%rdx)
+	cmove	%rax, %r8
+2:	mov	PLACEHOLDER_PREVIOUS(%rax), %rax
+	test	%rax, %rax
+	jnz	1b
+	mov	%r8, SLOT_FOCUS(%rsi)
+	mov	%rcx, SLOT_ROOT(%rsi)
+	test	%rcx, %rcx
+	jnz	.Lnote_top
+	mov	%rcx, SLOT_SALT(%rsi)
+	jmp	.Ldone
 
 	/* Without a tracer the stubs switch themselves off, unless another has come meanwhile. */
 .Ltell:

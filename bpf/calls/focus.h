@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: MIT OR GPL-2.0-only */
+/*
+ * Under --patch with -F, the stubs pass by whatever no function of -F or -N has called. The shadow
+ * stack then has the outermost frame, for the chain to lead to, and on it the outermost match with
+ * all that this calls. The stubs may report more than that, but never less.
+ *
+ * Frames that were pushed before the stubs went in, or as context, would end unseen. They are shed
+ * as soon as no match is on top of them.
+ */
+#pragma once
+
+#include "calls/call_stack.h"
+
+static __always_inline bool focus__matches(__u8 verdict)
+{
+	return config.focus && verdict & (MATCHES_ONLY | MATCHES_DROP);
+}
+
+static __always_inline bool focus__is_outside(const struct shadow *shadow)
+{
+	return config.focus && !shadow->call_stack.focus_code &&
+	       shadow->thread.image.patch == PATCH_IN;
+}
+
+static __always_inline bool focus__passes_by(const struct shadow *shadow, __u8 verdict)
+{
+	return focus__is_outside(shadow) && shadow->call_stack.depth && !focus__matches(verdict);
+}
+
+static __always_inline bool focus__must_shed(const struct shadow *shadow)
+{
+	return focus__is_outside(shadow) && shadow->call_stack.depth > 1;
+}
+
+/* Before a push. */
+static __always_inline void focus__enter(struct shadow *shadow, __u64 code, __u8 verdict)
+{
+	if (!focus__matches(verdict) || shadow->call_stack.focus_code)
+		return;
+	shadow->call_stack.focus_code = code;
+	shadow->call_stack.focus_depth = shadow->call_stack.depth;
+}
+
+/* Whether the frame at this depth is the outermost match. */
+static __always_inline bool focus__is_at(const struct shadow *shadow, __u32 depth)
+{
+	return config.focus && depth == shadow->call_stack.focus_depth;
+}
