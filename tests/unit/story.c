@@ -273,9 +273,8 @@ static void free_echo(struct sink *sink)
 
 struct sink *story__echo(struct story *story)
 {
-	static const struct sink_ops ops = { .push = echo_event, .free = free_echo };
 	struct echo *echo = xnew(struct echo);
 
-	*echo = (struct echo){ { &ops }, story, .tid = 1 };
+	*echo = (struct echo){ { echo_event, .free = free_echo }, story, .tid = 1 };
 	return &echo->sink;
 }

@@ -190,7 +190,7 @@ static void summaries(void **state)
 	int saved;
 
 	assert_int_equal(setenv("TZ", "UTC", 1), 0);
-	story__into(story, NULL, &summary->stage.sink);
+	story__into(story, NULL, &summary->sink);
 	tell_of_everything(story);
 	saved = story__catch_stderr(story);
 	info__notify(summary, NULL);
@@ -214,7 +214,7 @@ static void an_empty_run_says_why(void **state)
 	struct story *story = *state;
 	struct summary *summary = summary__new(NULL, false);
 
-	story__into(story, NULL, &summary->stage.sink);
+	story__into(story, NULL, &summary->sink);
 	assert_non_null(strstr(said_of(story, summary), "no Python process was found"));
 	story__push(story, (struct event){ EVENT_PROCESS, .process.reason = "too old" });
 	assert_non_null(strstr(said_of(story, summary), "no process could be traced"));
@@ -230,7 +230,7 @@ static void exited_processes_take_bounded_memory(void **state)
 	struct story *story = *state;
 	struct summary *summary = summary__new(NULL, false);
 
-	story__into(story, NULL, &summary->stage.sink);
+	story__into(story, NULL, &summary->sink);
 	for (u32 pid = 1; pid <= 5000; pid++) {
 		story->pid = story->tid = pid + 1;
 		story__push(story, (struct event){ EVENT_PROCESS,

@@ -42,8 +42,7 @@ static int keep(struct sink *sink, const struct event *event)
 
 static void begin(struct capture_opts wanted)
 {
-	static const struct sink_ops ops = { .push = keep };
-	static struct sink sink = { &ops };
+	static struct sink sink = { .push = keep };
 
 	opts = wanted;
 	programs = (struct programs){};

@@ -85,12 +85,11 @@ static void readback__free(struct readback *back)
 
 static int read_window(const char *path, u64 from_ns, u64 to_ns, struct readback *back)
 {
-	static const struct sink_ops ops = { .push = keep_event };
 	struct recording_opts opts = { .range = { .from_ns = from_ns, .to_ns = to_ns } };
 	cleanup(recording__free) struct recording *recording = NULL;
 	int result;
 
-	*back = (struct readback){ .sink.ops = &ops, .catalog = catalog__new() };
+	*back = (struct readback){ .sink.push = keep_event, .catalog = catalog__new() };
 	result = recording__open(path, &opts, back->catalog, &recording);
 	if (result)
 		return result;

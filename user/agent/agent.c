@@ -108,11 +108,10 @@ static int listen_at(struct agent *agent, struct listen_address *address)
 
 int agent__open(struct agent_opts *opts, struct catalog *catalog, struct agent **result)
 {
-	static const struct sink_ops ops = { .push = push, .free = release };
 	struct agent *agent = xnew(struct agent);
 	int err;
 
-	agent->sink.ops = &ops;
+	agent->sink = (struct sink){ push, .free = release };
 	agent->context = (struct window_context){ catalog, .labels = &opts->labels };
 	agent->metrics = (struct metrics_input){ &agent->services, &agent->context,
 						 .pushes = &agent->pushes, .waits = opts->waits };

@@ -135,7 +135,7 @@ int run__start_capture(struct run *run)
 		opts->max_overhead = SYSTEM_WIDE_OVERHEAD;
 	opts->estimates |= (run->shows_totals || run->recorder) && !run->opts->measured;
 	opts->filter = opts->filter ?: &run->filter;
-	err = capture__start(opts, run->catalog, &run->summary->stage.sink, &run->capture);
+	err = capture__start(opts, run->catalog, &run->summary->sink, &run->capture);
 	run->start_failed = err;
 	return err;
 }
@@ -187,7 +187,7 @@ int run__start(struct run *run, struct sink *sink)
 	if (sink && !run->unpaired && !filter__is_empty(&run->filter)) {
 		run->selected = summary__new(sink, false);
 		sink = run->filtering =
-			filter__new_stage(&run->filter, run->catalog, &run->selected->stage.sink);
+			filter__new_stage(&run->filter, run->catalog, &run->selected->sink);
 	}
 	if (sink && value_request__judges(&run->filter.values) &&
 	    (!run->unpaired || run->opts->capture.watch))
@@ -229,7 +229,7 @@ int run__step(struct run *run)
 		return 0;
 	if (run->recording) {
 		show_progress(run);
-		result = recording__read(run->recording, &run->summary->stage.sink);
+		result = recording__read(run->recording, &run->summary->sink);
 	} else {
 		/* An idle target gives no write that would notice. */
 		result = results__check_reader(&run->results) ?: capture__poll(run->capture);
@@ -378,7 +378,7 @@ static void notify_about_run(const struct run *run, const char *role)
 
 void run__free(struct run *run)
 {
-	struct sink *stages[] = { run->summary ? &run->summary->stage.sink : NULL,
+	struct sink *stages[] = { run->summary ? &run->summary->sink : NULL,
 				  run->pairing,
 				  run->judge,
 				  run->filtering,

@@ -35,7 +35,7 @@ int aggregate__check_mode(const struct start_event *start)
 static int aggregator__push(struct sink *sink, const struct event *event)
 {
 	struct aggregator *aggregator = container_of(sink, struct aggregator, sink);
-	int err = sink__push(&aggregator->summary->stage.sink, event);
+	int err = sink__push(&aggregator->summary->sink, event);
 	struct aggregate aggregate = { aggregator->profile, aggregator->summary,
 				       aggregator->summary->start.extra_events & EXTRA_MEMORY };
 	scoped(spool__free) struct spool spool = { .file = aggregator->out };
@@ -67,11 +67,10 @@ static void aggregator__free(struct sink *sink)
 struct sink *aggregate__open(struct catalog *catalog, FILE *out, aggregate_writer *write,
 			     bool by_line)
 {
-	static const struct sink_ops ops = { .push = aggregator__push, .free = aggregator__free };
 	struct builder_opts opts = { .by_line = by_line, .no_latency = true };
 	struct aggregator *aggregator = xnew(struct aggregator);
 
-	aggregator->sink.ops = &ops;
+	aggregator->sink = (struct sink){ aggregator__push, .free = aggregator__free };
 	aggregator->profile = profile__new(catalog);
 	aggregator->builder = builder__new(aggregator->profile, &opts);
 	aggregator->summary = summary__new(aggregator->builder, false);

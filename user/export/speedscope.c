@@ -202,10 +202,9 @@ static void speedscope__free(struct sink *sink)
 
 struct sink *speedscope__open(struct catalog *catalog, FILE *out)
 {
-	static const struct sink_ops ops = { .push = speedscope__push, .free = speedscope__free };
 	struct speedscope *speedscope = xnew(struct speedscope);
 
-	speedscope->sink.ops = &ops;
+	speedscope->sink = (struct sink){ speedscope__push, .free = speedscope__free };
 	speedscope->catalog = catalog;
 	speedscope->spool.file = out;
 	speedscope->json.out = &speedscope->spool.buf;

@@ -257,10 +257,9 @@ static void timeline__free(struct sink *sink)
 
 struct sink *timeline__new(struct canvas *canvas)
 {
-	static const struct sink_ops ops = { .push = timeline__push, .free = timeline__free };
 	struct timeline *timeline = xnew(struct timeline);
 
-	timeline->sink.ops = &ops;
+	timeline->sink = (struct sink){ timeline__push, .free = timeline__free };
 	timeline->lanes.canvas = canvas;
 	return &timeline->sink;
 }

@@ -213,10 +213,9 @@ static void release(struct sink *sink)
 
 struct sink *builder__new(struct profile *profile, const struct builder_opts *opts)
 {
-	static const struct sink_ops ops = { .push = push, .free = release };
 	struct builder *builder = xnew(struct builder);
 
-	builder->sink.ops = &ops;
+	builder->sink = (struct sink){ push, .free = release };
 	builder->profile = profile;
 	if (opts)
 		builder->opts = *opts;

@@ -29,7 +29,7 @@ struct paired_thread {
 };
 
 struct pairing {
-	struct stage stage;
+	struct sink sink;
 	struct call_stacks call_stacks;
 	u64 end_ns; /* of the threads that are being closed */
 };
@@ -93,7 +93,7 @@ static inline int close_frame(struct pairing *pairing, struct open_stack *call_s
 		.unseen_ns = ts - alive,
 		.off_cpu_ns = MIN(off_cpu - MIN(top->off_cpu_base, off_cpu), alive - start),
 	};
-	return sink__push(pairing->stage.next, &event);
+	return sink__push(pairing->sink.next, &event);
 }
 
 static inline bool is_open_at(const struct open_stack *call_stack, u64 source_depth)
@@ -142,11 +142,11 @@ static int pair_call(struct pairing *pairing, struct open_stack *call_stack,
 	thread->called_ns = frame->frame.start_ns;
 	call_stack->seen_ns = event->ts;
 	if (event->call.depth == call_stack->depth - 1)
-		return sink__push(pairing->stage.next, event);
+		return sink__push(pairing->sink.next, event);
 
 	renumbered = *event;
 	renumbered.call.depth = call_stack->depth - 1;
-	return sink__push(pairing->stage.next, &renumbered);
+	return sink__push(pairing->sink.next, &renumbered);
 }
 
 static int pair_return(struct pairing *pairing, struct open_stack *call_stack,
@@ -224,7 +224,7 @@ static void note_loss(struct pairing *pairing, const struct event *event)
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct pairing *pairing = container_of(sink, struct pairing, stage.sink);
+	struct pairing *pairing = container_of(sink, struct pairing, sink);
 	struct call_stacks *call_stacks = &pairing->call_stacks;
 	int err = 0;
 
@@ -247,12 +247,12 @@ static int push(struct sink *sink, const struct event *event)
 		pairing->end_ns = event->ts;
 		err = call_stacks__end(call_stacks, event, close_thread, pairing);
 	}
-	return err ?: sink__push(pairing->stage.next, event);
+	return err ?: sink__push(pairing->sink.next, event);
 }
 
 int pairing__close_all(struct sink *sink, u64 ts)
 {
-	struct pairing *pairing = container_of(sink, struct pairing, stage.sink);
+	struct pairing *pairing = container_of(sink, struct pairing, sink);
 
 	pairing->end_ns = ts;
 	return call_stacks__end(&pairing->call_stacks, &(struct event){ .kind = EVENT_END },
@@ -261,7 +261,7 @@ int pairing__close_all(struct sink *sink, u64 ts)
 
 static void release(struct sink *sink)
 {
-	struct pairing *pairing = container_of(sink, struct pairing, stage.sink);
+	struct pairing *pairing = container_of(sink, struct pairing, sink);
 
 	call_stacks__free(&pairing->call_stacks);
 	free(pairing);
@@ -269,11 +269,10 @@ static void release(struct sink *sink)
 
 struct sink *pairing__new(struct sink *next)
 {
-	static const struct sink_ops ops = { push, stage__flush, release };
 	struct pairing *pairing = xnew(struct pairing);
 
-	pairing->stage = (struct stage){ { &ops }, next };
+	pairing->sink = (struct sink){ push, .free = release, .next = next };
 	call_stacks__init(&pairing->call_stacks, sizeof(struct paired_frame),
 			  sizeof(struct paired_thread));
-	return &pairing->stage.sink;
+	return &pairing->sink;
 }

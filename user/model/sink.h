@@ -7,45 +7,29 @@
 
 #include "model/event.h"
 
-struct sink;
-
-struct sink_ops {
+struct sink {
 	int (*push)(struct sink *sink, const struct event *event);
 	/* Optional. A live source has nothing more before `now`: write out what is due. */
 	int (*flush)(struct sink *sink, u64 now);
 	void (*free)(struct sink *sink);
-};
-
-struct sink {
-	const struct sink_ops *ops;
+	struct sink *next; /* of a stage that holds nothing back, and so has no flush; or NULL */
 };
 
 static inline int sink__push(struct sink *sink, const struct event *event)
 {
-	return sink->ops->push(sink, event);
+	return sink->push(sink, event);
 }
 
 static inline int sink__flush(struct sink *sink, u64 now)
 {
-	return sink->ops->flush ? sink->ops->flush(sink, now) : 0;
+	while (!sink->flush && sink->next)
+		sink = sink->next;
+	return sink->flush ? sink->flush(sink, now) : 0;
 }
 
 static inline void sink__free(struct sink *sink)
 {
-	sink->ops->free(sink);
+	sink->free(sink);
 }
 
 DEFINE_CLEANUP(struct sink *, sink__free)
-
-/* A sink that holds nothing back from the next, so that its flush is stage__flush(). */
-struct stage {
-	struct sink sink;
-	struct sink *next; /* may be NULL */
-};
-
-static inline int stage__flush(struct sink *sink, u64 now)
-{
-	struct sink *next = container_of(sink, struct stage, sink)->next;
-
-	return next ? sink__flush(next, now) : 0;
-}

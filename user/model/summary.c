@@ -150,7 +150,7 @@ static void add_thread(struct summary *summary, u32 tid)
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct summary *summary = container_of(sink, struct summary, stage.sink);
+	struct summary *summary = container_of(sink, struct summary, sink);
 
 	summary->counts[event->kind]++;
 	summary->last_ts = event->ts;
@@ -161,20 +161,19 @@ static int push(struct sink *sink, const struct event *event)
 		summary->events++;
 	else
 		tally(summary, event);
-	return summary->stage.next ? sink__push(summary->stage.next, event) : 0;
+	return sink->next ? sink__push(sink->next, event) : 0;
 }
 
 static void release(struct sink *sink)
 {
-	summary__free(container_of(sink, struct summary, stage.sink));
+	summary__free(container_of(sink, struct summary, sink));
 }
 
 struct summary *summary__new(struct sink *next, bool keep_exited)
 {
-	static const struct sink_ops ops = { push, stage__flush, release };
 	struct summary *summary = xnew(struct summary);
 
-	summary->stage = (struct stage){ { &ops }, next };
+	summary->sink = (struct sink){ push, .free = release, .next = next };
 	summary->keep_exited = keep_exited;
 	summary->start.host = summary->start.kernel = summary->start.command = "";
 	return summary;

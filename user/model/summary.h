@@ -27,7 +27,7 @@ struct summary_process {
 };
 
 struct summary {
-	struct stage stage; /* push into its sink; sink__free() and summary__free() do the same */
+	struct sink sink; /* sink__free() and summary__free() do the same */
 	struct start_event start;
 	u64 start_ts, last_ts;
 	bool ended; /* EVENT_END came */

@@ -30,7 +30,7 @@ static void release(struct sink *sink)
 
 struct sink *tee__new(struct sink *first, struct sink *second)
 {
-	static const struct sink_ops ops = { push, flush, release };
+	struct tee tee = { { push, flush, .free = release }, first, second };
 
-	return xmemdup(&(struct tee){ { &ops }, first, second }, sizeof(struct tee));
+	return xmemdup(&tee, sizeof(tee));
 }

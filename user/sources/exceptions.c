@@ -238,7 +238,6 @@ static void add_probes(struct source_state *self, struct binary *binary, const s
 
 static bool choose(struct source_state *self, struct programs *programs)
 {
-	static const struct sink_ops ops = { push, .flush = flush };
 	struct exceptions *all = self->own;
 
 	if (!(self->opts->extra_events & EXTRA_EXCEPTION))
@@ -248,7 +247,7 @@ static bool choose(struct source_state *self, struct programs *programs)
 	programs__pick(programs, on_traceback_entry);
 	programs__pick(programs, on_traceback_freed);
 	value_plan__add_readers(programs);
-	all->sink.ops = &ops;
+	all->sink = (struct sink){ push, .flush = flush };
 	all->is_patient = self->opts->is_patient;
 	backlog__init(&all->backlog, self->stream->sink);
 	self->stream->sink = &all->sink;

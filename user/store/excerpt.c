@@ -85,12 +85,11 @@ static int copy_block(struct transcript *transcript, const struct block *block)
 
 int excerpt__write(struct excerpt *excerpt, int fd)
 {
-	static const struct sink_ops ops = { .push = push };
 	cleanup(catalog__free) struct catalog *catalog = catalog__new();
 	cleanup(sink__free) struct sink *recorder = recorder__new(catalog, fd, true);
 	cleanup(checkpoint__free) struct checkpoint *before = checkpoint__new();
 	struct transcript transcript = {
-		{ &ops }, excerpt, recorder, { .catalog = catalog }, .before = before
+		{ .push = push }, excerpt, recorder, { .catalog = catalog }, .before = before
 	};
 	struct event end = { EVENT_END, .ts = excerpt->to_ts };
 	int err = 0;

@@ -171,10 +171,9 @@ void history__keep(const struct history *history)
 
 struct history *history__new(struct catalog *catalog, u64 span_ns, u64 max_size)
 {
-	static const struct sink_ops ops = { .push = put_checkpoint };
 	struct history *history = xnew(struct history);
 
-	history->sink.ops = &ops;
+	history->sink = (struct sink){ .push = put_checkpoint };
 	history->catalog = catalog;
 	history->span_ns = span_ns;
 	history->max_size = max_size;

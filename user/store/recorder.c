@@ -190,10 +190,9 @@ static void recorder_free(struct sink *sink)
 
 struct sink *recorder__new(const struct catalog *catalog, int fd, bool unthreaded)
 {
-	static const struct sink_ops ops = { recorder_push, recorder_flush, recorder_free };
 	struct recorder *recorder = xnew(struct recorder);
 
-	recorder->sink.ops = &ops;
+	recorder->sink = (struct sink){ recorder_push, recorder_flush, .free = recorder_free };
 	recorder->catalog = catalog;
 	recorder->writer.fd = fd;
 	recorder->unthreaded = unthreaded;

@@ -133,10 +133,9 @@ static void free_sink(struct sink *sink)
 
 struct activity *activity__new(size_t intervals, const struct filter *filter)
 {
-	static const struct sink_ops ops = { .push = push, .free = free_sink };
 	struct activity *activity = xnew(struct activity);
 
-	activity->sink.ops = &ops;
+	activity->sink = (struct sink){ push, .free = free_sink };
 	activity->max_intervals = intervals;
 	activity->filter = filter;
 	return activity;

@@ -22,7 +22,7 @@ struct history {
 };
 
 struct crash_report {
-	struct stage stage;
+	struct sink sink;
 	const struct catalog *catalog;
 	struct output *out;
 	struct hashmap histories; /* by tid */
@@ -132,8 +132,8 @@ static void put_json(struct crash_report *report, const struct event *event)
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct crash_report *report = container_of(sink, struct crash_report, stage.sink);
-	int err = report->stage.next ? sink__push(report->stage.next, event) : 0;
+	struct crash_report *report = container_of(sink, struct crash_report, sink);
+	int err = sink->next ? sink__push(sink->next, event) : 0;
 
 	if (event->kind == EVENT_CALL && !(event->call.flags & CALL_CONTEXT))
 		remember_call(report, event);
@@ -144,27 +144,26 @@ static int push(struct sink *sink, const struct event *event)
 	(report->out->json ? put_json : put_text)(report, event);
 	err = output__flush(report->out);
 	/* As an aside to other output, it is no reason to stop. */
-	return report->stage.next ? 0 : err;
+	return sink->next ? 0 : err;
 }
 
 void crash_report__forget(struct sink *sink)
 {
-	hashmap__free_all(&container_of(sink, struct crash_report, stage.sink)->histories);
+	hashmap__free_all(&container_of(sink, struct crash_report, sink)->histories);
 }
 
 static void free_report(struct sink *sink)
 {
 	crash_report__forget(sink);
-	free(container_of(sink, struct crash_report, stage.sink));
+	free(container_of(sink, struct crash_report, sink));
 }
 
 struct sink *crash_report__new(const struct catalog *catalog, struct output *out, struct sink *next)
 {
-	static const struct sink_ops ops = { .push = push,
-					     .flush = stage__flush,
-					     .free = free_report };
 	struct crash_report *report = xnew(struct crash_report);
 
-	*report = (struct crash_report){ { { &ops }, next }, catalog, .out = out };
-	return &report->stage.sink;
+	report->sink = (struct sink){ push, .free = free_report, .next = next };
+	report->catalog = catalog;
+	report->out = out;
+	return &report->sink;
 }

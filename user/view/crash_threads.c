@@ -15,7 +15,7 @@ struct bystander {
 };
 
 struct crash_threads {
-	struct stage stage;
+	struct sink sink;
 	const struct catalog *catalog;
 	struct output *out;
 	struct hashmap names; /* by tid */
@@ -91,9 +91,9 @@ static int put_threads(struct crash_threads *view, u32 pid)
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct crash_threads *view = container_of(sink, struct crash_threads, stage.sink);
+	struct crash_threads *view = container_of(sink, struct crash_threads, sink);
 	bool is_name = event->kind == EVENT_NAME && event->name.owner == NAME_THREAD;
-	int err = sink__push(view->stage.next, event);
+	int err = sink__push(sink->next, event);
 
 	if (is_name || event->kind == EVENT_EXIT)
 		free(hashmap__remove(&view->names, event->tid));
@@ -110,24 +110,23 @@ static int push(struct sink *sink, const struct event *event)
 
 static void free_view(struct sink *sink)
 {
-	struct crash_threads *view = container_of(sink, struct crash_threads, stage.sink);
+	struct crash_threads *view = container_of(sink, struct crash_threads, sink);
 
 	vec__for_each(&view->waiting, thread)
 		free(thread->name);
 	vec__free(&view->waiting);
 	hashmap__free_all(&view->names);
-	sink__free(view->stage.next);
+	sink__free(sink->next);
 	free(view);
 }
 
 struct sink *crash_threads__new(const struct catalog *catalog, struct output *out,
 				struct sink *report)
 {
-	static const struct sink_ops ops = { .push = push,
-					     .flush = stage__flush,
-					     .free = free_view };
 	struct crash_threads *view = xnew(struct crash_threads);
 
-	*view = (struct crash_threads){ { { &ops }, report }, catalog, .out = out };
-	return &view->stage.sink;
+	view->sink = (struct sink){ push, .free = free_view, .next = report };
+	view->catalog = catalog;
+	view->out = out;
+	return &view->sink;
 }

@@ -111,10 +111,9 @@ static void release(struct sink *sink)
 
 struct sink *examples__new(void)
 {
-	static const struct sink_ops ops = { .push = push, .free = release };
 	struct examples *examples = xnew(struct examples);
 
-	examples->sink.ops = &ops;
+	examples->sink = (struct sink){ push, .free = release };
 	call_stacks__init(&examples->call_stacks, sizeof(struct example_frame), 0);
 	return &examples->sink;
 }

@@ -297,10 +297,9 @@ static void release(struct sink *sink)
 
 struct sink *jsonl__new(struct catalog *catalog, struct output *out)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	struct jsonl *jsonl = xnew(struct jsonl);
 
-	jsonl->sink.ops = &ops;
+	jsonl->sink = (struct sink){ push, flush, .free = release };
 	jsonl->catalog = catalog;
 	jsonl->out = out;
 	call_stacks__init(&jsonl->call_stacks, 0, 0);

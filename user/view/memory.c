@@ -249,8 +249,7 @@ static void release(struct sink *sink)
 struct sink *memory_view__new(struct catalog *catalog, struct ledger *ledger, size_t limit,
 			      struct output *out)
 {
-	static const struct sink_ops ops = { .push = push, .free = release };
+	struct memory_view view = { { push, .free = release }, catalog, ledger, limit, .out = out };
 
-	return xmemdup(&(struct memory_view){ { &ops }, catalog, ledger, limit, .out = out },
-		       sizeof(struct memory_view));
+	return xmemdup(&view, sizeof(view));
 }

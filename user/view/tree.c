@@ -372,10 +372,9 @@ static void release(struct sink *sink)
 
 struct sink *tree__new(struct catalog *catalog, const struct tree_opts *opts, struct output *out)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	struct tree *tree = xnew(struct tree);
 
-	tree->sink.ops = &ops;
+	tree->sink = (struct sink){ push, flush, .free = release };
 	tree->opts = *opts;
 	tree->lines = (struct lines){ catalog, .out = out };
 	TAILQ_INIT(&tree->holding);

@@ -231,8 +231,7 @@ static void release(struct sink *sink)
 struct sink *watch_view__new(struct catalog *catalog, const struct filter *filter,
 			     struct output *out)
 {
-	static const struct sink_ops ops = { .push = push, .free = release };
+	struct watch_view view = { { push, .free = release }, catalog, filter, .out = out };
 
-	return xmemdup(&(struct watch_view){ { &ops }, catalog, filter, .out = out },
-		       sizeof(struct watch_view));
+	return xmemdup(&view, sizeof(view));
 }

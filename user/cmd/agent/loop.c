@@ -104,9 +104,9 @@ static int step(struct loop *loop)
 
 int loop__run(struct run *run, struct agent_opts *agent, const struct flight_opts *flight)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	scoped(first_error__free) struct first_error first = {};
-	struct loop *loop = xmemdup(&(struct loop){ { &ops }, .run = run }, sizeof(*loop));
+	struct loop *loop = xmemdup(&(struct loop){ { push, flush, .free = release }, .run = run },
+				    sizeof(*loop));
 	int result = flight->last_ns ? flight__new(flight, run->catalog, &loop->flight) : 0;
 
 	result = result ?: agent__open(agent, run->catalog, &loop->agent);

@@ -206,12 +206,11 @@ static void release(struct sink *sink)
 
 int flight__new(const struct flight_opts *opts, struct catalog *catalog, struct sink **sink)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	static const struct trigger crash = { .kind = TRIGGER_CRASH };
 	struct flight *flight = xnew(struct flight);
 	int err;
 
-	*flight = (struct flight){ { &ops }, opts, .catalog = catalog };
+	*flight = (struct flight){ { push, flush, .free = release }, opts, .catalog = catalog };
 	flight->history = history__new(catalog, opts->last_ns, opts->max_size);
 	err = series__open(&flight->writer.series, opts->path, DEFAULT_RECORDING, opts->max_files);
 	if (err) {

@@ -22,9 +22,9 @@ struct selected_thread {
 };
 
 struct filter_stage {
-	struct stage entry;
+	struct sink entry;
 	struct sink *window, *threshold;
-	struct stage selection;
+	struct sink selection;
 	struct selector selector;
 	struct call_stacks call_stacks;
 };
@@ -127,20 +127,20 @@ static bool select_event(struct filter_stage *stage, struct event *event)
 
 static int push_selected(struct sink *sink, const struct event *event)
 {
-	struct filter_stage *stage = container_of(sink, struct filter_stage, selection.sink);
+	struct filter_stage *stage = container_of(sink, struct filter_stage, selection);
 	struct event selected = *event;
 
-	return select_event(stage, &selected) ? sink__push(stage->selection.next, &selected) : 0;
+	return select_event(stage, &selected) ? sink__push(sink->next, &selected) : 0;
 }
 
 static int push(struct sink *sink, const struct event *event)
 {
-	return sink__push(container_of(sink, struct stage, sink)->next, event);
+	return sink__push(sink->next, event);
 }
 
 void filter__keep(struct sink *sink)
 {
-	struct filter_stage *stage = container_of(sink, struct filter_stage, entry.sink);
+	struct filter_stage *stage = container_of(sink, struct filter_stage, entry);
 
 	/* What it has worked out for each number, it will again. */
 	selector__free(&stage->selector);
@@ -150,7 +150,7 @@ void filter__keep(struct sink *sink)
 
 static void release(struct sink *sink)
 {
-	struct filter_stage *stage = container_of(sink, struct filter_stage, entry.sink);
+	struct filter_stage *stage = container_of(sink, struct filter_stage, entry);
 
 	sink__free_guard(&stage->window);
 	sink__free_guard(&stage->threshold);
@@ -162,21 +162,19 @@ static void release(struct sink *sink)
 struct sink *filter__new_stage(const struct filter *filter, struct catalog *catalog,
 			       struct sink *next)
 {
-	static const struct sink_ops ops = { push, stage__flush, release };
-	static const struct sink_ops selection_ops = { push_selected, .flush = stage__flush };
 	struct filter_stage *stage = xnew(struct filter_stage);
 
-	stage->selection = (struct stage){ { &selection_ops }, next };
+	stage->selection = (struct sink){ push_selected, .next = next };
 	stage->selector = (struct selector){ filter, .catalog = catalog };
 	call_stacks__init(&stage->call_stacks, sizeof(struct selected_frame),
 			  sizeof(struct selected_thread));
 
 	if (!filter__is_empty(filter))
-		next = &stage->selection.sink;
+		next = &stage->selection;
 	if (filter->min_duration_ns)
 		next = stage->threshold = threshold__new(filter->min_duration_ns, next);
 	if (time_range__is_given(&filter->range))
 		next = stage->window = window__new(&filter->range, next);
-	stage->entry = (struct stage){ { &ops }, next };
-	return &stage->entry.sink;
+	stage->entry = (struct sink){ push, .free = release, .next = next };
+	return &stage->entry;
 }

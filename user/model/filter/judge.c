@@ -370,10 +370,9 @@ static void release(struct sink *sink)
 
 struct sink *judge__new(const struct filter *filter, struct catalog *catalog, struct sink *next)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	struct judge *judge = xnew(struct judge);
 
-	*judge = (struct judge){ { &ops },
+	*judge = (struct judge){ { push, flush, .free = release },
 				 &filter->values,
 				 value_request__late_tests(&filter->values),
 				 .selector = { filter, .catalog = catalog } };

@@ -9,7 +9,7 @@
 #define MAX_SUGGESTED 5
 
 struct process_filter {
-	struct stage stage;
+	struct sink sink;
 	const u32 *pids;
 	size_t count;
 	struct hashmap wanted; /* pid -> whether it has had an event */
@@ -18,13 +18,13 @@ struct process_filter {
 
 static int push(struct sink *sink, const struct event *event)
 {
-	struct process_filter *filter = container_of(sink, struct process_filter, stage.sink);
+	struct process_filter *filter = container_of(sink, struct process_filter, sink);
 	struct hashmap_entry *wanted = hashmap__find(&filter->wanted, event->pid);
 
 	if (wanted)
 		wanted->value = true;
 	if (wanted || !event->pid)
-		return sink__push(filter->stage.next, event);
+		return sink__push(sink->next, event);
 	if (event->kind == EVENT_PROCESS && !event->process.reason &&
 	    filter->others.len < MAX_SUGGESTED &&
 	    (!filter->others.len || *vec__last(&filter->others) != event->pid))
@@ -34,7 +34,7 @@ static int push(struct sink *sink, const struct event *event)
 
 static void release(struct sink *sink)
 {
-	struct process_filter *filter = container_of(sink, struct process_filter, stage.sink);
+	struct process_filter *filter = container_of(sink, struct process_filter, sink);
 
 	hashmap__drop(&filter->wanted);
 	vec__free(&filter->others);
@@ -43,18 +43,19 @@ static void release(struct sink *sink)
 
 struct sink *process_filter__new(const u32 *pids, size_t count, struct sink *next)
 {
-	static const struct sink_ops ops = { push, stage__flush, release };
 	struct process_filter *filter = xnew(struct process_filter);
 
-	*filter = (struct process_filter){ { { &ops }, next }, pids, .count = count };
+	filter->sink = (struct sink){ push, .free = release, .next = next };
+	filter->pids = pids;
+	filter->count = count;
 	for (size_t i = 0; i < count; i++)
 		hashmap__slot(&filter->wanted, pids[i]);
-	return &filter->stage.sink;
+	return &filter->sink;
 }
 
 void process_filter__report_unmatched(const struct sink *sink)
 {
-	const struct process_filter *filter = container_of(sink, struct process_filter, stage.sink);
+	const struct process_filter *filter = container_of(sink, struct process_filter, sink);
 	scoped(strbuf__free) struct strbuf others = {};
 
 	vec__for_each(&filter->others, pid)

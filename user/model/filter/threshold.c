@@ -166,10 +166,9 @@ static void release(struct sink *sink)
 
 struct sink *threshold__new(u64 min_ns, struct sink *next)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	struct threshold *threshold = xnew(struct threshold);
 
-	threshold->sink.ops = &ops;
+	threshold->sink = (struct sink){ push, flush, .free = release };
 	threshold->min_ns = min_ns;
 	backlog__init(&threshold->backlog, next);
 	call_stacks__init(&threshold->call_stacks, sizeof(struct timed_frame),

@@ -101,10 +101,9 @@ static void release(struct sink *sink)
 
 struct sink *window__new(const struct time_range *range, struct sink *next)
 {
-	static const struct sink_ops ops = { push, flush, release };
 	struct window *window = xnew(struct window);
 
-	window->sink.ops = &ops;
+	window->sink = (struct sink){ push, flush, .free = release };
 	window->pairing = pairing__new(next);
 	window->range = *range;
 	window->before = checkpoint__new();

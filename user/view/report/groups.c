@@ -52,10 +52,9 @@ static void release(struct sink *sink)
 
 struct groups *groups__new(struct catalog *catalog, const struct gathering *gathering)
 {
-	static const struct sink_ops ops = { .push = push, .free = release };
 	struct groups *groups = xnew(struct groups);
 
-	groups->sink.ops = &ops;
+	groups->sink = (struct sink){ push, .free = release };
 	groups->catalog = catalog;
 	groups->gathering = gathering;
 	call_stacks__init(&groups->call_stacks, 0, gathering->thread_size);
