@@ -6,8 +6,6 @@
 #include "base/alloc.h"
 #include "base/text.h"
 
-#define MAX_SENTENCE 2048
-
 static __thread char message[MAX_SENTENCE];
 static __thread char remedy[MAX_SENTENCE];
 
@@ -75,6 +73,24 @@ const char *error__remedy_text(void)
 char *error__with_remedy(void)
 {
 	return xasprintf("%s%s%s", error__message(), *remedy ? "; " : "", remedy);
+}
+
+void first_error__keep(struct first_error *first, int err)
+{
+	if (err >= 0 || first->err)
+		return;
+	first->err = err;
+	memcpy(first->message, message, sizeof(message));
+	memcpy(first->remedy, remedy, sizeof(remedy));
+}
+
+int first_error__restore(const struct first_error *first)
+{
+	if (first->err) {
+		memcpy(message, first->message, sizeof(message));
+		memcpy(remedy, first->remedy, sizeof(remedy));
+	}
+	return first->err;
 }
 
 void error__print(void)

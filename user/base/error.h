@@ -7,6 +7,8 @@
 
 #include "base/base.h"
 
+#define MAX_SENTENCE 2048
+
 printf_like(1, 2) void error__set(const char *format, ...);
 printf_like(1, 2) void error__prefix(const char *format, ...);
 int error__set_errno(const char *format, ...) printf_like(1, 2);
@@ -30,6 +32,17 @@ printf_like(1, 2) void error__remedy(const char *format, ...);
 const char *error__message(void);
 char *error__with_remedy(void);	      /* both in one sentence, to be freed */
 const char *error__remedy_text(void); /* "" if there is none */
+
+/* Holds on to the first error, and its sentence, while later steps that may fail too still run. */
+struct first_error {
+	int err;
+	char message[MAX_SENTENCE], remedy[MAX_SENTENCE];
+};
+
+void first_error__keep(struct first_error *first, int err);
+
+/* Makes it the current error again and returns it; 0 if there was none. */
+int first_error__restore(const struct first_error *first);
 
 /* Prints the current error and its remedy on stderr. */
 void error__print(void);

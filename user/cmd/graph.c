@@ -4,7 +4,6 @@
 #include "base/error.h"
 #include "base/units.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/run.h"
 #include "model/estimate.h"
 
@@ -16,7 +15,7 @@ struct graph_args {
 static int print_graph(struct run *run)
 {
 	const struct graph_opts *opts = &container_of(run->opts, struct graph_args, run)->graph;
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	cleanup(profile__free) struct profile *profile = NULL;
 	struct filter rest = run->opts->filter;
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT
 #include "view/info.h"
 
+#include "base/error.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/run.h"
 
 static int describe(struct run *run)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 
 	run->own_summary = true;
 	first_error__keep(&first, run__start(run, NULL) ?: run__drain(run));

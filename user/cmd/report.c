@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: MIT
 #include "view/report/report.h"
 
+#include "base/error.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/options/diff.h"
 #include "cmd/run.h"
 #include "model/estimate.h"
@@ -134,7 +134,7 @@ static int print_table(struct run *run, const struct report_args *args, struct t
 static int report(struct run *run)
 {
 	struct report_args *args = container_of(run->opts, struct report_args, run);
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	scoped(reading__free) struct reading reading = { .run = run },
 					     other = { .run = &args->other_run };
 	cleanup(table__free) struct table *table = NULL;

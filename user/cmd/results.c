@@ -10,7 +10,6 @@
 
 #include "base/alloc.h"
 #include "base/error.h"
-#include "cmd/first_error.h"
 #include "proc/account.h"
 #include "proc/output.h"
 #include "store/chunk.h"
@@ -174,7 +173,7 @@ int results__close(struct results *results)
 
 int results__finish(struct results *results, bool worthwhile, int err)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 
 	first_error__keep(&first, err);
 	first_error__keep(&first, results__commit(results, worthwhile));

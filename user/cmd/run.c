@@ -4,11 +4,11 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/alloc.h"
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "cmd/first_error.h"
 #include "model/estimate.h"
 #include "model/filter/judge.h"
 #include "model/filter/process_filter.h"
@@ -251,7 +251,7 @@ void run__keep(struct run *run)
 
 int run__drain(struct run *run)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	int result;
 
 	while ((result = run__step(run)) > 0)
@@ -413,7 +413,7 @@ static void notify_about_destination(const struct destination *file)
 /* Ends the source and the output, and says what is left to say. Returns false after a failure. */
 static bool conclude(struct run *run, int err)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	bool complete;
 
 	first_error__keep(&first, err);

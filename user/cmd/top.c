@@ -2,7 +2,6 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/run.h"
 #include "proc/proc.h"
 #include "tui/activity.h"
@@ -256,7 +255,7 @@ static int step(struct top *top)
 
 static int watch(struct top *top, bool on_screen)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	int result = 0;
 
 	if (on_screen)

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "base/error.h"
 #include "cmd/command.h"
-#include "cmd/first_error.h"
 #include "cmd/run.h"
 #include "model/estimate.h"
 #include "tui/browser.h"
@@ -51,7 +50,7 @@ static int browse_profile(struct run *run, struct profile *profile, bool damaged
 
 static int browse(struct run *run)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	struct profile *profile = NULL;
 
 	if (!terminal__is_usable()) {

@@ -2,7 +2,7 @@
 #include "cmd/agent/loop.h"
 
 #include "base/alloc.h"
-#include "cmd/first_error.h"
+#include "base/error.h"
 
 #define GENERATION_SIZE (2U << 20)
 
@@ -104,7 +104,7 @@ static int step(struct loop *loop)
 
 int loop__run(struct run *run, struct agent_opts *agent, const struct flight_opts *flight)
 {
-	scoped(first_error__free) struct first_error first = {};
+	struct first_error first = {};
 	struct loop *loop = xmemdup(&(struct loop){ { push, flush, .free = release }, .run = run },
 				    sizeof(*loop));
 	int result = flight->last_ns ? flight__new(flight, run->catalog, &loop->flight) : 0;

@@ -242,8 +242,7 @@ static bool is_likely(const mapping_list *maps, const struct mapping *mapping)
 
 struct interpreter_search {
 	struct py_process best;
-	int err;
-	char *reason, *remedy;
+	struct first_error failure;
 };
 
 static void note_failure(struct interpreter_search *search, int err, bool likely)
@@ -251,13 +250,11 @@ static void note_failure(struct interpreter_search *search, int err, bool likely
 	/* Any process may map files that are gone or private; that is no reason to report it. */
 	bool unreachable = err == -ESTALE || err == -EACCES || err == -EPERM;
 
-	if (err == -ENOEXEC || (unreachable && !likely) || (search->err && err != -ENOTSUP))
-		return;
-	free(search->reason);
-	free(search->remedy);
-	search->err = err;
-	search->reason = xstrdup(error__message());
-	search->remedy = xstrdup(error__remedy_text());
+	/* That an interpreter is not supported says more than any earlier failure. */
+	if (err == -ENOTSUP)
+		search->failure.err = 0;
+	if (err != -ENOEXEC && (likely || !unreachable))
+		first_error__keep(&search->failure, err);
 }
 
 /* True once an initialised interpreter is found, which nothing can better. */
@@ -292,21 +289,14 @@ int interpreter_cache__find_in(struct interpreter_cache *cache, u32 pid, const m
 			       struct py_process *process)
 {
 	struct interpreter_search search = {};
-	int err = 0;
 
 	if (!search_mappings(cache, pid, maps, true, &search))
 		search_mappings(cache, pid, maps, false, &search);
-	if (search.best.interpreter) {
-		*process = search.best;
-	} else if (search.err) {
-		err = fail(search.err, "%s", search.reason);
-		error__remedy("%s", search.remedy);
-	} else {
-		err = fail(-ENOEXEC, "process %u does not run CPython", pid);
-	}
-	free(search.reason);
-	free(search.remedy);
-	return err;
+	if (!search.best.interpreter)
+		return first_error__restore(&search.failure)
+			       ?: fail(-ENOEXEC, "process %u does not run CPython", pid);
+	*process = search.best;
+	return 0;
 }
 
 int interpreter_cache__find(struct interpreter_cache *cache, u32 pid, struct py_process *process)
