@@ -24,9 +24,7 @@ static void drop(struct binaries *binaries, size_t index)
 	vec__for_each(&binary->probes, probes)
 		vec__free(&probes->set.probes);
 	vec__free(&binary->probes);
-	vec__for_each(&binary->shortfalls, text)
-		free(*text);
-	vec__free(&binary->shortfalls);
+	vec__free_all(&binary->shortfalls);
 	close(binary->fd);
 	free(binary->path);
 	free(binary);

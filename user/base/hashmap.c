@@ -77,7 +77,5 @@ void hashmap__drop(struct hashmap *map)
 
 void hashmap__free_all(struct hashmap *map)
 {
-	hashmap__for_each(map, entry)
-		free(entry->pointer);
-	hashmap__drop(map);
+	hashmap__free_with(map, free);
 }

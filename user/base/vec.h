@@ -65,5 +65,14 @@ void *vec__grow(void *items, size_t *cap, size_t needed, size_t item_size);
 
 #define vec__free(vec) (free((vec)->items), (vec)->items = NULL, (vec)->len = (vec)->cap = 0)
 
+/* First passes a pointer to each item to `release`; vec__free_all() calls free() on each. */
+#define vec__free_with(vec, release)      \
+	do {                              \
+		vec__for_each(vec, each_) \
+			release(each_);   \
+		vec__free(vec);           \
+	} while (0)
+#define vec__free_all(vec) vec__free_with(vec, free_guard)
+
 /* Frees a local vector at the end of its scope: `scoped(vec__release) VEC(int) pids = {};` */
 #define vec__release free_guard

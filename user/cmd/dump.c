@@ -23,9 +23,7 @@ DEFINE_CLEANUP(struct dumped_process *, dumped_process__free)
 static void dump_result__free(struct dump_result *result)
 {
 	hang__free(&result->hang);
-	vec__for_each(&result->processes, process)
-		dumped_process__free(*process);
-	vec__free(&result->processes);
+	vec__free_with(&result->processes, dumped_process__free_guard);
 }
 
 static int add_process(struct dump_result *result, const struct dump_args *args,

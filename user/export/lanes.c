@@ -128,10 +128,8 @@ void lanes__free(struct lanes *lanes)
 {
 	hashmap__for_each(&lanes->processes, entry)
 		free(((struct lane_process *)entry->pointer)->name);
-	hashmap__for_each(&lanes->threads, entry)
-		thread__free(entry->pointer);
 	hashmap__free_all(&lanes->processes);
-	hashmap__drop(&lanes->threads);
+	hashmap__free_with(&lanes->threads, thread__free);
 	hashmap__drop(&lanes->cpus);
 	hashmap__drop(&lanes->deep);
 }

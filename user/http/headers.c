@@ -103,7 +103,5 @@ int headers__read_variable(header_list *headers, const char *variable)
 
 void headers__free(header_list *headers)
 {
-	vec__for_each(headers, header)
-		free(*header);
-	vec__free(headers);
+	vec__free_all(headers);
 }

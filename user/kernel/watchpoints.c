@@ -198,9 +198,7 @@ void watchpoints__remove(struct watchpoints *all, struct watchpoint_set *set)
 			*each = all->sets.items[--all->sets.len];
 	pthread_mutex_unlock(&all->lock);
 	trim(set, 0);
-	vec__for_each(&set->anchors, fd)
-		close(*fd);
-	vec__free(&set->anchors);
+	vec__free_with(&set->anchors, close_guard);
 	vec__free(&set->events);
 	free(set);
 }

@@ -114,9 +114,7 @@ int trigger__parse(struct trigger *trigger, const char *text)
 
 void trigger__free(struct trigger *trigger)
 {
-	vec__for_each(&trigger->patterns, pattern)
-		free((void *)*pattern);
-	vec__free(&trigger->patterns);
+	vec__free_all(&trigger->patterns);
 	free(trigger->text);
 }
 

@@ -76,7 +76,5 @@ int native_functions__find(int fd, const char *pattern, native_function_list *fu
 
 void native_functions__free(native_function_list *functions)
 {
-	vec__for_each(functions, function)
-		native_function__free(function);
-	vec__free(functions);
+	vec__free_with(functions, native_function__free);
 }

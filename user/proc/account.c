@@ -171,8 +171,6 @@ int account__find(const char *name, struct account *account)
 
 void account__free(struct account *account)
 {
-	vec__for_each(&account->environment, variable)
-		free(*variable);
-	vec__free(&account->environment);
+	vec__free_all(&account->environment);
 	vec__free(&account->groups);
 }

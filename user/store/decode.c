@@ -220,9 +220,7 @@ struct decoder decoder__of(const struct chunk *chunk, const struct name_table *n
 
 void decoder__free(struct decoder *decoder)
 {
-	vec__for_each(&decoder->lists, items)
-		free(*items);
-	vec__free(&decoder->lists);
+	vec__free_all(&decoder->lists);
 }
 
 static inline bool advance_time(struct decoder *decoder)

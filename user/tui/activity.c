@@ -40,8 +40,6 @@ struct activity {
 
 static void free_process(struct active_process *process)
 {
-	if (!process)
-		return;
 	hashmap__free_all(&process->thread_names);
 	vec__free(&process->gaps);
 	free(process->description);
@@ -114,12 +112,9 @@ static void keep_intervals(struct activity *activity, size_t count)
 
 static void forget_all(struct activity *activity)
 {
-	if (activity->builder)
-		sink__free(take(activity->builder));
+	sink__free_guard(&activity->builder);
 	keep_intervals(activity, 0);
-	hashmap__for_each(&activity->processes, entry)
-		free_process(entry->pointer);
-	hashmap__drop(&activity->processes);
+	hashmap__free_with(&activity->processes, free_process);
 }
 
 static void free_sink(struct sink *sink)

@@ -288,9 +288,7 @@ static void release(struct sink *sink)
 {
 	struct jsonl *jsonl = container_of(sink, struct jsonl, sink);
 
-	vec__for_each(&jsonl->frames, members)
-		free(*members);
-	vec__free(&jsonl->frames);
+	vec__free_all(&jsonl->frames);
 	call_stacks__free(&jsonl->call_stacks);
 	free(jsonl);
 }

@@ -168,7 +168,5 @@ int table__check(const struct table *table, const struct condition *condition, b
 
 void table_check__free(struct table_check *check)
 {
-	vec__for_each(&check->remarks, remark)
-		free(*remark);
-	vec__free(&check->remarks);
+	vec__free_all(&check->remarks);
 }

@@ -32,8 +32,6 @@ void members__put(const member_list *members, struct output *out,
 
 void lookalikes__free(struct lookalikes *groups)
 {
-	vec__for_each(&groups->members, group)
-		vec__free(group);
-	vec__free(&groups->members);
+	vec__free_with(&groups->members, vec__free);
 	intern__free(&groups->texts);
 }

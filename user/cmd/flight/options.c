@@ -22,9 +22,7 @@ static void release_triggers(void *field)
 {
 	struct flight_opts *opts = container_of(field, struct flight_opts, triggers);
 
-	vec__for_each(&opts->triggers, trigger)
-		trigger__free(trigger);
-	vec__free(&opts->triggers);
+	vec__free_with(&opts->triggers, trigger__free);
 	vec__free(&opts->timed);
 }
 

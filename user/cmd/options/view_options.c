@@ -62,9 +62,7 @@ static void release_modules(void *field)
 {
 	pattern_list *patterns = field;
 
-	vec__for_each(patterns, pattern)
-		free((void *)*pattern);
-	vec__free(patterns);
+	vec__free_all(patterns);
 }
 
 static const struct option_type option_modules = { parse_modules, release_modules,

@@ -354,9 +354,7 @@ static void release(struct sink *sink)
 	hashmap__for_each(&judge->call_stacks.by_id, entry)
 		for (struct judged_frame *frame; (frame = call_stack__pop(entry->pointer));)
 			trial__free(frame->trial);
-	hashmap__for_each(&judge->paused, entry)
-		trial__free(entry->pointer);
-	hashmap__drop(&judge->paused);
+	hashmap__free_with(&judge->paused, trial__free);
 	hashmap__drop(&judge->timed);
 	backlog__free(&judge->backlog);
 	call_stacks__free(&judge->call_stacks);

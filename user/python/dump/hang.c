@@ -258,9 +258,7 @@ void hang__free(struct hang *hang)
 			free(waiter->thread);
 		free(waiter);
 	}
-	vec__for_each(&hang->deadlocks, deadlock)
-		vec__free(deadlock);
-	vec__free(&hang->deadlocks);
+	vec__free_with(&hang->deadlocks, vec__free);
 	vec__free(&hang->snapshots);
 	wait_graph__free(&hang->graph);
 	intern__free(&hang->strings);

@@ -219,8 +219,6 @@ int process_snapshot__take(struct process_snapshot *snapshot, const struct py_pr
 
 void process_snapshot__free(struct process_snapshot *snapshot)
 {
-	vec__for_each(&snapshot->threads, thread)
-		clear_stack(thread);
-	vec__free(&snapshot->threads);
+	vec__free_with(&snapshot->threads, clear_stack);
 	intern__free(&snapshot->strings);
 }

@@ -41,9 +41,7 @@ static void release(struct sink *sink)
 	vec__for_each(&groups->all, group)
 		free(group->latency);
 	vec__free(&groups->all);
-	vec__for_each(&groups->listed, item)
-		free(*item);
-	vec__free(&groups->listed);
+	vec__free_all(&groups->listed);
 	intern__free(&groups->keys);
 	hashmap__drop(&groups->thread_names);
 	call_stacks__free(&groups->call_stacks);
