@@ -44,17 +44,14 @@ static bool carry(struct listing *code, const struct insn *start, const struct i
 
 static int add_enter_site(struct planner *planner, const struct insn *store, u8 reg)
 {
+	struct site_meaning meaning = { ROLE_ENTER, reg, .unlinked = true };
 	const struct insn *site = planner__next_emulated(planner, store);
 	u32 holders;
 
 	if (!site || !carry(planner->code, store, site, reg, &holders))
-		return planner__add_site(planner, store,
-					 (struct site_meaning){ ROLE_ENTER, reg, .unlinked = true },
-					 "frame linked");
-	return planner__add_site(
-		planner, site,
-		(struct site_meaning){ ROLE_ENTER, any_register(holders), .unlinked = false },
-		"frame linked");
+		return planner__add_site(planner, store, meaning, "frame linked");
+	meaning = (struct site_meaning){ ROLE_ENTER, any_register(holders), .unlinked = false };
+	return planner__add_site(planner, site, meaning, "frame linked");
 }
 
 /* Every path from the entry must reach `tstate->frame = f`, or leave, before it runs an opcode. */
@@ -109,6 +106,7 @@ static const struct insn *find_parent_load(struct planner *planner, const struct
 static int add_leave_site(struct planner *planner, const struct insn *load,
 			  const struct insn *store)
 {
+	struct site_meaning meaning = { ROLE_LEAVE, load->source.reg, .unlinked = false };
 	const struct insn *site = planner__next_emulated(planner, store);
 	u32 holders = 0;
 
@@ -118,16 +116,11 @@ static int add_leave_site(struct planner *planner, const struct insn *load,
 		site = planner__next_emulated(planner, store);
 	}
 	if (!site)
-		return planner__add_site(
-			planner, load,
-			(struct site_meaning){ ROLE_LEAVE, load->source.reg, .unlinked = false },
-			"frame unlinked");
+		return planner__add_site(planner, load, meaning, "frame unlinked");
 	/* What may join here is a refused call, for which it is as true that no frame is above. */
 	carry(planner->code, load, site, load->source.reg, &holders);
-	return planner__add_site(
-		planner, site,
-		(struct site_meaning){ ROLE_LEAVE, any_register(holders), .unlinked = true },
-		"frame unlinked");
+	meaning = (struct site_meaning){ ROLE_LEAVE, any_register(holders), .unlinked = true };
+	return planner__add_site(planner, site, meaning, "frame unlinked");
 }
 
 /* Every path back from an exit must reach such a store, or the entry. */
@@ -158,19 +151,18 @@ static bool add_leave_sites(struct planner *planner)
 /* A branch out may not be taken, and the frame may run on; but then it is the current one. */
 static int add_exit_sites(struct planner *planner)
 {
+	const struct site_meaning leave = { ROLE_LEAVE, NO_REG, .unlinked = true };
 	int err = 0;
 
 	listing__for_each(planner->code, insn)
 		if (!err && listing__is_exit(planner->code, insn))
-			err = planner__add_site(
-				planner, insn,
-				(struct site_meaning){ ROLE_LEAVE, NO_REG, .unlinked = true },
-				"eval exit");
+			err = planner__add_site(planner, insn, leave, "eval exit");
 	return err;
 }
 
 int planner__use_eval_loop(struct planner *planner)
 {
+	struct site_meaning enter = { ROLE_ENTER, frame_argument(planner), .unlinked = true };
 	struct plan *plan = planner->plan;
 	size_t nr_entries;
 	int err;
@@ -185,11 +177,7 @@ int planner__use_eval_loop(struct planner *planner)
 	listing__finish(planner->code);
 	if (!add_enter_sites(planner)) {
 		plan->sites.len = 0;
-		return planner__add_entry_site(planner, planner->eval,
-					       (struct site_meaning){ ROLE_ENTER,
-								      frame_argument(planner),
-								      .unlinked = true },
-					       "eval entry")
+		return planner__add_entry_site(planner, planner->eval, enter, "eval entry")
 			       ?: add_exit_sites(planner);
 	}
 	nr_entries = plan->sites.len;

@@ -91,6 +91,7 @@ static bool can_move_back(struct unwinding *unwinding, const struct insn *insn,
 static int cover(struct unwinding *unwinding, const struct insn *insn, bool unlinked, int depth)
 {
 	struct planner *planner = unwinding->planner;
+	struct site_meaning meaning = { ROLE_UNWIND, NO_REG, .unlinked = unlinked };
 	scoped(vec__release) insn_vec before = {};
 	bool here;
 	int err = 0;
@@ -100,7 +101,7 @@ static int cover(struct unwinding *unwinding, const struct insn *insn, bool unli
 	/* Later versions pop the frame first. In 3.11 it is current until its cframe is dropped. */
 	if (!py_version__since(&planner->plan->version, 12) &&
 	    insn__stores_field(insn, planner->plan->layout.tstate_frame))
-		unlinked = false;
+		meaning.unlinked = false;
 	listing__predecessors(planner->code, insn, &before);
 	here = (insn->emulated && !is_in(&unwinding->normal, insn)) || depth == MAX_EPILOGUE ||
 	       !before.len;
@@ -108,12 +109,9 @@ static int cover(struct unwinding *unwinding, const struct insn *insn, bool unli
 		here |= is_in(&unwinding->failing, *other) &&
 			!can_move_back(unwinding, *other, insn);
 	if (here)
-		return planner__add_site(
-			planner, insn,
-			(struct site_meaning){ ROLE_UNWIND, NO_REG, .unlinked = unlinked },
-			"exit_unwind");
+		return planner__add_site(planner, insn, meaning, "exit_unwind");
 	for (size_t i = 0; !err && i < before.len; i++)
-		err = cover(unwinding, before.items[i], unlinked, depth + 1);
+		err = cover(unwinding, before.items[i], meaning.unlinked, depth + 1);
 	return err;
 }
 
@@ -140,13 +138,12 @@ static int add_unwind_sites(struct unwinding *unwinding)
 
 int planner__add_raise_site(struct planner *planner)
 {
+	const struct site_meaning meaning = { ROLE_RAISE, NO_REG, .unlinked = false };
 	u64 function = elf_file__symbol_address(planner->elf, "PyTraceBack_Here");
 
 	if (!function)
 		return fail(-ENOTSUP, "the file has no symbol PyTraceBack_Here");
-	return planner__add_entry_site(
-		planner, function, (struct site_meaning){ ROLE_RAISE, NO_REG, .unlinked = false },
-		"PyTraceBack_Here");
+	return planner__add_entry_site(planner, function, meaning, "PyTraceBack_Here");
 }
 
 int planner__add_exception_sites(struct planner *planner)

@@ -39,14 +39,11 @@ u64 plan__deallocator(const struct plan *plan, struct elf_file *elf, const char 
 static int add_code_free_site(struct planner *planner)
 {
 	u64 function = plan__deallocator(planner->plan, planner->elf, "PyCode_Type");
+	struct site_meaning meaning = { ROLE_CODE_FREE, .reg = planner->plan->isa->arguments[0] };
 
 	if (!function)
 		return fail(-ENOTSUP, "the file has no symbol PyCode_Type");
-	return planner__add_entry_site(planner, function,
-				       (struct site_meaning){ ROLE_CODE_FREE,
-							      planner->plan->isa->arguments[0],
-							      .unlinked = false },
-				       "code_dealloc");
+	return planner__add_entry_site(planner, function, meaning, "code_dealloc");
 }
 
 static void note_loop(struct planner *planner)

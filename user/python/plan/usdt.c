@@ -7,6 +7,7 @@
 /* Both come while the frame is the current one. The compiler may have made copies of each. */
 static int add_probes(struct planner *planner, const char *name, enum site_role role)
 {
+	const struct site_meaning meaning = { role, .reg = NO_REG };
 	struct plan *plan = planner->plan;
 	size_t nr_sites = plan->sites.len;
 	struct elf_usdt usdt;
@@ -20,10 +21,7 @@ static int add_probes(struct planner *planner, const char *name, enum site_role 
 			continue;
 		elf_file__decode(planner->elf, usdt.address, &insn);
 		err = elf_file__usdt_site(planner->elf, &usdt, &offset, &semaphore)
-			      ?: planner__add_site(
-					 planner, &insn,
-					 (struct site_meaning){ role, NO_REG, .unlinked = false },
-					 name);
+			      ?: planner__add_site(planner, &insn, meaning, name);
 		if (err)
 			return err;
 		vec__last(&plan->sites)->semaphore = semaphore;
