@@ -3,9 +3,6 @@
 #include "cmd/flight/flight.h"
 #include "cmd/run.h"
 
-/* The catalog is rotated whenever it has grown by so much. */
-#define GENERATION_SIZE (2U << 20)
-
 struct record_args {
 	struct run_opts run;
 	struct flight_opts flight;

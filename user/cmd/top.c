@@ -13,7 +13,6 @@
 #define FIRST_SCREEN_NS	    (300 * NS_PER_MS)
 #define INTERVALS_ON_SCREEN 5
 #define DEFAULT_TEXT_ROWS   20
-#define GENERATION_SIZE	    (2U << 20)
 
 struct top_opts {
 	struct run_opts run;

@@ -28,12 +28,7 @@ stack_ref stacks__take(struct stream *stream, const struct record *record)
 
 	if (!stack)
 		return 0;
-	for (size_t i = 0; i < len / 2; i++) {
-		struct frame inner = stack->items[i];
-
-		stack->items[i] = stack->items[len - 1 - i];
-		stack->items[len - 1 - i] = inner;
-	}
+	frames__reverse(stack->items, len);
 	stack->len = 0;
 	return native_stacks__merge(stream, record, (struct stack){ stack->items, len });
 }

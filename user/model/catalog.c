@@ -120,6 +120,16 @@ stack_ref catalog__unknown_owner(struct catalog *catalog)
 				  &(struct frame){ add_mark(catalog, "<owner unknown>"), 0 }, 1);
 }
 
+void frames__reverse(struct frame *frames, size_t count)
+{
+	for (size_t i = 0; i < count / 2; i++) {
+		struct frame outer = frames[count - 1 - i];
+
+		frames[count - 1 - i] = frames[i];
+		frames[i] = outer;
+	}
+}
+
 size_t catalog__own_depth(const struct catalog *catalog, struct stack stack, function_ref also)
 {
 	for (; stack.len; stack.len--) {

@@ -52,6 +52,8 @@ struct stack {
 	size_t len;
 };
 
+void frames__reverse(struct frame *frames, size_t count);
+
 struct catalog {
 	struct intern strings, functions, stacks;
 	u32 generation;
@@ -115,6 +117,8 @@ static inline size_t catalog__stack_count(const struct catalog *catalog)
 {
 	return catalog->stacks.all.len;
 }
+
+#define GENERATION_SIZE (2U << 20) /* above which a long run rotates */
 
 /* About the memory that this generation has added. */
 static inline size_t catalog__size(const struct catalog *catalog)

@@ -9,6 +9,16 @@
 
 #define INSTALLED "-packages/"
 
+bool patterns__add(pattern_list *patterns, const char *text, size_t len)
+{
+	cleanup(free) char *copy = xstrndup(text, len);
+	char *rest, *first = strtok_r(copy, LIST_SEPARATORS, &rest);
+
+	for (char *word = first; word; word = strtok_r(NULL, LIST_SEPARATORS, &rest))
+		vec__push(patterns, xstrdup(word));
+	return first;
+}
+
 bool module__is_in(const char *module, const char *const *packages, size_t count)
 {
 	for (size_t i = 0; i < count; i++) {

@@ -6,6 +6,9 @@
 
 typedef VEC(const char *) pattern_list;
 
+/* Appends a copy of each item of a list that a user has typed; false if there is none. */
+bool patterns__add(pattern_list *patterns, const char *text, size_t len);
+
 /* Whether the module is one of these, or lies below one. */
 bool module__is_in(const char *module, const char *const *packages, size_t count);
 

@@ -30,16 +30,6 @@ static bool take_word(const char **text, const char *const *words)
 
 #define WORDS(...) ((const char *const[]){ __VA_ARGS__, NULL })
 
-static void add_patterns(struct trigger *trigger, const char *text, size_t len)
-{
-	cleanup(free) char *copy = xstrndup(text, len);
-	char *rest;
-
-	for (const char *word = strtok_r(copy, LIST_SEPARATORS, &rest); word;
-	     word = strtok_r(NULL, LIST_SEPARATORS, &rest))
-		vec__push(&trigger->patterns, xstrdup(word));
-}
-
 static int malformed(const char *text)
 {
 	error__set("'%s' is not like 'handle>200ms', exception:KeyError or stall", text);
@@ -75,7 +65,7 @@ static int parse_slow_call(struct trigger *trigger, const char *text)
 	opening = memrchr(text, '<', end - text);
 	end += opening && *end == '>' && !memchr(opening, '>', end - opening);
 	trigger->kind = TRIGGER_SLOW_CALL;
-	add_patterns(trigger, text, end - text);
+	patterns__add(&trigger->patterns, text, end - text);
 	return parse_time(trigger, time);
 }
 
@@ -99,7 +89,7 @@ int trigger__parse(struct trigger *trigger, const char *text)
 	}
 	if (take_word(&text, WORDS("exception", "exceptions")) || looks_like_type(text)) {
 		trigger->kind = TRIGGER_EXCEPTION;
-		add_patterns(trigger, text, strlen(text));
+		patterns__add(&trigger->patterns, text, strlen(text));
 		return find_time(text) ? malformed(trigger->text) : 0;
 	}
 	/* Alone before a time, "slow" is taken for a function's name. */

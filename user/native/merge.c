@@ -77,16 +77,6 @@ static size_t count_without_start(const struct native_stack *native)
 	return count ?: native->frames.len;
 }
 
-static void reverse(struct frame *frames, size_t count)
-{
-	for (size_t i = 0; i < count / 2; i++) {
-		struct frame outer = frames[count - 1 - i];
-
-		frames[count - 1 - i] = frames[i];
-		frames[i] = outer;
-	}
-}
-
 void merge__run(const struct merge *merge, frame_vec *frames)
 {
 	struct merger merger = { .merge = merge,
@@ -111,5 +101,5 @@ void merge__run(const struct merge *merge, frame_vec *frames)
 		vec__push(frames, (struct frame){ .function = catalog__cut_mark(merge->catalog) });
 	add_python(&merger, 0);
 	if (frames->len > start)
-		reverse(frames->items + start, frames->len - start);
+		frames__reverse(frames->items + start, frames->len - start);
 }

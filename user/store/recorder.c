@@ -48,7 +48,7 @@ static void *write_queue(void *opaque)
 	struct recorder *recorder = opaque;
 	int err = 0;
 
-	pthread_mutex_lock(&recorder->lock);
+	guard(&recorder->lock);
 	while (!recorder->closing || recorder->written < recorder->queued) {
 		struct chunk *chunk = &recorder->queue[recorder->written % QUEUE_LENGTH];
 
@@ -65,7 +65,6 @@ static void *write_queue(void *opaque)
 		recorder->written++;
 		pthread_cond_signal(&recorder->changed);
 	}
-	pthread_mutex_unlock(&recorder->lock);
 	return NULL;
 }
 
@@ -83,11 +82,9 @@ static void stop_thread(struct recorder *recorder)
 
 static int check_writes(struct recorder *recorder)
 {
-	int err;
+	guard(&recorder->lock);
+	int err = recorder->write_error;
 
-	pthread_mutex_lock(&recorder->lock);
-	err = recorder->write_error;
-	pthread_mutex_unlock(&recorder->lock);
 	return err ? fail(err, "cannot write the recording: %s", strerror(-err)) : 0;
 }
 
@@ -100,12 +97,11 @@ static void enqueue(struct recorder *recorder, struct chunk *chunk)
 		strbuf__free(&chunk->payload);
 		return;
 	}
-	pthread_mutex_lock(&recorder->lock);
+	guard(&recorder->lock);
 	while (recorder->queued - recorder->written == QUEUE_LENGTH)
 		pthread_cond_wait(&recorder->changed, &recorder->lock);
 	recorder->queue[recorder->queued++ % QUEUE_LENGTH] = *chunk;
 	pthread_cond_signal(&recorder->changed);
-	pthread_mutex_unlock(&recorder->lock);
 }
 
 /* The file's numbers are the catalog's, so it is enough to write what is new there, in order. */

@@ -4,8 +4,6 @@
 #include "base/alloc.h"
 #include "base/error.h"
 
-#define GENERATION_SIZE (2U << 20)
-
 /* Waking up costs more than a few records do. The rings are drained sooner as they get work. */
 #define CALM_WAIT_MS   250
 #define BUSY_WAIT_MS   4

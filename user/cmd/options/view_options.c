@@ -47,22 +47,12 @@ const struct option filter_options[] = {
 
 static int parse_modules(const struct option *option, const char *text, void *field)
 {
-	pattern_list *patterns = field;
-	cleanup(free) char *copy = xstrdup(text);
-	char *rest, *word = strtok_r(copy, LIST_SEPARATORS, &rest);
-
-	if (!word)
-		return fail(-EINVAL, "the value is empty");
-	for (; word; word = strtok_r(NULL, LIST_SEPARATORS, &rest))
-		vec__push(patterns, xstrdup(word));
-	return 0;
+	return patterns__add(field, text, strlen(text)) ? 0 : fail(-EINVAL, "the value is empty");
 }
 
 static void release_modules(void *field)
 {
-	pattern_list *patterns = field;
-
-	vec__free_all(patterns);
+	vec__free_all((pattern_list *)field);
 }
 
 static const struct option_type option_modules = { parse_modules, release_modules,
