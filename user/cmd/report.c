@@ -212,7 +212,8 @@ static int check_columns(const struct report_args *args, enum call_mode mode)
 
 	profile->mode = mode;
 	filter__mark_profile(&args->run.filter, profile);
-	table = kind->of_groups ? kind->of_groups(&(struct groups){}) : kind->of_profile(profile);
+	table = kind->of_groups ? kind->of_groups(&(struct groups){ .gathering = &kind->gathering })
+				: kind->of_profile(profile);
 	err = diff_opts__is_given(&args->diff)
 		      ? table__diff(table, table, (struct diff_lengths){ length_ns, 2 * length_ns },
 				    &diff)

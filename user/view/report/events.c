@@ -3,10 +3,7 @@
 #include "view/describe.h"
 #include "view/report/report.h"
 
-static const char *name_of(const struct function *function)
-{
-	return function ? function->name : NULL;
-}
+#define OF(member) offsetof(struct group, member)
 
 static void gather_syscalls(struct groups *groups, const struct event *event)
 {
@@ -22,25 +19,13 @@ static void gather_syscalls(struct groups *groups, const struct event *event)
 		syscall->result < 0 && syscall->result != -ERESTART;
 }
 
-static void fill_syscall(const struct group *group, union cell *cells)
-{
-	cells[0].number = group->amount;
-	cells[1].text = group->key.name;
-	cells[2].text = name_of(group->key.function);
-	cells[3].text = group->key.detail;
-}
-
-static struct table *by_syscall(const struct groups *groups)
-{
-	static const struct column columns[] = {
-		{ "errors", "ERRORS", COLUMN_COUNT, COLUMN_OPTIONAL },
-		{ "name", "SYSCALL", COLUMN_TEXT, COLUMN_KEY },
-		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
-		{ "path", "PATH", COLUMN_TEXT, 0 },
-	};
-
-	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_syscall);
-}
+static const struct group_column syscall_columns[] = {
+	{ { "errors", "ERRORS", COLUMN_COUNT, COLUMN_OPTIONAL }, OF(amount) },
+	{ { "name", "SYSCALL", COLUMN_TEXT, COLUMN_KEY }, OF(key.name) },
+	{ { "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY }, OF(function) },
+	{ { "path", "PATH", COLUMN_TEXT, 0 }, OF(key.detail) },
+	{},
+};
 
 struct waiter {
 	struct open_thread thread;
@@ -95,65 +80,41 @@ static void gather_waits(struct groups *groups, const struct event *event)
 		add_wait(groups, waiter->function, &event->sched);
 }
 
-static void fill_wait(const struct group *group, union cell *cells)
-{
-	cells[0].number = group->amount;
-	cells[1].number = group->waker_tid;
-	cells[2].text = group->key.name;
-	cells[3].text = name_of(group->key.function);
-}
-
-static struct table *by_wait(const struct groups *groups)
-{
-	static const struct column columns[] = {
-		{ "runnable_ns", "RUNNABLE", COLUMN_TIME, COLUMN_OPTIONAL },
-		{ "waker_tid", "WAKER", COLUMN_ID, COLUMN_OPTIONAL },
-		{ "reason", "REASON", COLUMN_TEXT, COLUMN_KEY },
-		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
-	};
-
-	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_wait);
-}
+static const struct group_column wait_columns[] = {
+	{ { "runnable_ns", "RUNNABLE", COLUMN_TIME, COLUMN_OPTIONAL }, OF(amount) },
+	{ { "waker_tid", "WAKER", COLUMN_ID, COLUMN_OPTIONAL }, OF(waker_tid) },
+	{ { "reason", "REASON", COLUMN_TEXT, COLUMN_KEY }, OF(key.name) },
+	{ { "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY }, OF(function) },
+	{},
+};
 
 static void gather_gil_waits(struct groups *groups, const struct event *event)
 {
-	struct group_key key = { .tid = event->tid };
+	struct group_key key = { .number = event->tid };
+	const struct function *running;
 	struct group *group;
 
 	if (event->kind != EVENT_GIL_WAIT)
 		return;
-	key.other_tid = event->gil.holder_tid;
+	running = describe__culprit(groups->catalog, event->gil.holder_stack);
+	key.other_number = event->gil.holder_tid;
 	key.function = groups__culprit(groups, event);
-	key.detail = name_of(describe__culprit(groups->catalog, event->gil.holder_stack));
+	key.detail = running ? running->name : NULL;
 	group = groups__add(groups, key, event->gil.duration_ns);
-	group->thread = hashmap__get(&groups->thread_names, key.tid) ?: group->thread;
+	group->thread = hashmap__get(&groups->thread_names, key.number) ?: group->thread;
 	group->other_thread =
-		hashmap__get(&groups->thread_names, key.other_tid) ?: group->other_thread;
+		hashmap__get(&groups->thread_names, key.other_number) ?: group->other_thread;
 }
 
-static void fill_gil_wait(const struct group *group, union cell *cells)
-{
-	cells[0].number = group->key.tid;
-	cells[1].text = group->thread;
-	cells[2].text = name_of(group->key.function);
-	cells[3].number = group->key.other_tid;
-	cells[4].text = group->other_thread;
-	cells[5].text = group->key.detail;
-}
-
-static struct table *by_gil(const struct groups *groups)
-{
-	static const struct column columns[] = {
-		{ "tid", "TID", COLUMN_ID, 0 },
-		{ "thread", "THREAD", COLUMN_TEXT, COLUMN_OPTIONAL },
-		{ "function", "WAITS IN", COLUMN_TEXT, COLUMN_KEY },
-		{ "holder_tid", "HOLDER", COLUMN_ID, COLUMN_OPTIONAL },
-		{ "holder_thread", "THREAD", COLUMN_TEXT, COLUMN_OPTIONAL },
-		{ "holder_function", "RUNS", COLUMN_TEXT, COLUMN_KEY },
-	};
-
-	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_gil_wait);
-}
+static const struct group_column gil_columns[] = {
+	{ { "tid", "TID", COLUMN_ID, 0 }, OF(key.number) },
+	{ { "thread", "THREAD", COLUMN_TEXT, COLUMN_OPTIONAL }, OF(thread) },
+	{ { "function", "WAITS IN", COLUMN_TEXT, COLUMN_KEY }, OF(function) },
+	{ { "holder_tid", "HOLDER", COLUMN_ID, COLUMN_OPTIONAL }, OF(key.other_number) },
+	{ { "holder_thread", "THREAD", COLUMN_TEXT, COLUMN_OPTIONAL }, OF(other_thread) },
+	{ { "holder_function", "RUNS", COLUMN_TEXT, COLUMN_KEY }, OF(key.detail) },
+	{},
+};
 
 static void gather_collections(struct groups *groups, const struct event *event)
 {
@@ -167,30 +128,22 @@ static void gather_collections(struct groups *groups, const struct event *event)
 	groups__add(groups, key, gc->duration_ns)->amount += MAX(gc->collected, 0);
 }
 
-static void fill_collection(const struct group *group, union cell *cells)
-{
-	cells[0].number = group->amount;
-	cells[1].number = group->key.number;
-	cells[2].text = name_of(group->key.function);
-}
+static const struct group_column gc_columns[] = {
+	{ { "collected", "COLLECTED", COLUMN_COUNT, COLUMN_OPTIONAL }, OF(amount) },
+	{ { "generation", "GENERATION", COLUMN_ID, COLUMN_KEY }, OF(key.number) },
+	{ { "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY }, OF(function) },
+	{},
+};
 
-static struct table *by_gc(const struct groups *groups)
-{
-	static const struct column columns[] = {
-		{ "collected", "COLLECTED", COLUMN_COUNT, COLUMN_OPTIONAL },
-		{ "generation", "GENERATION", COLUMN_ID, COLUMN_KEY },
-		{ "function", "FUNCTION", COLUMN_TEXT, COLUMN_KEY },
-	};
-
-	return groups__table(groups, columns, ARRAY_SIZE(columns), fill_collection);
-}
-
-const struct report_kind report_by_syscall = { "syscall", EXTRA_SYSCALL, .of_groups = by_syscall,
-					       .gathering = { gather_syscalls, .blames = true } };
-const struct report_kind report_by_wait = { "wait", .needs_sched = true, .of_groups = by_wait,
+const struct report_kind report_by_syscall = { "syscall", EXTRA_SYSCALL, .of_groups = groups__table,
+					       .gathering = { gather_syscalls, .blames = true,
+							      .columns = syscall_columns } };
+const struct report_kind report_by_wait = { "wait", .needs_sched = true, .of_groups = groups__table,
 					    .gathering = { gather_waits, .blames = true,
-							   sizeof(struct waiter) } };
-const struct report_kind report_by_gil = { "gil", EXTRA_GIL, .of_groups = by_gil,
-					   .gathering = { gather_gil_waits, .blames = true } };
-const struct report_kind report_by_gc = { "gc", EXTRA_GC, .of_groups = by_gc,
-					  .gathering = { gather_collections, .blames = true } };
+							   sizeof(struct waiter), wait_columns } };
+const struct report_kind report_by_gil = { "gil", EXTRA_GIL, .of_groups = groups__table,
+					   .gathering = { gather_gil_waits, .blames = true,
+							  .columns = gil_columns } };
+const struct report_kind report_by_gc = { "gc", EXTRA_GC, .of_groups = groups__table,
+					  .gathering = { gather_collections, .blames = true,
+							 .columns = gc_columns } };

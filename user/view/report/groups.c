@@ -65,6 +65,7 @@ struct group *groups__add(struct groups *groups, struct group_key key, u64 durat
 		vec__slot(&groups->all, intern__add(&groups->keys, &key, sizeof(key)));
 
 	group->key = key;
+	group->function = key.function ? key.function->name : NULL;
 	latency__count(&group->latency, duration_ns);
 	node_stats__add(&group->stats, &(struct node_stats){ .calls = 1,
 							     .total_ns = duration_ns,
@@ -87,22 +88,24 @@ const char *groups__detail(struct groups *groups, const char *text)
 				   groups->all.len < MAX_DETAILED_GROUPS ? text : "<others>");
 }
 
-struct table *groups__table(const struct groups *groups, const struct column *columns, size_t count,
-			    void (*fill)(const struct group *group, union cell *cells))
+struct table *groups__table(const struct groups *groups)
 {
 	struct table *table = table__new(common_columns, ARRAY_SIZE(common_columns));
-	cleanup(free) union cell *cells =
-		xcalloc(ARRAY_SIZE(common_columns) + count, sizeof(*cells));
+	const struct group_column *own = groups->gathering->columns;
+	cleanup(free) union cell *cells = NULL;
 
-	for (size_t i = 0; i < count; i++)
-		vec__push(&table->columns, columns[i]);
+	for (size_t i = 0; own[i].column.key; i++)
+		vec__push(&table->columns, own[i].column);
+	cells = xcalloc(table->columns.len, sizeof(*cells));
 	vec__for_each(&groups->all, group) {
 		cells[0].number = group->stats.total_ns;
 		cells[1].number = group->stats.calls;
 		cells[2].number = node_stats__percentile(&group->stats, group->latency, 50);
 		cells[3].number = node_stats__percentile(&group->stats, group->latency, 99);
 		cells[4].number = group->stats.max_ns;
-		fill(group, cells + ARRAY_SIZE(common_columns));
+		for (size_t i = 0; own[i].column.key; i++)
+			memcpy(&cells[ARRAY_SIZE(common_columns) + i],
+			       (char *)group + own[i].member, sizeof(*cells));
 		table__add(table, cells);
 	}
 	table__sort(table, "total");

@@ -11,19 +11,24 @@
 struct group_key {
 	const char *name, *detail;
 	const struct function *function;
-	u64 number;
-	u32 tid, other_tid;
+	u64 number, other_number;
 };
 
 struct group {
 	struct group_key key;
 	struct node_stats stats; /* calls, total_ns, min_ns and max_ns */
 	struct latency *latency;
+	const char *function; /* the name of the key's, or NULL */
 
 	/* For the report to set. */
-	u64 amount;
-	u32 waker_tid;
+	u64 amount, waker_tid;
 	const char *thread, *other_thread;
+};
+
+/* A column, with the member of a group that it shows: a u64 or a text. */
+struct group_column {
+	struct column column;
+	size_t member;
 };
 
 struct groups;
@@ -33,10 +38,12 @@ struct gathering {
 	void (*gather)(struct groups *groups, const struct event *event);
 	bool blames;	    /* it uses groups__culprit(), so open calls are followed */
 	size_t thread_size; /* as for call_stacks__init() */
+	const struct group_column *columns; /* for groups__table(); the last is empty */
 };
 
 struct groups {
 	struct sink sink;
+	const struct gathering *gathering;
 	struct catalog *catalog;
 	struct call_stacks call_stacks;
 	VEC(struct group) all;
@@ -45,7 +52,6 @@ struct groups {
 	struct hashmap thread_names; /* by tid */
 
 	/* private */
-	const struct gathering *gathering;
 	struct intern keys;
 };
 
@@ -60,6 +66,5 @@ const struct function *groups__culprit(struct groups *groups, const struct event
 /* The text in the catalog; once there are very many groups, a text that stands for all others. */
 const char *groups__detail(struct groups *groups, const char *text);
 
-/* A row for each group: its times and count, then `columns`, whose cells `fill` sets. */
-struct table *groups__table(const struct groups *groups, const struct column *columns, size_t count,
-			    void (*fill)(const struct group *group, union cell *cells));
+/* A row for each group: its times and count, then the gathering's columns. */
+struct table *groups__table(const struct groups *groups);
