@@ -61,23 +61,19 @@ struct mark {
 	value_list arguments, results; /* of a call */
 };
 
-struct canvas;
+/* It comes first in a struct of its format, which is freed with it. */
+struct canvas {
+	const struct catalog *catalog;
+	struct spool spool;
 
-struct canvas_ops {
 	/*
 	 * Comes before the track's first mark, and again when its name changes. A process has the
 	 * name "" until after its last mark, since Perfetto keeps the first that it is given.
 	 */
 	void (*name_track)(struct canvas *canvas, const struct track *track, const char *name);
 	void (*draw)(struct canvas *canvas, const struct track *track, const struct mark *mark);
-	void (*finish)(struct canvas *canvas); /* optional */
-	void (*free)(struct canvas *canvas);
-};
-
-struct canvas {
-	const struct canvas_ops *ops;
-	const struct catalog *catalog;
-	struct spool spool;
+	void (*finish)(struct canvas *canvas);	/* optional */
+	void (*release)(struct canvas *canvas); /* optional: frees what the format holds */
 };
 
 static inline struct arg text_arg(const char *name, const char *text)

@@ -135,22 +135,12 @@ static void finish(struct canvas *canvas)
 	close_record(json);
 }
 
-static void chrome__free(struct canvas *canvas)
-{
-	free(container_of(canvas, struct chrome, canvas));
-}
-
 struct sink *chrome__open(struct catalog *catalog, FILE *out)
 {
-	static const struct canvas_ops ops = {
-		.name_track = name_track,
-		.draw = draw,
-		.finish = finish,
-		.free = chrome__free,
-	};
 	struct chrome *chrome = xnew(struct chrome);
 
-	chrome->canvas = (struct canvas){ .ops = &ops, .catalog = catalog, .spool.file = out };
+	chrome->canvas =
+		(struct canvas){ catalog, { .file = out }, name_track, draw, .finish = finish };
 	chrome->json.out = &chrome->canvas.spool.buf;
 	json__open_object(&chrome->json, NULL);
 	json__string(&chrome->json, "displayTimeUnit", "ns");

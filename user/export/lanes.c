@@ -36,7 +36,7 @@ static struct track beside(const struct track *track, unsigned int what)
 
 static void announce(struct lanes *lanes, const struct track *track, const char *name)
 {
-	lanes->canvas->ops->name_track(lanes->canvas, track, name);
+	lanes->canvas->name_track(lanes->canvas, track, name);
 }
 
 struct lane_process *lanes__process(struct lanes *lanes, u32 pid)

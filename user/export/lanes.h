@@ -100,5 +100,5 @@ struct track lanes__of_losses(struct lanes *lanes, u32 pid);
 
 static inline void lanes__draw(struct lanes *lanes, struct track track, const struct mark *mark)
 {
-	lanes->canvas->ops->draw(lanes->canvas, &track, mark);
+	lanes->canvas->draw(lanes->canvas, &track, mark);
 }

@@ -266,7 +266,7 @@ static void name_track(struct canvas *canvas, const struct track *track, const c
 	protobuf__close(out, packet);
 }
 
-static void perfetto__free(struct canvas *canvas)
+static void release(struct canvas *canvas)
 {
 	struct perfetto *perfetto = container_of(canvas, struct perfetto, canvas);
 
@@ -276,21 +276,16 @@ static void perfetto__free(struct canvas *canvas)
 	vec__free(&perfetto->function_names);
 	vec__free(&perfetto->has_stack);
 	strbuf__free(&perfetto->interned);
-	free(perfetto);
 }
 
 struct sink *perfetto__open(struct catalog *catalog, FILE *out)
 {
-	static const struct canvas_ops ops = {
-		.name_track = name_track,
-		.draw = draw,
-		.free = perfetto__free,
-	};
 	struct perfetto *perfetto = xnew(struct perfetto);
 	struct strbuf *buf = &perfetto->canvas.spool.buf;
 	size_t packet;
 
-	perfetto->canvas = (struct canvas){ .ops = &ops, .catalog = catalog, .spool.file = out };
+	perfetto->canvas =
+		(struct canvas){ catalog, { .file = out }, name_track, draw, .release = release };
 	packet = open_packet(buf);
 	protobuf__uint(buf, PACKET_SEQUENCE_FLAGS, SEQUENCE_STATE_CLEARED);
 	protobuf__close(buf, packet);

@@ -199,8 +199,8 @@ static int finish(struct lanes *lanes, u64 now)
 	hashmap__for_each(&lanes->threads, entry)
 		end_thread(lanes, entry->pointer, now);
 	lanes__finish(lanes);
-	if (lanes->canvas->ops->finish)
-		lanes->canvas->ops->finish(lanes->canvas);
+	if (lanes->canvas->finish)
+		lanes->canvas->finish(lanes->canvas);
 	return spool__flush(&lanes->canvas->spool);
 }
 
@@ -251,7 +251,9 @@ static void timeline__free(struct sink *sink)
 
 	lanes__free(&timeline->lanes);
 	spool__free(&canvas->spool);
-	canvas->ops->free(canvas);
+	if (canvas->release)
+		canvas->release(canvas);
+	free(canvas);
 	free(timeline);
 }
 

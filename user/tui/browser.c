@@ -141,9 +141,9 @@ static int find(struct browser *browser, int direction)
 {
 	struct page *page = browser->pages[browser->current];
 
-	if (!browser->search.text.len || !page->ops->find)
+	if (!browser->search.text.len || !page->find)
 		return 0;
-	if (!page->ops->find(page, direction))
+	if (!page->find(page, direction))
 		return fail(-ENOENT, "no name here has '%s'", browser->search.text.data);
 	if (page->cursor < page->top || page->cursor >= page->top + page->height)
 		page__center(page);

@@ -293,7 +293,10 @@ static void unfold_notable(struct outline *outline)
 
 struct page *outline__new(struct profile *profile)
 {
-	static const struct page_ops ops = {
+	struct outline *outline = xnew(struct outline);
+
+	profile__sort(profile);
+	outline->page = (struct page){
 		.draw_heading = draw_heading,
 		.draw_row = draw_row,
 		.key = on_key,
@@ -301,10 +304,6 @@ struct page *outline__new(struct profile *profile)
 		.function = selected_function,
 		.free = free_page,
 	};
-	struct outline *outline = xnew(struct outline);
-
-	profile__sort(profile);
-	outline->page.ops = &ops;
 	outline->profile = profile;
 	outline->branches = xcalloc(profile->nodes.len + 1, sizeof(struct outline_node));
 	for (u32 root = 0; root < profile->roots.len; root++) {

@@ -24,7 +24,7 @@ static void keep_cursor_in_view(struct page *page)
 
 void page__draw(struct page *page, int y, int end)
 {
-	bool headed = page->ops->draw_heading;
+	bool headed = page->draw_heading;
 
 	page->height = MAX(end - y - headed, 1);
 	keep_cursor_in_view(page);
@@ -33,14 +33,14 @@ void page__draw(struct page *page, int y, int end)
 		struct line_writer writer =
 			line_writer__line(end - y > 1 ? y++ : -1, STYLE_HEADING);
 
-		page->ops->draw_heading(page, &writer);
+		page->draw_heading(page, &writer);
 	}
 	for (size_t row = page->top; row < page->len && y < end; row++) {
 		bool selected = row == page->cursor && !page->no_cursor;
 		struct line_writer writer =
 			line_writer__line(y++, selected ? STYLE_SELECTED : STYLE_PLAIN);
 
-		page->ops->draw_row(page, row, &writer);
+		page->draw_row(page, row, &writer);
 	}
 }
 
@@ -78,8 +78,8 @@ void page__key(struct page *page, int key)
 		page__center(page);
 		break;
 	default:
-		if (page->ops->key && page->len)
-			page->ops->key(page, key);
+		if (page->key && page->len)
+			page->key(page, key);
 	}
 	keep_cursor_in_view(page);
 }
@@ -108,7 +108,7 @@ static void draw_text_row(const struct page *page, size_t row, struct line_write
 	line_writer__text(writer, STYLE_PLAIN, text);
 }
 
-static void free_text_page(struct page *page)
+static void free_text(struct page *page)
 {
 	struct text_page *self = container_of(page, struct text_page, page);
 
@@ -119,12 +119,13 @@ static void free_text_page(struct page *page)
 
 struct page *page__of_text(const char *text)
 {
-	static const struct page_ops ops = { .draw_row = draw_text_row, .free = free_text_page };
 	struct text_page *self = xnew(struct text_page);
 
+	self->page =
+		(struct page){ .draw_row = draw_text_row, .free = free_text, .no_cursor = true };
 	self->text = xstrdup(text);
 	for (char *rest = self->text; rest && *rest;)
 		vec__push(&self->rows, strsep(&rest, "\n"));
-	self->page = (struct page){ .ops = &ops, .len = self->rows.len, .no_cursor = true };
+	self->page.len = self->rows.len;
 	return &self->page;
 }

@@ -5,10 +5,8 @@
 #include "model/catalog.h"
 #include "tui/prompt.h"
 
-struct page;
-
-/* All but draw_row and free are optional. */
-struct page_ops {
+/* Of its functions, all but draw_row and free are optional. */
+struct page {
 	/* Called before the rows are, so it may lay them out. */
 	void (*draw_heading)(struct page *page, struct line_writer *writer);
 	void (*draw_row)(const struct page *page, size_t row, struct line_writer *writer);
@@ -18,10 +16,7 @@ struct page_ops {
 	/* Of the row at the cursor; 0 if it stands for no function. */
 	function_ref (*function)(const struct page *page);
 	void (*free)(struct page *page);
-};
 
-struct page {
-	const struct page_ops *ops;
 	size_t len, cursor, top;
 	size_t height;		     /* rows that fitted when it was last drawn */
 	const struct prompt *search; /* what to find and to mark; may be NULL */
@@ -47,13 +42,13 @@ static inline size_t page__step(size_t from, size_t steps, int direction, size_t
 
 static inline function_ref page__function(const struct page *page)
 {
-	return page->len && page->ops->function ? page->ops->function(page) : 0;
+	return page->len && page->function ? page->function(page) : 0;
 }
 
 static inline void page__free(struct page *page)
 {
 	if (page)
-		page->ops->free(page);
+		page->free(page);
 }
 
 /* A page of plain lines. What comes before a line's tab is set apart, as the keys are in help. */

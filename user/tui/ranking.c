@@ -155,7 +155,9 @@ static void free_page(struct page *page)
 
 struct ranking *ranking__new(const struct ranking_layout *layout)
 {
-	static const struct page_ops ops = {
+	struct ranking *ranking = xnew(struct ranking);
+
+	ranking->page = (struct page){
 		.draw_heading = draw_heading,
 		.draw_row = draw_row,
 		.key = on_key,
@@ -163,9 +165,6 @@ struct ranking *ranking__new(const struct ranking_layout *layout)
 		.function = selected_function,
 		.free = free_page,
 	};
-	struct ranking *ranking = xnew(struct ranking);
-
-	ranking->page.ops = &ops;
 	ranking->layout = *layout;
 	ranking->sorted_by = layout->metrics[0];
 	return ranking;
