@@ -106,11 +106,7 @@ void json__int(struct json *json, const char *key, s64 number)
 
 void json__double(struct json *json, const char *key, double number)
 {
-	char text[32] = "null";
-
-	if (isfinite(number))
-		snprintf(text, sizeof(text), "%.15g", number);
-	json__raw(json, key, text);
+	json__raw(json, key, isfinite(number) ? units__format("%.15g", number).text : "null");
 }
 
 void json__bool(struct json *json, const char *key, bool value)

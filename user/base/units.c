@@ -2,6 +2,7 @@
 #include "base/units.h"
 
 #include <ctype.h>
+#include <stdarg.h>
 
 #include "base/clock.h"
 #include "base/error.h"
@@ -147,6 +148,17 @@ int units__parse_size(const char *text, u64 *bytes)
 	return explain(!err && *at ? -EINVAL : err, text, "a size such as 4096, 64k or 1.5M");
 }
 
+struct quantity units__format(const char *format, ...)
+{
+	struct quantity out;
+	va_list args;
+
+	va_start(args, format);
+	out.len = vsnprintf(out.text, sizeof(out.text), format, args);
+	va_end(args);
+	return out;
+}
+
 struct quantity units__decimal(u64 number)
 {
 	struct quantity out = { .len = 1 };
@@ -189,22 +201,17 @@ struct quantity units__short_time(u64 ns)
 {
 	const struct unit *unit = unit_for(ns);
 	double value = (double)ns / (double)unit->scale;
-	struct quantity out;
 
-	out.len = snprintf(out.text, sizeof(out.text), value < 100 ? "%.3g %s" : "%.0f %s", value,
-			   unit->name);
-	return out;
+	return units__format(value < 100 ? "%.3g %s" : "%.0f %s", value, unit->name);
 }
 
 struct quantity units__size(u64 bytes)
 {
 	static const char *const names[] = { "B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB" };
 	int power = bytes ? (63 - __builtin_clzll(bytes)) / 10 : 0;
-	struct quantity out;
 
-	out.len = snprintf(out.text, sizeof(out.text), "%.*f %s", power ? 1 : 0,
-			   (double)bytes / (double)(1ULL << 10 * power), names[power]);
-	return out;
+	return units__format("%.*f %s", power ? 1 : 0, (double)bytes / (double)(1ULL << 10 * power),
+			     names[power]);
 }
 
 struct quantity units__count(u64 count)

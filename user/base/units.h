@@ -22,6 +22,8 @@ struct quantity {
 	u8 len;
 };
 
+printf_like(1, 2) struct quantity units__format(const char *format, ...);
+
 /* "12.407 us", "5.081 ms", "2.000  s": the unit takes two columns, so that points line up. */
 struct quantity units__time(u64 ns);
 

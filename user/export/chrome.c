@@ -5,6 +5,7 @@
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/json.h"
+#include "base/units.h"
 #include "export/formats.h"
 #include "export/timeline.h"
 
@@ -19,10 +20,8 @@ struct chrome {
 
 static void put_microseconds(struct json *json, const char *key, u64 ns)
 {
-	char text[32];
-
-	snprintf(text, sizeof(text), "%" PRIu64 ".%03" PRIu64, ns / NS_PER_US, ns % NS_PER_US);
-	json__raw(json, key, text);
+	json__raw(json, key,
+		  units__format("%" PRIu64 ".%03" PRIu64, ns / NS_PER_US, ns % NS_PER_US).text);
 }
 
 static void open_record(struct json *json, const char *phase, const struct track *track)

@@ -2,6 +2,7 @@
 #include "export/lanes.h"
 
 #include "base/alloc.h"
+#include "base/units.h"
 
 /* Perfetto drops slices beyond 255 levels, and then gives their ends to the wrong ones. */
 #define LEVELS_PER_TRACK 250
@@ -239,12 +240,10 @@ struct track lanes__of_gil(struct lanes *lanes, struct lane_process *process)
 struct track lanes__of_cpu(struct lanes *lanes, u32 cpu)
 {
 	struct track track = { .kind = TRACK_EXTRA, .id = track_id(cpu, ID_CPU) };
-	char name[32];
 
 	if (!hashmap__find(&lanes->cpus, cpu)) {
 		hashmap__slot(&lanes->cpus, cpu);
-		snprintf(name, sizeof(name), "CPU %u", cpu);
-		announce(lanes, &track, name);
+		announce(lanes, &track, units__format("CPU %u", cpu).text);
 	}
 	return track;
 }

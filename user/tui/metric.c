@@ -9,25 +9,19 @@
 
 static struct quantity share_text(u64 share)
 {
-	struct quantity out;
-
-	out.len = snprintf(out.text, sizeof(out.text), "%.*f%%", share < 9.99 * SHARE_WHOLE,
-			   (double)share / 100);
-	return out;
+	return units__format("%.*f%%", share < 9.99 * SHARE_WHOLE, (double)share / 100);
 }
 
 /* Five columns at most. */
 static struct quantity abridged(double number)
 {
 	const char *prefix = "kMGTPE";
-	struct quantity out;
 
 	if (number < 9999.5)
 		return units__decimal((u64)(number + 0.5));
 	while ((number /= 1000) >= 999.5)
 		prefix++;
-	out.len = snprintf(out.text, sizeof(out.text), "%.*f%c", number < 99.95, number, *prefix);
-	return out;
+	return units__format("%.*f%c", number < 99.95, number, *prefix);
 }
 
 static struct quantity count_text(u64 count)
@@ -38,12 +32,10 @@ static struct quantity count_text(u64 count)
 static struct quantity rate_text(u64 hundredths)
 {
 	double rate = (double)hundredths / 100;
-	struct quantity out;
 
 	if (rate >= 9.95)
 		return abridged(rate);
-	out.len = snprintf(out.text, sizeof(out.text), "%.1f", rate);
-	return out;
+	return units__format("%.1f", rate);
 }
 
 static const struct {

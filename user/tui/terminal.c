@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/job_control.h"
+#include "base/strbuf.h"
 #include "tui/line_writer.h"
 
 #define ESCAPE_DELAY_MS 25
@@ -20,7 +21,7 @@ static struct {
 	volatile sig_atomic_t taken;
 	pid_t owner;
 	struct termios modes;
-	char leave[256]; /* what a handler writes, since endwin() is not safe in one */
+	struct strbuf leave; /* what a handler writes, since endwin() is not safe in one */
 	char handler_stack[1 << 16];
 } terminal;
 
@@ -29,7 +30,7 @@ static void give_back(void)
 	if (!terminal.taken || getpid() != terminal.owner)
 		return;
 	terminal.taken = false;
-	if (write(STDOUT_FILENO, terminal.leave, strlen(terminal.leave)) >= 0)
+	if (write(STDOUT_FILENO, terminal.leave.data, terminal.leave.len) >= 0)
 		tcsetattr(STDOUT_FILENO, TCSANOW, &terminal.modes);
 }
 
@@ -39,20 +40,11 @@ static void die_of(int number)
 	raise(number);
 }
 
-static bool ends_the_program(int number)
-{
-	static const int harmless[] = { SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP,
-					SIGTTIN, SIGTTOU, SIGURG,  SIGWINCH };
-
-	for (size_t i = 0; i < ARRAY_SIZE(harmless); i++)
-		if (number == harmless[i])
-			return false;
-	return true;
-}
-
 /* On a stack of its own, so that a stack overflow is caught too. */
 static void catch_endings(void)
 {
+	static const char harmless[] = { SIGCHLD, SIGCONT, SIGSTOP, SIGTSTP,
+					 SIGTTIN, SIGTTOU, SIGURG,  SIGWINCH };
 	stack_t stack = { .ss_sp = terminal.handler_stack,
 			  .ss_size = sizeof(terminal.handler_stack) };
 	struct sigaction action = { .sa_handler = die_of, .sa_flags = SA_RESETHAND | SA_ONSTACK };
@@ -62,7 +54,7 @@ static void catch_endings(void)
 	if (!sigaltstack(NULL, &old_stack) && (old_stack.ss_flags & SS_DISABLE))
 		sigaltstack(&stack, NULL);
 	for (int number = 1; number < NSIG; number++)
-		if (ends_the_program(number) && !sigaction(number, NULL, &old) &&
+		if (!memchr(harmless, number, sizeof(harmless)) && !sigaction(number, NULL, &old) &&
 		    old.sa_handler == SIG_DFL)
 			sigaction(number, &action, NULL);
 	atexit(give_back);
@@ -71,17 +63,13 @@ static void catch_endings(void)
 static void prepare_leaving(void)
 {
 	static const char *const steps[] = { "sgr0", "cnorm", "rmkx", "rmcup" };
-	size_t len = 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(steps); i++) {
 		const char *step = tigetstr(steps[i]) ?: "";
-		/* A delay, written as $<5>, is for tputs() and not for the terminal. */
-		size_t size = (strstr(step, "$<") ?: strchr(step, '\0')) - step;
 
-		if (len + size < sizeof(terminal.leave)) {
-			memcpy(terminal.leave + len, step, size);
-			len += size;
-		}
+		/* A delay, written as $<5>, is for tputs() and not for the terminal. */
+		strbuf__put(&terminal.leave, step,
+			    (strstr(step, "$<") ?: strchr(step, '\0')) - step);
 	}
 }
 
