@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/command.h"
 
-#include <string.h>
-
 #include "base/error.h"
 
 #define FOR_EACH_COMMAND(X) \

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "export/export.h"
 
-#include <string.h>
-
 #include "export/formats.h"
 
 const struct export_format export_formats[] = {

@@ -2,7 +2,6 @@
 #include "export/flamegraph.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"

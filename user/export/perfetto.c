@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* A timeline as Perfetto's track events: one sequence of packets, with every name interned. */
-#include <string.h>
-
 #include "base/alloc.h"
 #include "export/formats.h"
 #include "export/protobuf.h"

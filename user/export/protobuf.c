@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "export/protobuf.h"
 
-#include <string.h>
-
 enum wire_type {
 	WIRE_VARINT = 0,
 	WIRE_FIXED64 = 1,

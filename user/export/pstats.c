@@ -8,8 +8,6 @@
  * A call is primitive unless the same function, or for a caller's figures the same pair of
  * functions, is further out on the stack. Only primitive calls add to the total.
  */
-#include <string.h>
-
 #include "base/clock.h"
 #include "export/formats.h"
 

@@ -2,7 +2,6 @@
 #include "http/library.h"
 
 #include <dlfcn.h>
-#include <string.h>
 
 #include "base/error.h"
 

@@ -3,7 +3,6 @@
 
 #include <microhttpd.h>
 #include <poll.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "http/uploader.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "base/threading.h"

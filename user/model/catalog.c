@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/catalog.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 static function_ref add_mark(struct catalog *catalog, const char *name)

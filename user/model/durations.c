@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/durations.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 void latency__widen(struct latency **latency, u32 bucket)

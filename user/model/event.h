@@ -10,8 +10,6 @@
  */
 #pragma once
 
-#include <string.h>
-
 #include "evidence.h"
 #include "model/field.h"
 #include "model/placement.h"

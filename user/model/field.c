@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/field.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 const char *word_list__next(const struct word_list *list, const char *word)

@@ -3,7 +3,6 @@
  */
 #pragma once
 
-#include "base/strbuf.h"
 #include "model/catalog.h"
 
 /* Words that follow one another, each ended by a NUL. */

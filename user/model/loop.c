@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/loop.h"
 
-#include <string.h>
-
 /* The Python frames of a stack, outermost first. */
 typedef VEC(struct frame) frame_list;
 

@@ -2,7 +2,6 @@
 /* Knows the event loops by their stacks: which poll is a loop's own, and what runs inside one. */
 #pragma once
 
-#include "base/vec.h"
 #include "model/catalog.h"
 
 enum loop_kind {

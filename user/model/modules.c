@@ -2,7 +2,6 @@
 #include "model/modules.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/text.h"

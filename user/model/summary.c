@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/summary.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 
 #define MAX_CAUSES	    64

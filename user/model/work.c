@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/work.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/text.h"
 #include "model/modules.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "store/block.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "store/chunk.h"
 
-#include <string.h>
-
 #include "base/error.h"
 
 /* Spoilt by a transfer that strips the eighth bit or converts line ends. */

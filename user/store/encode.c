@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "store/encode.h"
 
-#include <string.h>
-
 #include "base/text.h"
 #include "store/schema.h"
 

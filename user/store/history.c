@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "store/history.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/units.h"
 #include "model/checkpoint.h"

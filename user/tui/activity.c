@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/activity.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "model/builder.h"

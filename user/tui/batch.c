@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/batch.h"
 
-#include <string.h>
-
 #include "base/json.h"
 #include "base/units.h"
 #include "view/net.h"

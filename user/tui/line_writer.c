@@ -4,7 +4,6 @@
 #include <curses.h>
 #include <langinfo.h>
 #include <stdarg.h>
-#include <string.h>
 #include <wchar.h>
 
 #include "base/alloc.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/page.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "tui/terminal.h"
 

@@ -2,7 +2,6 @@
 #include "tui/prompt.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "tui/terminal.h"

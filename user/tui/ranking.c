@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/ranking.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/units.h"
 #include "tui/terminal.h"

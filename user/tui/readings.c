@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "tui/readings.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 /* Those of the interpreter that take no value, and -m. */

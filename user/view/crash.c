@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/crash.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/units.h"
 #include "view/describe.h"

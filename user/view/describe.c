@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <signal.h>
-#include <string.h>
 
 #include "base/clock.h"
 #include "base/units.h"

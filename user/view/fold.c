@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/fold.h"
 
-#include <string.h>
-
 struct fold fold__step(enum libcalls libcalls, struct fold caller, const struct function *function)
 {
 	struct fold fold = caller;

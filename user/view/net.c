@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/net.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 void net__mark_estimates(struct table *table, const struct profile *profile)

@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/table.h"
 
-#include <string.h>
-#include <strings.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"

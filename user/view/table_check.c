@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "view/table_check.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/units.h"

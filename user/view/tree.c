@@ -6,8 +6,6 @@
  */
 #include "view/tree.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/clock.h"
 #include "model/call_stacks.h"

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: MIT
 /* What comes first: the deadlocks, and then the waits that are not those of an idle program. */
 #include <ctype.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "base/units.h"

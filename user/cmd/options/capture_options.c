@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* The options that choose what is traced, and how. */
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"

@@ -1,7 +1,5 @@
 // SPDX-License-Identifier: MIT
 /* Shell completion, written from the same tables that the parser reads. */
-#include <string.h>
-
 #include "cmd/command.h"
 
 struct completion_args {

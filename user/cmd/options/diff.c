@@ -2,7 +2,6 @@
 #include "cmd/options/diff.h"
 
 #include <ctype.h>
-#include <string.h>
 #include <sys/stat.h>
 
 #include "base/alloc.h"

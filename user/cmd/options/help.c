@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "cmd/options/help.h"
 
-#include <string.h>
-
 #include "base/error.h"
 #include "base/strbuf.h"
 

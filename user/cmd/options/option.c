@@ -3,7 +3,6 @@
 
 #include <ctype.h>
 #include <limits.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

@@ -2,7 +2,6 @@
 #include "cmd/options/parse.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

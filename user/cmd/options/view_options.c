@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: MIT
 /* The options that choose what is read, what of it is shown, and where it goes. */
 #include <fcntl.h>
-#include <string.h>
 #include <sys/stat.h>
 
-#include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "base/units.h"

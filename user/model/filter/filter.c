@@ -2,7 +2,6 @@
 #include "model/filter/filter.h"
 
 #include <fnmatch.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

@@ -2,7 +2,6 @@
 #include "model/values/condition.h"
 
 #include <ctype.h>
-#include <string.h>
 
 #include "base/alloc.h"
 #include "base/error.h"

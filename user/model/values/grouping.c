@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/values/grouping.h"
 
-#include <string.h>
-
 static const struct call_value others = { "", "others", .kind = VALUE_UNREADABLE };
 static const struct call_value unread = { "", "not read", .kind = VALUE_UNREADABLE };
 static const struct call_value exception = { "", "exception", .kind = VALUE_UNREADABLE };

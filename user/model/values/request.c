@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/values/request.h"
 
-#include <string.h>
-
 #include "base/alloc.h"
 #include "base/error.h"
 #include "base/text.h"

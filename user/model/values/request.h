@@ -3,7 +3,6 @@
 #pragma once
 
 #include "model/values/condition.h"
-#include "model/values/value.h"
 
 /* In place of the index of a path. */
 #define EVERY_ARGUMENT MAX_PATHS

@@ -2,8 +2,6 @@
 #include "model/values/scanner.h"
 
 #include <ctype.h>
-#include <string.h>
-#include <strings.h>
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: MIT
 #include "model/values/value.h"
 
-#include <string.h>
-
 #include "base/text.h"
 
 #define DIGITS "0123456789"
