@@ -130,6 +130,27 @@ static void unmatched_patterns_get_near_names(void **state)
 			    "pybpftrace: -H 'qqq' matched no function\n");
 }
 
+static void an_unmatched_list_is_told_to_be_one_pattern(void **state)
+{
+	struct filter filter = { PATTERNS("load,save", "[l,]oad"),
+				 PATTERNS("load;save", "load save"),
+				 .hide = PATTERNS("load|save") };
+	struct story *story = *state;
+	int saved = story__catch_stderr(story);
+
+	story__stack(story, "load save");
+	filter__report_unmatched(&filter, story->catalog);
+	assert_string_equal(story__release_stderr(story, saved),
+			    "pybpftrace: -F 'load,save' matched no function; "
+			    "',' does not separate patterns, so give -F once for each\n"
+			    "pybpftrace: -N 'load;save' matched no function; "
+			    "';' does not separate patterns, so give -N once for each\n"
+			    "pybpftrace: -N 'load save' matched no function; "
+			    "' ' does not separate patterns, so give -N once for each\n"
+			    "pybpftrace: -H 'load|save' matched no function; "
+			    "'|' does not separate patterns, so give -H once for each\n");
+}
+
 /* The echo checks that depths nest and that time goes forwards. */
 static void any_stream_comes_out_paired(void **state)
 {
@@ -162,6 +183,7 @@ int main(void)
 		story__test(a_window_cuts_calls_at_both_ends),
 		story__test(stacks_are_selected_like_calls),
 		story__test(unmatched_patterns_get_near_names),
+		story__test(an_unmatched_list_is_told_to_be_one_pattern),
 		story__test(any_stream_comes_out_paired),
 	};
 

@@ -181,12 +181,18 @@ void patterns__report_unmatched(const pattern_list *patterns, const char *option
 				const struct catalog *catalog)
 {
 	vec__for_each(patterns, pattern) {
-		scoped(strbuf__free) struct strbuf near = {};
+		scoped(strbuf__free) struct strbuf hints = {};
+		const char *separator = strpbrk(*pattern, LIST_SEPARATORS "|");
 
 		if (matches_any_function(*pattern, catalog))
 			continue;
-		put_near_names(&near, *pattern, catalog);
-		notify("%s '%s' matched no function%s", option, *pattern, strbuf__str(&near));
+		if (separator)
+			strbuf__printf(
+				&hints,
+				"; '%c' does not separate patterns, so give %s once for each",
+				*separator, option);
+		put_near_names(&hints, *pattern, catalog);
+		notify("%s '%s' matched no function%s", option, *pattern, strbuf__str(&hints));
 	}
 }
 
