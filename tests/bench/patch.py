@@ -22,14 +22,13 @@ ROUNDS = 7
 
 def ratios(subject, tracers):
     """To untraced. Each round has all in turn; noise only adds time, so the fastest count."""
-    options = {} if subject.workload == "gunicorn" else {"pick": min}
     costs = {name: [] for name in ("untraced", *tracers)}
     for _ in range(ROUNDS):
         for name, tracer in tracers.items():
-            costs["untraced"].append(subject.measure(0.3, **options))
+            costs["untraced"].append(subject.measure(0.3, min))
             with tracer(subject) as traced:
                 traced.measure(0.3)
-                costs[name].append(traced.measure(0.5, **options))
+                costs[name].append(traced.measure(0.5, min))
     return {name: min(found) / min(costs["untraced"]) for name, found in costs.items()}
 
 

@@ -94,9 +94,10 @@ class Service(contextlib.AbstractContextManager):
             assert client.getresponse().read().startswith(b"u1 ")
         return time.perf_counter() - start
 
-    def measure(self, seconds=0.25):
-        end = time.monotonic() + seconds
-        return statistics.median(self.request() for _ in iter(lambda: time.monotonic() > end, True))
+    def run(self):
+        return statistics.median(self.request() for _ in range(15))
+
+    measure = Loop.measure
 
     def in_process(self, name):
         return Service(self.python, name)
