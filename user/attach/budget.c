@@ -26,7 +26,7 @@
 
 #define HALF_SPEED    100 /* percent */
 #define NOTICEABLE_NS (100.0 * NS_PER_MS)
-#define CHEAPER_WAYS  "--sample, --no-calls, --max-overhead PCT and `watch` cost less"
+#define CHEAPER_WAYS  "--sample, --max-overhead PCT and `watch` cost less"
 
 double budget__overhead(const struct budget *budget)
 {
@@ -42,7 +42,8 @@ static const char *cheaper_ways(const struct tracee *tracee)
 
 static void estimate(struct tracee *tracee, double cost_ns, u64 now)
 {
-	bool advises = !tracee->all->opts->quiet && tracee->all->opts->max_overhead <= 0;
+	const struct capture_opts *opts = tracee->all->opts;
+	bool advises = !opts->quiet && !opts->watch && opts->max_overhead <= 0;
 	struct budget *budget = &tracee->all->budget;
 	struct spending *spending = &tracee->spending;
 	double elapsed = (double)(now - (spending->period_start_ns ?: tracee->born_ns)), percent;
