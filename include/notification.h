@@ -17,8 +17,8 @@ enum notification_kind {
 	NOTIFICATION_PATCH_NOW,
 	NOTIFICATION_PATCH_ASKS,   /* `address` is the frame, if the stub has found the right one */
 	NOTIFICATION_PATCH_MAPPED, /* `address` is the area, or an error */
-	NOTIFICATION_PATCH_MARK,   /* `address` is code that is watched */
-	NOTIFICATION_PATCH_FOCUS,  /* `address` is code that -F or -N matches */
+	NOTIFICATION_PATCH_MARK,   /* `address` is the bucket of code that is watched */
+	NOTIFICATION_PATCH_FOCUS,  /* `address` is that of code that -F or -N matches */
 	NOTIFICATION_PATCH_FORGET, /* the stubs know code that the kernel has had to forget */
 	NOTIFICATION_PATCH_UNSAFE, /* a thread is about to give up the cycle counter */
 };

@@ -78,15 +78,17 @@ struct shadow_frame {
 
 /* One shadow stack: a thread's, a greenlet's or a subinterpreter's. */
 struct call_stack {
-	__u64 root;	  /* the address of its outermost frame, by which it is known */
-	__u64 focus_code; /* of the outermost frame that -F or -N matches, with config.focus; or 0
-			   */
-	__u32 focus_depth;
+	__u64 root; /* the address of its outermost frame, by which it is known */
 	__u32 id;
 	__u32 depth;
 	__u32 spilled; /* so many outer frames are in the spill map, not in the thread's window */
 	__u32 emitted; /* user space knows of so many outer frames */
 	__u32 gaps;
+
+	/* For bpf/calls/focus.h, of the outermost frame that -F or -N matches. */
+	__u16 focus_bucket; /* its code's, plus 1; 0 if there is none */
+	__u16 focus_depth;
+	__u64 landmark; /* a frame before it, which was passed by */
 };
 
 struct call_stack_key {

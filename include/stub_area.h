@@ -48,6 +48,8 @@
 /* Likewise: the instruction names the constant that it returns. */
 #define STUB_CONSTANT 16
 
+#define STUB_GENERATOR_FLAGS 0x2a0 /* in a code object */
+
 #ifndef __ASSEMBLER__
 
 #ifndef __bpf__

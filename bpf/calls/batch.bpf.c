@@ -134,6 +134,16 @@ static __always_inline int flags_of(const struct shadow *shadow, const struct kn
 		       : 0;
 }
 
+static __always_inline void pass_generator(struct shadow *shadow, struct desk *desk, __u64 frame,
+					   int how)
+{
+	struct recent_pause *pause = paused__recent(desk->pauses, frame);
+
+	if (pause->frame)
+		paused__settle(shadow, pause);
+	paused__pass(shadow, frame, how);
+}
+
 static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 				  const struct batch_entry *entry)
 {
@@ -157,7 +167,10 @@ static __always_inline void enter(struct shadow *shadow, struct desk *desk,
 	}
 	flags = flags_of(shadow, call, entry);
 	if (flags < 0 || focus__passes_by(shadow, call->verdict)) {
-		call->code = 0; /* it may have no node */
+		if (config.focus && call->generator && !flags)
+			pass_generator(shadow, desk, entry->frame, PAUSED_BEGINS);
+		if (flags < 0)
+			call->code = 0; /* it has no node yet */
 		return;
 	}
 	top->address = entry->frame;
@@ -183,6 +196,11 @@ static __always_inline bool can_tally(const struct shadow *shadow, const struct 
 	       top->off_cpu_ns == shadow->thread.off_cpu_ns;
 }
 
+static __always_inline int end_of(const struct batch_entry *entry)
+{
+	return entry->role == STUB_YIELD ? END_YIELD : END_RETURN;
+}
+
 /* Returns false if the frame was never entered. Leaves the pop itself to the caller. */
 static __always_inline bool prepare_leave(struct shadow *shadow, struct desk *desk,
 					  const struct batch_entry *entry)
@@ -190,8 +208,11 @@ static __always_inline bool prepare_leave(struct shadow *shadow, struct desk *de
 	const struct shadow_frame *top = call_stack__slot(shadow, shadow->call_stack.depth - 1);
 	struct recent_pause *pause = paused__recent(desk->pauses, entry->frame);
 
-	if (!shadow->call_stack.depth || top->address != entry->frame)
+	if (!shadow->call_stack.depth || top->address != entry->frame) {
+		if (focus__is_outside(shadow))
+			pass_generator(shadow, desk, entry->frame, end_of(entry));
 		return false;
+	}
 	if (config.aggregate && top->generator && pause->frame)
 		paused__settle(shadow, pause);
 	return true;
@@ -313,7 +334,8 @@ static __always_inline const struct batch_entry *next_entry(const struct shadow 
  */
 __noinline int batch__take_quickly(struct shadow *shadow, struct desk *desk)
 {
-	if (!shadow || !desk || !config.batches || (config.focus && !shadow->call_stack.focus_code))
+	if (!shadow || !desk || !config.batches ||
+	    (config.focus && !shadow->call_stack.focus_bucket))
 		return true;
 #pragma nounroll
 	for (int i = 0; i < QUICK_ENTRIES && shadow->batch.count != desk->piece_end; i++) {
@@ -346,7 +368,7 @@ __noinline int batch__take_entry(struct shadow *shadow, struct desk *desk)
 	if (entry->role == STUB_ENTER)
 		enter(shadow, desk, entry);
 	else if (prepare_leave(shadow, desk, entry))
-		return entry->role == STUB_YIELD ? END_YIELD : END_RETURN;
+		return end_of(entry);
 	return -1;
 }
 

@@ -43,6 +43,27 @@ __noinline int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now)
 	return 0;
 }
 
+__noinline int paused__pass(struct shadow *shadow, __u64 frame, int how)
+{
+	struct paused_call *call, begun = {};
+	struct paused_key key;
+
+	if (!shadow)
+		return -EINVAL;
+	key = (struct paused_key){ frame, shadow->thread.who.image };
+	begun.start_ns = begun.paused_ns = shadow->now ?: bpf_ktime_get_ns();
+	call = bpf_map_lookup_elem(&paused, &key);
+	if (how == PAUSED_BEGINS && call)
+		*call = begun;
+	else if (how == PAUSED_BEGINS && bpf_map_update_elem(&paused, &key, &begun, BPF_ANY))
+		count(COUNT_UNTIMED);
+	else if (how == END_YIELD && call)
+		call->paused_ns = begun.paused_ns;
+	else if (how != PAUSED_BEGINS && call)
+		bpf_map_delete_elem(&paused, &key);
+	return 0;
+}
+
 __noinline int paused__settle(struct shadow *shadow, struct recent_pause *recent)
 {
 	struct paused_call *call;

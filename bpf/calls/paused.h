@@ -10,6 +10,10 @@ HASH_MAP(paused, struct paused_key, struct paused_call, MAX_PAUSED);
 /* For the top frame, a generator's, as it is popped. Sets the shadow's `times`. */
 int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now);
 
+/* For a generator that the stack passes by: it begins, or with an enum frame_end, leaves. */
+#define PAUSED_BEGINS (-1)
+int paused__pass(struct shadow *shadow, __u64 frame, int how);
+
 /* When some generators last yielded, kept apart from the map for the length of one batch. */
 #define NR_RECENT_PAUSES 32
 

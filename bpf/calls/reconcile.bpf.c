@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "calls/reconcile.h"
 
-#include "calls/call_stack.h"
+#include "calls/focus.h"
 #include "calls/shadow.h"
 
 /* Each frame that C calls comes with a shim. */
@@ -12,7 +12,7 @@
 
 struct climb {
 	struct shadow *shadow;
-	__u64 at, top, below, entering;
+	__u64 at, top, below, entering, of_stubs;
 };
 
 /* While 3.9 passes a throw() on, the chain ends at the suspended generator that does so. */
@@ -29,6 +29,11 @@ static long climb_step(__u32 index, struct climb *climb)
 
 	if (!frame || frame == climb->top || frame == climb->below)
 		return 1;
+	if (config.focus && frame != climb->entering && climb->shadow->call_stack.depth <= 2 &&
+	    (frame == climb->of_stubs || frame == climb->shadow->call_stack.landmark)) {
+		climb->at = climb->below ?: climb->top;
+		return 1;
+	}
 	climb->at = frame__previous(&climb->shadow->thread, frame);
 	if (climb->at || frame == climb->entering || !is_suspended(climb->shadow, frame))
 		return 0;
@@ -47,10 +52,34 @@ __noinline bool reconcile__within_call_stack(struct shadow *shadow, const struct
 	climb.entering = seen->entering ? seen->frame : 0;
 	climb.top = call_stack__top(shadow, 0);
 	climb.below = call_stack__top(shadow, 1);
+	climb.of_stubs = focus__last_frame_of_stubs(shadow);
 	repeat(shadow->too_deep ? SHORT_CHAIN : MAX_CHAIN, climb_step, &climb, at);
 	if (climb.at && climb.at == climb.below && climb.at != climb.top)
 		shadow__pop(shadow, seen->how);
 	return climb.at && climb.at == call_stack__top(shadow, 0);
+}
+
+/* It must not be a shim, since those are on the C stack, which greenlets share. */
+__noinline int reconcile__note_landmark(struct shadow *shadow, __u64 raising)
+{
+	struct frame frame = {};
+	struct call_stack *stack;
+	bool is_match;
+
+	if (!shadow || !raising)
+		return 0;
+	stack = &shadow->call_stack;
+	is_match = stack->focus_bucket && stack->focus_depth == 1 && stack->depth == 2 &&
+		   raising == call_stack__top(shadow, 0);
+	if (!is_match && !focus__is_outside(shadow))
+		return 0;
+	frame.previous = frame__previous(&shadow->thread, raising);
+	for (int i = 0; i < SHORT_CHAIN; i++)
+		if (frame__next(&shadow->thread, &frame) > 0) {
+			stack->landmark = frame.address;
+			break;
+		}
+	return 0;
 }
 
 struct survey {

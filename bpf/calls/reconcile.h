@@ -52,5 +52,12 @@ static __always_inline int reconcile(struct shadow *shadow, const struct sightin
 	return 0;
 }
 
+/*
+ * Where focus.h has frames passed by, the way to the outermost one can be long, and an exception
+ * would have it gone for each frame that it takes. So a climb may end at a frame that is known to
+ * be on that way: the stubs' last, or the caller of the last that had an exception.
+ */
+int reconcile__note_landmark(struct shadow *shadow, __u64 raising);
+
 /* Follows -ESTALE, once the names on the chain have been learnt. */
 int reconcile__rebuild(struct shadow *shadow);

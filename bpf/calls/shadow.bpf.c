@@ -26,9 +26,6 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 	}
 	if (shadow__is_sparse() && shadow->call_stack.depth && !watch__wants(code->verdict))
 		return 0;
-	if ((!(flags & FRAME_CONTEXT) || flags & PUSH_IN_FOCUS) &&
-	    focus__passes_by(shadow, code->verdict))
-		return 0;
 	if (code->generator && !(flags & FRAME_CONTEXT)) {
 		int more = shadow__generator_flags(shadow, frame__offset(&shadow->thread, frame),
 						   code->first_offset);
@@ -36,6 +33,12 @@ __noinline int shadow__push(struct shadow *shadow, const struct frame *frame, __
 		if (more < 0)
 			return 0;
 		flags |= more;
+	}
+	if ((!(flags & FRAME_CONTEXT) || flags & PUSH_IN_FOCUS) &&
+	    focus__passes_by(shadow, code->verdict)) {
+		if (code->generator && !(flags & (FRAME_CONTEXT | FRAME_RESUMED)))
+			paused__pass(shadow, frame->address, PAUSED_BEGINS);
+		return 0;
 	}
 
 	top->address = frame->address;

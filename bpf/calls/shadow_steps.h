@@ -123,7 +123,7 @@ static __always_inline void shadow__end(struct shadow *shadow, __u32 how, __u64 
 	shadow->last_left = top->stack_pointer ? 0 : top->address;
 	shadow->too_deep = false;
 	if (focus__is_at(shadow, depth))
-		shadow->call_stack.focus_code = 0;
+		shadow->call_stack.focus_bucket = 0;
 	shadow->call_stack.depth = depth;
 	if (shadow->call_stack.spilled && depth - shadow->call_stack.spilled < 2)
 		call_stack__fill(shadow);

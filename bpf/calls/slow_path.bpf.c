@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "calls/slow_path.h"
 
-#include "calls/call_stack.h"
+#include "calls/focus.h"
+#include "calls/paused.h"
 #include "core/emit.h"
 #include "core/names.h"
 #include "core/tstate.h"
@@ -94,6 +95,8 @@ static __always_inline int leave(struct shadow *shadow, struct sighting *seen, b
 		seen->how = END_EXCEPTION;
 		err = reconcile(shadow, seen);
 		seen->how = how;
+		if (!err && focus__is_outside(shadow) && leaving != known_top(shadow))
+			paused__pass(shadow, leaving, (int)how);
 		if (err || leaving != known_top(shadow))
 			return err;
 	}
@@ -117,6 +120,7 @@ __noinline int slow_path__apply(struct shadow *shadow, const struct site_hit *hi
 	/* A frame that turns out to be gone was taken by an exception: that alone runs no site. */
 	struct sighting seen = { .how = END_EXCEPTION };
 	struct site_meaning meaning;
+	int err;
 
 	if (!shadow || !hit)
 		return -EINVAL;
@@ -134,7 +138,10 @@ __noinline int slow_path__apply(struct shadow *shadow, const struct site_hit *hi
 		seen.entering = true;
 		return enter(shadow, &seen, hit);
 	case ROLE_RAISE:
-		return raise(shadow, &seen, hit->flags);
+		err = raise(shadow, &seen, hit->flags);
+		if (config.focus && !err)
+			reconcile__note_landmark(shadow, seen.frame);
+		return err;
 	case ROLE_RETURN:
 		seen.how = END_RETURN;
 		break;

@@ -103,19 +103,19 @@ __noinline int gate__park(__u64 readable)
 }
 
 /* Has user space write one of a bucket's marks, unless it is there. */
-__noinline int gate__mark(struct shadow *shadow, const struct gate_call *call, __u64 code,
+__noinline int gate__mark(struct shadow *shadow, const struct gate_call *call, __u32 bucket,
 			  bool focus)
 {
 	__u64 mark, value;
 
 	if (!shadow || !call)
 		return -EINVAL;
-	mark = shadow->batch.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE +
+	mark = shadow->batch.area + AREA_BUCKETS + (__u64)bucket * BUCKET_SIZE +
 	       (focus ? BUCKET_FOCUS : BUCKET_MARK);
 	value = focus ? config.focus : call->salt;
 	if (peek_word(&shadow->thread, mark) != value &&
 	    gate__hold(&shadow->thread, focus ? NOTIFICATION_PATCH_FOCUS : NOTIFICATION_PATCH_MARK,
-		       code, call->frame))
+		       bucket, call->frame))
 		count(COUNT_UNMARKED);
 	return 0;
 }
@@ -144,12 +144,12 @@ __noinline int gate__learn(struct shadow *shadow, const struct gate_call *call)
 	code = names__lookup(thread, frame.code);
 	verdict = code ? code->verdict : IN_DOUBT;
 	if (shadow__is_sparse() ? watch__wants(verdict) : verdict & MATCHES_VALUES)
-		gate__mark(shadow, call, frame.code, false);
+		gate__mark(shadow, call, BUCKET_OF(frame.code), false);
 	if (focus__matches(verdict))
-		gate__mark(shadow, call, frame.code, true);
+		gate__mark(shadow, call, BUCKET_OF(frame.code), true);
 	/* It may have been running since before the stubs went in. */
-	if (config.focus && shadow->call_stack.focus_code)
-		gate__mark(shadow, call, shadow->call_stack.focus_code, true);
+	if (config.focus && shadow->call_stack.focus_bucket)
+		gate__mark(shadow, call, shadow->call_stack.focus_bucket - 1, true);
 	return 0;
 }
 

@@ -2,6 +2,7 @@
 
 import collections
 import json
+import re
 
 import pytest
 from harness import PATCHABLE, job, on, oracle, programs
@@ -56,6 +57,65 @@ def test_other_calls_do_not_reach_the_kernel(tracer, python, script):
     assert int(counted.replace(",", "")) < 5000
 
 
+# The second generator gets the address of the first, which ends outside chosen().
+GENERATORS = """
+    import time
+
+    def twice():
+        yield
+        yield
+
+    def chosen(generator):
+        next(generator, None)
+
+    for _ in range(12):
+        generator = twice()
+        chosen(generator), list(generator)
+        del generator
+        time.sleep(0.03)
+        generator, start = twice(), time.monotonic_ns()
+        next(generator), time.sleep(0.003), next(generator)
+        paused = time.monotonic_ns()
+        time.sleep(0.001), chosen(generator)
+        os.write(2, b"lasted %d %d\\n" % (time.monotonic_ns() - start, time.monotonic_ns() - paused))
+        del generator
+"""
+
+
+@on("debian", "3.15")
+def test_a_generator_is_timed_from_a_start_outside(tracer, python, script):
+    program = script(job.source(GENERATORS))
+    result = tracer.run("report", "--json", "--patch", "-F", "chosen", "--", python, program)
+    truth = re.findall(r"^lasted (\d+) (\d+)", result.stderr, re.MULTILINE)
+    whole, last_pause = ([int(each[n]) for each in truth] for n in (0, 1))
+    (row,) = result.of("row", function="twice")
+    assert (row["calls"], row["resumes"]) == (12, 12)
+    assert 3.9e6 < row["min_ns"] <= row["max_ns"] < max(whole) + 1e5
+    assert 12 * 0.9e6 < row["suspended_ns"] < sum(last_pause) + 1e6
+
+
+@on("debian", "3.13")
+def test_an_exception_needs_no_climb_to_the_root(tracer, python, script):
+    """Which would take time, and from this depth would not get there."""
+    source = """
+        def fails(): raise KeyError
+        def down(depth):
+            if depth: return down(depth - 1)
+            for chosen in work, fails, work:
+                try: chosen()
+                except KeyError: leaf()
+            fails()
+        sys.setrecursionlimit(10**6)
+        for depth in [1] * 10 + [40_000, 1]:
+            try: down(depth)
+            except KeyError: pass
+    """
+    command = "--json", "--no-sched", "--patch", "-Fwork", "-Ffails"
+    (seen,) = steps(tracer.run(*command, "--", python, script(job.source(source))))
+    ends = [step[1:4] for step in seen if step[0] == "return" and step[1] != "leaf"]
+    assert ends == [("work", 0, "return"), ("fails", 0, "exception")] * 24
+
+
 GREENLETS = """
     import greenlet
 
@@ -86,6 +146,27 @@ GREENLETS = """
         second.throw()
         chosen(greenlet.greenlet(work))
         first.switch()
+
+    # Calls from C leave frames on the C stack, which greenlets share.
+    def from_c(function, *arguments):
+        list(map(function, *([each] for each in arguments)))
+
+    def catches(other):
+        try:
+            raise KeyError
+        except KeyError:
+            other.switch()
+
+    def relay(function, other):
+        from_c(lambda other: function(other), other)
+
+    def back():
+        main.switch()
+
+    for _ in range(20):
+        inside, outside = greenlet.greenlet(relay), greenlet.greenlet(relay)
+        inside.switch(chosen, greenlet.greenlet(back))
+        outside.switch(catches, inside)
 """
 
 
@@ -93,7 +174,7 @@ GREENLETS = """
 def test_greenlets(tracer, python, script):
     command = "--json", "--no-sched", "-F", "chosen", "--", python, script(job.source(GREENLETS))
     expected = steps(tracer.run(*command))
-    assert sum(step[:2] == ("call", "chosen") for stack in expected for step in stack) == 60
+    assert sum(step[:2] == ("call", "chosen") for stack in expected for step in stack) == 80
     assert steps(tracer.run("--patch", *command)) == expected
 
 

@@ -26,7 +26,7 @@ struct stub_spec {
 
 	/* Offsets. A frame's owner is a byte, which from `first_shim` up marks a shim. */
 	u32 frame_code, frame_previous, frame_instruction, frame_owner, first_shim;
-	u32 code_version;
+	u32 code_version, code_flags;
 };
 
 /* Each appends code for the first `count` stubs; `bias` is added to the spec's addresses. */

@@ -154,20 +154,20 @@ void stubs__switch(struct tracee *tracee, bool on)
 		write_word(tracee, tracee->patching.area + AREA_SALT, patching->salt);
 }
 
-static u64 bucket_of(const struct tracee *tracee, u64 code)
+static u64 bucket_at(const struct tracee *tracee, u64 index)
 {
-	return tracee->patching.area + AREA_BUCKETS + BUCKET_OF(code) * BUCKET_SIZE;
+	return tracee->patching.area + AREA_BUCKETS + index * BUCKET_SIZE;
 }
 
-void stubs__mark(struct tracee *tracee, u64 code)
+void stubs__mark(struct tracee *tracee, u64 index)
 {
 	u64 bucket[] = { 0, 0, [BUCKET_MARK / sizeof(u64)] = tracee->patching.salt };
 
-	write_at(tracee, bucket_of(tracee, code), bucket, sizeof(bucket));
+	write_at(tracee, bucket_at(tracee, index), bucket, sizeof(bucket));
 }
 
-void stubs__focus(struct tracee *tracee, u64 code)
+void stubs__focus(struct tracee *tracee, u64 index)
 {
-	write_word(tracee, bucket_of(tracee, code) + BUCKET_FOCUS,
+	write_word(tracee, bucket_at(tracee, index) + BUCKET_FOCUS,
 		   tracee->all->programs->config.focus);
 }

@@ -31,6 +31,7 @@ int stubs__allow_mapping(struct tracee *tracee);
 /* Switches the stubs on, as if they had never run, or off. */
 void stubs__switch(struct tracee *tracee, bool on);
 
-/* Have the stubs report this code's calls at once; and with all that they call, under -F. */
-void stubs__mark(struct tracee *tracee, u64 code);
-void stubs__focus(struct tracee *tracee, u64 code);
+/* Have the stubs report the calls of a bucket's code at once; and with all that they call, under
+ * -F. */
+void stubs__mark(struct tracee *tracee, u64 index);
+void stubs__focus(struct tracee *tracee, u64 index);

@@ -236,7 +236,8 @@ stub_main:
 	call	.Ltell
 	jmp	.Lnote_top
 
-	/* Under -F only the root counts, and a frame with that mark and all that it calls. */
+	/* Under -F only these count: the root, generators, and a frame with that mark and all that
+	   it calls. */
 .Lselect:
 	cmp	%rdi, SLOT_ROOT(%rsi)
 	je	.Lat_once
@@ -244,9 +245,14 @@ stub_main:
 	test	%rdx, %rdx
 	jnz	1f
 	cmp	%rax, BUCKET_FOCUS(%r9)
-	jne	.Lnote_top
-	testb	$STUB_RETURN, ROLE
-	jnz	.Lnote_top
+	je	2f
+	mov	PLACEHOLDER_CODE(%rdi), %rax
+	and	$-8, %rax
+	testl	$STUB_GENERATOR_FLAGS, PLACEHOLDER_FLAGS(%rax)
+	jz	.Lnote_top
+	jmp	.Lappend
+2:	testb	$STUB_RETURN, ROLE
+	jnz	.Lappend
 	mov	%rdi, SLOT_FOCUS(%rsi)
 1:	cmp	%rdi, %rdx
 	jne	.Lappend

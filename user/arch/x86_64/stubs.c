@@ -83,6 +83,7 @@ void stubs__make_main(const struct stub_spec *spec, size_t count, u64 bias, u64 
 	fill(code, PLACEHOLDER_OWNER, spec->frame_owner);
 	fill(code, PLACEHOLDER_FIRST_SHIM, spec->first_shim);
 	fill(code, PLACEHOLDER_VERSION, spec->code_version);
+	fill(code, PLACEHOLDER_FLAGS, spec->code_flags);
 	memcpy(code->data, head, sizeof(head));
 	fill_thunks(code->data + stubs__main_offset(0), spec, count, bias);
 }

@@ -15,6 +15,7 @@
 
 _Static_assert(STUB_ENTER == ROLE_ENTER && STUB_RETURN == ROLE_RETURN && STUB_YIELD == ROLE_YIELD,
 	       "a stub's roles are a site's");
+_Static_assert(STUB_GENERATOR_FLAGS == GENERATOR_FLAGS, "a stub's generators are a probe's");
 
 /*
  * A handler begins by noting its instruction in the frame. Any dispatch may lead to any handler, so
@@ -127,6 +128,7 @@ void planner__plan_patch(struct planner *planner)
 		.frame_instruction = layout->frame_instr,
 		.frame_owner = has_shims ? layout->frame_owner : 0,
 		.first_shim = has_shims ? layout->owner_first_shim : NO_SHIMS,
+		.code_flags = layout->code_flags,
 		.code_version = planner->plan->offsets.code_version,
 	};
 	if (check_build(planner->plan) || add_stubs(planner) || find_gate(planner->elf, patch) ||
