@@ -5,6 +5,7 @@
  */
 #include "calls/batch.h"
 #include "core/thread.h"
+#include "sources/resume.h"
 
 #define MAX_DESKS_AT_ONCE 1024
 
@@ -14,6 +15,7 @@ static __always_inline int drain(enum drain how)
 
 	if (thread && thread->epoch != epoch)
 		thread__refresh(thread);
+	resume__if_missed(thread);
 	batch__drain(thread, how);
 	return 0;
 }

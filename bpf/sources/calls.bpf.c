@@ -9,6 +9,7 @@
 #include "core/names.h"
 #include "core/thread.h"
 #include "sources/gate.h"
+#include "sources/resume.h"
 
 static __always_inline bool is_at_opcode(struct site_meaning meaning)
 {
@@ -39,6 +40,7 @@ int on_call_site(struct pt_regs *regs)
 
 	if (!thread || cookie.detail != thread->image.interpreter)
 		return 0;
+	resume__if_missed(thread);
 	overhead__note_trap(shadow, regs);
 	cost__count(shadow, cookie);
 	if (thread->image.lifted)

@@ -15,6 +15,7 @@
 #include "core/thread.h"
 #include "core/tstate.h"
 #include "sources/hold.h"
+#include "sources/resume.h"
 
 #define ASK_AGAIN_HITS 4096
 
@@ -202,6 +203,7 @@ int on_gate(struct pt_regs *regs)
 	asks = call.reason == STUB_ASKS;
 	if (thread->image.lifted || thread->image.patch != (asks ? PATCH_BOOTING : PATCH_IN))
 		return 0;
+	resume__if_missed(thread);
 	overhead__note_trap(shadow, regs);
 	cost__count(shadow, cookie);
 	batch__drain_or_lose(shadow);

@@ -23,9 +23,6 @@ struct idle_debt {
 
 TASK_STATE(idle_debt);
 
-/* For the running thread: ends its last wait, if the switch back to it was not seen. */
-int idle__end_missed(struct thread *thread);
-
 /* Its length does not depend on where it happens, so the next one's stack can stand for it. */
 static __always_inline bool idle__is_interruption(__u8 reason)
 {

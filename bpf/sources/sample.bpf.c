@@ -6,7 +6,7 @@
 #include "core/gc.h"
 #include "core/stack.h"
 #include "core/thread.h"
-#include "sources/idle.h"
+#include "sources/resume.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
 
@@ -36,13 +36,12 @@ int on_tick(struct bpf_perf_event_data *ctx)
 {
 	struct thread *thread = thread__current();
 
+	resume__if_missed(thread);
 	/* Evidence is for the call on top, which is not known until all have been taken in. */
 	if (!batch__drain(thread, DRAIN_SPARINGLY) && thread && config.estimates)
 		overhead__tick(shadow__of(thread), tick_ns, arch__in_kernel(&ctx->regs));
 	if (!thread || thread->held)
 		return 0;
-	if (config.idle)
-		idle__end_missed(thread);
 	if (config.samples)
 		sample(ctx, thread, tick_ns);
 	if (config.stalls)

@@ -8,6 +8,7 @@
 #include "core/thread.h"
 #include "sources/idle.h"
 #include "sources/restart.h"
+#include "sources/resume.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
 
@@ -47,20 +48,10 @@ __noinline __u32 wait__reason(struct thread *thread, __u32 state)
 	return off_cpu__in_syscall(traits.class, argument, state & TASK_UNINTERRUPTIBLE);
 }
 
-static __always_inline struct sched_record sched_record(const struct thread *thread,
-							enum record_kind kind)
-{
-	struct sched_record record = { record__head(kind, &thread->who) };
-
-	record.head.detail = bpf_get_smp_processor_id();
-	record.reason = thread->off_cpu;
-	return record;
-}
-
 static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 state, bool stacks)
 {
 	bool shown = config.sched && !thread->held && emit__pending_calls(thread);
-	struct sched_record record;
+	struct sched_record record = {};
 
 	thread->off_cpu =
 		config.sched || config.idle || config.watch || config.stalls || config.estimates
@@ -69,7 +60,9 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 	thread->waits += state != 0;
 	thread->woken_ns = 0;
 	thread->waker_tid = 0;
-	record = sched_record(thread, RECORD_SCHED_OUT);
+	record.head = record__head(RECORD_SCHED_OUT, &thread->who);
+	record.head.detail = bpf_get_smp_processor_id();
+	record.reason = thread->off_cpu;
 	thread->left_cpu_ns = record.head.ts;
 	thread->sched_shown = shown;
 	if (config.estimates)
@@ -85,36 +78,12 @@ static __always_inline void leave_cpu(void *ctx, struct thread *thread, __u32 st
 		idle__begin(ctx, thread, &record);
 }
 
-static __always_inline void regain_cpu(struct thread *thread)
-{
-	struct sched_record record = sched_record(thread, RECORD_SCHED_IN);
-	__u64 now = record.head.ts;
-
-	record.duration_ns = now - thread->left_cpu_ns;
-	record.runnable_ns = thread->woken_ns ? now - thread->woken_ns : 0;
-	if (thread->off_cpu == OFF_PREEMPTED)
-		record.runnable_ns = record.duration_ns;
-	record.waker_tid = thread->waker_tid;
-	thread->off_cpu_ns += record.duration_ns;
-	thread->left_cpu_ns = 0;
-	if (thread->sched_shown)
-		emit__event(thread, &record.head, sizeof(record));
-	if (config.estimates)
-		overhead__end_wait(shadow__of(thread), record.duration_ns);
-
-	if (config.idle) {
-		record.head.kind = RECORD_IDLE_OVER;
-		emit__event(thread, &record.head, sizeof(record.head));
-	}
-}
-
 static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 state, bool stacks)
 {
 	struct thread *thread = thread__current();
 
 	if (thread) {
-		if (config.idle)
-			idle__end_missed(thread);
+		resume__if_missed(thread);
 		leave_cpu(ctx, thread, state, stacks);
 		if (stacks && config.stalls)
 			turn__sample(thread, AT_SWITCH_OUT, STACK_IN_SWITCH);
@@ -125,7 +94,7 @@ static __always_inline int switch_to(void *ctx, struct task_struct *next, __u32 
 	if (thread && thread->off_cpu == OFF_UNSEEN)
 		thread->left_cpu_ns = thread->image.found_ns;
 	if (thread && thread->left_cpu_ns) {
-		regain_cpu(thread);
+		resume__after(thread, thread->left_cpu_ns, bpf_ktime_get_ns());
 		if (stacks && config.watch)
 			watch__sample(thread, AT_SWITCH_IN, STACK_IN_SWITCH);
 	}

@@ -7,6 +7,7 @@
 #include "records/syscall.h"
 #include "sources/label.h"
 #include "sources/restart.h"
+#include "sources/resume.h"
 
 struct open_syscall {
 	__u32 number;
@@ -80,6 +81,7 @@ int BPF_PROG(on_syscall_return, struct pt_regs *saved, long result)
 
 	if (!start_ns)
 		return 0;
+	resume__if_missed(thread);
 	thread->syscall_start_ns = 0;
 	call = open_syscall__of(thread, current, unseen);
 	if (call && unseen)

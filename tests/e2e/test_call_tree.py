@@ -1,10 +1,11 @@
 """The main job: an exact call tree of a launched or a running program."""
 
 import collections
+import itertools
 import signal
 
 import pytest
-from harness import EVERY, WORKLOADS, job, on
+from harness import EVERY, WORKLOADS, job, on, patched
 from harness.calls import assert_complete, calls, counts, named, path
 from harness.leftovers import changed_files
 
@@ -198,3 +199,16 @@ def test_a_full_ring_is_reported_and_the_tree_is_right_afterwards(tracer, spawn,
     assert result.summary["lost"] == sum(loss["count"] for loss in result.of("lost")) > 100000
     assert counts(result, "work") == {"work": 1, "work > leaf": 3}
     assert path(*named(result, "work")) == ["__main__.<module>", "main", "work"]
+
+
+@pytest.mark.long
+@on("debian", *patched("debian"))
+def test_every_sleep_ends_within_its_call(tracer, spawn, python, script):
+    """On a busy machine, some kernels leave out one switch in several thousand."""
+    noise = script("import time\nwhile True: sum(range(30_000)); time.sleep(0.0005)", "noise.py")
+    spawn(python, noise), spawn(python, noise)
+    source = "import time\ndef nap(): time.sleep(0.0001)\nfor _ in range(40_000): nap()"
+    result = tracer.run("--json", "-F", "nap", "--", python, script(source))
+    kinds = [record["type"] for record in result.of("sched_out", "sched_in", "return")]
+    after_out = [after for kind, after in itertools.pairwise(kinds) if kind == "sched_out"]
+    assert len(after_out) > 30_000 and set(after_out) == {"sched_in"}

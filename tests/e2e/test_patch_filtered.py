@@ -77,7 +77,8 @@ GENERATORS = """
         next(generator), time.sleep(0.003), next(generator)
         paused = time.monotonic_ns()
         time.sleep(0.001), chosen(generator)
-        os.write(2, b"lasted %d %d\\n" % (time.monotonic_ns() - start, time.monotonic_ns() - paused))
+        end = time.monotonic_ns()
+        os.write(2, b"lasted %d %d\\n" % (end - start, end - paused))
         del generator
 """
 
