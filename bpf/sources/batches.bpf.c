@@ -4,8 +4,8 @@
  * order in which they were attached, which is that of their files' names.
  */
 #include "calls/batch.h"
+#include "calls/resume.h"
 #include "core/thread.h"
-#include "sources/resume.h"
 
 #define MAX_DESKS_AT_ONCE 1024
 

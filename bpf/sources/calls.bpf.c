@@ -4,12 +4,12 @@
 #include "calls/cost.h"
 #include "calls/fast_path.h"
 #include "calls/overhead.h"
+#include "calls/resume.h"
 #include "calls/slow_path.h"
 #include "calls/values.h"
 #include "core/names.h"
 #include "core/thread.h"
 #include "sources/gate.h"
-#include "sources/resume.h"
 
 static __always_inline bool is_at_opcode(struct site_meaning meaning)
 {

@@ -7,6 +7,7 @@
 #include "calls/fast_path.h"
 #include "calls/focus.h"
 #include "calls/overhead.h"
+#include "calls/resume.h"
 #include "calls/slow_path.h"
 #include "calls/values.h"
 #include "calls/watched.h"
@@ -15,7 +16,6 @@
 #include "core/thread.h"
 #include "core/tstate.h"
 #include "sources/hold.h"
-#include "sources/resume.h"
 
 #define ASK_AGAIN_HITS 4096
 

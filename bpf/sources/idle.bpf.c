@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 #include "sources/idle.h"
 
-#include "sources/resume.h"
+#include "calls/resume.h"
 
 /* A thread's state is made here, since the scheduler is no place for that. */
 SEC("raw_tp/sys_exit")

@@ -2,11 +2,11 @@
 /* A timer on each CPU, which interrupts whatever is running there. */
 #include "calls/batch.h"
 #include "calls/overhead.h"
+#include "calls/resume.h"
 #include "calls/shadow.h"
 #include "core/gc.h"
 #include "core/stack.h"
 #include "core/thread.h"
-#include "sources/resume.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
 

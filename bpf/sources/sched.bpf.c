@@ -2,13 +2,13 @@
 /* When a thread leaves the CPU, and when it is back. */
 #include "calls/emit_calls.h"
 #include "calls/overhead.h"
+#include "calls/resume.h"
 #include "core/gil.h"
 #include "core/stack.h"
 #include "core/syscall.h"
 #include "core/thread.h"
 #include "sources/idle.h"
 #include "sources/restart.h"
-#include "sources/resume.h"
 #include "sources/stall.h"
 #include "sources/watch.h"
 

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
 /* System calls. Each is reported as it returns, so one that is too short for -t costs little. */
 #include "calls/emit_calls.h"
+#include "calls/resume.h"
 #include "core/gil.h"
 #include "core/stack.h"
 #include "core/thread.h"
 #include "records/syscall.h"
 #include "sources/label.h"
 #include "sources/restart.h"
-#include "sources/resume.h"
 
 struct open_syscall {
 	__u32 number;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: MIT OR GPL-2.0-only
-#include "sources/resume.h"
+#include "calls/resume.h"
 
 #include "core/thread.h"
 
