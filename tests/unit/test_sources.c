@@ -245,6 +245,17 @@ static void a_process_crashes_once(void **state)
 	assert_null(find(EVENT_CRASH, 1));
 }
 
+static void a_child_is_not_judged_before_its_parent(void **state)
+{
+	struct who child = { THIRD, THIRD, 2 };
+
+	begin((struct capture_opts){});
+	FEED(fork_record, HEAD(FORK, MAIN, 100), .child = child);
+	FEED(exit_record, .head = { 200, child, RECORD_EXIT, .detail = true });
+	assert_string_equal(find(EVENT_PROCESS, 0)->process.reason,
+			    "it ended before it could be examined");
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -258,6 +269,7 @@ int main(void)
 		cmocka_unit_test_teardown(a_wait_has_its_reason_and_waker, end),
 		cmocka_unit_test_teardown(an_exec_has_its_words, end),
 		cmocka_unit_test_teardown(a_process_crashes_once, end),
+		cmocka_unit_test_teardown(a_child_is_not_judged_before_its_parent, end),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -65,11 +65,12 @@ int stubs__open(struct tracee *tracee)
 	cleanup(free) char *path = xasprintf("/proc/%u/mem", proc__live_thread(tracee->python.pid));
 	cleanup(close) int memory = open(path, O_RDWR | O_CLOEXEC);
 	struct process process;
+	int err = memory < 0 ? fail_errno("cannot write to %s", path) : 0;
 
-	if (memory < 0)
-		return fail_errno("cannot write to %s", path);
 	if (!tracee__is_current(tracee, &process))
 		return fail(-ESRCH, "it has gone");
+	if (err)
+		return err;
 	if (flock(memory, LOCK_EX | LOCK_NB))
 		return fail(-EBUSY, "another tracer has patched it");
 	tracee->patching.memory = take_fd(&memory);

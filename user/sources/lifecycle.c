@@ -115,7 +115,7 @@ static int inherit(struct source_state *self, const struct fork_record *fork)
 	int err = 0;
 
 	child->parent_pid = fork->head.who.pid;
-	child->examined = true;
+	child->examined = parent->examined || parent->announcement;
 	set_command(child, parent->command);
 	/* Outside a tree, nothing more is told of a vfork() child unless it becomes Python. */
 	if (!fork->head.detail || self->programs->config.scope == SCOPE_TREE)
