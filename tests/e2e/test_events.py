@@ -59,8 +59,10 @@ def test_a_wait_for_a_lock_is_no_wait_for_the_gil(run, tmp_path):
         "gil",
     )
     waits = [wait for wait in result.of("gil_wait") if names(wait)[-1:] == ["locked"]]
-    first = min(wait["ts_ns"] - wait["duration_ns"] for wait in waits)
-    assert first >= int((tmp_path / "released").read_text())
+    released = int((tmp_path / "released").read_text())
+    # On its way to the lock it may wait for a moment to let go of the GIL.
+    starts = [wait["ts_ns"] - wait["duration_ns"] for wait in waits if wait["ts_ns"] > released]
+    assert min(starts) >= released
 
 
 @on(*WITH_GIL)
