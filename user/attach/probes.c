@@ -349,6 +349,8 @@ int probes__examine(struct tracee *tracee, const struct start *start)
 		err = interpreter_cache__find_in(tracee->all->interpreters, pid, &maps,
 						 &tracee->python);
 		tracee->python.pid = pid;
+		if (err == -ENOEXEC && !maps.len)
+			return fail(-ESRCH, "process %u has gone", pid);
 		if (err == -ENOEXEC) {
 			found_nothing(tracee, start);
 			return err;
