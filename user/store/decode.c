@@ -236,7 +236,7 @@ static inline void get_event(struct decoder *decoder, enum event_kind kind, stru
 {
 	const struct field *field = event_types[kind].fields;
 
-	memset(&event->start, 0, sizeof(*event) - offsetof(struct event, start));
+	*event = decoder->blank;
 	event->kind = kind;
 	event->ts = decoder->ts;
 	event->pid = decoder->pid;

@@ -26,6 +26,7 @@ struct decoder {
 	u32 pid, tid;
 	u32 unknown; /* events of kinds that this version does not know */
 	VEC(char *) lists;
+	struct event blank; /* to copy it is several times as fast as the compiler's clearing */
 };
 
 /*
