@@ -25,14 +25,14 @@ def added(subject, *options):
 
 
 def least_possible(subject):
-    """An argument, three objects and the value are five reads, each of which needs the last."""
+    """Eight reads: the argument, three objects with the version of each one's class, the value."""
 
     def fastest(tracer):
         with tracer:
             return subject.measure(pick=min)
 
     def share():
-        bare, reading = (fastest(floor(subject, roles=["enter"], reads=n)) for n in (1, 6))
+        bare, reading = (fastest(floor(subject, roles=["enter"], reads=n)) for n in (1, 9))
         return 100 * (reading - bare) / fastest(ours("record")(subject))
 
     return statistics.median(share() for _ in range(PAIRS))
@@ -43,6 +43,6 @@ def values():
         with Loop(find(version), "checkouts") as subject:
             cost = added(subject, "-A", f"checkout@{PATH}")
             judge(f"-A {PATH} on a probed call, {version}", cost, 20, "%")
-            print(f"       five reads and nothing else: {least_possible(subject):.3g}%")
+            print(f"       eight reads and nothing else: {least_possible(subject):.3g}%")
             cost = added(subject, "-A", f"other@{PATH}", "-R", "other")
             judge(f"-A and -R on the calls of other functions, {version}", cost, 2, "%")
