@@ -11,6 +11,7 @@
 
 #define PIECE_ENTRIES 128
 #define QUICK_ENTRIES 16
+#define QUICK_PASSES  4 /* each is work for the verifier */
 #define NR_CALLS      8192
 #define NR_GRAVES     256
 
@@ -141,7 +142,10 @@ static __always_inline void pass_generator(struct shadow *shadow, struct desk *d
 
 	if (pause->frame)
 		paused__settle(shadow, pause);
-	paused__pass(shadow, frame, how);
+	if (paused__pass(shadow, frame, how) > 0 && how == END_YIELD) {
+		*pause = (struct recent_pause){ frame, shadow->now };
+		desk->has_pauses = true;
+	}
 }
 
 static __always_inline void enter(struct shadow *shadow, struct desk *desk,
@@ -213,7 +217,7 @@ static __always_inline bool prepare_leave(struct shadow *shadow, struct desk *de
 			pass_generator(shadow, desk, entry->frame, end_of(entry));
 		return false;
 	}
-	if (config.aggregate && top->generator && pause->frame)
+	if ((config.aggregate || config.focus) && top->generator && pause->frame)
 		paused__settle(shadow, pause);
 	return true;
 }
@@ -334,8 +338,7 @@ static __always_inline const struct batch_entry *next_entry(const struct shadow 
  */
 __noinline int batch__take_quickly(struct shadow *shadow, struct desk *desk)
 {
-	if (!shadow || !desk || !config.batches ||
-	    (config.focus && !shadow->call_stack.focus_bucket))
+	if (!shadow || !desk || !config.batches)
 		return true;
 #pragma nounroll
 	for (int i = 0; i < QUICK_ENTRIES && shadow->batch.count != desk->piece_end; i++) {
@@ -346,6 +349,46 @@ __noinline int batch__take_quickly(struct shadow *shadow, struct desk *desk)
 			return true;
 		if (entry->role == STUB_ENTER ? !enter_quickly(shadow, desk, entry, now)
 					      : !leave_quickly(shadow, desk, entry, now))
+			return true;
+		shadow->now = now;
+		shadow->batch.count++;
+	}
+	return false;
+}
+
+/* Whether the entry only resumes a generator that is passed by, or ends a stretch of one. */
+static __always_inline bool pass_quickly(struct shadow *shadow, struct desk *desk,
+					 const struct batch_entry *entry, __u64 now)
+{
+	struct recent_pause *pause = paused__recent(desk->pauses, entry->frame);
+	__u64 code = entry->code & ~CODE_TAG_BITS;
+	__u32 context = context_of(shadow);
+	const struct known_call *call = call_slots(desk, code, context);
+
+	if (entry->role == STUB_ENTER) {
+		call += call->code != code || call->context != context;
+		return is_known(desk, call, code, context) && !focus__matches(call->verdict) &&
+		       flags_of(shadow, call, entry) == FRAME_RESUMED;
+	}
+	if (entry->role != STUB_YIELD || pause->frame != entry->frame ||
+	    entry->frame == call_stack__top(shadow, 0))
+		return false;
+	pause->ns = now;
+	pause->changed = true;
+	return true;
+}
+
+/* The same as batch__take_quickly(), outside the functions of -F. */
+__noinline int batch__pass_quickly(struct shadow *shadow, struct desk *desk)
+{
+	if (!shadow || !desk || !focus__is_outside(shadow) || shadow->call_stack.depth != 1)
+		return true;
+#pragma nounroll
+	for (int i = 0; i < QUICK_PASSES && shadow->batch.count != desk->piece_end; i++) {
+		const struct batch_entry *entry = next_entry(shadow, desk);
+		__u64 now = time_of(desk, entry, shadow->now);
+
+		if (!pass_quickly(shadow, desk, entry, now))
 			return true;
 		shadow->now = now;
 		shadow->batch.count++;
@@ -407,7 +450,8 @@ static long take_next(__u32 index, struct taking *job)
 	if (shadow->batch.count == desk->piece_end &&
 	    (desk->piece_end == desk->end || batch__read_piece(shadow, desk)))
 		return 1;
-	if (!batch__take_quickly(shadow, desk))
+	if (config.focus && !shadow->call_stack.focus_bucket ? !batch__pass_quickly(shadow, desk)
+							     : !batch__take_quickly(shadow, desk))
 		return 0;
 	if (!config.aggregate)
 		bundle__send(shadow, &desk->bundle);
@@ -478,7 +522,7 @@ static __always_inline void take_all(struct shadow *shadow, struct desk *desk)
 	repeat(BATCH_ENTRIES + MAX_DEPTH, take_next, &job, unused);
 	if (!config.aggregate)
 		bundle__send(shadow, &desk->bundle);
-	if (config.aggregate && desk->has_pauses)
+	if ((config.aggregate || config.focus) && desk->has_pauses)
 		repeat(NR_RECENT_PAUSES, settle_pause, &job, unused);
 	cursor->taking = desk->has_pauses = false;
 	cursor->ns = cursor->count == desk->end ? desk->now : shadow->now;

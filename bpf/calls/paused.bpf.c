@@ -61,7 +61,7 @@ __noinline int paused__pass(struct shadow *shadow, __u64 frame, int how)
 		call->paused_ns = begun.paused_ns;
 	else if (how != PAUSED_BEGINS && call)
 		bpf_map_delete_elem(&paused, &key);
-	return 0;
+	return call != NULL;
 }
 
 __noinline int paused__settle(struct shadow *shadow, struct recent_pause *recent)

@@ -10,7 +10,8 @@ HASH_MAP(paused, struct paused_key, struct paused_call, MAX_PAUSED);
 /* For the top frame, a generator's, as it is popped. Sets the shadow's `times`. */
 int paused__end_stretch(struct shadow *shadow, __u32 how, __u64 now);
 
-/* For a generator that the stack passes by: it begins, or with an enum frame_end, leaves. */
+/* For a generator that the stack passes by: it begins, or with an enum frame_end, leaves.
+ * Returns whether its start was known. */
 #define PAUSED_BEGINS (-1)
 int paused__pass(struct shadow *shadow, __u64 frame, int how);
 

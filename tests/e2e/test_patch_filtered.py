@@ -61,20 +61,19 @@ def test_other_calls_do_not_reach_the_kernel(tracer, python, script):
 GENERATORS = """
     import time
 
-    def twice():
-        yield
-        yield
+    def tens():
+        yield from range(10)
 
     def chosen(generator):
         next(generator, None)
 
     for _ in range(12):
-        generator = twice()
+        generator = tens()
         chosen(generator), list(generator)
         del generator
         time.sleep(0.03)
-        generator, start = twice(), time.monotonic_ns()
-        next(generator), time.sleep(0.003), next(generator)
+        generator, start = tens(), time.monotonic_ns()
+        next(generator), time.sleep(0.003), [next(generator) for _ in range(9)]
         paused = time.monotonic_ns()
         time.sleep(0.001), chosen(generator)
         end = time.monotonic_ns()
@@ -89,7 +88,7 @@ def test_a_generator_is_timed_from_a_start_outside(tracer, python, script):
     result = tracer.run("report", "--json", "--patch", "-F", "chosen", "--", python, program)
     truth = re.findall(r"^lasted (\d+) (\d+)", result.stderr, re.MULTILINE)
     whole, last_pause = ([int(each[n]) for each in truth] for n in (0, 1))
-    (row,) = result.of("row", function="twice")
+    (row,) = result.of("row", function="tens")
     assert (row["calls"], row["resumes"]) == (12, 12)
     assert 3.9e6 < row["min_ns"] <= row["max_ns"] < max(whole) + 1e5
     assert 12 * 0.9e6 < row["suspended_ns"] < sum(last_pause) + 1e6
