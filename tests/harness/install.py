@@ -50,7 +50,8 @@ exec unshare --mount sh -c 'mount --rbind {root}{libraries} {libraries} && exec 
 
 def sid(destination, version):
     """Its interpreters need its C library, so bin/python starts one with that mounted in place."""
-    debian.unpack(destination, "sid", *debian_python(version), *SID_LIBRARIES)
+    packages = *debian_python(version), f"libpython{version}-testsuite", *SID_LIBRARIES
+    debian.unpack(destination, "sid", *packages)
     launcher = destination / "bin/python"
     launcher.parent.mkdir()
     libraries = "/usr/lib/x86_64-linux-gnu"
