@@ -81,7 +81,7 @@ static void run(const char *command_line, int fd)
 	command = command__find(argv.items[0]);
 	args = xcalloc(1, command->args_size);
 	if (parse__arguments(command->groups, argv.items + 1, args) ||
-	    command->run(args, command_line) == EXIT_USAGE)
+	    command__run(command, args, command_line) == EXIT_USAGE)
 		abort();
 	parse__release(command->groups, args);
 }

@@ -2,6 +2,7 @@
 #include "cmd/command.h"
 
 #include "base/error.h"
+#include "cmd/run.h"
 
 #define FOR_EACH_COMMAND(X) \
 	X(trace)            \
@@ -49,4 +50,12 @@ int command__misuse(const char *name)
 		error__remedy("see 'pybpftrace %s%s--help'", name ?: "", name ? " " : "");
 	error__print();
 	return EXIT_USAGE;
+}
+
+int command__run(const struct command *command, void *args, const char *command_line)
+{
+	if (command->prepare && command->prepare(args))
+		return command__misuse(command->name);
+	return command->print ? run__print(args, command_line, command->print)
+			      : command->run(args, command_line);
 }

@@ -34,6 +34,9 @@ extern const struct command *const commands[];
 
 const struct command *command__find(const char *name);
 
+/* With its arguments parsed. Returns the exit status. */
+int command__run(const struct command *command, void *args, const char *command_line);
+
 /* Both print the current error and return the exit status for it. */
 int command__failure(void);
 int command__misuse(const char *name);

@@ -7,7 +7,6 @@
 #include "base/text.h"
 #include "cmd/options/help.h"
 #include "cmd/options/parse.h"
-#include "cmd/run.h"
 #include "proc/inherited.h"
 
 #define DEFAULT_COMMAND "trace"
@@ -81,12 +80,10 @@ static int run(const struct command *command, bool named, char **argv)
 		result = check_misplaced_command(command, args) ?: result;
 	if (result == PARSE_WANTS_HELP)
 		help__command(command, stdout);
-	else if (result || (command->prepare && command->prepare(args)))
+	else if (result)
 		status = command__misuse(command->name);
-	else if (command->print)
-		status = run__print(args, command_line, command->print);
 	else
-		status = command->run(args, command_line);
+		status = command__run(command, args, command_line);
 	parse__release(command->groups, args);
 	return status;
 }
